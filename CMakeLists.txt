@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.28)
+project(meshsmith VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(MESHSMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(CLI11 CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(libdeflate CONFIG REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Qhull CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+include(cmake/module.cmake)
+
+# In dependency order: a folder links only to folders listed before it.
+add_subdirectory(src/core)
+add_subdirectory(src/model)
+add_subdirectory(src/formats/llsd)
+add_subdirectory(src/formats/image)
+add_subdirectory(src/formats/gltf)
+add_subdirectory(src/formats/slmesh)
+add_subdirectory(src/lod)
+add_subdirectory(src/collision)
+add_subdirectory(src/gate)
+add_subdirectory(src/convert)
+add_subdirectory(src/store)
+add_subdirectory(src/cli)
+
+if(MESHSMITH_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+"""Prints the tables of docs/benchmarks.md. Run it as `./dev bench [SECTION...]`."""
+
+import argparse
+import os
+from pathlib import Path
+
+import quality
+import scale
+import speed
+
+SECTIONS = ("quality", "speed", "scale")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", choices=SECTIONS, help="which to run (default: all)")
+    parser.add_argument("--corpus", type=Path, default=os.getenv("MESHSMITH_CORPUS"), help="the folder of real files")
+    parser.add_argument("--judge", type=Path, help="the independent judge (default: tools/judge.py beside the corpus)")
+    arguments = parser.parse_args()
+
+    for section in arguments.sections or SECTIONS:
+        corpus: Path | None = arguments.corpus
+        if section == "scale":
+            scale.run()
+        elif corpus is None:
+            print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
+        elif section == "quality":
+            quality.run(corpus, arguments.judge or corpus.resolve().parent / "tools/judge.py")
+        else:
+            speed.run(corpus)
+
+
+if __name__ == "__main__":
+    main()

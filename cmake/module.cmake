@@ -1,0 +1,26 @@
+add_library(meshsmith_settings INTERFACE)
+target_include_directories(meshsmith_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(meshsmith_settings INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    # Fused multiply-adds round differently, and output must be the same bytes on every machine.
+    -ffp-contract=off
+    # Nothing reads errno or the floating-point flags, and keeping them stops loops from vectorising.
+    -fno-math-errno -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(meshsmith_settings INTERFACE -march=x86-64-v2)
+endif()
+
+# One static library for the current folder.
+#   USES       modules of this project, which must be declared already: that keeps dependencies one-way
+#   LIBRARIES  third-party targets, hidden from the module's users
+function(meshsmith_module name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
+    add_library(meshsmith_${name} STATIC ${arg_SOURCES})
+    target_link_libraries(meshsmith_${name} PUBLIC meshsmith_settings PRIVATE ${arg_LIBRARIES})
+    foreach(used IN LISTS arg_USES)
+        if(NOT TARGET meshsmith_${used})
+            message(FATAL_ERROR "${name} may not use ${used}: see the order in the top CMakeLists.txt")
+        endif()
+        target_link_libraries(meshsmith_${name} PUBLIC meshsmith_${used})
+    endforeach()
+endfunction()

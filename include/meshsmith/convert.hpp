@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "meshsmith/bytes.hpp"
+#include "meshsmith/finding.hpp"
+#include "meshsmith/levels.hpp"
+#include "meshsmith/options.hpp"
+#include "meshsmith/policy.hpp"
+#include "meshsmith/scale.hpp"
+
+namespace meshsmith {
+
+/// One derived file.
+struct Rendition {
+    std::string kind;  ///< "sl-mesh" or "gltf". Later releases add kinds.
+    std::string id;    ///< A UUID made from the kind and the bytes.
+    std::string file;  ///< The name that the manifest knows it by.
+    Bytes bytes;
+};
+
+/// One level of detail, over all of a model's parts.
+struct LevelReport {
+    std::size_t triangles = 0;
+    std::size_t bytes = 0;  ///< Compressed, which is what the viewer charges for.
+    double pixels = 0;      ///< Its measured error where the viewer first shows it.
+    bool authored = false;  ///< All or some of it is the creator's own.
+};
+
+struct LandImpact {
+    double streaming = 0;
+    double physics = 0;
+    double server = 0;
+    int total = 0;  ///< The largest of the three, rounded, and at least 1.
+};
+
+struct Conversion {
+    std::vector<Rendition> renditions;
+    std::string manifest;  ///< JSON that describes the renditions: see docs/manifest.md.
+    Findings warnings;
+
+    ReferenceBox box;
+    glm::dvec3 scale{1};  ///< Of the prim that wraps each part.
+    std::size_t parts = 0;
+    std::size_t faces = 0;
+    PerLevel<LevelReport> levels{};
+    LandImpact land_impact;  ///< At `scale`.
+};
+
+/// Told the share of the work that is done, from 0 to 1. It may be called from any thread, but
+/// never from two at once.
+using Progress = std::function<void(double done)>;
+
+/// The gate: every reason to refuse a GLB or a Second Life mesh. What it accepts, converts.
+[[nodiscard]] Verdict check(ByteView file, const Options& options = {}, const Policy& policy = {});
+
+/// Derives the other client family's forms of a GLB or a Second Life mesh.
+///
+/// It touches no file, socket, clock or global, and gives the same bytes on every run. It uses all
+/// the threads of the caller's oneTBB arena. Bad input is a verdict; only a failure of the machine,
+/// such as `std::bad_alloc`, is thrown.
+[[nodiscard]] Result<Conversion> convert(ByteView file, const Options& options = {}, const Policy& policy = {},
+                                         const Progress& progress = {});
+
+/// What a file holds, as JSON. A file that the gate refuses is described as far as it can be read.
+[[nodiscard]] Result<std::string> inspect(ByteView file, const Policy& policy = {});
+
+}  // namespace meshsmith

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <expected>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace meshsmith {
+
+/// What a refusal or warning is about. The names are stable, and docs/codes.md explains each.
+/// Later releases add codes, so handle ones you do not know.
+enum class Code {
+    // Refusals
+    unknown_format,
+    file_too_large,
+    malformed_glb,
+    unsupported_version,
+    json_too_large,
+    malformed_json,
+    nesting_too_deep,
+    invalid_property,
+    invalid_accessor,
+    invalid_hierarchy,
+    index_out_of_range,
+    non_finite_value,
+    external_uri,
+    extension_not_allowed,
+    draco_compression,
+    unsupported_image,
+    malformed_image,
+    image_too_large,
+    too_many_images,
+    too_many_materials,
+    too_many_nodes,
+    too_many_primitives,
+    too_many_triangles,
+    too_many_parts,
+    no_triangles,
+    outside_declared_bounds,
+    skin_unsupported,
+    malformed_mesh,
+    block_too_large,
+    invalid_policy,
+    invalid_option,
+    more_findings,
+
+    // Warnings
+    inexact_bounds,
+    missing_bounds,
+    unnormalised_normals,
+    scene_lists_child,
+    other_scenes_ignored,
+    primitive_skipped,
+    partial_triangle,
+    trailing_bytes,
+    animation_ignored,
+    morph_targets_ignored,
+    vertex_colours_ignored,
+    materials_merged,
+    proxy_unused,
+    lod_ignored,
+    lod_over_tolerance,
+    lods_loosened,
+    land_impact_missed,
+    scale_clamped,
+    uv_precision,
+    mesh_quirk,
+    skin_ignored,
+};
+
+[[nodiscard]] std::string_view to_string(Code code);
+
+/// A number, a name, or nothing where neither applies.
+using Figure = std::variant<std::monostate, double, std::string>;
+
+/// A refusal or a warning: a value that a program can match and a creator can act on.
+struct Finding {
+    Code code{};
+    std::string message;
+    std::string where;  ///< The creator's own name and a JSON pointer, such as `"Seat" (/meshes/2)`.
+    Figure found;
+    Figure limit;
+    std::string remedy;
+};
+
+using Findings = std::vector<Finding>;
+
+/// All that is wrong with an input. It is acceptable when there are no refusals.
+struct Verdict {
+    Findings refusals;
+    Findings warnings;
+
+    [[nodiscard]] bool accepted() const { return refusals.empty(); }
+};
+
+/// A value, or the verdict that refused its input.
+template <typename T>
+using Result = std::expected<T, Verdict>;
+
+/// `{"accepted", "refusals", "warnings"}`
+[[nodiscard]] std::string to_json(const Verdict& verdict);
+
+}  // namespace meshsmith

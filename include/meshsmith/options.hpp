@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace meshsmith {
+
+/// What to derive for collision.
+enum class Collision { hull, box, none };
+
+[[nodiscard]] std::string_view to_string(Collision collision);
+[[nodiscard]] std::optional<Collision> parse_collision(std::string_view name);
+
+/// The creator's choices. With the file's bytes, they decide every byte of the result.
+struct Options {
+    Collision collision = Collision::hull;
+
+    /// The longest side in the world, in metres. Absent, the model keeps its authored size.
+    std::optional<double> size;
+
+    /// How far a generated level may stray from the source, in pixels, where the viewer first shows it.
+    double lod_pixels = 2;
+
+    /// Loosens `lod_pixels` until the model's land impact is at most this, if it can be.
+    std::optional<int> max_land_impact;
+
+    bool skip_textures = false;
+
+    bool operator==(const Options&) const = default;
+};
+
+}  // namespace meshsmith

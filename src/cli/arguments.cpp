@@ -1,0 +1,103 @@
+#include "cli/arguments.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/print.hpp"
+#include "core/text.hpp"
+#include "gate/options.hpp"
+#include "meshsmith/version.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+void add_conversion_options(CLI::App& command, Arguments& arguments, std::string& collision) {
+    Options& options = arguments.options;
+    command.add_option("--collision", collision, "The collision shape to derive: hull, box or none")
+        ->type_name("SHAPE")
+        ->capture_default_str();
+    command.add_option("--size", options.size, "The longest side in the world (default: as authored)")
+        ->type_name("METRES");
+    command.add_option("--lod-pixels", options.lod_pixels, "How far a generated level of detail may stray on screen")
+        ->type_name("PIXELS")
+        ->capture_default_str();
+    command
+        .add_option("--max-land-impact", options.max_land_impact,
+                    "Loosen the levels of detail until land impact is at most this")
+        ->type_name("N");
+    command.add_flag("--skip-textures", options.skip_textures, "Convert the geometry without its textures");
+    command.add_option("--jobs", arguments.jobs, "Threads to use (default: every core)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 4096).description(""));
+}
+
+std::unexpected<Status> wrong_usage(std::string_view message, bool json) {
+    print_error(message, json);
+    return std::unexpected(Status::wrong_usage);
+}
+
+}  // namespace
+
+std::expected<Arguments, Status> parse_arguments(int count, const char* const* words) {
+    Arguments arguments;
+    std::string collision(to_string(arguments.options.collision));
+    CLI::App app("Converts models between glTF and Second Life's formats.", "meshsmith");
+    app.set_version_flag("--version", std::string(generator()));
+    app.require_subcommand(0, 1);
+    app.footer("Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a failure of the machine or the program.");
+
+    const auto add_command = [&](Command command, const std::string& name,
+                                 const std::string& description) -> CLI::App& {
+        CLI::App& added = *app.add_subcommand(name, description);
+        added.callback([&arguments, command] { arguments.command = command; });
+        added.add_flag("--json", arguments.json, "Print one JSON document and nothing else");
+        if (command == Command::policy) return added;
+        auto* files =
+            added.add_option("FILE", arguments.files, "A GLB or a Second Life mesh")->required()->type_name("");
+        if (command != Command::convert) files->expected(1);
+        added.add_option("--policy", arguments.policy_file, "Use this acceptance policy instead of the default")
+            ->type_name("FILE");
+        return added;
+    };
+    CLI::App& convert =
+        add_command(Command::convert, "convert", "GLB to Second Life meshes, or a Second Life mesh to GLB");
+    convert.add_option("-o,--output", arguments.output, "The folder to write; several inputs get a subfolder each")
+        ->required()
+        ->type_name("DIR");
+    add_conversion_options(convert, arguments, collision);
+    add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
+                           arguments, collision);
+    add_command(Command::inspect, "inspect", "Say what a file holds");
+    add_command(Command::policy, "policy", "Print the default acceptance policy as JSON");
+
+    try {
+        app.parse(count, words);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return std::unexpected(Status::done);
+    } catch (const CLI::ParseError& error) {
+        const std::string command =
+            app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
+        return wrong_usage(concat(error.what(), ". See `meshsmith ", command, "--help`."),
+                           std::find(words, words + count, std::string_view("--json")) != words + count);
+    }
+    if (app.get_subcommands().empty()) {
+        std::cerr << app.help();
+        return std::unexpected(Status::wrong_usage);
+    }
+
+    const auto shape = parse_collision(collision);
+    if (!shape)
+        return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hull, box or none."),
+                           arguments.json);
+    arguments.options.collision = *shape;
+    if (arguments.command == Command::convert && arguments.output.empty())
+        return wrong_usage("--output is empty. Give a folder.", arguments.json);
+    if (const Findings faults = check_options(arguments.options); !faults.empty())
+        return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);
+    return arguments;
+}
+
+}  // namespace meshsmith::cli

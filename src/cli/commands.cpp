@@ -1,0 +1,88 @@
+#include "cli/commands.hpp"
+
+#include "cli/print.hpp"
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "core/text.hpp"
+#include "gate/gate.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+std::expected<Policy, store::FileError> load_policy(const std::string& file) {
+    constexpr std::uint64_t largest_policy = 1 << 20;
+    const auto unusable = [&](std::string_view why) {
+        return std::unexpected(
+            store::FileError{.wrong_path = true, .message = concat("Cannot use the policy ", file, ". ", why)});
+    };
+    if (file.empty()) return Policy{};
+    if (file.starts_with("http://") || file.starts_with("https://"))
+        return unusable("Save it to a file, and give that.");
+    const auto content = store::read_file(file, largest_policy);
+    if (!content) return std::unexpected(content.error());
+    if (content->size > largest_policy)
+        return unusable("It is too large to be one. Start from the output of `meshsmith policy`.");
+    auto policy = parse_policy(text_of(content->bytes));
+    if (policy) return std::move(*policy);
+
+    std::string faults;
+    for (const Finding& fault : policy.error().refusals)
+        faults += concat(fault.where, fault.where.empty() ? "" : ": ", fault.message, " ");
+    return unusable(faults + policy.error().refusals.front().remedy);
+}
+
+Status run_check(const Arguments& arguments, const Policy& policy) {
+    const std::string& file = arguments.files.front();
+    const auto input = read_input(file, policy);
+    if (!input) return print_failure(file, input.error(), arguments.json);
+    const Verdict verdict = check(input->bytes, arguments.options, policy);
+    print(arguments.json ? to_json(verdict) : describe_verdict(file, verdict));
+    return verdict.accepted() ? Status::done : Status::refused;
+}
+
+Status run_inspect(const Arguments& arguments, const Policy& policy) {
+    const std::string& file = arguments.files.front();
+    const auto input = read_input(file, policy);
+    if (!input) return print_failure(file, input.error(), arguments.json);
+    const auto contents = inspect(input->bytes, policy);
+    if (!contents) return print_failure(file, contents.error(), arguments.json);
+    print(arguments.json ? *contents : describe_contents(file, parse_json(*contents).value().root));
+    return Status::done;
+}
+
+}  // namespace
+
+Status status_of(const Failure& failure) {
+    const auto* error = std::get_if<store::FileError>(&failure);
+    return !error ? Status::refused : error->wrong_path ? Status::wrong_usage : Status::failed;
+}
+
+Status print_failure(const std::string& file, const Failure& failure, bool json) {
+    if (const auto* verdict = std::get_if<Verdict>(&failure)) {
+        print(json ? to_json(*verdict) : describe_verdict(file, *verdict));
+    } else {
+        print_error(std::get<store::FileError>(failure).message, json);
+    }
+    return status_of(failure);
+}
+
+std::expected<store::FileContent, Failure> read_input(const std::string& file, const Policy& policy) {
+    auto content = store::read_file(file, policy.max_file_bytes);
+    if (!content) return std::unexpected(content.error());
+    if (auto too_large = gate::check_file_size(content->size, policy)) return refused(std::move(*too_large));
+    return std::move(*content);
+}
+
+Status run(const Arguments& arguments) {
+    const auto policy = load_policy(arguments.policy_file);
+    if (!policy) return print_failure(arguments.policy_file, policy.error(), arguments.json);
+    switch (arguments.command) {
+        case Command::check: return run_check(arguments, *policy);
+        case Command::convert: return run_convert(arguments, *policy);
+        case Command::inspect: return run_inspect(arguments, *policy);
+        case Command::policy: print(to_json(*policy));
+    }
+    return Status::done;
+}
+
+}  // namespace meshsmith::cli

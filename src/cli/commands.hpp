@@ -1,0 +1,25 @@
+#pragma once
+
+#include <variant>
+
+#include "cli/arguments.hpp"
+#include "meshsmith/policy.hpp"
+#include "store/files.hpp"
+
+namespace meshsmith::cli {
+
+[[nodiscard]] Status run(const Arguments& arguments);
+[[nodiscard]] Status run_convert(const Arguments& arguments, const Policy& policy);
+
+/// Why a file was not dealt with: the gate's verdict, or trouble reading or writing.
+using Failure = std::variant<Verdict, store::FileError>;
+
+[[nodiscard]] Status status_of(const Failure& failure);
+
+/// Prints the failure in the form asked for, and returns its status.
+Status print_failure(const std::string& file, const Failure& failure, bool json);
+
+/// A file over the policy's limit is refused without being read.
+[[nodiscard]] std::expected<store::FileContent, Failure> read_input(const std::string& file, const Policy& policy);
+
+}  // namespace meshsmith::cli

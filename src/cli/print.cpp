@@ -1,0 +1,145 @@
+#include "cli/print.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdio>
+
+#include "core/text.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+std::string printable(std::string_view text) {
+    std::string safe = valid_utf8(text);
+    for (std::size_t i = 0; i < safe.size(); ++i) {
+        const auto code = static_cast<std::uint8_t>(safe[i]);
+        if (code < 0x20 || code == 0x7f) safe[i] = '?';
+        if (code == 0xc2 && static_cast<std::uint8_t>(safe[i + 1]) < 0xa0) safe.replace(i, 2, "?");
+    }
+    return safe;
+}
+
+std::string right_aligned(std::string_view text, std::size_t width) {
+    return concat(std::string(width - std::min(width, text.size()), ' '), text);
+}
+
+std::string two_decimals(double number) {
+    std::array<char, 32> text{};
+    return {text.data(),
+            std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed, 2).ptr};
+}
+
+std::string describe_finding(std::string_view kind, std::string_view code, std::string_view message,
+                             std::string_view where, std::string_view remedy) {
+    std::string text = concat("  ", kind, " [", code, "]: ", printable(message), "\n");
+    if (!where.empty()) text += concat("    at ", printable(where), "\n");
+    if (!remedy.empty()) text += concat("    ", printable(remedy), "\n");
+    return text;
+}
+
+std::string describe_findings(std::string_view kind, const Findings& findings) {
+    std::string text;
+    for (const Finding& finding : findings)
+        text += describe_finding(kind, to_string(finding.code), finding.message, finding.where, finding.remedy);
+    return text;
+}
+
+std::string describe_levels(const Conversion& conversion, bool measured) {
+    std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const LevelReport& report = conversion.levels[level];
+        text +=
+            concat("  ", level_names[level], right_aligned(grouped(report.triangles), 19 - level_names[level].size()),
+                   right_aligned(grouped(report.bytes), 12));
+        if (measured)
+            text += level == 0
+                        ? "   exact"
+                        : concat("   ", two_decimals(report.pixels), " px", report.authored ? ", from the file" : "");
+        text += '\n';
+    }
+    return text;
+}
+
+/// "referenceExtent" as "reference extent".
+std::string as_words(std::string_view key) {
+    std::string words;
+    for (const char letter : key)
+        words += letter >= 'A' && letter <= 'Z' ? " " + lower_case({&letter, 1}) : std::string(1, letter);
+    return words;
+}
+
+std::string on_one_line(JsonView value) {
+    if (const auto flag = value.boolean()) return *flag ? "yes" : "no";
+    if (const auto whole = value.whole_number()) return grouped(*whole);
+    if (const auto number = value.number()) return rounded(*number);
+    if (const auto text = value.text()) return text->empty() ? "(none)" : printable(*text);
+    std::string line;
+    for (const JsonView& item : value.items()) line += concat(line.empty() ? "" : ", ", on_one_line(item));
+    for (const auto& [key, member] : value.members())
+        line += concat(line.empty() ? "" : ", ", as_words(key), " ", on_one_line(member));
+    return line.empty() ? "(none)" : line;
+}
+
+std::string outline_entry(std::string_view key, JsonView value) {
+    constexpr std::size_t most_rows = 24;
+    std::vector<std::string> rows;
+    for (const JsonView& item : value.items())
+        if (item.is_object()) rows.push_back(on_one_line(item));
+    for (const auto& [name, member] : value.members())
+        if (member.is_object()) rows.push_back(concat(name, ": ", on_one_line(member)));
+    if (rows.empty()) return concat("  ", as_words(key), ": ", on_one_line(value), "\n");
+
+    std::string text = concat("  ", as_words(key), ":\n");
+    for (std::size_t row = 0; row < rows.size() && row < most_rows; ++row) text += concat("    ", rows[row], "\n");
+    return rows.size() <= most_rows
+               ? text
+               : concat(text, "    and ", grouped(rows.size() - most_rows), " more, which --json lists\n");
+}
+
+}  // namespace
+
+void print(std::string_view result) {
+    std::fwrite(result.data(), 1, result.size(), stdout);
+    std::fflush(stdout);
+}
+
+void print_error(std::string_view message, bool json) {
+    std::fputs(concat("meshsmith: ", printable(message), "\n").c_str(), stderr);
+    if (json) print(Json::object({{"error", message}}).pretty());
+}
+
+std::string describe_verdict(std::string_view file, const Verdict& verdict) {
+    return concat(printable(file), verdict.accepted() ? ": accepted\n" : ": refused\n",
+                  describe_findings("refusal", verdict.refusals), describe_findings("warning", verdict.warnings));
+}
+
+std::string describe_conversion(std::string_view file, std::string_view folder, const Conversion& conversion) {
+    const bool to_viewer = conversion.renditions.front().kind == "sl-mesh";
+    const glm::dvec3& scale = conversion.scale;
+    const LandImpact& impact = conversion.land_impact;
+    return concat(printable(file), " -> ", printable(folder), "\n", "  ",
+                  to_viewer ? counted(conversion.parts, "part") : conversion.renditions.front().file, ", ",
+                  counted(conversion.faces, "face"), ", ", rounded(scale.x), " x ", rounded(scale.y), " x ",
+                  rounded(scale.z), " m\n", describe_levels(conversion, to_viewer), "  land impact ", impact.total,
+                  " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
+                  ", server ", two_decimals(impact.server), ")\n", describe_findings("warning", conversion.warnings));
+}
+
+std::string describe_contents(std::string_view file, JsonView contents) {
+    std::string text = printable(file) + "\n";
+    for (const auto& [key, value] : contents.members()) {
+        if (key != "refusals" && key != "warnings") {
+            text += outline_entry(key, value);
+            continue;
+        }
+        for (const JsonView& finding : value.items()) {
+            const auto field = [&](std::string_view name) { return finding[name].text().value_or(""); };
+            text += describe_finding(key.substr(0, key.size() - 1), field("code"), field("message"), field("where"),
+                                     field("remedy"));
+        }
+    }
+    return text;
+}
+
+}  // namespace meshsmith::cli

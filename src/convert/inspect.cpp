@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "convert/manifest.hpp"
+#include "core/findings.hpp"
+#include "formats/image/header.hpp"
+#include "formats/slmesh/cost.hpp"
+#include "gate/gate.hpp"
+#include "meshsmith/convert.hpp"
+
+namespace meshsmith {
+namespace {
+
+Json placements_json(const gate::Glb& glb) {
+    Json objects = Json::array();
+    for (const gltf::Placement& placement : glb.placements) {
+        const std::string_view role = placement.role == gltf::Role::proxy         ? "collision"
+                                      : placement.role == gltf::Role::spare_level ? "unused"
+                                                                                  : level_names[placement.level];
+        objects.push(Json::object({{"name", std::string_view(name_of(glb.document, placement)).substr(0, 256)},
+                                   {"role", role},
+                                   {"triangles", glb.document.meshes[placement.mesh].triangles}}));
+    }
+    return objects;
+}
+
+Json images_json(const gltf::Document& document, const Policy& policy) {
+    Json images = Json::array();
+    for (std::size_t i = 0; i < document.images.size() && i <= policy.max_images; ++i) {
+        const ByteView file = document.images[i].file.value_or(ByteView{});
+        const image::Size size = image::declared_size(file).value_or(image::Size{});
+        images.push(Json::object({{"type", image::media_type(file)},
+                                  {"width", size.width},
+                                  {"height", size.height},
+                                  {"bytes", file.size()}}));
+    }
+    return images;
+}
+
+void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
+    const gltf::Document& document = glb.document;
+    json["generator"] = document.generator;
+    if (!glb.model.groups.empty()) {
+        json["referenceExtent"] = Json::vector(glb.model.box.extent);
+        json["referenceCenter"] = Json::vector(glb.model.box.center);
+    }
+    std::uint64_t triangles = 0;
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == gltf::Role::drawn && placement.level == 0)
+            triangles += document.meshes[placement.mesh].triangles;
+    json["triangles"] = triangles;
+    json["nodes"] = document.nodes.size();
+    json["skins"] = document.skins.size();
+    json["animations"] = document.animations;
+    json["extensions"] = Json::array();
+    for (const gltf::ExtensionUse& use : document.extensions) json["extensions"].push(use.name);
+    json["objects"] = placements_json(glb);
+    json["materials"] = Json::array();
+    for (const gltf::MaterialEntry& entry : document.materials)
+        json["materials"].push(Json::object({{"name", entry.material.name},
+                                             {"textured", entry.material.textured},
+                                             {"doubleSided", entry.material.double_sided}}));
+    json["images"] = images_json(document, policy);
+}
+
+void describe(const slmesh::Asset& asset, Json& json) {
+    json["lods"] = Json::object();
+    for (std::size_t level = 0; level < level_count; ++level) {
+        if (asset.levels[level].empty()) continue;
+        std::size_t vertices = 0;
+        for (const slmesh::Face& face : asset.levels[level]) vertices += face.positions.size();
+        json["lods"][level_names[level]] = Json::object({{"faces", asset.levels[level].size()},
+                                                         {"triangles", triangle_count(asset.levels[level])},
+                                                         {"vertices", vertices},
+                                                         {"bytes", asset.level_bytes[level]}});
+    }
+    const auto sized =
+        std::ranges::find_if(asset.levels.front(), [](const slmesh::Face& face) { return !face.triangles.empty(); });
+    if (sized != asset.levels.front().end()) json["normalizedScale"] = Json::vector(Vec3(sized->normalized_scale));
+    json["physics"] = Json::object({{"boundingHullVertices", asset.bounding_hull.size()},
+                                    {"hulls", asset.hulls.size()},
+                                    {"triangles", triangle_count(asset.physics_mesh)}});
+    json["joints"] = Json::array_of(asset.joints);
+    // The asset does not record the size that it is used at.
+    json["streamingCost"] = Json::array();
+    for (const double side : {0.5, 5.0, 50.0})
+        json["streamingCost"].push(Json::object(
+            {{"cubeSide", side}, {"cost", thousandths(slmesh::streaming_cost(asset.level_bytes, DVec3(side)))}}));
+}
+
+}  // namespace
+
+Result<std::string> inspect(ByteView file, const Policy& policy) {
+    const auto format = gate::identify(file, policy);
+    if (!format) return std::unexpected(format.error());
+    Json json = Json::object({{"format", to_string(*format)}, {"bytes", file.size()}});
+    Verdict verdict;
+    if (*format == gate::Format::glb) {
+        const auto glb = gate::admit_glb(file, {}, policy, verdict);
+        if (!glb) return std::unexpected(std::move(verdict));
+        describe(*glb, policy, json);
+    } else {
+        const slmesh::Asset asset = gate::admit_sl_mesh(file, policy, verdict);
+        if (!verdict.accepted()) return std::unexpected(std::move(verdict));
+        describe(asset, json);
+    }
+    json["accepted"] = verdict.accepted();
+    json["refusals"] = json_of(verdict.refusals);
+    json["warnings"] = json_of(verdict.warnings);
+    return json.pretty();
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,221 @@
+#include "collision/bounding_hull.hpp"
+#include "convert/levels.hpp"
+#include "convert/manifest.hpp"
+#include "convert/pipelines.hpp"
+#include "core/findings.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+#include "formats/slmesh/cost.hpp"
+#include "formats/slmesh/writer.hpp"
+#include "gate/options.hpp"
+
+namespace meshsmith {
+namespace {
+
+slmesh::Hull derive_hull(const Model& model, Collision choice) {
+    switch (choice) {
+        case Collision::hull: return collision::bounding_hull(model);
+        case Collision::box: return collision::bounding_box(model);
+        case Collision::none: break;
+    }
+    return {};
+}
+
+/// The levels at one tolerance, and their price.
+struct Priced {
+    double pixels = 0;
+    EncodedLevels levels;
+    LandImpact impact;
+};
+
+Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, const slmesh::Hull& hull) {
+    const std::size_t parts = levels.front()->parts.size();
+    double streaming = 0;
+    for (std::size_t part = 0; part < parts; ++part) {
+        PerLevel<std::size_t> bytes{};
+        for (std::size_t level = 0; level < level_count; ++level)
+            bytes[level] = levels[level]->parts[part].block.size();
+        streaming += slmesh::streaming_cost(bytes, scale);
+    }
+    return {.pixels = pixels,
+            .levels = std::move(levels),
+            .impact = land_impact_of(streaming, hull.empty() ? 0 : collision::physics_weight(1, hull.size()), parts)};
+}
+
+/// The least tolerance that meets the target, or else that reaches the least land impact there is.
+Priced loosened(const Priced& asked, int target, const std::function<Priced(double)>& price_at) {
+    constexpr double close_enough_ratio = 1.05;
+    Priced fitting = price_at(max_lod_pixels);
+    if (fitting.impact.total >= asked.impact.total) return asked;
+    target = std::max(target, fitting.impact.total);
+    for (double too_tight = asked.pixels; fitting.pixels / too_tight > close_enough_ratio;) {
+        Priced between = price_at(std::sqrt(too_tight * fitting.pixels));
+        if (between.impact.total <= target) {
+            fitting = std::move(between);
+        } else {
+            too_tight = between.pixels;
+        }
+    }
+    return fitting;
+}
+
+void report_loosening(const Priced& asked, const Priced& result, int target, Findings& warnings) {
+    if (result.pixels > asked.pixels) {
+        std::vector<std::string> errors;
+        for (std::size_t level = 1; level < level_count; ++level)
+            errors.push_back(concat(rounded(result.levels[level]->error * lod::radius_in_pixels[level]), " (",
+                                    level_names[level], ")"));
+        report(
+            warnings,
+            {.code = Code::lods_loosened,
+             .message = concat("To bring land impact from ", asked.impact.total, " to ", result.impact.total,
+                               ", the tolerance was loosened from ", rounded(asked.pixels), " to ",
+                               rounded(result.pixels), " pixels. The levels now stray by ", listed(errors), " pixels."),
+             .found = thousandths(result.pixels),
+             .limit = asked.pixels,
+             .remedy = "For a truer shape, raise --max-land-impact or make the model smaller with --size."});
+    }
+    if (result.impact.total <= target) return;
+    const bool by_parts = result.impact.server >= result.impact.streaming;
+    report(
+        warnings,
+        {.code = Code::land_impact_missed,
+         .message = concat("Land impact is ", result.impact.total, ", above the ", target, " asked for. ",
+                           by_parts ? "Each part adds 0.5, whatever its levels." : "Looser levels would not lower it."),
+         .found = figure(result.impact.total),
+         .limit = figure(target),
+         .remedy = by_parts
+                       ? "Use fewer materials."
+                       : "Make the model smaller with --size, or give the model and its own levels fewer triangles."});
+}
+
+void report_authored_errors(const Conversion& conversion, double tolerance, Findings& warnings) {
+    for (std::size_t level = 1; level < level_count; ++level) {
+        const LevelReport& measured = conversion.levels[level];
+        if (!measured.authored || measured.pixels <= tolerance) continue;
+        report(warnings, {.code = Code::lod_over_tolerance,
+                          .message = concat("The file's own ", level_names[level], " level is kept, but strays ",
+                                            rounded(measured.pixels), " pixels from the high level."),
+                          .found = measured.pixels,
+                          .limit = tolerance,
+                          .remedy = "If that is not meant, check that it stands where the high level does, or leave it "
+                                    "out to have it generated."});
+    }
+}
+
+void report_uv_precision(const Model& model, const AuthoredLevels& authored, Findings& warnings) {
+    // Past this, rounding to 16 bits moves a UV by more than a texel of a 1024-pixel texture.
+    constexpr double widest_precise_range = 128;
+    for (const auto& [index, range] : authored.widest_uv_ranges) {
+        const Material& material = model.materials[index];
+        // With a texture transform the UVs may be in any unit, such as a quantiser's integers.
+        if (range <= widest_precise_range || !material.uvs_repeat) continue;
+        report(warnings, {.code = Code::uv_precision,
+                          .message = concat("UVs span ", rounded(range),
+                                            " repeats, so in a viewer's 16 bits textures shift by up to 1/",
+                                            rounded(2 * 65535 / range), " of their width."),
+                          .where = material.source ? place(material.name, concat("/materials/", *material.source)) : "",
+                          .found = thousandths(range),
+                          .limit = widest_precise_range,
+                          .remedy = "Cut the largest UV islands into smaller ones."});
+    }
+}
+
+Json part_json(const Model& model, const FaceLayout& layout, const EncodedLevels& levels, const Conversion& conversion,
+               std::size_t part) {
+    Json faces;
+    for (const Index index : faces_of_part(layout, part)) {
+        const Material& material = model.materials[index];
+        faces.push(Json::object({{"material", Json()},
+                                 {"source", material.source ? Json(*material.source) : Json()},
+                                 {"name", material.name}}));
+    }
+    Json lods;
+    for (std::size_t level = 0; level < level_count; ++level) {
+        lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
+                                                 {"bytes", levels[level]->parts[part].block.size()},
+                                                 {"pixels", conversion.levels[level].pixels},
+                                                 {"authored", conversion.levels[level].authored}});
+    }
+    const Rendition& rendition = conversion.renditions[part];
+    return Json::object({{"id", rendition.id}, {"file", rendition.file}, {"faces", faces}, {"lods", lods}});
+}
+
+Json collision_json(Collision choice, const slmesh::Hull& hull) {
+    const Json shape = hull.empty() ? Json() : Json(to_string(choice));
+    return Json::object(
+        {{"policy", to_string(choice)}, {"hulls", hull.empty() ? 0 : 1}, {"static", shape}, {"dynamic", shape}});
+}
+
+/// Parts and levels are listed, and the manifest's part of each is returned.
+Json write_parts(const Model& model, const FaceLayout& layout, const EncodedLevels& levels, const slmesh::Hull& hull,
+                 Conversion& conversion) {
+    for (std::size_t level = 0; level < level_count; ++level) {
+        conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
+        conversion.levels[level].authored = levels[level]->authored;
+    }
+    Json parts;
+    for (std::size_t part = 0; part < conversion.parts; ++part) {
+        slmesh::Blocks blocks;
+        if (part == 0 && !hull.empty()) blocks.physics_convex = slmesh::write_convex(hull);
+        for (std::size_t level = 0; level < level_count; ++level) {
+            blocks.levels[level] = levels[level]->parts[part].block;
+            conversion.levels[level].triangles += levels[level]->parts[part].triangles;
+            conversion.levels[level].bytes += blocks.levels[level].size();
+        }
+        conversion.renditions.push_back(
+            make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
+        parts.push(part_json(model, layout, levels, conversion, part));
+    }
+    return parts;
+}
+
+}  // namespace
+
+Derived to_viewer(const Model& model, const Options& options, ProgressMeter& progress) {
+    LevelSources sources;
+    GeneratedLevels generated;
+    AuthoredLevels authored;
+    slmesh::Hull hull;
+    run_together({[&] {
+                      sources = prepare_sources(model, options.lod_pixels);
+                      progress.add(0.3);
+                      generated = generate_levels(sources, options.lod_pixels);
+                      progress.add(0.2);
+                  },
+                  [&] {
+                      authored = encode_authored(model);
+                      progress.add(0.25);
+                      hull = derive_hull(model, options.collision);
+                      progress.add(0.05);
+                  }});
+
+    const DVec3 scale = wrapper_scale(model.box, options.size);
+    const auto price = [&](const GeneratedLevels& levels, double pixels) {
+        return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, hull);
+    };
+    Priced result = price(generated, options.lod_pixels);
+    Conversion conversion{
+        .box = model.box, .scale = scale, .parts = part_count(authored.layout), .faces = authored.layout.size()};
+    if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
+        const Priced asked = result;
+        result = loosened(asked, *options.max_land_impact, [&](double pixels) {
+            progress.add(0.01);
+            return price(generate_levels(sources, pixels), pixels);
+        });
+        report_loosening(asked, result, *options.max_land_impact, conversion.warnings);
+    }
+
+    conversion.land_impact = result.impact;
+    const Json parts = write_parts(model, authored.layout, result.levels, hull, conversion);
+    report_authored_errors(conversion, result.pixels, conversion.warnings);
+    report_uv_precision(model, authored, conversion.warnings);
+    return {.conversion = std::move(conversion),
+            .details = {{"parts", parts},
+                        {"materials", Json::array()},
+                        {"textures", Json::array()},
+                        {"collision", collision_json(options.collision, hull)},
+                        {"landImpact", json_of(result.impact)}}};
+}
+
+}  // namespace meshsmith

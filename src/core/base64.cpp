@@ -1,0 +1,36 @@
+#include "core/base64.hpp"
+
+namespace meshsmith {
+namespace {
+
+int digit_value(char digit) {
+    if (digit >= 'A' && digit <= 'Z') return digit - 'A';
+    if (digit >= 'a' && digit <= 'z') return digit - 'a' + 26;
+    if (digit >= '0' && digit <= '9') return digit - '0' + 52;
+    if (digit == '+') return 62;
+    return digit == '/' ? 63 : -1;
+}
+
+}  // namespace
+
+std::optional<Bytes> decode_base64(std::string_view text) {
+    Bytes bytes;
+    bytes.reserve(text.size() / 4 * 3 + 2);
+    std::uint32_t pending = 0;
+    int pending_bits = 0;
+    for (const char digit : text.substr(0, text.find_last_not_of("= \t\r\n") + 1)) {
+        const int value = digit_value(digit);
+        if (value < 0 && std::string_view(" \t\r\n").contains(digit)) continue;
+        if (value < 0) return std::nullopt;
+        pending = pending << 6 | value;
+        pending_bits += 6;
+        if (pending_bits >= 8) {
+            pending_bits -= 8;
+            bytes.push_back(static_cast<std::uint8_t>(pending >> pending_bits));
+        }
+    }
+    if (pending_bits == 6) return std::nullopt;
+    return bytes;
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,128 @@
+#include "core/findings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace meshsmith {
+namespace {
+
+void add_figure(Json& json, std::string_view key, const Figure& value) {
+    if (const auto* name = std::get_if<std::string>(&value)) json[key] = *name;
+    if (const auto* number = std::get_if<double>(&value)) {
+        const bool whole = *number == std::floor(*number) && std::abs(*number) < 0x1p53;
+        json[key] = whole ? Json(static_cast<std::int64_t>(*number)) : Json(*number);
+    }
+}
+
+}  // namespace
+
+std::string_view to_string(Code code) {
+    switch (code) {
+        case Code::unknown_format: return "unknown_format";
+        case Code::file_too_large: return "file_too_large";
+        case Code::malformed_glb: return "malformed_glb";
+        case Code::unsupported_version: return "unsupported_version";
+        case Code::json_too_large: return "json_too_large";
+        case Code::malformed_json: return "malformed_json";
+        case Code::nesting_too_deep: return "nesting_too_deep";
+        case Code::invalid_property: return "invalid_property";
+        case Code::invalid_accessor: return "invalid_accessor";
+        case Code::invalid_hierarchy: return "invalid_hierarchy";
+        case Code::index_out_of_range: return "index_out_of_range";
+        case Code::non_finite_value: return "non_finite_value";
+        case Code::external_uri: return "external_uri";
+        case Code::extension_not_allowed: return "extension_not_allowed";
+        case Code::draco_compression: return "draco_compression";
+        case Code::unsupported_image: return "unsupported_image";
+        case Code::malformed_image: return "malformed_image";
+        case Code::image_too_large: return "image_too_large";
+        case Code::too_many_images: return "too_many_images";
+        case Code::too_many_materials: return "too_many_materials";
+        case Code::too_many_nodes: return "too_many_nodes";
+        case Code::too_many_primitives: return "too_many_primitives";
+        case Code::too_many_triangles: return "too_many_triangles";
+        case Code::too_many_parts: return "too_many_parts";
+        case Code::no_triangles: return "no_triangles";
+        case Code::outside_declared_bounds: return "outside_declared_bounds";
+        case Code::skin_unsupported: return "skin_unsupported";
+        case Code::malformed_mesh: return "malformed_mesh";
+        case Code::block_too_large: return "block_too_large";
+        case Code::invalid_policy: return "invalid_policy";
+        case Code::invalid_option: return "invalid_option";
+        case Code::more_findings: return "more_findings";
+        case Code::inexact_bounds: return "inexact_bounds";
+        case Code::missing_bounds: return "missing_bounds";
+        case Code::unnormalised_normals: return "unnormalised_normals";
+        case Code::scene_lists_child: return "scene_lists_child";
+        case Code::other_scenes_ignored: return "other_scenes_ignored";
+        case Code::primitive_skipped: return "primitive_skipped";
+        case Code::partial_triangle: return "partial_triangle";
+        case Code::trailing_bytes: return "trailing_bytes";
+        case Code::animation_ignored: return "animation_ignored";
+        case Code::morph_targets_ignored: return "morph_targets_ignored";
+        case Code::vertex_colours_ignored: return "vertex_colours_ignored";
+        case Code::materials_merged: return "materials_merged";
+        case Code::proxy_unused: return "proxy_unused";
+        case Code::lod_ignored: return "lod_ignored";
+        case Code::lod_over_tolerance: return "lod_over_tolerance";
+        case Code::lods_loosened: return "lods_loosened";
+        case Code::land_impact_missed: return "land_impact_missed";
+        case Code::scale_clamped: return "scale_clamped";
+        case Code::uv_precision: return "uv_precision";
+        case Code::mesh_quirk: return "mesh_quirk";
+        case Code::skin_ignored: return "skin_ignored";
+    }
+    return "unknown";
+}
+
+void report(Findings& findings, Finding finding) {
+    constexpr std::ptrdiff_t most_of_one_code = 100;
+    const auto summary = std::ranges::find(findings, Code::more_findings, &Finding::code);
+    if (std::ranges::count(findings, finding.code, &Finding::code) < most_of_one_code) {
+        findings.insert(summary, std::move(finding));
+    } else if (summary != findings.end()) {
+        ++std::get<double>(summary->found);
+    } else {
+        findings.push_back({.code = Code::more_findings,
+                            .message = "There are more of the kinds above than can be listed.",
+                            .found = 1.0,
+                            .remedy = "Fix those listed, then check again."});
+    }
+}
+
+std::unexpected<Verdict> refused(Finding refusal) {
+    Verdict verdict;
+    verdict.refusals.push_back(std::move(refusal));
+    return std::unexpected(std::move(verdict));
+}
+
+std::string place(std::string_view name, std::string_view pointer) {
+    return name.empty() ? std::string(pointer) : concat(in_quotes(name), " (", pointer, ")");
+}
+
+Json json_of(const Findings& findings) {
+    Json list = Json::array();
+    for (const Finding& finding : findings) {
+        Json json = Json::object({{"code", to_string(finding.code)}, {"message", finding.message}});
+        if (!finding.where.empty()) json["where"] = finding.where;
+        add_figure(json, "found", finding.found);
+        add_figure(json, "limit", finding.limit);
+        if (!finding.remedy.empty()) json["remedy"] = finding.remedy;
+        list.push(std::move(json));
+    }
+    return list;
+}
+
+Json json_of(const Verdict& verdict) {
+    return Json::object({{"accepted", verdict.accepted()},
+                         {"refusals", json_of(verdict.refusals)},
+                         {"warnings", json_of(verdict.warnings)}});
+}
+
+std::string to_json(const Verdict& verdict) {
+    return json_of(verdict).pretty();
+}
+
+}  // namespace meshsmith

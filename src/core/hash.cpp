@@ -1,0 +1,51 @@
+#include "core/hash.hpp"
+
+#include <array>
+#include <initializer_list>
+#include <memory>
+#include <stdexcept>
+
+#include <openssl/evp.h>
+
+#include "core/bytes.hpp"
+
+namespace meshsmith {
+namespace {
+
+using Digest = std::array<std::uint8_t, 32>;
+
+Digest digest_of(std::initializer_list<ByteView> pieces) {
+    const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    bool working = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
+    for (const ByteView piece : pieces)
+        working = working && EVP_DigestUpdate(context.get(), piece.data(), piece.size()) == 1;
+    Digest digest{};
+    if (!working || EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) != 1)
+        throw std::runtime_error("OpenSSL could not compute a SHA-256");
+    return digest;
+}
+
+std::string hexadecimal(ByteView bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (const std::uint8_t byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
+    return text;
+}
+
+}  // namespace
+
+std::string sha256(ByteView bytes) {
+    return hexadecimal(digest_of({bytes}));
+}
+
+std::string derived_id(std::string_view kind, ByteView bytes) {
+    constexpr std::array<std::uint8_t, 1> separator{};
+    Digest digest = digest_of({bytes_of(kind), separator, bytes});
+    digest[6] = (digest[6] & 0x0f) | 0x80;  // Version 8, RFC 9562.
+    digest[8] = (digest[8] & 0x3f) | 0x80;
+    std::string id = hexadecimal(ByteView(digest).first(16));
+    for (const std::size_t at : {20, 16, 12, 8}) id.insert(at, 1, '-');
+    return id;
+}
+
+}  // namespace meshsmith

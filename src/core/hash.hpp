@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "meshsmith/bytes.hpp"
+
+namespace meshsmith {
+
+/// In lower-case hexadecimal.
+[[nodiscard]] std::string sha256(ByteView bytes);
+
+/// The id of a rendition: a version 8 UUID from the SHA-256 of its kind, a zero byte and its bytes.
+/// Viewers cache by id forever, so different bytes must never share one.
+[[nodiscard]] std::string derived_id(std::string_view kind, ByteView bytes);
+
+}  // namespace meshsmith

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace meshsmith {
+
+/// With thousands separated: "1,000,000".
+[[nodiscard]] std::string grouped(std::uint64_t number);
+
+/// To three significant digits, without an exponent at everyday sizes: "0.0188", "64", "2470".
+[[nodiscard]] std::string rounded(double number);
+
+/// "1 triangle", "1,200 triangles".
+[[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
+
+/// A name from a file, in quotes and cut to a readable length.
+[[nodiscard]] std::string in_quotes(std::string_view name);
+
+/// "a, b and c", or "a, b, c, d, e and 7 more".
+[[nodiscard]] std::string listed(std::span<const std::string> items);
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Replaces what is not UTF-8 with U+FFFD.
+[[nodiscard]] std::string valid_utf8(std::string_view text);
+
+/// Joins text and whole numbers. It stands in for std::format, which costs seconds in each file that uses it.
+template <typename... Pieces>
+[[nodiscard]] std::string concat(const Pieces&... pieces) {
+    std::string text;
+    const auto add = [&]<typename Piece>(const Piece& piece) {
+        if constexpr (std::integral<Piece>) {
+            text += std::to_string(piece);
+        } else {
+            text += std::string_view(piece);
+        }
+    };
+    (add(pieces), ...);
+    return text;
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,93 @@
+#include "formats/gltf/writer.hpp"
+
+#include "core/bytes.hpp"
+#include "core/json.hpp"
+#include "formats/gltf/accessor.hpp"
+#include "formats/gltf/container.hpp"
+#include "meshsmith/version.hpp"
+
+namespace meshsmith::gltf {
+namespace {
+
+enum class Target { vertices = 34962, indices = 34963 };
+
+struct Draft {
+    Json json;
+    Bytes binary;
+};
+
+template <typename Element>
+std::size_t add_accessor(Draft& draft, const std::vector<Element>& elements, std::string_view type, Component component,
+                         Target target) {
+    const std::size_t view = draft.json["bufferViews"].push(Json::object({{"buffer", 0},
+                                                                          {"byteOffset", draft.binary.size()},
+                                                                          {"byteLength", bytes_of(elements).size()},
+                                                                          {"target", static_cast<int>(target)}}));
+    append(draft.binary, bytes_of(elements));
+    draft.binary.resize((draft.binary.size() + 3) / 4 * 4);
+    return draft.json["accessors"].push(Json::object({{"bufferView", view},
+                                                      {"componentType", static_cast<int>(component)},
+                                                      {"count", elements.size()},
+                                                      {"type", type}}));
+}
+
+std::size_t add_positions(Draft& draft, std::vector<Vec3> positions, const DVec3& center) {
+    Box bounds;
+    for (Vec3& position : positions) {
+        position = gltf_from_region(DVec3(position) + center);
+        bounds.add(position);
+    }
+    const std::size_t accessor = add_accessor(draft, positions, "VEC3", Component::f32, Target::vertices);
+    draft.json["accessors"].at(accessor)["min"] = Json::vector(DVec3(bounds.low));
+    draft.json["accessors"].at(accessor)["max"] = Json::vector(DVec3(bounds.high));
+    return accessor;
+}
+
+template <typename Stored>
+std::size_t add_indices(Draft& draft, const Surface& surface, Component component) {
+    std::vector<Stored> indices;
+    for (const Triangle& triangle : surface.triangles)
+        for (const Index vertex : triangle) indices.push_back(static_cast<Stored>(vertex));
+    return add_accessor(draft, indices, "SCALAR", component, Target::indices);
+}
+
+Json add_primitive(Draft& draft, const Surface& surface, const DVec3& center) {
+    std::vector<Vec3> normals = surface.normals;
+    for (Vec3& normal : normals) normal = gltf_from_region(normal);
+
+    Json attributes;
+    attributes["POSITION"] = add_positions(draft, surface.positions, center);
+    attributes["NORMAL"] = add_accessor(draft, normals, "VEC3", Component::f32, Target::vertices);
+    if (!surface.uvs.empty())
+        attributes["TEXCOORD_0"] = add_accessor(draft, surface.uvs, "VEC2", Component::f32, Target::vertices);
+    // glTF reserves index 65535 of a 16-bit list.
+    const std::size_t indices = surface.positions.size() <= 65535
+                                    ? add_indices<std::uint16_t>(draft, surface, Component::u16)
+                                    : add_indices<std::uint32_t>(draft, surface, Component::u32);
+    return Json::object({{"attributes", attributes}, {"indices", indices}, {"material", surface.material}});
+}
+
+}  // namespace
+
+Bytes write_glb(const Model& model) {
+    Draft draft{.json = Json::object({{"asset", Json::object({{"version", "2.0"}, {"generator", generator()}})},
+                                      {"scene", 0},
+                                      {"scenes", Json::array({Json::object({{"nodes", Json::array({0})}})})},
+                                      {"nodes", Json::array({Json::object({{"mesh", 0}})})}})};
+    Json primitives;
+    for (const Surface* surface : authored_surfaces(model, 0))
+        primitives.push(add_primitive(draft, *surface, model.box.center));
+    draft.json["meshes"].push(Json::object({{"primitives", primitives}}));
+
+    // Left unstated, a material is fully metallic, which looks black without an environment map.
+    // The face's number also keeps the materials unequal, so that they are not merged on the way back.
+    for (const Material& material : model.materials)
+        draft.json["materials"].push(Json::object(
+            {{"name", material.name},
+             {"extras", Json::object({{"face", material.source.value_or(0)}})},
+             {"pbrMetallicRoughness", Json::object({{"metallicFactor", 0.0}, {"roughnessFactor", 1.0}})}}));
+    draft.json["buffers"].push(Json::object({{"byteLength", draft.binary.size()}}));
+    return join_glb(draft.json.compact(), draft.binary);
+}
+
+}  // namespace meshsmith::gltf

@@ -1,0 +1,3 @@
+meshsmith_module(image
+    SOURCES header.cpp
+    USES model)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/slmesh/asset.hpp"
+#include "model/model.hpp"
+
+namespace meshsmith::slmesh {
+
+/// A face as it is drawn on a prim of size `scale`. The material is not set.
+[[nodiscard]] Surface unpack(const Face& face, const DVec3& scale);
+
+/// The highest level that has triangles, in the unit box, with a material for each face.
+[[nodiscard]] Model read_model(const Asset& asset);
+
+}  // namespace meshsmith::slmesh

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "formats/slmesh/asset.hpp"
+#include "meshsmith/bytes.hpp"
+
+namespace meshsmith::slmesh {
+
+/// Compressed blocks. They are made one by one, since their sizes decide which levels are kept.
+struct Blocks {
+    PerLevel<Bytes> levels;
+    Bytes physics_convex;  ///< May be empty.
+};
+
+/// `effort` is libdeflate's level, 1 to 12.
+[[nodiscard]] Bytes write_level(const Level& level, int effort);
+[[nodiscard]] Bytes write_convex(const Hull& bounding_hull);
+[[nodiscard]] Bytes write_asset(const Blocks& blocks);
+
+}  // namespace meshsmith::slmesh

@@ -1,0 +1,104 @@
+#include "gate/gate.hpp"
+
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "core/text.hpp"
+#include "formats/gltf/container.hpp"
+#include "formats/image/header.hpp"
+#include "formats/slmesh/reader.hpp"
+#include "gate/glb_checks.hpp"
+
+namespace meshsmith::gate {
+namespace {
+
+std::string_view describe_unknown(ByteView file) {
+    std::string_view start = text_of(file).substr(0, 1024);
+    if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+    if (file.empty()) return "The file is empty.";
+    if (start.starts_with("version https://git-lfs"))
+        return "The file is a Git LFS pointer, not the model that it stands for.";
+    if (start.starts_with('{')) return "The file is JSON text, perhaps a .gltf, rather than a GLB.";
+    if (start.starts_with("Kaydara FBX") || start.starts_with("; FBX")) return "The file is an FBX, not a GLB.";
+    if (start.contains("<COLLADA")) return "The file is COLLADA, not a GLB.";
+    if (start.starts_with("PK\3\4") || start.starts_with("\x1f\x8b"))
+        return "The file is a compressed archive, not a GLB.";
+    if (image::declared_size(file)) return "The file is an image, not a model.";
+    return "The file is neither a GLB nor a Second Life mesh.";
+}
+
+}  // namespace
+
+std::string_view to_string(Format format) {
+    return format == Format::glb ? "glb" : "sl-mesh";
+}
+
+std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
+    if (bytes <= policy.max_file_bytes) return std::nullopt;
+    return Finding{.code = Code::file_too_large,
+                   .message = concat("The file is ", counted(bytes, "byte"), "; the limit is ",
+                                     grouped(policy.max_file_bytes), "."),
+                   .found = figure(bytes),
+                   .limit = figure(policy.max_file_bytes),
+                   .remedy = "Make the images smaller or save them as JPEG, or split the model into several files."};
+}
+
+Result<Format> identify(ByteView file, const Policy& policy) {
+    if (auto too_large = check_file_size(file.size(), policy)) return refused(std::move(*too_large));
+    if (gltf::is_glb(file)) return Format::glb;
+    if (slmesh::is_mesh_asset(file)) return Format::sl_mesh;
+    return refused({.code = Code::unknown_format,
+                    .message = std::string(describe_unknown(file)),
+                    .remedy = "Export the model as glTF 2.0 Binary (.glb)."});
+}
+
+std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
+    auto document = gltf::read_document(
+        file, {.bytes = policy.max_json_bytes, .depth = policy.max_json_depth, .list_length = policy.max_list_length},
+        verdict);
+    if (!document) return std::nullopt;
+    Glb glb{.document = std::move(*document)};
+    // After a fault of structure, a model that seems empty may only be unreadable.
+    const bool well_formed = verdict.accepted();
+    check_document(glb.document, policy, verdict.refusals);
+    if (glb.document.nodes.size() > policy.max_nodes) return glb;
+
+    auto placements = gltf::place_meshes(glb.document, policy.naming,
+                                         {.nodes = policy.max_nodes, .depth = policy.max_node_depth}, verdict);
+    if (!placements) return glb;
+    glb.placements = std::move(*placements);
+    if (!check_placements(glb, policy, verdict.refusals)) return glb;
+    report_losses(glb, verdict.warnings);
+
+    gltf::PlacedModel placed = gltf::read_model(glb.document, glb.placements, verdict);
+    check_bounds(glb.document, placed, policy, verdict);
+    glb.model = std::move(placed.model);
+    check_parts(glb.model, policy, verdict.refusals);
+    if (well_formed) check_something_is_drawn(glb, verdict.refusals);
+    if (!glb.model.groups.empty()) report_clamped_scale(glb.model.box, options, verdict.warnings);
+    return glb;
+}
+
+slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict) {
+    slmesh::Asset asset = slmesh::read_asset(file, policy.max_block_bytes, verdict);
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const std::size_t triangles = triangle_count(asset.levels[level]);
+        if (triangles <= triangle_budget(policy, level)) continue;
+        report(verdict.refusals,
+               {.code = Code::too_many_triangles,
+                .message = concat("The ", level_names[level], " level has ", counted(triangles, "triangle"),
+                                  "; the limit is ", grouped(triangle_budget(policy, level)), "."),
+                .where = concat("/", slmesh::level_keys[level]),
+                .found = figure(triangles),
+                .limit = figure(triangle_budget(policy, level)),
+                .remedy = "Upload the model with fewer triangles."});
+    }
+    if (!asset.joints.empty()) {
+        report(verdict.warnings, {.code = Code::skin_ignored,
+                                  .message = concat("The mesh is rigged to ", counted(asset.joints.size(), "joint"),
+                                                    ". Its glTF holds the shape without the rig."),
+                                  .where = "/skin"});
+    }
+    return asset;
+}
+
+}  // namespace meshsmith::gate

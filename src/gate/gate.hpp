@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/gltf/scene.hpp"
+#include "formats/slmesh/asset.hpp"
+#include "meshsmith/bytes.hpp"
+#include "meshsmith/policy.hpp"
+#include "model/model.hpp"
+
+/// The acceptance checks. Whatever they admit converts, so they do all the reading.
+namespace meshsmith::gate {
+
+enum class Format { glb, sl_mesh };
+
+[[nodiscard]] std::string_view to_string(Format format);
+
+/// Nothing if a file of this size is acceptable. A caller can ask before it reads the file.
+[[nodiscard]] std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy);
+
+/// Checks a file's size, and tells its format by its content.
+[[nodiscard]] Result<Format> identify(ByteView file, const Policy& policy);
+
+/// As much of a GLB as could be read. It points into the file.
+struct Glb {
+    gltf::Document document;
+    std::vector<gltf::Placement> placements;
+    Model model;  ///< Whole only if the verdict accepts.
+};
+
+/// Adds every fault to `verdict`. Nothing if the file is too broken to look into.
+[[nodiscard]] std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy,
+                                           Verdict& verdict);
+
+[[nodiscard]] slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict);
+
+}  // namespace meshsmith::gate

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <set>
+
+#include "core/findings.hpp"
+#include "core/text.hpp"
+#include "gate/glb_checks.hpp"
+
+namespace meshsmith::gate {
+namespace {
+
+/// One warning that names everything it applies to.
+void warn(Findings& warnings, Code code, const std::vector<std::string>& places, std::string_view message,
+          std::string_view remedy = {}) {
+    if (places.empty()) return;
+    report(warnings, {.code = code,
+                      .message = std::string(message),
+                      .where = listed(places),
+                      .found = figure(places.size()),
+                      .remedy = std::string(remedy)});
+}
+
+template <typename Test>
+std::vector<std::string> primitives_where(const Glb& glb, const Test& test) {
+    std::set<Index> meshes;
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == gltf::Role::drawn) meshes.insert(placement.mesh);
+    std::vector<std::string> places;
+    for (const Index mesh : meshes)
+        for (std::size_t i = 0; i < glb.document.meshes[mesh].primitives.size(); ++i)
+            if (test(glb.document.meshes[mesh].primitives[i]))
+                places.push_back(place_of_primitive(glb.document, mesh, i));
+    return places;
+}
+
+std::vector<std::string> nodes_with_role(const Glb& glb, gltf::Role role) {
+    std::vector<std::string> places;
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == role)
+            places.push_back(place(name_of(glb.document, placement), concat("/nodes/", placement.node)));
+    return places;
+}
+
+void report_primitives(const Glb& glb, Findings& warnings) {
+    using gltf::Mode;
+    using gltf::Primitive;
+    warn(warnings, Code::primitive_skipped,
+         primitives_where(glb, [](const Primitive& p) { return p.mode < Mode::triangles; }),
+         "Points and lines are skipped: a viewer draws only triangles.", "Turn them into meshes with some thickness.");
+    warn(warnings, Code::primitive_skipped,
+         primitives_where(
+             glb, [](const Primitive& p) { return p.readable && p.mode >= Mode::triangles && p.triangles == 0; }),
+         "Primitives without positions, or without a whole triangle, are skipped.");
+    warn(warnings, Code::partial_triangle,
+         primitives_where(
+             glb,
+             [&](const Primitive& p) {
+                 return p.mode == Mode::triangles && p.triangles > 0 &&
+                        glb.document.accessors[p.indices == no_index ? p.positions : p.indices].count % 3 != 0;
+             }),
+         "A list of triangles ends in part of one, which is skipped.");
+    warn(warnings, Code::morph_targets_ignored, primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
+         "A viewer has no morph targets, and shows the base shape.",
+         "To show another shape, apply it before exporting.");
+    warn(warnings, Code::vertex_colours_ignored,
+         primitives_where(glb, [](const Primitive& p) { return p.colours != no_index; }),
+         "A viewer has no vertex colours, and shows the material alone.", "Bake the colours into a texture.");
+}
+
+std::string metres(const DVec3& size) {
+    return concat(rounded(size.x), " x ", rounded(size.y), " x ", rounded(size.z), " m");
+}
+
+}  // namespace
+
+void report_losses(const Glb& glb, Findings& warnings) {
+    const gltf::Document& document = glb.document;
+    report_primitives(glb, warnings);
+    warn(warnings, Code::proxy_unused, nodes_with_role(glb, gltf::Role::proxy),
+         "Collision proxies are not drawn. Collision is derived from the visible model, not from them.");
+    warn(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
+         "A viewer has four levels of detail, so further ones are not used.");
+
+    std::vector<std::string> materials;
+    for (const gltf::MaterialEntry& entry : document.materials)
+        if (entry.has_lower_levels)
+            materials.push_back(place(entry.material.name, concat("/materials/", *entry.material.source)));
+    warn(warnings, Code::lod_ignored, materials,
+         "A face keeps one material at every distance, so a material's own lower levels are not used.");
+
+    if (document.scenes.size() > 1 && document.scene != no_index) {
+        report(warnings,
+               {.code = Code::other_scenes_ignored,
+                .message = concat("The file has ", document.scenes.size(), " scenes, and only this one is converted."),
+                .where = concat("/scenes/", document.scene),
+                .remedy = "Export each scene as a file of its own."});
+    }
+    if (document.animations > 0) {
+        report(warnings, {.code = Code::animation_ignored,
+                          .message = concat("The file has ", counted(document.animations, "animation"),
+                                            ". A viewer shows the model at rest."),
+                          .where = "/animations"});
+    }
+}
+
+void report_clamped_scale(const ReferenceBox& box, const Options& options, Findings& warnings) {
+    const double longest = largest(box.extent);
+    const DVec3 wanted = box.extent * (options.size.value_or(longest) / longest);
+    const DVec3 scale = wrapper_scale(box, options.size);
+    bool changed = false;
+    double thinnest = longest;
+    for (int axis = 0; axis < 3; ++axis) {
+        // A sheet's flat axis can be stretched without anything to show for it.
+        if (box.extent[axis] == min_reference_extent && longest > min_prim_scale) continue;
+        changed |= std::abs(scale[axis] / wanted[axis] - 1) > 1e-3;
+        thinnest = std::min(thinnest, box.extent[axis]);
+    }
+    if (!changed) return;
+
+    const double least_size = min_prim_scale * longest / thinnest;
+    report(warnings,
+           {.code = Code::scale_clamped,
+            .message =
+                concat("The model is ", metres(wanted), ", but each side of a prim is from ", rounded(min_prim_scale),
+                       " to ", rounded(max_prim_scale), " m, so it will stand ", metres(scale), "."),
+            .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
+            .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale,
+            .remedy = least_size <= max_prim_scale
+                          ? concat("To keep its proportions, give its longest side with --size, from ",
+                                   rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
+                          : "No --size keeps these proportions. Split the model along its length."});
+}
+
+}  // namespace meshsmith::gate

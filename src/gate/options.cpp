@@ -1,0 +1,51 @@
+#include "gate/options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "meshsmith/scale.hpp"
+
+namespace meshsmith {
+namespace {
+
+constexpr std::array<std::string_view, 3> collision_names{"hull", "box", "none"};
+
+void check_range(Findings& refusals, std::string_view option, double value, double least, double most) {
+    if (value >= least && value <= most) return;
+    refusals.push_back({.code = Code::invalid_option,
+                        .message = concat(option, " is ", rounded(value), ", which is out of range."),
+                        .found = value,
+                        .limit = value < least ? least : most,
+                        .remedy = concat("Give a value from ", rounded(least), " to ", rounded(most), ".")});
+}
+
+}  // namespace
+
+std::string_view to_string(Collision collision) {
+    return collision_names.at(static_cast<std::size_t>(collision));
+}
+
+std::optional<Collision> parse_collision(std::string_view name) {
+    const auto* found = std::ranges::find(collision_names, name);
+    if (found == collision_names.end()) return std::nullopt;
+    return static_cast<Collision>(found - collision_names.begin());
+}
+
+Json json_of(const Options& options) {
+    return Json::object({{"collision", to_string(options.collision)},
+                         {"size", options.size ? Json(*options.size) : Json()},
+                         {"lodPixels", options.lod_pixels},
+                         {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
+                         {"skipTextures", options.skip_textures}});
+}
+
+Findings check_options(const Options& options) {
+    Findings refusals;
+    if (options.size) check_range(refusals, "--size", *options.size, min_prim_scale, max_prim_scale);
+    check_range(refusals, "--lod-pixels", options.lod_pixels, min_lod_pixels, max_lod_pixels);
+    if (options.max_land_impact) check_range(refusals, "--max-land-impact", *options.max_land_impact, 1, 1e6);
+    return refusals;
+}
+
+}  // namespace meshsmith

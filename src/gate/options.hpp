@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "meshsmith/finding.hpp"
+#include "meshsmith/options.hpp"
+
+namespace meshsmith {
+
+inline constexpr double min_lod_pixels = 0.1;
+inline constexpr double max_lod_pixels = 64;
+
+[[nodiscard]] Json json_of(const Options& options);
+
+/// A refusal for each option that is out of range.
+[[nodiscard]] Findings check_options(const Options& options);
+
+}  // namespace meshsmith

@@ -1,0 +1,132 @@
+#include "meshsmith/policy.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/findings.hpp"
+#include "core/json_view.hpp"
+#include "core/text.hpp"
+#include "gate/options.hpp"
+#include "meshsmith/scale.hpp"
+
+namespace meshsmith {
+namespace {
+
+struct Limit {
+    std::string_view key;
+    std::uint64_t Policy::* member;
+    /// What 32-bit indices and the call stack allow, whatever an operator asks for.
+    std::uint64_t ceiling = std::uint64_t{1} << 30;
+};
+
+constexpr std::array limits{Limit{"fileBytes", &Policy::max_file_bytes, 0xffffffff},
+                            Limit{"jsonBytes", &Policy::max_json_bytes},
+                            Limit{"jsonDepth", &Policy::max_json_depth, 512},
+                            Limit{"listLength", &Policy::max_list_length, 1 << 22},
+                            Limit{"nodes", &Policy::max_nodes, 1 << 22},
+                            Limit{"nodeDepth", &Policy::max_node_depth, 1024},
+                            Limit{"primitives", &Policy::max_primitives},
+                            Limit{"triangles", &Policy::max_triangles},
+                            Limit{"mediumTriangles", &Policy::max_medium_triangles},
+                            Limit{"lowTriangles", &Policy::max_low_triangles},
+                            Limit{"lowestTriangles", &Policy::max_lowest_triangles},
+                            Limit{"materials", &Policy::max_materials},
+                            Limit{"images", &Policy::max_images},
+                            Limit{"imageSide", &Policy::max_image_side},
+                            Limit{"parts", &Policy::max_parts},
+                            Limit{"influences", &Policy::max_influences},
+                            Limit{"jointsPerMesh", &Policy::max_joints_per_mesh},
+                            Limit{"blockBytes", &Policy::max_block_bytes}};
+constexpr std::string_view bounds_error_key = "boundsError";
+
+void refuse(Verdict& verdict, std::string pointer, std::string message) {
+    report(verdict.refusals, {.code = Code::invalid_policy,
+                              .message = std::move(message),
+                              .where = std::move(pointer),
+                              .remedy = "Start from the output of `meshsmith policy`."});
+}
+
+void read_limit(std::string_view key, JsonView value, Policy& policy, Verdict& verdict) {
+    const std::string pointer = concat("/limits/", key.substr(0, 120));
+    const auto* limit = std::ranges::find(limits, key, &Limit::key);
+    if (key == bounds_error_key) {
+        policy.max_bounds_error = value.number().value_or(-1);
+        if (policy.max_bounds_error < 0 || policy.max_bounds_error > 1)
+            refuse(verdict, pointer, "This must be a number from 0 to 1.");
+    } else if (limit == limits.end()) {
+        refuse(verdict, pointer, "There is no such limit in this release.");
+    } else if (const auto number = value.whole_number(); number && *number <= limit->ceiling) {
+        policy.*limit->member = *number;
+    } else {
+        refuse(verdict, pointer, concat("This must be a whole number from 0 to ", grouped(limit->ceiling), "."));
+    }
+}
+
+void read_names(JsonView list, std::string_view pointer, std::vector<std::string>& names, Verdict& verdict) {
+    if (!list.exists()) return;
+    names.clear();
+    for (const JsonView& item : list.items()) names.emplace_back(item.text().value_or(""));
+    if (!list.is_array() || std::ranges::contains(names, ""))
+        refuse(verdict, std::string(pointer), "This must be a list of names.");
+}
+
+Json naming_json(const NamingRules& naming) {
+    return Json::object({{"appliesTo", "a node's name, or its mesh's where it has none"},
+                         {"ignoreCase", true},
+                         {"afterSuffix", R"((\.\d+)?)"},
+                         {"lodSuffixes", Json::array_of(naming.lod_suffixes)},
+                         {"lodOrder",
+                          "of names equal but for a suffix, the bare one included, the most triangles is the high "
+                          "level; a tie goes to the later suffix"},
+                         {"proxyPrefixes", Json::array_of(naming.proxy_prefixes)},
+                         {"proxySuffixes", Json::array_of(naming.proxy_suffixes)}});
+}
+
+}  // namespace
+
+std::string to_json(const Policy& policy) {
+    Json figures;
+    for (const Limit& limit : limits) figures[limit.key] = policy.*limit.member;
+    figures[bounds_error_key] = policy.max_bounds_error;
+    const Json scale = Json::object({{"axisMap", "glTF (x, y, z) is region (z, x, y)"},
+                                     {"minReferenceExtent", min_reference_extent},
+                                     {"minPrimScale", min_prim_scale},
+                                     {"maxPrimScale", max_prim_scale}});
+    return Json::object({{"limits", figures},
+                         {"extensions", Json::array_of(policy.extensions)},
+                         {"imageTypes", Json::array_of(policy.image_types)},
+                         {"naming", naming_json(policy.naming)},
+                         {"accepts", Json::object({{"draco", false}, {"externalUris", false}, {"skins", false}})},
+                         {"scale", scale},
+                         {"defaultOptions", json_of(Options{})}})
+        .pretty();
+}
+
+Result<Policy> parse_policy(std::string_view json) {
+    Verdict verdict;
+    const auto document = parse_json(json);
+    if (!document) {
+        refuse(verdict, "", concat("The policy is not JSON. ", document.error().reason));
+        return std::unexpected(std::move(verdict));
+    }
+    const JsonView root = document->root["mesh"].exists() ? document->root["mesh"] : document->root;
+    const bool has_settings = root["limits"].exists() || root["extensions"].exists() || root["imageTypes"].exists() ||
+                              root["naming"].exists();
+    if (!has_settings)
+        refuse(verdict, "", R"(The policy has none of "limits", "extensions", "imageTypes" and "naming".)");
+    for (const std::string_view key : {"limits", "naming"})
+        if (root[key].exists() && !root[key].is_object())
+            refuse(verdict, concat("/", key), "This must be a JSON object.");
+
+    Policy policy;
+    for (const auto& [key, value] : root["limits"].members()) read_limit(key, value, policy, verdict);
+    read_names(root["extensions"], "/extensions", policy.extensions, verdict);
+    read_names(root["imageTypes"], "/imageTypes", policy.image_types, verdict);
+    read_names(root["naming"]["lodSuffixes"], "/naming/lodSuffixes", policy.naming.lod_suffixes, verdict);
+    read_names(root["naming"]["proxyPrefixes"], "/naming/proxyPrefixes", policy.naming.proxy_prefixes, verdict);
+    read_names(root["naming"]["proxySuffixes"], "/naming/proxySuffixes", policy.naming.proxy_suffixes, verdict);
+    if (!verdict.accepted()) return std::unexpected(std::move(verdict));
+    return policy;
+}
+
+}  // namespace meshsmith

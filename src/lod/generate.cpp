@@ -1,0 +1,106 @@
+#include "lod/generate.hpp"
+
+#include "core/parallel.hpp"
+#include "lod/collapse.hpp"
+#include "lod/pieces.hpp"
+#include "lod/samples.hpp"
+#include "lod/shading.hpp"
+#include "lod/snap.hpp"
+#include "lod/sweep.hpp"
+#include "lod/visibility.hpp"
+
+namespace meshsmith::lod {
+
+struct Source {
+    double radius = 1;
+    float tolerance = 0;  ///< The finest, for which the mesh's samples are spaced.
+    Gauge gauge;
+    Reference reference;
+    Mesh mesh;
+};
+
+namespace {
+
+/// Another measurer takes other samples, so a level must pass with something to spare.
+constexpr double sampling_margin = 0.94;
+
+Mesh base_mesh(const SurfaceRefs& surfaces, const Source& source, float tolerance) {
+    constexpr std::size_t few_enough_to_measure = 2000;
+    Welded welded = weld(surfaces, source.radius);
+    if (welded.triangles.size() > few_enough_to_measure)
+        sweep_fine_detail(welded, source.reference.materials, 0.3F * tolerance);
+    return to_mesh(welded);
+}
+
+/// Takes the mesh as it now is for the shape to keep.
+void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
+    reference.tree = TriangleTree(mesh.positions, mesh.triangles);
+    double area = 0;
+    for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+        const Vec3 vector = area_vector(mesh.corners(triangle));
+        reference.facings.push_back(unit_or(vector, Vec3(0)));
+        area += glm::length(vector);
+    }
+    reference.area = static_cast<float>(area);
+
+    const EdgeKinds kinds = classify_edges(mesh, reference.facings);
+    add_samples(mesh, reference, tolerance);
+    discount_hidden_samples(mesh, reference.materials);
+    add_edge_samples(mesh, reference, kinds, tolerance);
+    start_histories(mesh, kinds);
+    thin_samples(mesh, tolerance);
+}
+
+/// Leaves the mesh as it was, since the next level goes on from it before any rounding.
+Generated finish(Mesh& mesh, const Source& source, float tolerance) {
+    std::vector<Vec3> positions = mesh.positions;
+    std::vector<Look> looks = mesh.looks;
+    fit_normals(mesh);
+    restore_coverage(mesh, source.reference, tolerance);
+    snap_positions(mesh, source.reference, tolerance);
+    Generated level{.surfaces = to_surfaces(mesh, source.reference, source.radius, tolerance)};
+    mesh.positions = std::move(positions);
+    mesh.looks = std::move(looks);
+    level.error = distance_between(source.gauge, gauge_of(refs_to(level.surfaces), source.radius));
+    return level;
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels) {
+    auto source = std::make_shared<Source>();
+    source->radius = radius_of(model.box);
+    source->reference.materials = model.materials;
+    source->reference.half_extent = model.box.extent / (2 * source->radius);
+    source->tolerance = static_cast<float>(finest_pixels / radius_in_pixels[1]);
+    run_together({[&] {
+                      source->mesh = base_mesh(surfaces, *source, source->tolerance);
+                      record_shape(source->mesh, source->reference, source->tolerance);
+                  },
+                  [&] { source->gauge = gauge_of(surfaces, source->radius); }});
+    return source;
+}
+
+PerLevel<std::optional<Generated>> generate(const Source& source, LevelSet wanted, double pixels) {
+    PerLevel<std::optional<Generated>> levels;
+    Mesh mesh = source.mesh;
+    for (std::size_t level = 1; level < level_count; ++level) {
+        if (!wanted[level]) continue;
+        const double allowed = pixels / radius_in_pixels[level];
+        // Samples can miss a fault. If the whole level measures too far off, it is made again, more strictly.
+        for (const double share : {0.95, 0.8, 0.6, 0.3}) {
+            const auto tolerance = static_cast<float>(allowed * share);
+            if (tolerance > source.tolerance) thin_samples(mesh, tolerance);
+            drop_specks(mesh, source.reference, tolerance);
+            collapse_edges(mesh, source.reference, tolerance);
+            if (Generated result = finish(mesh, source, tolerance); result.error <= allowed * sampling_margin) {
+                levels[level] = std::move(result);
+                break;
+            }
+            mesh = source.mesh;
+        }
+    }
+    return levels;
+}
+
+}  // namespace meshsmith::lod

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "meshsmith/levels.hpp"
+#include "meshsmith/scale.hpp"
+#include "model/material.hpp"
+#include "model/surface.hpp"
+
+namespace meshsmith {
+
+using LevelSet = std::bitset<level_count>;
+
+/// The objects of a model for which the creator supplied the same levels of detail.
+struct LodGroup {
+    LevelSet authored{1};       ///< The high level always is.
+    PerLevel<Surfaces> levels;  ///< At most one surface a material in each.
+};
+
+/// What every reader produces and every writer consumes: metres, region axes, transforms applied.
+/// Positions count from `box.center`, so a model far from its origin keeps its precision.
+struct Model {
+    ReferenceBox box;
+    std::vector<Material> materials;
+    std::vector<LodGroup> groups;
+};
+
+/// All that the creator supplied for one level.
+[[nodiscard]] inline SurfaceRefs authored_surfaces(const Model& model, std::size_t level) {
+    SurfaceRefs refs;
+    for (const LodGroup& group : model.groups)
+        for (const Surface& surface : group.levels[level]) refs.push_back(&surface);
+    return refs;
+}
+
+/// Half the box's diagonal, which is what the viewer switches levels by.
+[[nodiscard]] inline double radius_of(const ReferenceBox& box) {
+    return glm::length(box.extent) / 2;
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,3 @@
+meshsmith_module(store
+    SOURCES files.cpp output_folder.cpp
+    USES core)

@@ -1,0 +1,41 @@
+// Reads files with other people's code, and prints a JSON list of what it found in each.
+//   node oracle.js gltf FILE...        the Khronos validator's errors
+//   node oracle.js mesh FILE...        a Second Life mesh, as node-metaverse decodes it
+//   node oracle.js triangles FILE...   the same, as a count for each level
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import process from 'node:process';
+
+const require = createRequire(import.meta.url);
+
+const coordinates = (vectors = []) => vectors.flatMap(({ x, y, z }) => (z === undefined ? [x, y] : [x, y, z]));
+
+const readers = {
+  async gltf(bytes) {
+    const { issues } = await require('gltf-validator').validateBytes(new Uint8Array(bytes));
+    return issues.messages.filter((issue) => issue.severity === 0).map((issue) => `${issue.code} ${issue.pointer}`);
+  },
+
+  async mesh(bytes) {
+    const mesh = await require('@caspertech/node-metaverse').LLMesh.from(bytes);
+    const describe = (face) => ({
+      positions: coordinates(face.position),
+      normals: coordinates(face.normal),
+      uvs: coordinates(face.texCoord0),
+      indices: face.triangleList ?? [],
+    });
+    const levels = Object.entries(mesh.lodLevels).map(([name, faces]) => [name, faces.map(describe)]);
+    return { ...Object.fromEntries(levels), hull: coordinates(mesh.physicsConvex?.boundingVerts) };
+  },
+
+  async triangles(bytes) {
+    const { lodLevels } = await require('@caspertech/node-metaverse').LLMesh.from(bytes);
+    const count = (faces) => faces.reduce((sum, face) => sum + (face.triangleList?.length ?? 0) / 3, 0);
+    return Object.fromEntries(Object.entries(lodLevels).map(([name, faces]) => [name, count(faces)]));
+  },
+};
+
+const [kind, ...files] = process.argv.slice(2);
+const results = [];
+for (const file of files) results.push(await readers[kind](readFileSync(file)));
+process.stdout.write(JSON.stringify(results));
