@@ -28,7 +28,7 @@ struct AuthoredLevels {
 
 /// For each lower level, what must be simplified to fill it. Levels often share one source.
 struct LevelSources {
-    PerLevel<std::shared_ptr<const lod::Source>> sources;
+    PerLevel<std::shared_ptr<lod::Source>> sources;
     std::optional<lod::Gauge> whole;  ///< The high level, where authored levels must be measured against it.
 };
 

@@ -20,8 +20,8 @@ void refuse(Mesh& mesh, Index slot) {
 }
 
 Quadric joint_quadric(const Mesh& mesh, Index from, Index to) {
-    Quadric sum = mesh.histories[from].quadric;
-    return sum += mesh.histories[to].quadric;
+    QuadricOf<Vec3> sum = mesh.histories[from].quadric;
+    return (sum += mesh.histories[to].quadric).as<DVec3>();
 }
 
 DVec3 best_on_edge(const Quadric& quadric, const DVec3& from, const DVec3& to) {
@@ -113,7 +113,7 @@ void start_histories(Mesh& mesh, const EdgeKinds& kinds) {
         const Vec3 area = area_vector(corners);
         if (is_sliver(corners, area)) continue;
         const DVec3 facing = glm::normalize(DVec3(area));
-        const Quadric plane = Quadric::of_plane(facing, corners[0], glm::length(area));
+        const auto plane = Quadric::of_plane(facing, corners[0], glm::length(area)).as<Vec3>();
         const float seen_area = mesh.seen_area(triangle);
         for (int corner = 0; corner < 3; ++corner) {
             History& history = mesh.histories[mesh.triangles[triangle][corner]];
@@ -125,7 +125,8 @@ void start_histories(Mesh& mesh, const EdgeKinds& kinds) {
             const int next = (corner + 1) % 3;
             const DVec3 edge = corners[next] - corners[corner];
             const double weight = length_squared(edge) * (kind == EdgeKind::border ? 2 : 0.5);
-            const Quadric wall = Quadric::of_plane(glm::normalize(glm::cross(edge, facing)), corners[corner], weight);
+            const auto wall =
+                Quadric::of_plane(unit_or(glm::cross(edge, facing), facing), corners[corner], weight).as<Vec3>();
             history.quadric += wall;
             mesh.histories[mesh.triangles[triangle][next]].quadric += wall;
         }

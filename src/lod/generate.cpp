@@ -1,5 +1,7 @@
 #include "lod/generate.hpp"
 
+#include <utility>
+
 #include "core/parallel.hpp"
 #include "lod/collapse.hpp"
 #include "lod/pieces.hpp"
@@ -14,9 +16,10 @@ namespace meshsmith::lod {
 struct Source {
     double radius = 1;
     float tolerance = 0;  ///< The finest, for which the mesh's samples are spaced.
+    SurfaceRefs surfaces;
     Gauge gauge;
     Reference reference;
-    Mesh mesh;
+    std::optional<Mesh> mesh;
 };
 
 namespace {
@@ -24,17 +27,19 @@ namespace {
 /// Another measurer takes other samples, so a level must pass with something to spare.
 constexpr double sampling_margin = 0.94;
 
-Mesh base_mesh(const SurfaceRefs& surfaces, const Source& source, float tolerance) {
+Mesh base_mesh(const Source& source) {
     constexpr std::size_t few_enough_to_measure = 2000;
-    Welded welded = weld(surfaces, source.radius);
-    if (welded.triangles.size() > few_enough_to_measure)
-        sweep_fine_detail(welded, source.reference.materials, 0.3F * tolerance);
+    Welded welded = weld(source.surfaces, source.radius);
+    const bool mostly_connected = welded.positions.size() < 2 * welded.triangles.size();
+    if (welded.triangles.size() > few_enough_to_measure && mostly_connected)
+        sweep_fine_detail(welded, source.reference.materials, 0.3F * source.tolerance);
     return to_mesh(welded);
 }
 
 /// Takes the mesh as it now is for the shape to keep.
 void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
     reference.tree = TriangleTree(mesh.positions, mesh.triangles);
+    reference.facings.clear();
     double area = 0;
     for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
         const Vec3 vector = area_vector(mesh.corners(triangle));
@@ -49,6 +54,19 @@ void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
     add_edge_samples(mesh, reference, kinds, tolerance);
     start_histories(mesh, kinds);
     thin_samples(mesh, tolerance);
+}
+
+void make_mesh(Source& source) {
+    source.mesh = base_mesh(source);
+    record_shape(*source.mesh, source.reference, source.tolerance);
+}
+
+/// A mesh to start collapsing. A huge one is made again when it is next needed, which is seldom,
+/// rather than held twice.
+Mesh fresh_mesh(Source& source) {
+    constexpr std::size_t too_large_to_copy = 200'000;
+    if (!source.mesh) make_mesh(source);
+    return source.mesh->triangles.size() < too_large_to_copy ? *source.mesh : *std::exchange(source.mesh, std::nullopt);
 }
 
 /// Leaves the mesh as it was, since the next level goes on from it before any rounding.
@@ -67,23 +85,20 @@ Generated finish(Mesh& mesh, const Source& source, float tolerance) {
 
 }  // namespace
 
-std::shared_ptr<const Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels) {
+std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels) {
     auto source = std::make_shared<Source>();
     source->radius = radius_of(model.box);
     source->reference.materials = model.materials;
     source->reference.half_extent = model.box.extent / (2 * source->radius);
     source->tolerance = static_cast<float>(finest_pixels / radius_in_pixels[1]);
-    run_together({[&] {
-                      source->mesh = base_mesh(surfaces, *source, source->tolerance);
-                      record_shape(source->mesh, source->reference, source->tolerance);
-                  },
-                  [&] { source->gauge = gauge_of(surfaces, source->radius); }});
+    source->surfaces = surfaces;
+    run_together({[&] { make_mesh(*source); }, [&] { source->gauge = gauge_of(surfaces, source->radius); }});
     return source;
 }
 
-PerLevel<std::optional<Generated>> generate(const Source& source, LevelSet wanted, double pixels) {
+PerLevel<std::optional<Generated>> generate(Source& source, LevelSet wanted, double pixels) {
     PerLevel<std::optional<Generated>> levels;
-    Mesh mesh = source.mesh;
+    Mesh mesh = fresh_mesh(source);
     for (std::size_t level = 1; level < level_count; ++level) {
         if (!wanted[level]) continue;
         const double allowed = pixels / radius_in_pixels[level];
@@ -97,7 +112,8 @@ PerLevel<std::optional<Generated>> generate(const Source& source, LevelSet wante
                 levels[level] = std::move(result);
                 break;
             }
-            mesh = source.mesh;
+            mesh = {};
+            mesh = fresh_mesh(source);
         }
     }
     return levels;

@@ -16,9 +16,8 @@ inline constexpr PerLevel<double> radius_in_pixels{0, 164, 41, 20.5};
 /// Surfaces made ready to be simplified, any number of times.
 struct Source;
 
-/// `finest_pixels` is the least tolerance that will be asked for.
-[[nodiscard]] std::shared_ptr<const Source> prepare(const SurfaceRefs& surfaces, const Model& model,
-                                                    double finest_pixels);
+/// `finest_pixels` is the least tolerance that will be asked for. The surfaces must outlive the result.
+[[nodiscard]] std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels);
 
 struct Generated {
     Surfaces surfaces;
@@ -27,6 +26,6 @@ struct Generated {
 
 /// The cheapest surfaces found within `pixels` for each wanted level; nothing for a level where
 /// only the source itself is close enough.
-[[nodiscard]] PerLevel<std::optional<Generated>> generate(const Source& source, LevelSet wanted, double pixels);
+[[nodiscard]] PerLevel<std::optional<Generated>> generate(Source& source, LevelSet wanted, double pixels);
 
 }  // namespace meshsmith::lod

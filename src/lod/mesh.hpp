@@ -20,7 +20,7 @@ struct Look {
 
 /// What a vertex remembers of those that were merged into it.
 struct History {
-    Quadric quadric;
+    QuadricOf<Vec3> quadric;
     float area = 0;       ///< The source area that it stands for.
     float lost_area = 0;  ///< What merging has cost thin or open parts.
 };

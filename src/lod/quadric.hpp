@@ -26,6 +26,11 @@ struct QuadricOf {
                 .constant = offset * offset * weight};
     }
 
+    template <typename Other>
+    [[nodiscard]] QuadricOf<Other> as() const {
+        return {Other(diagonal), Other(off_diagonal), Other(linear), static_cast<Other::value_type>(constant)};
+    }
+
     QuadricOf& operator+=(const QuadricOf& other) {
         diagonal += other.diagonal;
         off_diagonal += other.off_diagonal;
@@ -50,7 +55,7 @@ struct QuadricOf {
     [[nodiscard]] Real best_along(const Vector& from, const Vector& to) const {
         const Vector edge = to - from;
         const Real curvature = glm::dot(edge, times(edge));
-        if (curvature <= 1e-9 * weight() * length_squared(edge)) return 0;
+        if (curvature <= 1e-6 * weight() * length_squared(edge)) return 0;
         return std::clamp(-glm::dot(edge, times(from) + linear) / curvature, 0.0, 1.0);
     }
 

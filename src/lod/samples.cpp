@@ -11,6 +11,7 @@ void add_samples(Mesh& mesh, const Reference& reference, float tolerance) {
     // Error can hide inside the large triangles of a simple model, so it gets more.
     const float spread_samples = mesh.triangles.size() < 2500 ? 16000 : 3000;
     const float spacing = std::max(std::sqrt(reference.area / spread_samples), tolerance / 2);
+    mesh.samples.reserve(2 * mesh.triangles.size() + mesh.positions.size() + 20000);
     std::vector<bool> sampled(mesh.positions.size());
     const auto add = [&](const Sample& sample, Index triangle) {
         mesh.samples.push_back(sample);
@@ -24,7 +25,7 @@ void add_samples(Mesh& mesh, const Reference& reference, float tolerance) {
         const Vec3 facing = glm::normalize(area);
         const float length = std::sqrt(longest_edge_squared(corners));
         for (const Index vertex : mesh.triangles[triangle]) {
-            if (sampled[vertex] || length < tolerance / 2) continue;
+            if (sampled[vertex] || length < tolerance) continue;
             add({.position = mesh.positions[vertex], .facing = facing, .material = look.material}, triangle);
             sampled[vertex] = true;
         }
@@ -111,6 +112,7 @@ void thin_samples(Mesh& mesh, float tolerance) {
     };
     const std::vector<Sample> all = std::exchange(mesh.samples, {});
     Numbering<Cell> cells(all.size());
+    mesh.samples.reserve(all.size());
     std::vector<Index> homes;
     std::vector<float> largest_shares;
     for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {

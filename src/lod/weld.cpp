@@ -77,6 +77,7 @@ Welded weld(const SurfaceRefs& surfaces, double radius) {
 
 Mesh to_mesh(const Welded& welded) {
     Mesh mesh;
+    mesh.looks.reserve(welded.triangles.size());
     std::vector<Index> numbers(welded.positions.size(), no_index);
     Numbering<Triangle> distinct(welded.triangles.size());
     for (Triangle wedges : welded.triangles) {

@@ -185,8 +185,9 @@ TEST(LandImpact, LevelsAreLoosenedNoFurtherThanTheTargetNeeds) {
     const Conversion fitted = converted(glb, {.max_land_impact = usual * 2 / 3});
     EXPECT_LE(fitted.land_impact.total, usual * 2 / 3);
     EXPECT_GE(fitted.land_impact.total, usual / 2);
-    EXPECT_GT(fitted.levels[medium].pixels, 2);
-    EXPECT_THAT(codes(fitted.warnings), ElementsAre("lods_loosened"));
+    ASSERT_THAT(codes(fitted.warnings), ElementsAre("lods_loosened"));
+    EXPECT_GT(std::get<double>(fitted.warnings[0].found), 2);
+    EXPECT_LE(fitted.levels[lowest].pixels, std::get<double>(fitted.warnings[0].found));
     EXPECT_THAT(converted(glb, {.max_land_impact = usual}).warnings, IsEmpty());
 }
 
