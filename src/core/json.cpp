@@ -42,6 +42,7 @@ void write_string(std::string& out, std::string_view text) {
 
 Json::Json() = default;
 Json::Json(bool value) : value_(value) {}
+Json::Json(std::int64_t value) : value_(value) {}
 Json::Json(double value) : value_(value) {}
 Json::Json(float value) : value_(value) {}
 Json::Json(const char* value) : value_(std::string(value)) {}

@@ -27,8 +27,9 @@ public:
     Json(std::string_view value);
     Json(const std::string& value);
     Json(Array items);
+    Json(std::int64_t value);
     template <std::integral Integer>
-    Json(Integer value) : value_(static_cast<std::int64_t>(value)) {}
+    Json(Integer value) : Json(static_cast<std::int64_t>(value)) {}
 
     // Out of line: inlined, these make every file that builds a document slow to compile.
     Json(const Json& other);

@@ -58,7 +58,7 @@ private:
     [[nodiscard]] bool keeps_coverage();
     void fill_packs();
     template <typename Locate>
-    [[nodiscard]] Move best_home(Index sample, const Locate& locate) const;
+    [[nodiscard]] Move best_home(Index index, const Locate& locate) const;
     [[nodiscard]] Move rehouse(Index sample) const;
     [[nodiscard]] bool keeps_samples();
     [[nodiscard]] bool stays_on_source();

@@ -135,7 +135,7 @@ TEST(GeneratedLod, TexturesNeitherSlideNorCrossIslands) {
     };
     std::vector<Surface> halves;
     for (const bool right : {false, true}) {
-        halves.push_back(sheet(40, 20, [&](Vec2 uv) { return Vec3(2 * uv.x + (right ? 2 : 0), uv.y, 0); }));
+        halves.push_back(sheet(40, 20, [&](Vec2 uv) { return Vec3(2 * uv.x + (right ? 2.0F : 0.0F), uv.y, 0); }));
         for (std::size_t i = 0; i < halves.back().uvs.size(); ++i)
             halves.back().uvs[i] = uv_at(halves.back().positions[i], right);
     }

@@ -44,4 +44,7 @@ struct Value {
     bool operator==(const Value& other) const;
 };
 
+// Value and its map's entries each need the other complete. Clang untangles them only if asked in this order.
+static_assert(std::is_default_constructible_v<Value>);
+
 }  // namespace meshsmith::llsd

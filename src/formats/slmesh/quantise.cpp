@@ -52,7 +52,9 @@ UvDomain domain_of(const std::vector<Vec2>& uvs, Precision precision) {
     if (precision == Precision::full) return domain;
     // A power of two wide, so that binary fractions fall on its steps.
     for (int k = 0; k < 2; ++k) {
-        for (double range = std::max(0x1p-4, std::abs(domain.low[k]) > 1e4 ? 0x1p8 : 0); range < 1e12; range *= 2) {
+        // Far from zero, a float could not hold the ends of a narrow domain.
+        for (int power = std::abs(domain.low[k]) > 1e4 ? 8 : -4; power < 40; ++power) {
+            const double range = std::ldexp(1.0, power);
             const double low = std::floor(domain.low[k] / range * 4) * range / 4;
             if (low + range < bounds.high[k]) continue;
             domain.low[k] = low;
