@@ -20,13 +20,18 @@ dependencies:
   # Libraries
   - cli11=2.7
   - glm=1.0.3
-  - libdeflate=1.25
+  - libdeflate=1.25 # From 1.26 the solver falls back to an old OpenJPEG.
+  - libjpeg-turbo=3.2
+  - libpng=1.6
   - meshoptimizer=1.0.1
-  - mimalloc
+  - mimalloc=3.4
+  - openjpeg=2.5.4
   - openssl=3.6
+  - pugixml=1.15
   - qhull=2020.2
   - simdjson=4.6
   - tbb-devel=2023.1
+  - zlib # For libpng's headers.
   # Tests and benchmarks
   - gtest=1.17
   - gmock=1.17
@@ -35,3 +40,4 @@ dependencies:
   - python=3.13
   - numpy
   - scipy
+  - pillow

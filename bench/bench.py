@@ -7,8 +7,11 @@ from pathlib import Path
 import quality
 import scale
 import speed
+import texture_quality
+import texture_speed
 
-SECTIONS = ("quality", "speed", "scale")
+# Memory first: a child process starts with the peak of its parent, which later sections raise.
+SECTIONS = ("scale", "texture-memory", "quality", "speed", "texture-quality", "texture-speed")
 
 
 def main() -> None:
@@ -18,16 +21,18 @@ def main() -> None:
     parser.add_argument("--judge", type=Path, help="the independent judge (default: tools/judge.py beside the corpus)")
     arguments = parser.parse_args()
 
-    for section in arguments.sections or SECTIONS:
+    for section in sorted(arguments.sections or SECTIONS, key=SECTIONS.index):
         corpus: Path | None = arguments.corpus
         if section == "scale":
             scale.run()
+        elif section == "texture-memory":
+            texture_speed.run_memory()
         elif corpus is None:
             print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
         elif section == "quality":
             quality.run(corpus, arguments.judge or corpus.resolve().parent / "tools/judge.py")
         else:
-            speed.run(corpus)
+            {"speed": speed, "texture-quality": texture_quality, "texture-speed": texture_speed}[section].run(corpus)
 
 
 if __name__ == "__main__":

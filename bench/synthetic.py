@@ -1,10 +1,12 @@
 """Writes large models of known shape.
 
     python bench/synthetic.py terrain|bricks|leaves TRIANGLES OUT.glb
+    python bench/synthetic.py gallery IMAGES OUT.glb
 
 It runs as a process of its own, so that its arrays do not count towards a measured child's memory.
 """
 
+import io
 import json
 import math
 import struct
@@ -14,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 Floats = NDArray[np.float64]
 Shape = tuple[dict[str, Floats], NDArray[np.int64]]
@@ -83,7 +86,52 @@ def pack_glb(document: dict[str, Any], binary: bytes) -> bytes:
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
+def textured_quads(maps: list[tuple[str, bytes]]) -> bytes:
+    """A quad for each image file, which fills the named slot of its material."""
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], "<f4")
+    pieces = [np.pad(corners, ((0, 0), (0, 1))).tobytes(), corners.tobytes(), *(file for _, file in maps)]
+    padded = [piece + bytes(-len(piece) % 4) for piece in pieces]
+    starts = np.cumsum([0, *map(len, padded)]).tolist()
+    vertices = {"componentType": 5126, "count": 4}
+    quad = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 6}
+
+    def material(number: int, slot: str) -> dict[str, Any]:
+        use = {slot: {"index": number}}
+        return {"pbrMetallicRoughness": use} if slot == "baseColorTexture" else {"emissiveFactor": [1, 1, 1], **use}
+
+    numbers = range(len(maps))
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": list(numbers)}],
+        "nodes": [{"mesh": i, "translation": [0, 0, i / 10]} for i in numbers],
+        "meshes": [{"primitives": [{**quad, "material": i}]} for i in numbers],
+        "materials": [material(i, slot) for i, (slot, _) in enumerate(maps)],
+        "textures": [{"source": i} for i in numbers],
+        "images": [{"bufferView": i + 2} for i in numbers],
+        "accessors": [
+            {"bufferView": 0, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0], **vertices},
+            {"bufferView": 1, "type": "VEC2", **vertices},
+        ],
+        "bufferViews": [{"buffer": 0, "byteOffset": starts[i], "byteLength": len(p)} for i, p in enumerate(pieces)],
+        "buffers": [{"byteLength": starts[-1]}],
+    }
+    return pack_glb(document, b"".join(padded))
+
+
+def gallery(images: int) -> bytes:
+    """Different JPEGs of 2048 pixels, as detailed as the limit on a file's size allows for 128."""
+    random = np.random.default_rng(1)
+    maps = []
+    for _ in range(images):
+        file = io.BytesIO()
+        blots = Image.fromarray(random.integers(0, 256, (128, 128, 3), dtype=np.uint8))
+        blots.resize((2048, 2048), Image.Resampling.BICUBIC).save(file, "JPEG", quality=55)
+        maps.append(("baseColorTexture", file.getvalue()))
+    return textured_quads(maps)
+
+
 SHAPES = {"terrain": terrain, "bricks": bricks, "leaves": leaves}
 
 if __name__ == "__main__":
-    Path(sys.argv[3]).write_bytes(to_glb(SHAPES[sys.argv[1]](int(sys.argv[2]))))
+    kind, count, output = sys.argv[1:]
+    Path(output).write_bytes(gallery(int(count)) if kind == "gallery" else to_glb(SHAPES[kind](int(count))))

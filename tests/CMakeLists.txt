@@ -3,20 +3,25 @@ find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(meshsmith_tests
-    support/drawn.cpp support/glb_builder.cpp support/programs.cpp support/shapes.cpp
+    support/drawn.cpp support/glb_builder.cpp support/image_files.cpp support/pictures.cpp support/programs.cpp
+    support/shapes.cpp
     core/core_test.cpp
     model/model_test.cpp
-    formats/gltf_test.cpp formats/llsd_test.cpp formats/slmesh_test.cpp
+    formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
+    formats/slmesh_test.cpp
     lod/authored_test.cpp lod/generated_test.cpp
     collision/bounding_hull_test.cpp
+    surface/bake_test.cpp surface/sampling_test.cpp surface/texture_test.cpp
     gate/gate_test.cpp
-    convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp convert/property_test.cpp
+    convert/assemble_test.cpp convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp
+    convert/property_test.cpp
     cli/cli_test.cpp)
 target_include_directories(meshsmith_tests PRIVATE .)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main
+    libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg rapidcheck)
 # Test code is long and runs once, so optimising it would cost more time than it saves.
 target_compile_options(meshsmith_tests PRIVATE -O0)
-set_source_files_properties(support/drawn.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "meshsmith/bytes.hpp"
+#include "meshsmith/face.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/levels.hpp"
 #include "meshsmith/options.hpp"
@@ -16,7 +17,9 @@ namespace meshsmith {
 
 /// One derived file.
 struct Rendition {
-    std::string kind;  ///< "sl-mesh" or "gltf". Later releases add kinds.
+    /// "sl-mesh", "sl-material" or "j2c-texture" for a viewer; "gltf", "gltf-material" or
+    /// "png-texture" for a modern client. Later releases add kinds.
+    std::string kind;
     std::string id;    ///< A UUID made from the kind and the bytes.
     std::string file;  ///< The name that the manifest knows it by.
     Bytes bytes;
@@ -38,14 +41,16 @@ struct LandImpact {
 };
 
 struct Conversion {
-    std::vector<Rendition> renditions;
-    std::string manifest;  ///< JSON that describes the renditions: see docs/manifest.md.
+    std::vector<Rendition> renditions;  ///< The parts first, root first.
+    std::string manifest;               ///< JSON that describes the renditions: see docs/manifest.md.
     Findings warnings;
 
+    // The rest describes a model. A lone material or texture has no parts.
     ReferenceBox box;
     glm::dvec3 scale{1};  ///< Of the prim that wraps each part.
     std::size_t parts = 0;
     std::size_t faces = 0;
+    std::vector<FaceLook> looks;  ///< From a GLB, for each face. Part n has faces 8n to 8n + 7.
     PerLevel<LevelReport> levels{};
     LandImpact land_impact;  ///< At `scale`.
 };
@@ -54,10 +59,11 @@ struct Conversion {
 /// never from two at once.
 using Progress = std::function<void(double done)>;
 
-/// The gate: every reason to refuse a GLB or a Second Life mesh. What it accepts, converts.
+/// The gate: every reason to refuse a GLB, or a viewer's mesh, material or texture. What it accepts
+/// converts, unless an image's compressed data turns out to be damaged: the gate decodes none.
 [[nodiscard]] Verdict check(ByteView file, const Options& options = {}, const Policy& policy = {});
 
-/// Derives the other client family's forms of a GLB or a Second Life mesh.
+/// Derives the other client family's forms of such a file.
 ///
 /// It touches no file, socket, clock or global, and gives the same bytes on every run. It uses all
 /// the threads of the caller's oneTBB arena. Bad input is a verdict; only a failure of the machine,

@@ -8,8 +8,8 @@
 
 namespace meshsmith {
 
-/// What a refusal or warning is about. The names are stable, and docs/codes.md explains each.
-/// Later releases add codes, so handle ones you do not know.
+/// What a refusal or warning is about. docs/codes.md explains each. The names are stable, but not
+/// the numbers, so store `to_string(code)`. Later releases add codes, so handle ones you do not know.
 enum class Code {
     // Refusals
     unknown_format,
@@ -41,6 +41,8 @@ enum class Code {
     skin_unsupported,
     malformed_mesh,
     block_too_large,
+    malformed_material,
+    asset_missing,
     invalid_policy,
     invalid_option,
     more_findings,
@@ -67,6 +69,16 @@ enum class Code {
     uv_precision,
     mesh_quirk,
     skin_ignored,
+    loose_bounds,
+    effect_ignored,
+    clamp_ignored,
+    mixed_uv_sets,
+    map_left_out,
+    emissive_clipped,
+    fallback_inexact,
+    texture_reduced,
+    material_quirk,
+    channel_ignored,
 };
 
 [[nodiscard]] std::string_view to_string(Code code);

@@ -6,7 +6,7 @@
 namespace meshsmith {
 
 /// How names mark levels of detail and collision proxies. They apply to a node's name, or to its
-/// mesh's where it has none, in any letter case, and Blender's ".001" may follow a suffix.
+/// mesh's where it has none. They match in any letter case, and Blender's ".001" may follow a suffix.
 struct NamingRules {
     /// Nodes whose names differ only by one of these are levels of one object, as is the bare name.
     /// The numbers run both ways in the wild, so the one with the most triangles is the high level.

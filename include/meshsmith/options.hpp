@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -24,7 +25,11 @@ struct Options {
     /// Loosens `lod_pixels` until the model's land impact is at most this, if it can be.
     std::optional<int> max_land_impact;
 
+    /// Materials are still made, without their maps.
     bool skip_textures = false;
+
+    /// The longest side of a texture: a power of two from 32 to 2048.
+    std::uint32_t max_texture_size = 2048;
 
     bool operator==(const Options&) const = default;
 };

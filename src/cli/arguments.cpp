@@ -27,7 +27,12 @@ void add_conversion_options(CLI::App& command, Arguments& arguments, std::string
         .add_option("--max-land-impact", options.max_land_impact,
                     "Loosen the levels of detail until land impact is at most this")
         ->type_name("N");
-    command.add_flag("--skip-textures", options.skip_textures, "Convert the geometry without its textures");
+    command
+        .add_option("--max-texture-size", options.max_texture_size,
+                    "The longest side of a texture: a power of two from 32 to 2048")
+        ->type_name("N")
+        ->capture_default_str();
+    command.add_flag("--skip-textures", options.skip_textures, "Make materials without their textures");
     command.add_option("--jobs", arguments.jobs, "Threads to use (default: every core)")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
@@ -54,15 +59,17 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         added.callback([&arguments, command] { arguments.command = command; });
         added.add_flag("--json", arguments.json, "Print one JSON document and nothing else");
         if (command == Command::policy) return added;
-        auto* files =
-            added.add_option("FILE", arguments.files, "A GLB or a Second Life mesh")->required()->type_name("");
+        auto* files = added.add_option("FILE", arguments.files, "A GLB, or a viewer's mesh, material or texture")
+                          ->required()
+                          ->type_name("");
         if (command != Command::convert) files->expected(1);
         added.add_option("--policy", arguments.policy_file, "Use this acceptance policy instead of the default")
             ->type_name("FILE");
         return added;
     };
     CLI::App& convert =
-        add_command(Command::convert, "convert", "GLB to Second Life meshes, or a Second Life mesh to GLB");
+        add_command(Command::convert, "convert",
+                    "A GLB to a viewer's meshes, materials and textures, or one of those to glTF or PNG");
     convert.add_option("-o,--output", arguments.output, "The folder to write; several inputs get a subfolder each")
         ->required()
         ->type_name("DIR");

@@ -115,15 +115,24 @@ std::string describe_verdict(std::string_view file, const Verdict& verdict) {
 }
 
 std::string describe_conversion(std::string_view file, std::string_view folder, const Conversion& conversion) {
-    const bool to_viewer = conversion.renditions.front().kind == "sl-mesh";
+    const std::string heading = concat(printable(file), " -> ", printable(folder), "\n  ");
+    const Rendition& first = conversion.renditions.front();
+    const std::string warnings = describe_findings("warning", conversion.warnings);
+    if (conversion.parts == 0) return concat(heading, first.file, "\n", warnings);
+
+    const bool to_viewer = first.kind == "sl-mesh";
+    const auto count_of = [&](std::string_view kind, std::string_view noun) {
+        return concat(", ", counted(std::ranges::count(conversion.renditions, kind, &Rendition::kind), noun));
+    };
     const glm::dvec3& scale = conversion.scale;
     const LandImpact& impact = conversion.land_impact;
-    return concat(printable(file), " -> ", printable(folder), "\n", "  ",
-                  to_viewer ? counted(conversion.parts, "part") : conversion.renditions.front().file, ", ",
-                  counted(conversion.faces, "face"), ", ", rounded(scale.x), " x ", rounded(scale.y), " x ",
-                  rounded(scale.z), " m\n", describe_levels(conversion, to_viewer), "  land impact ", impact.total,
-                  " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
-                  ", server ", two_decimals(impact.server), ")\n", describe_findings("warning", conversion.warnings));
+    return concat(heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ",
+                  counted(conversion.faces, "face"),
+                  to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
+                  rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
+                  describe_levels(conversion, to_viewer), "  land impact ", impact.total, " (streaming ",
+                  two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics), ", server ",
+                  two_decimals(impact.server), ")\n", warnings);
 }
 
 std::string describe_contents(std::string_view file, JsonView contents) {

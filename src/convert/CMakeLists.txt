@@ -1,4 +1,5 @@
 meshsmith_module(convert
-    SOURCES convert.cpp inspect.cpp levels.cpp manifest.cpp parts.cpp to_gltf.cpp to_viewer.cpp
+    SOURCES assemble.cpp convert.cpp from_viewer.cpp inspect.cpp levels.cpp manifest.cpp materials.cpp parts.cpp
+            to_viewer.cpp
     USES collision gate lod)
 add_library(meshsmith::meshsmith ALIAS meshsmith_convert)

@@ -10,9 +10,10 @@
 namespace meshsmith {
 namespace {
 
+/// What the gate read of a file. A texture is only checked, so it has nothing here.
 struct Admitted {
     gate::Format format{};
-    std::variant<Model, slmesh::Asset> content;
+    std::variant<std::monostate, gate::Glb, slmesh::Asset, slmaterial::Asset> content;
     Verdict verdict;
 };
 
@@ -22,12 +23,23 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
     const auto format = gate::identify(file, policy);
     if (!format) return {.verdict = format.error()};
     admitted.format = *format;
-    if (*format == gate::Format::sl_mesh) {
-        admitted.content = gate::admit_sl_mesh(file, policy, admitted.verdict);
-    } else if (auto glb = gate::admit_glb(file, options, policy, admitted.verdict)) {
-        admitted.content = std::move(glb->model);
+    switch (*format) {
+        case gate::Format::glb:
+            if (auto glb = gate::admit_glb(file, options, policy, admitted.verdict)) admitted.content = std::move(*glb);
+            break;
+        case gate::Format::sl_mesh: admitted.content = gate::admit_sl_mesh(file, policy, admitted.verdict); break;
+        case gate::Format::sl_material: admitted.content = slmaterial::read_asset(file, admitted.verdict); break;
+        case gate::Format::j2c_texture: gate::admit_texture(file, policy, admitted.verdict);
     }
     return admitted;
+}
+
+Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, ProgressMeter& meter) {
+    if (const auto* glb = std::get_if<gate::Glb>(&admitted.content))
+        return to_viewer(glb->model, glb->plan, options, meter);
+    if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content)) return to_gltf(*mesh, options);
+    if (const auto* material = std::get_if<slmaterial::Asset>(&admitted.content)) return to_gltf(*material);
+    return to_png(file);
 }
 
 }  // namespace
@@ -40,14 +52,14 @@ Result<Conversion> convert(ByteView file, const Options& options, const Policy& 
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     ProgressMeter meter(progress);
-    meter.add(0.1);
+    Result<Derived> derived = derive(file, admitted, options, meter);
+    if (!derived)
+        return std::unexpected(
+            Verdict{.refusals = std::move(derived.error().refusals), .warnings = std::move(admitted.verdict.warnings)});
 
-    const auto* model = std::get_if<Model>(&admitted.content);
-    Derived derived =
-        model ? to_viewer(*model, options, meter) : to_gltf(std::get<slmesh::Asset>(admitted.content), options);
-    Conversion& conversion = derived.conversion;
+    Conversion& conversion = derived->conversion;
     conversion.warnings.insert_range(conversion.warnings.begin(), admitted.verdict.warnings);
-    conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived.details);
+    conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived->details);
     meter.add(1);
     return std::move(conversion);
 }

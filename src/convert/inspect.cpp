@@ -3,6 +3,8 @@
 #include "convert/manifest.hpp"
 #include "core/findings.hpp"
 #include "formats/image/header.hpp"
+#include "formats/image/j2c_codestream.hpp"
+#include "formats/slmaterial/asset.hpp"
 #include "formats/slmesh/cost.hpp"
 #include "gate/gate.hpp"
 #include "meshsmith/convert.hpp"
@@ -26,8 +28,8 @@ Json placements_json(const gate::Glb& glb) {
 Json images_json(const gltf::Document& document, const Policy& policy) {
     Json images = Json::array();
     for (std::size_t i = 0; i < document.images.size() && i <= policy.max_images; ++i) {
-        const ByteView file = document.images[i].file.value_or(ByteView{});
-        const image::Size size = image::declared_size(file).value_or(image::Size{});
+        const ByteView file = document.images[i].file;
+        const PixelSize size = image::declared_size(file).value_or(PixelSize{});
         images.push(Json::object({{"type", image::media_type(file)},
                                   {"width", size.width},
                                   {"height", size.height},
@@ -57,7 +59,7 @@ void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
     json["materials"] = Json::array();
     for (const gltf::MaterialEntry& entry : document.materials)
         json["materials"].push(Json::object({{"name", entry.material.name},
-                                             {"textured", entry.material.textured},
+                                             {"textured", is_textured(entry.material)},
                                              {"doubleSided", entry.material.double_sided}}));
     json["images"] = images_json(document, policy);
 }
@@ -87,6 +89,56 @@ void describe(const slmesh::Asset& asset, Json& json) {
             {{"cubeSide", side}, {"cost", thousandths(slmesh::streaming_cost(asset.level_bytes, DVec3(side)))}}));
 }
 
+void describe(const slmaterial::Asset& asset, Json& json) {
+    const Material& material = asset.material;
+    json["baseColor"] = Json::vector(material.colour);
+    json["metallic"] = material.metallic;
+    json["roughness"] = material.roughness;
+    json["emissive"] = Json::vector(material.emissive);
+    json["alphaMode"] = material.alpha_mode == AlphaMode::opaque ? "OPAQUE"
+                        : material.alpha_mode == AlphaMode::mask ? "MASK"
+                                                                 : "BLEND";
+    json["alphaCutoff"] = material.alpha_cutoff;
+    json["doubleSided"] = material.double_sided;
+    json["textures"] = Json::object();
+    for (const auto& [slot, name] : {std::pair{Slot::colour, "baseColor"},
+                                     {Slot::normal, "normal"},
+                                     {Slot::metal_rough, "metallicRoughness"},
+                                     {Slot::emissive, "emissive"}}) {
+        const std::optional<Map>& map = material.map(slot);
+        if (!map) continue;
+        json["textures"][name] = Json::object({{"id", asset.texture_ids[map->image]},
+                                               {"offset", Json::vector(map->transform.offset)},
+                                               {"scale", Json::vector(map->transform.scale)},
+                                               {"rotation", map->transform.rotation}});
+    }
+}
+
+void describe(const image::Codestream& stream, Json& json) {
+    json["width"] = stream.size.width;
+    json["height"] = stream.size.height;
+    json["channels"] = stream.components;
+    json["levels"] = stream.levels;
+    json["layers"] = stream.layers;
+    json["reversible"] = stream.lossless;
+}
+
+/// False if the file cannot be looked into.
+bool describe(ByteView file, gate::Format format, const Policy& policy, Json& json, Verdict& verdict) {
+    switch (format) {
+        case gate::Format::glb: {
+            const auto glb = gate::admit_glb(file, {}, policy, verdict);
+            if (glb) describe(*glb, policy, json);
+            return glb.has_value();
+        }
+        case gate::Format::sl_mesh: describe(gate::admit_sl_mesh(file, policy, verdict), json); break;
+        case gate::Format::sl_material: describe(slmaterial::read_asset(file, verdict), json); break;
+        case gate::Format::j2c_texture:
+            if (gate::admit_texture(file, policy, verdict)) describe(image::read_codestream(file), json);
+    }
+    return verdict.accepted();
+}
+
 }  // namespace
 
 Result<std::string> inspect(ByteView file, const Policy& policy) {
@@ -94,15 +146,7 @@ Result<std::string> inspect(ByteView file, const Policy& policy) {
     if (!format) return std::unexpected(format.error());
     Json json = Json::object({{"format", to_string(*format)}, {"bytes", file.size()}});
     Verdict verdict;
-    if (*format == gate::Format::glb) {
-        const auto glb = gate::admit_glb(file, {}, policy, verdict);
-        if (!glb) return std::unexpected(std::move(verdict));
-        describe(*glb, policy, json);
-    } else {
-        const slmesh::Asset asset = gate::admit_sl_mesh(file, policy, verdict);
-        if (!verdict.accepted()) return std::unexpected(std::move(verdict));
-        describe(asset, json);
-    }
+    if (!describe(file, *format, policy, json, verdict)) return std::unexpected(std::move(verdict));
     json["accepted"] = verdict.accepted();
     json["refusals"] = json_of(verdict.refusals);
     json["warnings"] = json_of(verdict.warnings);

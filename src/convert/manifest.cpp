@@ -13,10 +13,12 @@ std::string write_manifest(ByteView source, gate::Format format, const Options& 
         {{"generator", generator()},
          {"source",
           Json::object({{"format", to_string(format)}, {"sha256", sha256(source)}, {"bytes", source.size()}})},
-         {"options", json_of(options)},
-         {"referenceExtent", Json::vector(conversion.box.extent)},
-         {"referenceCenter", Json::vector(conversion.box.center)},
-         {"scale", Json::vector(conversion.scale)}});
+         {"options", json_of(options)}});
+    if (conversion.parts > 0) {
+        manifest["referenceExtent"] = Json::vector(conversion.box.extent);
+        manifest["referenceCenter"] = Json::vector(conversion.box.center);
+        manifest["scale"] = Json::vector(conversion.scale);
+    }
     for (const auto& [key, value] : details) manifest[key] = value;
     manifest["renditions"] = Json::array();
     for (const Rendition& rendition : conversion.renditions)

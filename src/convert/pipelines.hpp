@@ -2,9 +2,10 @@
 
 #include "convert/progress.hpp"
 #include "core/json.hpp"
+#include "formats/slmaterial/asset.hpp"
 #include "formats/slmesh/asset.hpp"
 #include "meshsmith/convert.hpp"
-#include "model/model.hpp"
+#include "surface/plan.hpp"
 
 namespace meshsmith {
 
@@ -14,8 +15,16 @@ struct Derived {
     Json::Object details;
 };
 
-[[nodiscard]] Derived to_viewer(const Model& model, const Options& options, ProgressMeter& progress);
+/// A refusal is of an image whose damage showed only on decoding.
+[[nodiscard]] Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
+                                        ProgressMeter& progress);
+
 [[nodiscard]] Derived to_gltf(const slmesh::Asset& asset, const Options& options);
+[[nodiscard]] Derived to_gltf(const slmaterial::Asset& asset);
+
+/// Both take a JPEG 2000 texture that the gate has admitted.
+[[nodiscard]] Result<Derived> to_png(ByteView file);
+[[nodiscard]] Result<Picture> decode_texture(ByteView file);
 
 /// `streaming` and `physics` are summed over the linkset's `parts`.
 [[nodiscard]] LandImpact land_impact_of(double streaming, double physics, std::size_t parts);

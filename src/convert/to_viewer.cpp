@@ -1,6 +1,9 @@
+#include <ranges>
+
 #include "collision/bounding_hull.hpp"
 #include "convert/levels.hpp"
 #include "convert/manifest.hpp"
+#include "convert/materials.hpp"
 #include "convert/pipelines.hpp"
 #include "core/findings.hpp"
 #include "core/parallel.hpp"
@@ -92,14 +95,17 @@ void report_loosening(const Priced& asked, const Priced& result, int target, Fin
 void report_authored_errors(const Conversion& conversion, double tolerance, Findings& warnings) {
     for (std::size_t level = 1; level < level_count; ++level) {
         const LevelReport& measured = conversion.levels[level];
-        if (!measured.authored || measured.pixels <= tolerance) continue;
-        report(warnings, {.code = Code::lod_over_tolerance,
-                          .message = concat("The file's own ", level_names[level], " level is kept, but strays ",
-                                            rounded(measured.pixels), " pixels from the high level."),
-                          .found = measured.pixels,
-                          .limit = tolerance,
-                          .remedy = "If that is not meant, check that it stands where the high level does, or leave it "
-                                    "out to have it generated."});
+        if (!measured.authored || measured.pixels <= 1.05 * tolerance) continue;
+        report(warnings,
+               {.code = Code::lod_over_tolerance,
+                .message = concat("The file's own ", level_names[level], " level is kept, but ",
+                                  measured.triangles == 0
+                                      ? "is empty, so the model vanishes at that distance."
+                                      : concat("strays ", rounded(measured.pixels), " pixels from the high level.")),
+                .found = measured.pixels,
+                .limit = tolerance,
+                .remedy = "If that is not meant, check that it stands where the high level does, or leave it "
+                          "out to have it generated."});
     }
 }
 
@@ -109,27 +115,35 @@ void report_uv_precision(const Model& model, const AuthoredLevels& authored, Fin
     for (const auto& [index, range] : authored.widest_uv_ranges) {
         const Material& material = model.materials[index];
         // With a texture transform the UVs may be in any unit, such as a quantiser's integers.
-        if (range <= widest_precise_range || !material.uvs_repeat) continue;
+        if (range <= widest_precise_range || !uvs_repeat(material)) continue;
         report(warnings, {.code = Code::uv_precision,
                           .message = concat("UVs span ", rounded(range),
                                             " repeats, so in a viewer's 16 bits textures shift by up to 1/",
                                             rounded(2 * 65535 / range), " of their width."),
-                          .where = material.source ? place(material.name, concat("/materials/", *material.source)) : "",
+                          .where = place_of(material),
                           .found = thousandths(range),
                           .limit = widest_precise_range,
                           .remedy = "Cut the largest UV islands into smaller ones."});
     }
 }
 
-Json part_json(const Model& model, const FaceLayout& layout, const EncodedLevels& levels, const Conversion& conversion,
-               std::size_t part) {
-    Json faces;
-    for (const Index index : faces_of_part(layout, part)) {
+/// What each of a model's materials binds a face to, for the manifest.
+std::vector<Json> face_entries(const Model& model, const std::vector<FaceLook>& looks) {
+    std::vector<Json> entries;
+    for (std::size_t index = 0; index < looks.size(); ++index) {
         const Material& material = model.materials[index];
-        faces.push(Json::object({{"material", Json()},
-                                 {"source", material.source ? Json(*material.source) : Json()},
-                                 {"name", material.name}}));
+        entries.push_back(Json::object({{"material", looks[index].material},
+                                        {"source", material.sources.empty() ? Json() : Json(material.sources.front())},
+                                        {"name", material.name},
+                                        {"fallback", json_of(looks[index].fallback)}}));
     }
+    return entries;
+}
+
+Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
+               const Conversion& conversion, std::size_t part) {
+    Json faces;
+    for (const Index material : faces_of_part(layout, part)) faces.push(entries[material]);
     Json lods;
     for (std::size_t level = 0; level < level_count; ++level) {
         lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
@@ -148,8 +162,8 @@ Json collision_json(Collision choice, const slmesh::Hull& hull) {
 }
 
 /// Parts and levels are listed, and the manifest's part of each is returned.
-Json write_parts(const Model& model, const FaceLayout& layout, const EncodedLevels& levels, const slmesh::Hull& hull,
-                 Conversion& conversion) {
+Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
+                 const slmesh::Hull& hull, Conversion& conversion) {
     for (std::size_t level = 0; level < level_count; ++level) {
         conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
         conversion.levels[level].authored = levels[level]->authored;
@@ -165,29 +179,41 @@ Json write_parts(const Model& model, const FaceLayout& layout, const EncodedLeve
         }
         conversion.renditions.push_back(
             make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
-        parts.push(part_json(model, layout, levels, conversion, part));
+        parts.push(part_json(entries, layout, levels, conversion, part));
     }
     return parts;
 }
 
 }  // namespace
 
-Derived to_viewer(const Model& model, const Options& options, ProgressMeter& progress) {
+Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
+                          ProgressMeter& progress) {
+    // A triangle takes about as long as ten texels.
+    double texels = 0;
+    for (const surface::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
+    const double texture_share =
+        texels / (texels + 10.0 * static_cast<double>(triangle_count(authored_surfaces(model, 0))));
+    const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
+
+    // Apart from the geometry, so that the two never need their memory at once.
+    Result<ViewerMaterials> materials = make_viewer_materials(model, plan, progress, texture_share);
+    if (!materials) return std::unexpected(std::move(materials.error()));
+
     LevelSources sources;
     GeneratedLevels generated;
     AuthoredLevels authored;
     slmesh::Hull hull;
     run_together({[&] {
                       sources = prepare_sources(model, options.lod_pixels);
-                      progress.add(0.3);
+                      advance(0.35);
                       generated = generate_levels(sources, options.lod_pixels);
-                      progress.add(0.2);
+                      advance(0.25);
                   },
                   [&] {
                       authored = encode_authored(model);
-                      progress.add(0.25);
+                      advance(0.25);
                       hull = derive_hull(model, options.collision);
-                      progress.add(0.05);
+                      advance(0.05);
                   }});
 
     const DVec3 scale = wrapper_scale(model.box, options.size);
@@ -200,22 +226,26 @@ Derived to_viewer(const Model& model, const Options& options, ProgressMeter& pro
     if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
         const Priced asked = result;
         result = loosened(asked, *options.max_land_impact, [&](double pixels) {
-            progress.add(0.01);
+            advance(0.01);
             return price(generate_levels(sources, pixels), pixels);
         });
         report_loosening(asked, result, *options.max_land_impact, conversion.warnings);
     }
 
     conversion.land_impact = result.impact;
-    const Json parts = write_parts(model, authored.layout, result.levels, hull, conversion);
+    const Json parts =
+        write_parts(face_entries(model, materials->looks), authored.layout, result.levels, hull, conversion);
+    for (const Index material : authored.layout) conversion.looks.push_back(materials->looks[material]);
+    conversion.renditions.append_range(materials->renditions | std::views::as_rvalue);
+    conversion.warnings.append_range(materials->warnings);
     report_authored_errors(conversion, result.pixels, conversion.warnings);
     report_uv_precision(model, authored, conversion.warnings);
-    return {.conversion = std::move(conversion),
-            .details = {{"parts", parts},
-                        {"materials", Json::array()},
-                        {"textures", Json::array()},
-                        {"collision", collision_json(options.collision, hull)},
-                        {"landImpact", json_of(result.impact)}}};
+    return Derived{.conversion = std::move(conversion),
+                   .details = {{"parts", parts},
+                               {"materials", materials->materials},
+                               {"textures", materials->textures},
+                               {"collision", collision_json(options.collision, hull)},
+                               {"landImpact", json_of(result.impact)}}};
 }
 
 }  // namespace meshsmith

@@ -49,6 +49,8 @@ std::string_view to_string(Code code) {
         case Code::skin_unsupported: return "skin_unsupported";
         case Code::malformed_mesh: return "malformed_mesh";
         case Code::block_too_large: return "block_too_large";
+        case Code::malformed_material: return "malformed_material";
+        case Code::asset_missing: return "asset_missing";
         case Code::invalid_policy: return "invalid_policy";
         case Code::invalid_option: return "invalid_option";
         case Code::more_findings: return "more_findings";
@@ -73,6 +75,16 @@ std::string_view to_string(Code code) {
         case Code::uv_precision: return "uv_precision";
         case Code::mesh_quirk: return "mesh_quirk";
         case Code::skin_ignored: return "skin_ignored";
+        case Code::loose_bounds: return "loose_bounds";
+        case Code::effect_ignored: return "effect_ignored";
+        case Code::clamp_ignored: return "clamp_ignored";
+        case Code::mixed_uv_sets: return "mixed_uv_sets";
+        case Code::map_left_out: return "map_left_out";
+        case Code::emissive_clipped: return "emissive_clipped";
+        case Code::fallback_inexact: return "fallback_inexact";
+        case Code::texture_reduced: return "texture_reduced";
+        case Code::material_quirk: return "material_quirk";
+        case Code::channel_ignored: return "channel_ignored";
     }
     return "unknown";
 }

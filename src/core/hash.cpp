@@ -38,6 +38,12 @@ std::string sha256(ByteView bytes) {
     return hexadecimal(digest_of({bytes}));
 }
 
+bool is_uuid(std::string_view text) {
+    return std::ranges::equal(text, null_id, [](char letter, char pattern) {
+        return pattern == '-' ? letter == '-' : (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'f');
+    });
+}
+
 std::string derived_id(std::string_view kind, ByteView bytes) {
     constexpr std::array<std::uint8_t, 1> separator{};
     Digest digest = digest_of({bytes_of(kind), separator, bytes});

@@ -14,4 +14,9 @@ namespace meshsmith {
 /// Viewers cache by id forever, so different bytes must never share one.
 [[nodiscard]] std::string derived_id(std::string_view kind, ByteView bytes);
 
+inline constexpr std::string_view null_id = "00000000-0000-0000-0000-000000000000";
+
+/// In lower case, with its hyphens.
+[[nodiscard]] bool is_uuid(std::string_view text);
+
 }  // namespace meshsmith

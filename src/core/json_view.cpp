@@ -34,6 +34,10 @@ bool JsonView::is_array() const {
     return JsonAccess::get<simdjson::dom::array>(*this).has_value();
 }
 
+bool JsonView::is_integer() const {
+    return JsonAccess::get<std::int64_t>(*this).has_value();
+}
+
 std::optional<bool> JsonView::boolean() const {
     return JsonAccess::get<bool>(*this);
 }

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] bool exists() const { return exists_; }
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_array() const;
+    /// Spelled without a point or an exponent.
+    [[nodiscard]] bool is_integer() const;
 
     [[nodiscard]] std::optional<bool> boolean() const;
     [[nodiscard]] std::optional<double> number() const;

@@ -22,6 +22,10 @@ void run_together(const std::vector<std::function<void()>>& jobs) {
     parallel_for(jobs.size(), [&](std::size_t job) { jobs[job](); });
 }
 
+std::size_t thread_count() {
+    return tbb::this_task_arena::max_concurrency();
+}
+
 void with_threads(unsigned threads, const std::function<void()>& work) {
     const auto cores = static_cast<unsigned>(tbb::info::default_concurrency());
     tbb::task_arena(static_cast<int>(threads == 0 ? cores : std::min(threads, cores))).execute(work);

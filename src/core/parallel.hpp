@@ -13,6 +13,9 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
 /// Runs independent jobs side by side. List the longest first.
 void run_together(const std::vector<std::function<void()>>& jobs);
 
+/// How many threads parallel work may use here.
+[[nodiscard]] std::size_t thread_count();
+
 /// Runs `work`, and all the parallel work it starts, on at most `threads` threads; 0 is every core.
 void with_threads(unsigned threads, const std::function<void()>& work);
 

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "formats/gltf/container.hpp"
 #include "formats/image/header.hpp"
+#include "formats/slmaterial/asset.hpp"
 #include "formats/slmesh/reader.hpp"
 #include "gate/glb_checks.hpp"
 
@@ -23,13 +24,14 @@ std::string_view describe_unknown(ByteView file) {
     if (start.starts_with("PK\3\4") || start.starts_with("\x1f\x8b"))
         return "The file is a compressed archive, not a GLB.";
     if (image::declared_size(file)) return "The file is an image, not a model.";
-    return "The file is neither a GLB nor a Second Life mesh.";
+    return "The file is not a GLB, nor a viewer's mesh, material or texture.";
 }
 
 }  // namespace
 
 std::string_view to_string(Format format) {
-    return format == Format::glb ? "glb" : "sl-mesh";
+    constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
+    return names.at(static_cast<std::size_t>(format));
 }
 
 std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
@@ -45,6 +47,8 @@ std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy
 Result<Format> identify(ByteView file, const Policy& policy) {
     if (auto too_large = check_file_size(file.size(), policy)) return refused(std::move(*too_large));
     if (gltf::is_glb(file)) return Format::glb;
+    if (image::media_type(file) == image::j2c_type) return Format::j2c_texture;
+    if (slmaterial::is_material_asset(file)) return Format::sl_material;
     if (slmesh::is_mesh_asset(file)) return Format::sl_mesh;
     return refused({.code = Code::unknown_format,
                     .message = std::string(describe_unknown(file)),
@@ -67,14 +71,17 @@ std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy
     if (!placements) return glb;
     glb.placements = std::move(*placements);
     if (!check_placements(glb, policy, verdict.refusals)) return glb;
-    report_losses(glb, verdict.warnings);
+    report_losses(glb, policy.naming, verdict.warnings);
 
     gltf::PlacedModel placed = gltf::read_model(glb.document, glb.placements, verdict);
     check_bounds(glb.document, placed, policy, verdict);
     glb.model = std::move(placed.model);
     check_parts(glb.model, policy, verdict.refusals);
     if (well_formed) check_something_is_drawn(glb, verdict.refusals);
-    if (!glb.model.groups.empty()) report_clamped_scale(glb.model.box, options, verdict.warnings);
+    if (glb.model.groups.empty()) return glb;
+    report_loose_bounds(glb.model, verdict.warnings);
+    report_clamped_scale(glb.model, options, verdict.warnings);
+    if (verdict.accepted()) glb.plan = surface::plan_materials(glb.model, options, verdict.warnings);
     return glb;
 }
 

@@ -7,11 +7,12 @@
 #include "meshsmith/bytes.hpp"
 #include "meshsmith/policy.hpp"
 #include "model/model.hpp"
+#include "surface/plan.hpp"
 
 /// The acceptance checks. Whatever they admit converts, so they do all the reading.
 namespace meshsmith::gate {
 
-enum class Format { glb, sl_mesh };
+enum class Format { glb, sl_mesh, sl_material, j2c_texture };
 
 [[nodiscard]] std::string_view to_string(Format format);
 
@@ -26,6 +27,7 @@ struct Glb {
     gltf::Document document;
     std::vector<gltf::Placement> placements;
     Model model;  ///< Whole only if the verdict accepts.
+    surface::Plan plan;
 };
 
 /// Adds every fault to `verdict`. Nothing if the file is too broken to look into.
@@ -33,5 +35,11 @@ struct Glb {
                                            Verdict& verdict);
 
 [[nodiscard]] slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict);
+
+/// Checks an image's size and structure without decoding it. Nothing if it is refused.
+std::optional<PixelSize> admit_image(ByteView file, const std::string& where, const Policy& policy, Findings& refusals);
+
+/// The same for a viewer's JPEG 2000 texture.
+bool admit_texture(ByteView file, const Policy& policy, Verdict& verdict);
 
 }  // namespace meshsmith::gate

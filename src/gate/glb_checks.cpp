@@ -60,31 +60,20 @@ void check_extensions(const gltf::Document& document, const Policy& policy, Find
     }
 }
 
-void check_image(const gltf::EmbeddedImage& embedded, const Policy& policy, Findings& refusals) {
-    if (!embedded.file) return;
-    const std::string type(image::media_type(*embedded.file));
-    const bool readable = type == image::png_type || type == image::jpeg_type;
-    const auto size = image::declared_size(*embedded.file);
-    if (!readable || !std::ranges::contains(policy.image_types, type)) {
-        report(refusals, {.code = Code::unsupported_image,
-                          .message = concat("The image's format is ", type, ", which is not accepted."),
-                          .where = embedded.where,
-                          .found = type,
-                          .limit = listed(policy.image_types),
-                          .remedy = concat("Save it in an accepted format (", listed(policy.image_types),
-                                           ") and export again.")});
-    } else if (!size) {
-        report(refusals, {.code = Code::malformed_image,
-                          .message = "The image's header is damaged.",
-                          .where = embedded.where,
-                          .remedy = "Save the image again and export again."});
-    } else {
-        check_count(refusals,
-                    {Code::image_too_large,
-                     concat("The image is ", size->width, " x ", size->height, ", {} pixels on its longer side"),
-                     std::max(size->width, size->height), policy.max_image_side, embedded.where,
-                     "Scale the image down and export again."});
+void check_image(Image& embedded, const Policy& policy, Findings& refusals) {
+    if (embedded.file.empty()) return;
+    const std::string type(image::media_type(embedded.file));
+    if ((type == image::png_type || type == image::jpeg_type) && std::ranges::contains(policy.image_types, type)) {
+        embedded.size = admit_image(embedded.file, embedded.where, policy, refusals).value_or(PixelSize{});
+        return;
     }
+    report(refusals,
+           {.code = Code::unsupported_image,
+            .message = concat("The image's format is ", type, ", which is not accepted."),
+            .where = embedded.where,
+            .found = type,
+            .limit = listed(policy.image_types),
+            .remedy = concat("Save it in an accepted format (", listed(policy.image_types), ") and export again.")});
 }
 
 void refuse_skins(const Glb& glb, Findings& refusals) {
@@ -113,7 +102,7 @@ std::uint64_t triangle_budget(const Policy& policy, std::size_t level) {
                                    policy.max_lowest_triangles}[level];
 }
 
-void check_document(const gltf::Document& document, const Policy& policy, Findings& refusals) {
+void check_document(gltf::Document& document, const Policy& policy, Findings& refusals) {
     check_extensions(document, policy, refusals);
     check_count(refusals, {Code::too_many_nodes, "The file has {} nodes", document.nodes.size(), policy.max_nodes,
                            "/nodes", "Join objects that belong together."});
@@ -150,8 +139,10 @@ bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) 
     const std::string where =
         by_mesh.empty() ? "" : place(glb.document.meshes[heaviest].name, concat("/meshes/", heaviest));
     const bool few_triangles = check_count(
-        refusals, {Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
-                   policy.max_triangles, where, "Decimate the model, starting with this mesh, which adds the most."});
+        refusals,
+        {Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
+         policy.max_triangles, where,
+         "Decimate the model, starting with this mesh, which adds the most. Its geometry is checked once it fits."});
     return check_count(refusals, {Code::too_many_primitives, "Counting every copy, the scene places {} primitives",
                                   primitives, policy.max_primitives, "", "Join objects that share a material."}) &&
            few_triangles;

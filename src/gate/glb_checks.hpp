@@ -8,8 +8,8 @@ namespace meshsmith::gate {
 
 [[nodiscard]] std::uint64_t triangle_budget(const Policy& policy, std::size_t level);
 
-/// Extensions, images and the lengths of lists.
-void check_document(const gltf::Document& document, const Policy& policy, Findings& refusals);
+/// Extensions, images and the lengths of lists. It fills in the images' sizes.
+void check_document(gltf::Document& document, const Policy& policy, Findings& refusals);
 
 /// What the scene places. Says whether it is little enough to be decoded.
 [[nodiscard]] bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals);
@@ -20,7 +20,8 @@ void check_parts(const Model& model, const Policy& policy, Findings& refusals);
 void check_something_is_drawn(const Glb& glb, Findings& refusals);
 
 /// Warnings for what the file holds and a viewer will not show.
-void report_losses(const Glb& glb, Findings& warnings);
-void report_clamped_scale(const ReferenceBox& box, const Options& options, Findings& warnings);
+void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings);
+void report_loose_bounds(const Model& model, Findings& warnings);
+void report_clamped_scale(const Model& model, const Options& options, Findings& warnings);
 
 }  // namespace meshsmith::gate

@@ -3,6 +3,7 @@
 
 #include "core/findings.hpp"
 #include "core/text.hpp"
+#include "formats/gltf/names.hpp"
 #include "gate/glb_checks.hpp"
 
 namespace meshsmith::gate {
@@ -61,9 +62,55 @@ void report_primitives(const Glb& glb, Findings& warnings) {
     warn(warnings, Code::morph_targets_ignored, primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
          "A viewer has no morph targets, and shows the base shape.",
          "To show another shape, apply it before exporting.");
-    warn(warnings, Code::vertex_colours_ignored,
-         primitives_where(glb, [](const Primitive& p) { return p.colours != no_index; }),
-         "A viewer has no vertex colours, and shows the material alone.", "Bake the colours into a texture.");
+}
+
+/// Names that look meant to mark levels or proxies, but are not where the rules look.
+void report_names_without_effect(const Glb& glb, const NamingRules& naming, Findings& warnings) {
+    struct Hints {
+        Index parent = no_index;
+        std::optional<int> level;
+        bool proxy = false;
+    };
+    const auto hints_in = [&](const std::string& whole) {
+        const std::string name = gltf::shortened(whole);
+        return Hints{.level = gltf::hinted_level(name), .proxy = gltf::names_proxy(name, naming)};
+    };
+    std::vector<Hints> nodes;
+    for (const gltf::Node& node : glb.document.nodes) nodes.push_back(hints_in(node.name));
+    for (Index node = 0; node < nodes.size(); ++node)
+        for (const Index child : glb.document.nodes[node].children) nodes[child].parent = node;
+
+    std::set<int> levels_drawn_together;
+    std::vector<std::string> levels;
+    std::vector<std::string> proxies;
+    for (const gltf::Placement& placement : glb.placements) {
+        if (placement.role != gltf::Role::drawn || placement.authored.count() > 1) continue;
+        Hints hints = hints_in(glb.document.meshes[placement.mesh].name);
+        for (Index node = placement.node; node != no_index; node = nodes[node].parent) {
+            hints.proxy |= nodes[node].proxy;
+            if (!hints.level) hints.level = nodes[node].level;
+        }
+        if (hints.proxy) proxies.push_back(place_of_node(glb.document, placement.node));
+        if (hints.level) levels.push_back(place_of_node(glb.document, placement.node));
+        if (hints.level) levels_drawn_together.insert(*hints.level);
+    }
+    warn(warnings, Code::proxy_unused, proxies,
+         "These are drawn, although their meshes or parents are named as collision proxies.",
+         "Give the name to the node that has the mesh.");
+    if (levels_drawn_together.size() > 1 ||
+        (!levels.empty() && *levels_drawn_together.begin() >= std::ssize(naming.lod_suffixes)))
+        warn(warnings, Code::lod_ignored, levels,
+             "These look like levels of detail, but their names do not follow the rule, so they are drawn at every "
+             "level.",
+             "Name the nodes that have the meshes alike, ending in _LOD0 to _LOD3.");
+}
+
+/// Stretching a flat axis moves no vertex, but it tilts every normal that is not along it.
+bool has_bent_normals(const Model& model, int axis) {
+    return std::ranges::any_of(authored_surfaces(model, 0), [&](const Surface* surface) {
+        return std::ranges::any_of(surface->normals,
+                                   [&](const Vec3& normal) { return std::abs(normal[axis]) < 0.9999F; });
+    });
 }
 
 std::string metres(const DVec3& size) {
@@ -72,9 +119,16 @@ std::string metres(const DVec3& size) {
 
 }  // namespace
 
-void report_losses(const Glb& glb, Findings& warnings) {
+void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings) {
     const gltf::Document& document = glb.document;
     report_primitives(glb, warnings);
+    report_names_without_effect(glb, naming, warnings);
+    if (const auto use = std::ranges::find(document.extensions, "KHR_materials_variants", &gltf::ExtensionUse::name);
+        use != document.extensions.end())
+        report(warnings, {.code = Code::effect_ignored,
+                          .message = "A viewer has no material variants, and shows each face's default material.",
+                          .where = use->pointer,
+                          .found = use->name});
     warn(warnings, Code::proxy_unused, nodes_with_role(glb, gltf::Role::proxy),
          "Collision proxies are not drawn. Collision is derived from the visible model, not from them.");
     warn(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
@@ -82,8 +136,7 @@ void report_losses(const Glb& glb, Findings& warnings) {
 
     std::vector<std::string> materials;
     for (const gltf::MaterialEntry& entry : document.materials)
-        if (entry.has_lower_levels)
-            materials.push_back(place(entry.material.name, concat("/materials/", *entry.material.source)));
+        if (entry.has_lower_levels) materials.push_back(place_of(entry.material));
     warn(warnings, Code::lod_ignored, materials,
          "A face keeps one material at every distance, so a material's own lower levels are not used.");
 
@@ -102,7 +155,22 @@ void report_losses(const Glb& glb, Findings& warnings) {
     }
 }
 
-void report_clamped_scale(const ReferenceBox& box, const Options& options, Findings& warnings) {
+void report_loose_bounds(const Model& model, Findings& warnings) {
+    Box drawn;
+    for (const Surface* surface : authored_surfaces(model, 0))
+        for (const Vec3& position : surface->positions) drawn.add(position);
+    if (drawn.empty() || glm::length(drawn.extent()) >= radius_of(model.box)) return;
+    report(warnings,
+           {.code = Code::loose_bounds,
+            .message = concat("What is drawn measures ", metres(drawn.extent()),
+                              ", but the box that sets its land impact and levels of detail is ",
+                              metres(model.box.extent), "."),
+            .found = largest(model.box.extent),
+            .remedy = "Delete stray lines, points and oversized proxies, and export again with exact bounds."});
+}
+
+void report_clamped_scale(const Model& model, const Options& options, Findings& warnings) {
+    const ReferenceBox& box = model.box;
     const double longest = largest(box.extent);
     const DVec3 wanted = box.extent * (options.size.value_or(longest) / longest);
     const DVec3 scale = wrapper_scale(box, options.size);
@@ -110,7 +178,8 @@ void report_clamped_scale(const ReferenceBox& box, const Options& options, Findi
     double thinnest = longest;
     for (int axis = 0; axis < 3; ++axis) {
         // A sheet's flat axis can be stretched without anything to show for it.
-        if (box.extent[axis] == min_reference_extent && longest > min_prim_scale) continue;
+        if (box.extent[axis] == min_reference_extent && longest > min_prim_scale && !has_bent_normals(model, axis))
+            continue;
         changed |= std::abs(scale[axis] / wanted[axis] - 1) > 1e-3;
         thinnest = std::min(thinnest, box.extent[axis]);
     }
@@ -125,7 +194,7 @@ void report_clamped_scale(const ReferenceBox& box, const Options& options, Findi
             .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
             .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale,
             .remedy = least_size <= max_prim_scale
-                          ? concat("To keep its proportions, give its longest side with --size, from ",
+                          ? concat("To scale it evenly, give its longest side with --size, from ",
                                    rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
                           : "No --size keeps these proportions. Split the model along its length."});
 }

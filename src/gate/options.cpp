@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/text.hpp"
 #include "meshsmith/scale.hpp"
@@ -37,7 +38,8 @@ Json json_of(const Options& options) {
                          {"size", options.size ? Json(*options.size) : Json()},
                          {"lodPixels", options.lod_pixels},
                          {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
-                         {"skipTextures", options.skip_textures}});
+                         {"skipTextures", options.skip_textures},
+                         {"maxTextureSize", options.max_texture_size}});
 }
 
 Findings check_options(const Options& options) {
@@ -45,6 +47,14 @@ Findings check_options(const Options& options) {
     if (options.size) check_range(refusals, "--size", *options.size, min_prim_scale, max_prim_scale);
     check_range(refusals, "--lod-pixels", options.lod_pixels, min_lod_pixels, max_lod_pixels);
     if (options.max_land_impact) check_range(refusals, "--max-land-impact", *options.max_land_impact, 1, 1e6);
+    if (!std::has_single_bit(options.max_texture_size) || options.max_texture_size < 32 ||
+        options.max_texture_size > 2048) {
+        refusals.push_back({.code = Code::invalid_option,
+                            .message = concat("--max-texture-size is ", options.max_texture_size,
+                                              ", which no viewer's texture can be."),
+                            .found = static_cast<double>(options.max_texture_size),
+                            .remedy = "Give a power of two from 32 to 2048."});
+    }
     return refusals;
 }
 

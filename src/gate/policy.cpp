@@ -72,7 +72,7 @@ void read_names(JsonView list, std::string_view pointer, std::vector<std::string
 
 Json naming_json(const NamingRules& naming) {
     return Json::object({{"appliesTo", "a node's name, or its mesh's where it has none"},
-                         {"ignoreCase", true},
+                         {"affixesIgnoreCase", true},
                          {"afterSuffix", R"((\.\d+)?)"},
                          {"lodSuffixes", Json::array_of(naming.lod_suffixes)},
                          {"lodOrder",

@@ -88,7 +88,7 @@ float uv_density(const Corners& corners, const std::array<Vec2, 3>& uvs, const M
             most, length_squared(uvs[next] - uvs[k]) / std::max(length_squared(corners[next] - corners[k]), 1e-10F));
     }
     // A face without a texture may be given one in the world, so its UVs matter, but less.
-    return std::sqrt(most) * (material.textured ? 1.0F : 4.0F);
+    return std::sqrt(most) * (is_textured(material) ? 1.0F : 4.0F);
 }
 
 }  // namespace meshsmith::lod

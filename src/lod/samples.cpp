@@ -62,7 +62,7 @@ void add_edge_samples(Mesh& mesh, const Reference& reference, const EdgeKinds& k
     for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
         if (mesh.seen_area(triangle) == 0) continue;
         const Triangle& vertices = mesh.triangles[triangle];
-        const bool opaque = !reference.materials[mesh.looks[triangle].material].see_through;
+        const bool opaque = !is_see_through(reference.materials[mesh.looks[triangle].material]);
         for (int corner = 0; corner < 3; ++corner) {
             const EdgeKind kind = kinds[triangle][corner];
             const int next = corner_after(corner);

@@ -83,7 +83,7 @@ void discount_hidden_samples(Mesh& mesh, const std::vector<Material>& materials)
         std::ranges::transform(mesh.positions, projected.begin(),
                                [&](const Vec3& position) { return maps.project(position); });
         for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle)
-            if (const Material& material = materials[mesh.looks[triangle].material]; !material.see_through)
+            if (const Material& material = materials[mesh.looks[triangle].material]; !is_see_through(material))
                 maps.draw(at_corners(projected, mesh.triangles[triangle]), material.double_sided);
         std::erase_if(unseen, [&](Index sample) {
             return maps.shows(mesh.samples[sample], materials[mesh.samples[sample].material].double_sided);

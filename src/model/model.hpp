@@ -6,6 +6,7 @@
 #include "meshsmith/levels.hpp"
 #include "meshsmith/scale.hpp"
 #include "model/material.hpp"
+#include "model/picture.hpp"
 #include "model/surface.hpp"
 
 namespace meshsmith {
@@ -23,6 +24,7 @@ struct LodGroup {
 struct Model {
     ReferenceBox box;
     std::vector<Material> materials;
+    std::vector<Image> images;
     std::vector<LodGroup> groups;
 };
 

@@ -29,7 +29,8 @@ public:
     TriangleTree(std::span<const Vec3> positions, std::span<const Triangle> triangles);
 
     /// The nearest triangle within `reach` that `accept` takes. The search ends early at one
-    /// within `enough`, which is much faster than proving which is the nearest.
+    /// within `enough`, which is much faster than proving which is the nearest. Where thousands of triangles
+    /// overlap it also gives up, with the best so far, so that no model can make it slow.
     template <typename Accept>
     [[nodiscard]] Hit nearest(const Vec3& point, float reach, float enough, Hint& hint, const Accept& accept) const {
         Hit hit{.distance_squared = reach * reach};
@@ -54,7 +55,7 @@ public:
         std::array<Pending, max_depth * lane_count> stack;
         std::size_t size = 0;
         stack[size++] = {.child = 0, .distance_squared = 0};
-        while (size > 0) {
+        for (int steps = 0; size > 0 && steps < most_steps; ++steps) {
             const Pending next = stack[--size];
             if (next.distance_squared >= hit.distance_squared) continue;
             if (next.child & is_pack) {
@@ -81,6 +82,7 @@ public:
 
 private:
     static constexpr std::size_t max_depth = 64;  // One level for each bit of a sorted entry.
+    static constexpr int most_steps = 1500;
     static constexpr Index is_pack = Index{1} << 31;
 
     /// Unused lanes hold a box too far away to be searched.

@@ -112,13 +112,15 @@ FileResult<void> write_output_folder(const fs::path& folder, std::span<const Nam
                                      std::string_view manifest, const fs::path& source) {
     std::vector<NamedBytes> all(files.begin(), files.end());
     all.push_back({.name = manifest_name, .bytes = bytes_of(manifest)});
-    const fs::path target = folder.has_filename() ? folder : folder.parent_path();
+    std::error_code error;
+    fs::path target = fs::weakly_canonical(folder, error);
+    if (error) return std::unexpected(file_error("write in", folder, error));
+    if (!target.has_filename()) target = target.parent_path();
     const bool existed = is_present(target);
     const std::set<std::string> own = own_files(target);
     if (auto safe = check_nothing_is_lost(target, all, own, source); !safe) return safe;
 
     const fs::path parent = existed ? target : target.has_parent_path() ? target.parent_path() : ".";
-    std::error_code error;
     if (!existed) fs::create_directories(parent, error);
     if (error) return std::unexpected(file_error("make", target, error));
     const Staging staging(parent);

@@ -76,6 +76,12 @@ TEST(ToViewer, AFlatAxisIsFlooredWithoutComplaint) {
     EXPECT_THAT(conversion.warnings, IsEmpty());
 }
 
+TEST(ToViewer, StretchingAFlatAxisIsReportedWhereItTiltsNormals) {
+    Surface card = quad_at(0);
+    card.normals[0] = {0, 0.6, 0.8};
+    EXPECT_THAT(codes(check(glb_of(card)).warnings), ElementsAre("scale_clamped"));
+}
+
 TEST(ToViewer, AClampThatDistortsOffersSize) {
     const Bytes glb = glb_of(box({0, 0, 0}, {100, 50, 25}));
     const Conversion clamped = converted(glb);

@@ -2,6 +2,10 @@
 
 #include <map>
 
+#include "formats/image/codecs.hpp"
+#include "formats/image/header.hpp"
+#include "meshsmith/assemble.hpp"
+#include "support/pictures.hpp"
 #include "support/programs.hpp"
 #include "support/testing.hpp"
 
@@ -11,6 +15,17 @@ namespace {
 std::string stem_of(const std::string& path) {
     const std::size_t start = path.rfind('/') + 1;
     return path.substr(start, path.rfind('.') - start);
+}
+
+/// The linkset as one GLB again, which follows every id from face to material to texture.
+Assembly assembled(const Conversion& conversion) {
+    std::vector<MeshPrim> prims(conversion.parts);
+    for (std::size_t face = 0; face < conversion.looks.size(); ++face) {
+        prims[face / 8].mesh = conversion.renditions[face / 8].id;
+        prims[face / 8].pose.scale = conversion.scale;
+        prims[face / 8].faces.push_back(conversion.looks[face]);
+    }
+    return assemble_glb(prims, [&](std::string_view id) { return rendition_with_id(conversion, id); }).value();
 }
 
 /// Split in two, so that both cores have work.
@@ -26,10 +41,11 @@ TEST_P(CorpusGlb, ConvertsOrIsRefusedForTheRightReason) {
     const std::vector<std::string> files = corpus_files("glb", ".glb");
     if (files.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
     std::vector<Bytes> meshes;
+    std::vector<Bytes> materials;
     std::vector<Bytes> glbs;
     for (std::size_t i = GetParam(); i < files.size(); i += 2) {
         SCOPED_TRACE(files[i]);
-        const auto conversion = convert(read_bytes(files[i]), {.collision = Collision::hull, .skip_textures = true});
+        const auto conversion = convert(read_bytes(files[i]), {.collision = Collision::hull, .max_texture_size = 128});
         if (const auto reason = refused.find(stem_of(files[i])); reason != refused.end()) {
             ASSERT_FALSE(conversion);
             EXPECT_THAT(codes(conversion.error().refusals), ::testing::Each(reason->second));
@@ -42,9 +58,18 @@ TEST_P(CorpusGlb, ConvertsOrIsRefusedForTheRightReason) {
             meshes.push_back(part.bytes);
             glbs.push_back(converted(part.bytes).renditions[0].bytes);
         }
+        ASSERT_EQ(conversion->looks.size(), conversion->faces);
+        for (const FaceLook& look : conversion->looks)
+            materials.push_back(rendition_with_id(*conversion, look.material));
+        const Assembly assembly = assembled(*conversion);
+        EXPECT_THAT(codes(assembly.warnings), IsEmpty());
+        glbs.push_back(assembly.glb);
     }
     const JsonDocument errors = ask_oracle("gltf", glbs);
     for (const JsonView& of_one_file : errors.root.items()) EXPECT_EQ(of_one_file.copy().compact(), "[]");
+
+    const JsonDocument assets = ask_oracle("material", materials);
+    for (const JsonView& asset : assets.root.items()) EXPECT_EQ(asset["data"]["materials"].items().size(), 1);
 
     const JsonDocument counts = ask_oracle("triangles", meshes);
     for (std::size_t i = 0; i < meshes.size(); ++i) {
@@ -68,6 +93,24 @@ TEST(Corpus, ViewerUploadsBecomeValidGlbs) {
     for (std::size_t i = 0; i < meshes.size(); ++i) {
         EXPECT_EQ(errors.root.items()[i].copy().compact(), "[]");
         EXPECT_EQ(counts.root.items()[i]["high_lod"].whole_number(), converted(glbs[i]).levels[high].triangles);
+    }
+}
+
+TEST(Corpus, ViewersTexturesAndMaterialsReadBack) {
+    const std::vector<std::string> textures = corpus_files("viewer-assets", ".j2c");
+    if (textures.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
+    for (const std::string& file : textures) {
+        const Bytes asset = read_bytes(file);
+        const Picture picture = image::decode_png(converted(asset).renditions[0].bytes).value();
+        EXPECT_EQ(picture.size, image::declared_size(asset)) << file;
+        EXPECT_LT(decibels_between(picture, filled_picture(picture.size, picture.texels[0])), 40)
+            << file << " is blank";
+    }
+    for (const std::string& file : corpus_files("viewer-assets", ".llmat")) {
+        const std::string ours(text_of(converted(read_bytes(file)).renditions[0].bytes));
+        const JsonDocument theirs = ask_oracle("material", {read_bytes(file)});
+        for (const JsonView& image : theirs.root.items()[0]["data"]["images"].items())
+            EXPECT_THAT(ours, HasSubstr(concat(image["uri"].text().value(), ".png")));
     }
 }
 

@@ -1,5 +1,6 @@
 // Checks against other people's readers, with the viewer's rules applied here by hand.
 
+#include "support/pictures.hpp"
 #include "support/programs.hpp"
 #include "support/testing.hpp"
 
@@ -84,6 +85,35 @@ TEST(Oracle, TheKhronosValidatorPassesEveryGlbWritten) {
         files.push_back(converted(converted(glb).renditions[0].bytes).renditions[0].bytes);
     const JsonDocument errors = ask_oracle("gltf", files);
     EXPECT_EQ(errors.root.copy().compact(), "[[],[],[],[]]");
+}
+
+TEST(Oracle, TwoMaterialsWithEverySlotFilledAreBoundToTheirFaces) {
+    const auto using_texture = [](std::string_view map) {
+        return concat(R"({"emissiveFactor": [1, 1, 1], "emissiveTexture": )", map, R"(, "normalTexture": )", map,
+                      R"(, "occlusionTexture": )", map, R"(, "pbrMetallicRoughness": {"baseColorTexture": )", map,
+                      R"(, "metallicRoughnessTexture": )", map, "}}");
+    };
+    const std::vector pictures{chart(), landscape({64, 64})};
+    GlbBuilder builder = textured_quad(using_texture(R"({"index": 0})"), pictures);
+    builder.add(lopsided_tetrahedron(), "", builder.document["materials"].push(json(using_texture(R"({"index": 1})"))));
+    const Conversion conversion = converted(builder.glb());
+
+    const JsonDocument manifest = parse_json(conversion.manifest).value();
+    const std::vector<JsonView> faces = manifest.root["parts"].items().at(0)["faces"].items();
+    ASSERT_EQ(faces.size(), 2);
+    for (std::size_t face = 0; face < 2; ++face) {
+        const JsonDocument theirs =
+            ask_oracle("material", {rendition_with_id(conversion, faces[face]["material"].text().value())});
+        const JsonView asset = theirs.root.items()[0];
+        EXPECT_EQ(asset["type"].text(), "GLTF 2.0");
+        EXPECT_EQ(asset["version"].text(), "1.1");
+        const std::vector<JsonView> images = asset["data"]["images"].items();
+        EXPECT_EQ(images.size(), 3);
+        for (const JsonView& image : images)
+            EXPECT_TRUE(check(rendition_with_id(conversion, image["uri"].text().value())).accepted());
+        EXPECT_EQ(faces[face]["fallback"]["texture"].text(), images.at(0)["uri"].text());
+        EXPECT_TRUE(ViewerMaterial(conversion, face).texture("baseColorTexture").texels == pictures[face].texels);
+    }
 }
 
 TEST(Oracle, TheValidatorWouldNoticeAFault) {

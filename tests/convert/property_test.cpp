@@ -4,8 +4,11 @@
 
 #include "core/json_view.hpp"
 #include "formats/gltf/container.hpp"
+#include "formats/image/codecs.hpp"
 #include "formats/llsd/binary.hpp"
 #include "formats/llsd/zlib.hpp"
+#include "support/image_files.hpp"
+#include "support/pictures.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -94,6 +97,25 @@ RC_GTEST_PROP(Property, AnyValueInPlaceOfANumberIsRefusedOrSound, ()) {
     const std::size_t before = text.find_last_not_of("0123456789.-e", start) + 1;
     text.replace(before, text.find_first_not_of("0123456789.-e", start) - before, values[pick(values.size())]);
     refused_or_sound(gltf::join_glb(text, builder.binary));
+}
+
+RC_GTEST_PROP(Property, NoDamagedImageOrMaterialEndsTheProcess, ()) {
+    static const Picture picture = landscape({32, 32});
+    static const Conversion assets = converted(textured_quad(R"({"normalTexture": {"index": 0}})", {picture}).glb());
+    const std::size_t kind = pick(5);
+    Bytes file = kind == 0  ? image::encode_png(picture)
+                 : kind < 3 ? jpeg_file(picture, kind == 2)
+                            : assets.renditions[kind - 2].bytes;
+    damage(std::span(file).first(pick(2) == 0 ? 150 : file.size()));
+    if (kind < 3) {
+        GlbBuilder builder = textured_quad(R"({"normalTexture": {"index": 0}})", {});
+        builder.document["textures"].push(Json::object({{"source", builder.add_image(file)}}));
+        file = builder.glb();
+    }
+    const auto conversion = convert(file, {.max_texture_size = 64}, {.max_image_side = 512});
+    const bool answered =
+        conversion ? !conversion->renditions.empty() : !conversion.error().refusals.at(0).remedy.empty();
+    RC_ASSERT(answered);
 }
 
 RC_GTEST_PROP(Property, ADamagedMeshAssetIsRefusedOrSound, ()) {

@@ -1,4 +1,5 @@
 #include "formats/gltf/container.hpp"
+#include "support/image_files.hpp"
 #include "support/programs.hpp"
 #include "support/testing.hpp"
 
@@ -20,12 +21,8 @@ std::vector<std::string> refusals_of(const GlbBuilder& builder, const Policy& po
     return codes(verdict.refusals);
 }
 
-Bytes png_header(std::uint32_t width, std::uint32_t height) {
-    Bytes file;
-    append(file, bytes_of("\x89PNG\r\n\x1a\n\0\0\0\rIHDR"sv));
-    append_big(file, width);
-    append_big(file, height);
-    return file;
+Bytes blank_png(std::uint32_t width, std::uint32_t height) {
+    return png_file({.size = {width, height}, .colour_type = 0, .scanlines = Bytes((width + 1) * height)});
 }
 
 TEST(Policy, ReadsBackWhatItPrints) {
@@ -50,7 +47,7 @@ TEST(Policy, ItsNamingRulesDecideWhatIsDrawn) {
 
 TEST(Gate, EveryFaultIsReportedAtOnceWithNamesAndFigures) {
     GlbBuilder builder = chair();
-    builder.add_image(png_header(16, 9000), "Poster");
+    builder.add_image(blank_png(16, 9000), "Poster");
     builder.document["images"].push(json(R"({"name": "Wood", "uri": "wood.png"})"));
     builder.document["nodes"].at(0)["extensions"]["ACME_gizmo"] = Json::object();
     builder.document["nodes"].at(0)["skin"] = 0;
@@ -75,7 +72,7 @@ TEST(Gate, EachLimitAdmitsItsFigureAndNoMore) {
     builder.add(box({0, 0, 0}, {1, 1, 2}), "Chair_LOD0");
     for (int i = 0; i < 9; ++i) builder.add(lopsided_tetrahedron(), "Leg", builder.add_material("", i / 10.0));
     builder.add_node(Json::object({{"children", Json::array({builder.add_node(Json::object(), false)})}}));
-    builder.add_image(png_header(64, 32));
+    builder.add_image(blank_png(64, 32));
     builder.document["nodes"].at(0)["name"] = "Chair_LOD1";
 
     const std::vector<std::tuple<std::uint64_t Policy::*, std::size_t, std::string>> cases{
@@ -122,7 +119,7 @@ TEST(Gate, ImagesAreToldByTheirBytes) {
         {"\xabKTX 20\xbb\r\n"sv, "unsupported_image"},
         {"\x89PNG\r\n\x1a\n\0\0"sv, "malformed_image"},
         // A progressive JPEG 8193 wide, after a comment that holds a smaller frame header.
-        {"\xff\xd8\xff\xfe\0\x0b\xff\xc0\0\x11\x08\0\1\0\1\xff\xc2\0\x11\x08\0\x10\x20\x01"sv, "image_too_large"}};
+        {"\xff\xd8\xff\xfe\0\x0b\xff\xc0\0\x11\x08\0\1\0\1\xff\xc2\0\x07\x08\0\x10\x20\x01"sv, "image_too_large"}};
     for (const auto& [file, code] : cases) {
         GlbBuilder builder = chair();
         builder.add_image(bytes_of(file));
@@ -206,6 +203,12 @@ TEST(Gate, GeometryMayStandOnePercentOutsideItsBox) {
     EXPECT_LT(bounds(drawn(conversion)).high.x, 6.97 + 0.001 * 3.97);
     builder.document["accessors"].at(0)["max"] = json("[2, 4, 6.95]");
     EXPECT_THAT(refusals_of(builder), ElementsAre("outside_declared_bounds"));
+}
+
+TEST(Gate, ABoxMuchLargerThanTheModelIsPointedOut) {
+    GlbBuilder builder = chair();
+    builder.document["accessors"].at(0)["max"] = json("[30, 4, 7]");
+    EXPECT_THAT(codes(check(builder.glb()).warnings), ElementsAre("inexact_bounds", "loose_bounds"));
 }
 
 TEST(Gate, OtherFilesAreNamedForWhatTheyAre) {

@@ -48,6 +48,25 @@ TEST(AuthoredLod, ACrudeLevelIsKeptWithAWarningAndNotPassedDown) {
     EXPECT_LE(conversion.levels[low].pixels, 2);
 }
 
+TEST(AuthoredLod, NamesThatMissTheRuleArePointedOut) {
+    for (const std::string_view second : {"ball_LOD1", "Ball_LOD1.002", "Ball LOD 1", "Ball_LOD4"})
+        EXPECT_THAT(codes(named({{"Ball_LOD0", 0}, {second, 1}}).warnings), ElementsAre("lod_ignored")) << second;
+
+    GlbBuilder builder;
+    builder.add(ball(3), "Ball");
+    builder.add_node(
+        Json::object({{"name", "UCX_Ball"}, {"children", Json::array({builder.add(ball(3), "Shape", {}, false)})}}));
+    EXPECT_THAT(codes(check(builder.glb()).warnings), ElementsAre("proxy_unused"));
+}
+
+TEST(AuthoredLod, ANamesakeWithoutTheLevelDoesNotVanishAtIt) {
+    GlbBuilder builder;
+    for (const int level : {0, 2, 0}) builder.add(ball(level), level == 0 ? "Ball_LOD0" : "Ball_LOD1", {}, false);
+    builder.add_node(json(R"({"children": [0, 1]})"));
+    builder.add_node(json(R"({"children": [2], "translation": [5, 0, 0]})"));
+    EXPECT_TRUE(has_bounds(drawn(converted(builder.glb()), medium), {-2, -1, -1.5}, {2, 6, 1.5}, 0.06F));
+}
+
 TEST(AuthoredLod, MsftLodReplacesTheNodeUnderItsParent) {
     for (const bool also_in_scene : {false, true}) {
         GlbBuilder builder;

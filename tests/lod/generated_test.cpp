@@ -1,5 +1,6 @@
 #include <random>
 
+#include "support/image_files.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -140,8 +141,9 @@ TEST(GeneratedLod, TexturesNeitherSlideNorCrossIslands) {
             halves.back().uvs[i] = uv_at(halves.back().positions[i], right);
     }
     GlbBuilder builder;
-    builder.document["textures"] = json("[{}]");
-    builder.document["materials"] = json(R"([{"emissiveTexture": {"index": 0}}])");
+    builder.add_image(png_file({.size = {1, 1}, .scanlines = Bytes(4)}));
+    builder.document["textures"] = json(R"([{"source": 0}])");
+    builder.document["materials"] = json(R"([{"normalTexture": {"index": 0}}])");
     builder.add(joined(halves), "Poster", 0);
     const Conversion conversion = converted(builder.glb(), {.skip_textures = true});
 

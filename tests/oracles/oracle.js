@@ -2,6 +2,7 @@
 //   node oracle.js gltf FILE...        the Khronos validator's errors
 //   node oracle.js mesh FILE...        a Second Life mesh, as node-metaverse decodes it
 //   node oracle.js triangles FILE...   the same, as a count for each level
+//   node oracle.js material FILE...    a material asset, as node-metaverse decodes it
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import process from 'node:process';
@@ -26,6 +27,11 @@ const readers = {
     });
     const levels = Object.entries(mesh.lodLevels).map(([name, faces]) => [name, faces.map(describe)]);
     return { ...Object.fromEntries(levels), hull: coordinates(mesh.physicsConvex?.boundingVerts) };
+  },
+
+  async material(bytes) {
+    const { type, version, data } = new (require('@caspertech/node-metaverse').LLGLTFMaterial)(bytes);
+    return { type, version, data };
   },
 
   async triangles(bytes) {

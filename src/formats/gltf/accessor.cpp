@@ -93,6 +93,7 @@ std::vector<Vector> read_vectors(const Accessor& accessor, std::span<const Index
 }
 
 template std::vector<Vec2> read_vectors(const Accessor&, std::span<const Index>);
+template std::vector<Vec4> read_vectors(const Accessor&, std::span<const Index>);
 template std::vector<Vec3> read_vectors(const Accessor&, std::span<const Index>);
 
 }  // namespace meshsmith::gltf

@@ -44,7 +44,7 @@ MaybeBytes read_uri(const Fields& owner, Document& document) {
         owner.refuse_value("uri", "valid base64 data");
         return std::nullopt;
     }
-    return *document.decoded_uris.emplace_back(std::make_unique<Bytes>(std::move(*decoded)));
+    return *document.decoded_uris.emplace_back(std::make_shared<Bytes>(std::move(*decoded)));
 }
 
 MaybeBytes checked_slice(const Fields& owner, Code code, MaybeBytes whole, std::string_view whole_name,
@@ -204,14 +204,14 @@ void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, 
     document.accessors = root.read_each("accessors", [&](const Fields& accessor) { return reader.read(accessor); });
 
     document.images = root.read_each("images", [&](const Fields& image) {
-        EmbeddedImage embedded{.where = image.where()};
+        MaybeBytes bytes;
         if (image.has("uri")) {
-            embedded.file = read_uri(image, document);
+            bytes = read_uri(image, document);
         } else if (image.require({"bufferView"})) {
-            if (const Index view = image.index("bufferView", views.size()); view != no_index)
-                embedded.file = views[view].bytes;
+            if (const Index view = image.index("bufferView", views.size()); view != no_index) bytes = views[view].bytes;
         }
-        return embedded;
+        if (bytes && bytes->empty()) image.refuse({.code = Code::malformed_image, .message = "The image is empty."});
+        return Image{.where = image.where(), .file = bytes.value_or(ByteView{})};
     });
 }
 

@@ -7,6 +7,7 @@
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/container.hpp"
+#include "formats/gltf/materials.hpp"
 #include "formats/gltf/sections.hpp"
 
 namespace meshsmith::gltf {
@@ -108,7 +109,9 @@ Primitive read_primitive(const Fields& fields, const Document& document) {
     };
     primitive.positions = read_attribute("POSITION", 3, 3);
     primitive.normals = read_attribute("NORMAL", 3, 3);
-    primitive.uvs = read_attribute("TEXCOORD_0", 2, 2);
+    const std::string uv_key = concat(
+        "TEXCOORD_", primitive.material == no_index ? 0 : uv_set_of(document.materials[primitive.material].material));
+    primitive.uvs = read_attribute(attributes.has(uv_key) ? uv_key : "TEXCOORD_0", 2, 2);
     primitive.colours = read_attribute("COLOR_0", 3, 4);
     primitive.indices = read_accessor(fields, "indices", "unsigned whole numbers", [](const Accessor& accessor) {
         return accessor.width == 1 && is_unsigned(accessor.component);

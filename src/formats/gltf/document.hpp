@@ -10,6 +10,7 @@
 #include "formats/gltf/accessor.hpp"
 #include "meshsmith/finding.hpp"
 #include "model/material.hpp"
+#include "model/picture.hpp"
 
 /// glTF 2.0. In a `Document` every index is in range or `no_index`, and every view is inside the file.
 namespace meshsmith::gltf {
@@ -22,7 +23,7 @@ struct Primitive {
     Mode mode = Mode::triangles;
     Index positions = no_index;
     Index normals = no_index;
-    Index uvs = no_index;
+    Index uvs = no_index;  ///< The set that its material uses.
     Index colours = no_index;
     Index indices = no_index;
     Index material = no_index;
@@ -45,11 +46,6 @@ struct Node {
     std::vector<Index> lower_levels;  ///< From MSFT_lod.
 };
 
-struct EmbeddedImage {
-    std::string where;
-    std::optional<ByteView> file;  ///< Nothing if it could not be found, which has been reported.
-};
-
 struct MaterialEntry {
     Material material;
     Index first_equal = no_index;  ///< The first material that differs from this one in name alone.
@@ -65,7 +61,7 @@ struct Document {
     std::string generator;
     std::vector<ExtensionUse> extensions;  ///< Declared or merely used, each once.
     std::vector<Accessor> accessors;
-    std::vector<EmbeddedImage> images;
+    std::vector<Image> images;  ///< Without sizes. One that was not found has an empty `file`, and has been reported.
     std::vector<MaterialEntry> materials;
     std::vector<Mesh> meshes;
     std::vector<Node> nodes;
@@ -73,7 +69,7 @@ struct Document {
     std::vector<std::vector<Index>> scenes;
     Index scene = no_index;  ///< The default scene, or else the first.
     std::size_t animations = 0;
-    std::vector<std::unique_ptr<Bytes>> decoded_uris;  ///< What views into `data:` URIs point at.
+    std::vector<std::shared_ptr<const Bytes>> decoded_uris;  ///< What views into `data:` URIs point at.
 };
 
 struct JsonLimits {

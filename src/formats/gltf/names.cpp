@@ -32,6 +32,20 @@ std::vector<std::size_t> numbered_levels(std::span<const std::optional<int>> num
 
 }  // namespace
 
+std::string shortened(std::string_view name) {
+    constexpr std::size_t kept_at_each_end = 256;
+    if (name.size() <= 2 * kept_at_each_end) return std::string(name);
+    return concat(name.substr(0, kept_at_each_end), name.substr(name.size() - kept_at_each_end));
+}
+
+std::optional<int> hinted_level(std::string_view name) {
+    const std::string lower = lower_case(name);
+    const std::size_t word = lower.rfind("lod");
+    const std::size_t digit = word == std::string::npos ? word : lower.find_first_not_of("_ -", word + 3);
+    if (digit == std::string::npos || lower[digit] < '0' || lower[digit] > '9') return std::nullopt;
+    return lower[digit] - '0';
+}
+
 bool names_proxy(std::string_view name, const NamingRules& rules) {
     return std::ranges::any_of(rules.proxy_prefixes,
                                [&](const std::string& prefix) {

@@ -10,6 +10,13 @@
 
 namespace meshsmith::gltf {
 
+/// A long name without its middle. Any number of nodes can borrow one mesh's name, so its length
+/// must not set the work.
+[[nodiscard]] std::string shortened(std::string_view name);
+
+/// The number after "LOD" anywhere in a name, as other tools' conventions have it.
+[[nodiscard]] std::optional<int> hinted_level(std::string_view name);
+
 [[nodiscard]] bool names_proxy(std::string_view name, const NamingRules& rules);
 
 struct LodName {

@@ -100,6 +100,11 @@ std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& docume
     if (auto fault = check_values(surface.normals, vertices, "normal")) return std::unexpected(std::move(*fault));
     if (auto fault = check_values(surface.uvs, vertices, "UV")) return std::unexpected(std::move(*fault));
 
+    if (primitive.colours != no_index) {
+        const std::vector<Vec4> colours = read_vectors<Vec4>(document.accessors[primitive.colours], vertices);
+        if (auto fault = check_values(colours, vertices, "colour")) return std::unexpected(std::move(*fault));
+        decoded.colours = summarise_colours(surface, colours);
+    }
     for (const Vec3& position : surface.positions) decoded.bounds.add(DVec3(position));
     decoded.inexact_bounds =
         positions.bounds && bounds_are_inexact(*positions.bounds, decoded.bounds, vertices.size() == positions.count);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/gltf/document.hpp"
-#include "model/surface.hpp"
+#include "formats/gltf/vertex_colours.hpp"
 
 namespace meshsmith::gltf {
 
@@ -12,6 +12,7 @@ inline constexpr double max_coordinate = 1e9;
 struct DecodedPrimitive {
     /// Normals are as stored: of any length, or none. The material is not set.
     Surface surface;
+    VertexColours colours;
     DBox bounds;
     bool inexact_bounds = false;
     bool unnormalised_normals = false;

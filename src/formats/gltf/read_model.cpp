@@ -1,7 +1,6 @@
 #include "formats/gltf/read_model.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <glm/mat3x3.hpp>
@@ -9,6 +8,7 @@
 #include "core/findings.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "formats/gltf/model_builder.hpp"
 #include "formats/gltf/primitive.hpp"
 
 namespace meshsmith::gltf {
@@ -135,64 +135,19 @@ Surface placed(Surface surface, const glm::dmat4& to_region, const DVec3& center
     return surface;
 }
 
-/// Gathers placed surfaces into a model, one for each material of each level of each group.
-class ModelBuilder {
-public:
-    explicit ModelBuilder(const Document& document) : document_(document) {}
-
-    void add(const Placement& placement, Index source_material, Surface surface) {
-        const Index material =
-            source_material == no_index ? no_index : document_.materials[source_material].first_equal;
-        sources_[material].insert(source_material);
-        Surface& whole = surfaces_[placement.authored.to_ulong()][placement.level][material];
-        if (whole.triangles.empty()) {
-            whole = std::move(surface);
-        } else {
-            append(whole, surface);
-        }
-    }
-
-    Model finish(const ReferenceBox& box, Findings& warnings) {
-        Model model{.box = box};
-        std::map<Index, Index> numbers;
-        for (const auto& [material, sources] : sources_) {
-            numbers[material] = static_cast<Index>(model.materials.size());
-            model.materials.push_back(material == no_index ? Material{}
-                                                           : document_.materials[*sources.begin()].material);
-        }
-        for (auto& [authored, levels] : surfaces_) {
-            LodGroup& group = model.groups.emplace_back(LodGroup{.authored = authored});
-            for (std::size_t level = 0; level < level_count; ++level) {
-                for (auto& [material, surface] : levels[level]) {
-                    surface.material = numbers[material];
-                    group.levels[level].push_back(std::move(surface));
-                }
-            }
-        }
-        report_merged_materials(warnings);
-        return model;
-    }
-
-private:
-    void report_merged_materials(Findings& warnings) const {
-        for (const auto& [material, sources] : sources_) {
-            if (sources.size() < 2) continue;
-            std::vector<std::string> names;
-            for (const Index source : sources) {
-                const std::string& name = document_.materials[source].material.name;
-                names.push_back(name.empty() ? std::to_string(source) : in_quotes(name));
-            }
-            report(warnings, {.code = Code::materials_merged,
-                              .message = concat("Materials ", listed(names), " are equal, so they share one face."),
-                              .where = concat("/materials/", *sources.begin()),
-                              .remedy = "To texture them separately in the world, give them different colours."});
-        }
-    }
-
-    const Document& document_;
-    std::map<Index, std::set<Index>> sources_;
-    std::map<unsigned long, PerLevel<std::map<Index, Surface>>> surfaces_;
-};
+ModelBuilder builder_for(const Document& document, std::span<const Placement> placements,
+                         const DecodedMeshes& decoded) {
+    ModelBuilder builder(document);
+    std::set<Index> drawn_meshes;
+    for (const Placement& placement : placements)
+        if (placement.role == Role::drawn) drawn_meshes.insert(placement.mesh);
+    for (const Index mesh : drawn_meshes)
+        for (std::size_t i = 0; i < decoded[mesh].size(); ++i)
+            if (!decoded[mesh][i].surface.triangles.empty())
+                builder.note_colours(document.meshes[mesh].primitives[i].material, decoded[mesh][i].colours);
+    builder.settle_colours();
+    return builder;
+}
 
 }  // namespace
 
@@ -206,7 +161,7 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
     for (const Placement& placement : placements) ++uses_left[placement.mesh];
 
     PlacedModel result;
-    ModelBuilder builder(document);
+    ModelBuilder builder = builder_for(document, placements, decoded);
     for (const Placement& placement : placements) {
         const bool last_use = --uses_left[placement.mesh] == 0;
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
@@ -220,7 +175,8 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
             const DVec3 overhang = DVec3(reach) - box.extent / 2.0;
             if (largest(overhang) > largest(result.overhang)) result.overhanging_node = placement.node;
             result.overhang = glm::max(result.overhang, overhang);
-            if (placement.role == Role::drawn) builder.add(placement, primitives[i].material, std::move(surface));
+            if (placement.role == Role::drawn)
+                builder.add(placement, primitives[i].material, std::move(surface), decoded[placement.mesh][i].colours);
         }
     }
     result.model = builder.finish(box, verdict.warnings);

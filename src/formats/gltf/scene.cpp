@@ -156,6 +156,7 @@ private:
             }
         }
         above.node = index;
+        above.parent = states_[index].parent;
         above.mesh = node.mesh;
         above.to_region *= node.transform;
         if (node.mesh != no_index) placements_.push_back(above);
@@ -198,28 +199,41 @@ void order_levels(std::vector<NamedLevel> named) {
     }
 }
 
+/// The placements of one object, by the number in their names.
+using NamedLevels = std::map<std::optional<int>, std::vector<Placement*>>;
+
+void order_object(const Document& document, const NamedLevels& levels) {
+    std::vector<NamedLevel> named;
+    for (const auto& [number, placements] : levels) {
+        named.push_back({.number = number, .placements = placements});
+        for (const Placement* placement : placements)
+            named.back().triangles = std::max(named.back().triangles, document.meshes[placement->mesh].triangles);
+    }
+    order_levels(std::move(named));
+}
+
 void apply_names(const Document& document, const NamingRules& naming, std::vector<Placement>& placements) {
-    std::map<std::string, std::map<std::optional<int>, NamedLevel>> objects;
+    std::map<std::string, NamedLevels> objects;
     for (Placement& placement : placements) {
-        // Any number of nodes can borrow one mesh's name, so its length must not set the work.
-        constexpr std::size_t kept_at_each_end = 256;
-        const std::string_view whole = name_of(document, placement);
-        const std::string name =
-            whole.size() <= 2 * kept_at_each_end
-                ? std::string(whole)
-                : concat(whole.substr(0, kept_at_each_end), whole.substr(whole.size() - kept_at_each_end));
+        const std::string name = shortened(name_of(document, placement));
         if (names_proxy(name, naming)) placement.role = Role::proxy;
         if (placement.role != Role::drawn || placement.authored.count() > 1) continue;
         const LodName parsed = parse_lod_name(name, naming);
-        NamedLevel& level = objects[parsed.object][parsed.number];
-        level.number = parsed.number;
-        level.triangles = std::max(level.triangles, document.meshes[placement.mesh].triangles);
-        level.placements.push_back(&placement);
+        objects[parsed.object][parsed.number].push_back(&placement);
     }
-    for (auto& [object, by_number] : objects) {
-        std::vector<NamedLevel> named;
-        for (auto& [number, level] : by_number) named.push_back(std::move(level));
-        order_levels(std::move(named));
+    for (const auto& [object, levels] : objects) {
+        const auto is_complete = [&](const auto& level) {
+            return level.second.size() == levels.begin()->second.size();
+        };
+        if (std::ranges::all_of(levels, is_complete)) {
+            order_object(document, levels);
+            continue;
+        }
+        // Some copies lack a level that others have, and would vanish at it. Their parents tell them apart.
+        std::map<Index, NamedLevels> by_parent;
+        for (const auto& [number, copies] : levels)
+            for (Placement* copy : copies) by_parent[copy->parent][number].push_back(copy);
+        for (const auto& [parent, siblings] : by_parent) order_object(document, siblings);
     }
 }
 

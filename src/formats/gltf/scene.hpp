@@ -11,6 +11,7 @@ enum class Role { drawn, proxy, spare_level };
 /// One use of a mesh by the scene.
 struct Placement {
     Index node = no_index;
+    Index parent = no_index;
     Index mesh = no_index;
     glm::dmat4 to_region{1};  ///< Every transform above it, then the axis map.
     Role role = Role::drawn;

@@ -11,6 +11,4 @@ namespace meshsmith::gltf {
 /// Resolves buffers and views, and fills in `accessors` and `images`.
 void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, Document& document);
 
-[[nodiscard]] std::vector<MaterialEntry> read_materials(const Fields& root, std::size_t image_count);
-
 }  // namespace meshsmith::gltf

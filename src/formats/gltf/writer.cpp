@@ -4,6 +4,7 @@
 #include "core/json.hpp"
 #include "formats/gltf/accessor.hpp"
 #include "formats/gltf/container.hpp"
+#include "formats/gltf/materials.hpp"
 #include "meshsmith/version.hpp"
 
 namespace meshsmith::gltf {
@@ -16,15 +17,19 @@ struct Draft {
     Bytes binary;
 };
 
+std::size_t add_view(Draft& draft, ByteView bytes) {
+    const std::size_t view = draft.json["bufferViews"].push(
+        Json::object({{"buffer", 0}, {"byteOffset", draft.binary.size()}, {"byteLength", bytes.size()}}));
+    append(draft.binary, bytes);
+    draft.binary.resize((draft.binary.size() + 3) / 4 * 4);
+    return view;
+}
+
 template <typename Element>
 std::size_t add_accessor(Draft& draft, const std::vector<Element>& elements, std::string_view type, Component component,
                          Target target) {
-    const std::size_t view = draft.json["bufferViews"].push(Json::object({{"buffer", 0},
-                                                                          {"byteOffset", draft.binary.size()},
-                                                                          {"byteLength", bytes_of(elements).size()},
-                                                                          {"target", static_cast<int>(target)}}));
-    append(draft.binary, bytes_of(elements));
-    draft.binary.resize((draft.binary.size() + 3) / 4 * 4);
+    const std::size_t view = add_view(draft, bytes_of(elements));
+    draft.json["bufferViews"].at(view)["target"] = static_cast<int>(target);
     return draft.json["accessors"].push(Json::object({{"bufferView", view},
                                                       {"componentType", static_cast<int>(component)},
                                                       {"count", elements.size()},
@@ -79,13 +84,17 @@ Bytes write_glb(const Model& model) {
         primitives.push(add_primitive(draft, *surface, model.box.center));
     draft.json["meshes"].push(Json::object({{"primitives", primitives}}));
 
-    // Left unstated, a material is fully metallic, which looks black without an environment map.
-    // The face's number also keeps the materials unequal, so that they are not merged on the way back.
-    for (const Material& material : model.materials)
-        draft.json["materials"].push(Json::object(
-            {{"name", material.name},
-             {"extras", Json::object({{"face", material.source.value_or(0)}})},
-             {"pbrMetallicRoughness", Json::object({{"metallicFactor", 0.0}, {"roughnessFactor", 1.0}})}}));
+    std::vector<std::string> extensions;
+    for (const Material& material : model.materials) {
+        Json json = material_json(material, extensions);
+        // The face's number also keeps blank materials unequal, so that they are not merged on the way back.
+        if (!material.sources.empty()) json["extras"]["face"] = material.sources.front();
+        draft.json["materials"].push(std::move(json));
+    }
+    Json::Array images;
+    for (const Image& image : model.images)
+        images.push_back(Json::object({{"bufferView", add_view(draft, image.file)}, {"mimeType", "image/png"}}));
+    add_textures(draft.json, std::move(images), extensions);
     draft.json["buffers"].push(Json::object({{"byteLength", draft.binary.size()}}));
     return join_glb(draft.json.compact(), draft.binary);
 }

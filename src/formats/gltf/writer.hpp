@@ -5,7 +5,7 @@
 
 namespace meshsmith::gltf {
 
-/// The high level as one mesh in glTF's axes, with a primitive for each surface.
+/// The high level as one mesh in glTF's axes, with a primitive for each surface. Images must be PNG.
 [[nodiscard]] Bytes write_glb(const Model& model);
 
 }  // namespace meshsmith::gltf

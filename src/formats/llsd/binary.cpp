@@ -4,13 +4,12 @@
 
 #include "core/bytes.hpp"
 #include "core/text.hpp"
+#include "formats/llsd/document.hpp"
 
 namespace meshsmith::llsd {
 namespace {
 
-constexpr int max_depth = 96;                // The viewer's own limit.
-constexpr std::size_t max_values = 1 << 18;  // One byte of input can cost forty of memory.
-constexpr std::string_view banner = "<? LLSD/Binary ?>";
+constexpr std::string_view banner = binary_banner.substr(0, binary_banner.size() - 1);
 
 class Parser {
 public:

@@ -19,7 +19,6 @@ bool Value::has(std::string_view key) const {
 }
 
 const Value& Value::operator[](std::string_view key) const {
-    static const Value undefined;
     const Value* member = find(*this, key);
     return member ? *member : undefined;
 }

@@ -44,7 +44,7 @@ struct Value {
     bool operator==(const Value& other) const;
 };
 
-// Value and its map's entries each need the other complete. Clang untangles them only if asked in this order.
-static_assert(std::is_default_constructible_v<Value>);
+/// What an absent key reads as. Defining it here also lets Clang complete `Value` before `Map` needs it.
+inline const Value undefined{};
 
 }  // namespace meshsmith::llsd

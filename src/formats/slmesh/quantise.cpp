@@ -39,7 +39,7 @@ void gather_islands(std::vector<Vec2>& uvs, const std::vector<Triangle>& triangl
 std::vector<Vec2> viewer_uvs(const Surface& surface, const Material& material) {
     constexpr float widest_precise_range = 32;
     std::vector<Vec2> uvs = surface.uvs;
-    if (!uvs.empty() && material.uvs_repeat && largest(bounds_of(uvs).extent()) > widest_precise_range)
+    if (!uvs.empty() && uvs_repeat(material) && largest(bounds_of(uvs).extent()) > widest_precise_range)
         gather_islands(uvs, surface.triangles);
     for (Vec2& uv : uvs) uv.y = 1 - uv.y;
     return uvs;

@@ -28,17 +28,23 @@ Surface unpack(const Face& face, const DVec3& scale) {
     return surface;
 }
 
-Model read_model(const Asset& asset) {
-    Model model{.groups = {LodGroup{}}};
+const Level& highest_level(const Asset& asset) {
     const auto* level =
         std::ranges::find_if(asset.levels, [](const Level& faces) { return triangle_count(faces) > 0; });
-    for (std::size_t face = 0; level != asset.levels.end() && face < level->size(); ++face) {
-        if ((*level)[face].triangles.empty()) continue;
-        const Surface whole = unpack((*level)[face], model.box.extent);
+    return level == asset.levels.end() ? asset.levels.front() : *level;
+}
+
+Model read_model(const Asset& asset) {
+    Model model{.groups = {LodGroup{}}};
+    const Level& level = highest_level(asset);
+    for (Index face = 0; face < level.size(); ++face) {
+        if (level[face].triangles.empty()) continue;
+        const Surface whole = unpack(level[face], model.box.extent);
         // Vertices that no triangle uses would distort the declared bounds.
         Surface& surface = model.groups.front().levels.front().emplace_back(extracted(whole, whole.triangles));
         surface.material = static_cast<Index>(model.materials.size());
-        model.materials.push_back({.name = concat("Face ", face), .source = static_cast<Index>(face)});
+        // glTF's default is fully metallic, which looks black without an environment map.
+        model.materials.push_back({.name = concat("Face ", face), .sources = {face}, .metallic = 0});
     }
     return model;
 }

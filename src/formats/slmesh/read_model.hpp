@@ -8,7 +8,10 @@ namespace meshsmith::slmesh {
 /// A face as it is drawn on a prim of size `scale`. The material is not set.
 [[nodiscard]] Surface unpack(const Face& face, const DVec3& scale);
 
-/// The highest level that has triangles, in the unit box, with a material for each face.
+/// The highest that has triangles.
+[[nodiscard]] const Level& highest_level(const Asset& asset);
+
+/// The highest level, in the unit box, with a material for each face.
 [[nodiscard]] Model read_model(const Asset& asset);
 
 }  // namespace meshsmith::slmesh

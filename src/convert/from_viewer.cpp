@@ -1,7 +1,11 @@
 #include "collision/bounding_hull.hpp"
 #include "convert/manifest.hpp"
 #include "convert/pipelines.hpp"
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "core/text.hpp"
 #include "formats/gltf/writer.hpp"
+#include "formats/image/codecs.hpp"
 #include "formats/slmesh/cost.hpp"
 #include "formats/slmesh/read_model.hpp"
 
@@ -23,6 +27,31 @@ Derived to_gltf(const slmesh::Asset& asset, const Options& options) {
     Json::Object details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
                          {"landImpact", json_of(conversion.land_impact)}};
     return {.conversion = std::move(conversion), .details = std::move(details)};
+}
+
+Derived to_gltf(const slmaterial::Asset& asset) {
+    Bytes document;
+    append(document, bytes_of(slmaterial::gltf_document(asset, ".png").pretty()));
+    Rendition gltf = make_rendition("gltf-material", "material.gltf", std::move(document));
+    Json::Object details{
+        {"material",
+         Json::object({{"id", gltf.id}, {"file", gltf.file}, {"textures", Json::array_of(asset.texture_ids)}})}};
+    return {.conversion = {.renditions = {std::move(gltf)}}, .details = std::move(details)};
+}
+
+Result<Picture> decode_texture(ByteView file) {
+    image::Decoded picture = image::decode_j2c(file);
+    if (!picture) return refused(image::damaged_image(concat("the decoder says ", in_quotes(picture.error())), ""));
+    return std::move(*picture);
+}
+
+Result<Derived> to_png(ByteView file) {
+    return decode_texture(file).transform([](const Picture& picture) {
+        Rendition png = make_rendition("png-texture", "texture.png", image::encode_png(picture));
+        const Json entry = Json::object(
+            {{"id", png.id}, {"file", png.file}, {"width", picture.size.width}, {"height", picture.size.height}});
+        return Derived{.conversion = {.renditions = {std::move(png)}}, .details = {{"textures", Json::array({entry})}}};
+    });
 }
 
 }  // namespace meshsmith

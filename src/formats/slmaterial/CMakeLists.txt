@@ -1,0 +1,3 @@
+meshsmith_module(slmaterial
+    SOURCES asset.cpp legacy.cpp
+    USES gltf llsd)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "meshsmith/face.hpp"
+#include "meshsmith/finding.hpp"
+#include "meshsmith/options.hpp"
+#include "model/model.hpp"
+#include "surface/recipe.hpp"
+
+/// Materials as a viewer can draw them. docs/materials.md lists what is baked and what is lost.
+namespace meshsmith::surface {
+
+struct MaterialPlan {
+    Material material;    ///< Only what a viewer reads. Its maps' images index `Plan::recipes`.
+    LegacyLook fallback;  ///< But for its texture, which is that of the recipe below.
+    Index fallback_recipe = no_index;
+};
+
+struct Plan {
+    std::vector<Recipe> recipes;          ///< All different.
+    std::vector<MaterialPlan> materials;  ///< One for each of the model's.
+};
+
+/// Decodes no image, so it is light enough for the gate, and warns of all that will look different.
+[[nodiscard]] Plan plan_materials(const Model& model, const Options& options, Findings& warnings);
+
+/// The warning for light that a viewer's material cannot hold.
+[[nodiscard]] Finding too_bright(const Material& material);
+
+}  // namespace meshsmith::surface

@@ -1,0 +1,208 @@
+#include "support/pictures.hpp"
+#include "support/testing.hpp"
+
+namespace meshsmith::testing {
+namespace {
+
+constexpr std::string_view packed = "metallicRoughnessTexture";
+
+Picture flat(Texel texel) {
+    return filled_picture({32, 32}, texel);
+}
+
+ViewerMaterial baked(std::string_view material, const std::vector<Picture>& pictures = {},
+                     const Options& options = {}) {
+    return ViewerMaterial(converted(textured_quad(material, pictures).glb(), options));
+}
+
+Vec4 only_texel(const ViewerMaterial& material, std::string_view map) {
+    return texel_at(material.texture(map), {0.5, 0.5});
+}
+
+std::vector<std::string> warnings_of(const ViewerMaterial& material) {
+    return codes(material.conversion().warnings);
+}
+
+TEST(Bake, FactorsPassThroughAndTheFallbackIsInSrgb) {
+    const ViewerMaterial material = baked(
+        R"({"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.2, 0, 0.75], "metallicFactor": 0.25, "roughnessFactor": 0.5},
+        "emissiveFactor": [0.1, 0.2, 0.3], "alphaMode": "MASK", "alphaCutoff": 0.3, "doubleSided": true})");
+    EXPECT_EQ(material.factor("baseColorFactor"), Vec4(0.5, 0.2, 0, 0.75));
+    EXPECT_EQ(material.factor("metallicFactor").x, 0.25);
+    EXPECT_EQ(material.factor("roughnessFactor").x, 0.5);
+    EXPECT_TRUE(near(material.factor("emissiveFactor"), {0.1, 0.2, 0.3}));
+    EXPECT_EQ(material["alphaMode"].text(), "MASK");
+    EXPECT_EQ(material["alphaCutoff"].number(), 0.3);
+    EXPECT_EQ(material["doubleSided"].boolean(), true);
+    EXPECT_TRUE(near(material.conversion().looks[0].fallback.tint, {0.7354, 0.4845, 0}));
+    EXPECT_EQ(material.conversion().looks[0].fallback.texture, white_texture_id);
+}
+
+TEST(Bake, GltfsDefaultMaterialIsAnAssetToo) {
+    const ViewerMaterial material(converted(glb_of(lopsided_tetrahedron())));
+    EXPECT_EQ(material.factor("metallicFactor").x, 1);
+    EXPECT_THAT(json(material.conversion().manifest)["materials"].compact(),
+                HasSubstr(R"("file":"material-0.llmat","source":null)"));
+}
+
+TEST(Bake, ThreeRampsSurviveWhetherOcclusionSharesTheirImageOrNot) {
+    const Picture ramps = painted({128, 128}, [](Vec2 at) { return Vec4(at.x, at.y, 1 - at.x * at.y, 1) * 255.0F; });
+    const Picture junk_in_red = painted({128, 128}, [](Vec2 at) { return Vec4(0, at.y, 1 - at.x * at.y, 1) * 255.0F; });
+    const Picture occlusion = painted({256, 128}, [](Vec2 at) { return Vec4(at.x, 0, 0, 1) * 255.0F; });
+    for (const auto& pictures : {std::vector{ramps, ramps}, std::vector{junk_in_red, occlusion}}) {
+        const ViewerMaterial material = baked(
+            R"({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}, "occlusionTexture": {"index": 1}})",
+            pictures);
+        for (const Vec2 at : {Vec2(0.2, 0.7), Vec2(0.9, 0.1)})
+            EXPECT_TRUE(near(texel_at(material.texture(packed), at), texel_at(ramps, at), 4));
+    }
+}
+
+TEST(Bake, RedIsOcclusionWithItsStrengthOrElseFull) {
+    EXPECT_EQ(only_texel(baked(R"({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}})",
+                               {flat({0, 60, 70, 9})}),
+                         packed),
+              Vec4(255, 60, 70, 255));
+    EXPECT_EQ(
+        only_texel(baked(R"({"occlusionTexture": {"index": 0, "strength": 0.4}})", {flat({55, 1, 2, 255})}), packed),
+        Vec4(175, 255, 255, 255));
+}
+
+TEST(Bake, OcclusionThatLiesDifferentlyIsLeftOut) {
+    const ViewerMaterial material = baked(R"({"occlusionTexture": {"index": 0},
+        "pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [9, 9]}}}}})",
+                                          {flat({5, 6, 7, 255})});
+    EXPECT_EQ(only_texel(material, packed), Vec4(255, 6, 7, 255));
+    EXPECT_THAT(warnings_of(material), ElementsAre("map_left_out"));
+}
+
+TEST(Bake, NormalScaleTiltsAndRenormalises) {
+    // (0.6, 0, 0.8) at half strength is (0.3, 0, 0.8), which is (0.351, 0, 0.936) at unit length.
+    EXPECT_TRUE(near(only_texel(baked(R"({"normalTexture": {"index": 0, "scale": 0.5}})", {flat({204, 128, 230, 255})}),
+                                "normalTexture"),
+                     {172, 128, 247}, 1));
+}
+
+TEST(Bake, EmissiveStrengthGoesIntoTheFactorThenTheMapThenAWarning) {
+    const auto glowing = [](std::string_view rest, const std::vector<Picture>& pictures) {
+        return baked(
+            concat(R"({"extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}}, )", rest, "}"),
+            pictures);
+    };
+    const ViewerMaterial dim = glowing(R"("emissiveFactor": [0.2, 0.1, 0])", {});
+    EXPECT_TRUE(near(dim.factor("emissiveFactor"), {0.8, 0.4, 0}));
+    EXPECT_THAT(warnings_of(dim), IsEmpty());
+
+    // sRGB 100 is 0.1274 of full light. Four times that is sRGB 189.
+    const std::string_view mapped = R"("emissiveFactor": [1, 0.25, 1], "emissiveTexture": {"index": 0})";
+    const ViewerMaterial roomy = glowing(mapped, {flat({100, 100, 0, 255})});
+    EXPECT_TRUE(near(only_texel(roomy, "emissiveTexture"), {189, 100, 0}, 1));
+    EXPECT_THAT(warnings_of(roomy), IsEmpty());
+    EXPECT_THAT(warnings_of(glowing(mapped, {flat({200, 0, 0, 255})})), ElementsAre("emissive_clipped"));
+    EXPECT_THAT(warnings_of(glowing(R"("emissiveFactor": [1, 1, 1])", {})), ElementsAre("emissive_clipped"));
+}
+
+TEST(Bake, UnlitBecomesLightGivenOff) {
+    const ViewerMaterial material =
+        baked(R"({"extensions": {"KHR_materials_unlit": {}}, "alphaMode": "BLEND", "normalTexture": {"index": 0},
+        "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0.25, 0.5], "baseColorTexture": {"index": 0}}})",
+              {flat({10, 20, 30, 40})});
+    EXPECT_EQ(material.factor("baseColorFactor"), Vec4(0, 0, 0, 0.5));
+    EXPECT_TRUE(near(material.factor("emissiveFactor"), {1, 0.5, 0.25}));
+    EXPECT_TRUE(near(only_texel(material, "emissiveTexture"), {10, 20, 30}));
+    EXPECT_EQ(only_texel(material, "baseColorTexture").a, 40);
+    EXPECT_FALSE(material["normalTexture"].exists());
+    EXPECT_TRUE(material.conversion().looks[0].fallback.fullbright);
+}
+
+TEST(Bake, SpecularGlossinessBecomesMetallicRoughness) {
+    const auto with = [](std::string_view extension, const std::vector<Picture>& pictures) {
+        return baked(concat(R"({"extensions": {"KHR_materials_pbrSpecularGlossiness": )", extension, "}}"), pictures);
+    };
+    const ViewerMaterial gold =
+        with(R"({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.77, 0.34], "glossinessFactor": 0.75})", {});
+    EXPECT_TRUE(near(gold.factor("baseColorFactor"), {1, 0.77, 0.34}));
+    EXPECT_NEAR(gold.factor("metallicFactor").x, 1, 1e-3);
+    EXPECT_EQ(gold.factor("roughnessFactor").x, 0.25);
+
+    // Red plastic on the left, where sRGB 56 is the 4% that any plastic reflects, and metal on the right.
+    const Picture diffuse =
+        painted({32, 32}, [](Vec2 at) { return at.x < 0.5F ? Vec4(200, 30, 30, 255) : Vec4(0, 0, 0, 255); });
+    const Picture specular =
+        painted({32, 32}, [](Vec2 at) { return at.x < 0.5F ? Vec4(56, 56, 56, 55) : Vec4(250, 220, 150, 205); });
+    const ViewerMaterial mixed =
+        with(R"({"diffuseTexture": {"index": 0}, "specularGlossinessTexture": {"index": 1}})", {diffuse, specular});
+    EXPECT_TRUE(near(texel_at(mixed.texture("baseColorTexture"), {0.2, 0.5}), {200, 30, 30}, 1));
+    EXPECT_TRUE(near(texel_at(mixed.texture("baseColorTexture"), {0.8, 0.5}), {250, 220, 150}, 1));
+    EXPECT_TRUE(near(texel_at(mixed.texture(packed), {0.2, 0.5}), {255, 200, 0}, 1));
+    EXPECT_TRUE(near(texel_at(mixed.texture(packed), {0.8, 0.5}), {255, 50, 255}, 1));
+}
+
+TEST(Bake, TransmissionBecomesAlpha) {
+    const auto glass = [](std::string_view extension, double metallic, const std::vector<Picture>& pictures) {
+        return baked(concat(R"({"pbrMetallicRoughness": {"metallicFactor": )", rounded(metallic),
+                            R"(}, "extensions": {"KHR_materials_transmission": )", extension, "}}"),
+                     pictures);
+    };
+    const ViewerMaterial frosted = glass(R"({"transmissionFactor": 0.75})", 0, {});
+    EXPECT_EQ(frosted["alphaMode"].text(), "BLEND");
+    EXPECT_EQ(frosted.factor("baseColorFactor").a, 0.25);
+    EXPECT_GT(glass(R"({"transmissionFactor": 1})", 0, {}).factor("baseColorFactor").a, 0.1);
+    EXPECT_FALSE(glass(R"({"transmissionFactor": 1})", 1, {})["alphaMode"].exists());
+    EXPECT_EQ(only_texel(glass(R"({"transmissionFactor": 0.5, "transmissionTexture": {"index": 0}})", 0,
+                               {flat({204, 0, 0, 255})}),
+                         "baseColorTexture"),
+              Vec4(255, 255, 255, 153));
+}
+
+TEST(Bake, AnEffectThatCannotBeBakedIsNamedUnlessItIsOff) {
+    const Findings warnings =
+        baked(
+            R"({"extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1}, "KHR_materials_ior": {"ior": 1.5}}})")
+            .conversion()
+            .warnings;
+    ASSERT_THAT(codes(warnings), ElementsAre("effect_ignored"));
+    EXPECT_EQ(warnings[0].where, "\"Paint\" (/materials/0)");
+    EXPECT_THAT(warnings[0].message, HasSubstr("KHR_materials_clearcoat"));
+}
+
+TEST(Bake, SkippingTexturesLeavesNoGlowOrMetalThatAMapWouldHaveMasked) {
+    const ViewerMaterial material = baked(
+        R"({"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}})",
+        {chart()}, {.skip_textures = true});
+    EXPECT_EQ(material.conversion().renditions.size(), 2);
+    EXPECT_FALSE(material["emissiveFactor"].exists());
+    EXPECT_EQ(material.factor("metallicFactor").x, 0);
+}
+
+Conversion with_vertex_colours(const std::function<Vec3(std::size_t vertex)>& colour_of) {
+    GlbBuilder builder;
+    const Surface surface = lopsided_tetrahedron();
+    builder.add(surface, "", builder.add_material("Clay", 1));
+    std::vector<Vec3> colours(surface.positions.size());
+    for (std::size_t vertex = 0; vertex < colours.size(); ++vertex) colours[vertex] = colour_of(vertex);
+    const std::size_t accessor =
+        builder.add_accessor(bytes_of(colours), json(R"({"componentType": 5126, "type": "VEC3", "count": 12})"));
+    builder.document["meshes"].at(0)["primitives"].at(0)["attributes"]["COLOR_0"] = accessor;
+    return converted(builder.glb());
+}
+
+TEST(Bake, FlatVertexColoursBecomeTintedFaces) {
+    const Conversion conversion =
+        with_vertex_colours([](std::size_t vertex) { return vertex < 3 ? Vec3(0.2, 1, 1) : Vec3(1, 0.5, 0); });
+    ASSERT_EQ(conversion.faces, 2);
+    EXPECT_THAT(conversion.warnings, IsEmpty());
+    EXPECT_TRUE(has_bounds(drawn_faces(conversion)[0], {3, 1, 2}, {3, 2, 4}));
+    EXPECT_TRUE(near(ViewerMaterial(conversion, 0).factor("baseColorFactor"), {0.2, 0.5, 0.25}));
+    EXPECT_TRUE(near(ViewerMaterial(conversion, 1).factor("baseColorFactor"), {1, 0.25, 0}));
+}
+
+TEST(Bake, AGradientIsItsAverageAndAWarning) {
+    const Conversion conversion =
+        with_vertex_colours([](std::size_t vertex) { return Vec3(vertex % 3 == 0 ? 1 : 0, 1, 1); });
+    EXPECT_THAT(codes(conversion.warnings), ElementsAre("vertex_colours_ignored"));
+    EXPECT_TRUE(near(ViewerMaterial(conversion).factor("baseColorFactor"), {1.0 / 3, 0.5, 0.25}));
+}
+
+}  // namespace
+}  // namespace meshsmith::testing
