@@ -12,12 +12,13 @@ namespace meshsmith {
 inline constexpr std::string_view white_texture_id = "5748decc-f629-461c-9a36-a35a221fe21f";
 
 /// A face as its texture entry describes it. A viewer draws this where it has no PBR material.
+/// With V upward and about the texture's centre, UVs are turned, then repeated, then offset.
 struct LegacyLook {
     std::string texture{white_texture_id};
     glm::vec4 tint{1};  ///< sRGB and alpha, from 0 to 1.
     glm::vec2 repeats{1};
-    glm::vec2 offset{0};
-    float rotation = 0;  ///< Radians.
+    glm::vec2 offset{0};  ///< From -1 to 1.
+    float rotation = 0;   ///< Radians.
     bool fullbright = false;
 };
 

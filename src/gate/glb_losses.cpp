@@ -76,6 +76,7 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
         return Hints{.level = gltf::hinted_level(name), .proxy = gltf::names_proxy(name, naming)};
     };
     std::vector<Hints> nodes;
+    nodes.reserve(glb.document.nodes.size());
     for (const gltf::Node& node : glb.document.nodes) nodes.push_back(hints_in(node.name));
     for (Index node = 0; node < nodes.size(); ++node)
         for (const Index child : glb.document.nodes[node].children) nodes[child].parent = node;

@@ -31,7 +31,11 @@ bool admit_texture(ByteView file, const Policy& policy, Verdict& verdict) {
         report(verdict.refusals, image::damaged_image("it is not JPEG 2000", ""));
         return false;
     }
-    if (!admit_image(file, "", policy, verdict.refusals)) return false;
+    // A viewer takes a larger one as missing, and it would need gigabytes to decode.
+    constexpr std::uint64_t viewers_largest_side = 4096;
+    if (!admit_image(file, "", {.max_image_side = std::min(policy.max_image_side, viewers_largest_side)},
+                     verdict.refusals))
+        return false;
     if (image::read_codestream(file).components > 4)
         report(verdict.warnings,
                {.code = Code::channel_ignored,

@@ -33,6 +33,9 @@ public:
         const Vec3 second = c - a;
         const float area = first.x * second.y - first.y * second.x;
         if (low.x > high.x || low.y > high.y || std::abs(area) < 1e-6F) return;
+        // Leaving a triangle out only makes more count as seen, so a heap of large ones may be cut short.
+        if (pixels_left_ < 0) return;
+        pixels_left_ -= (high.x - low.x + 1) * (high.y - low.y + 1);
         const float inverse = 1 / area;
         for (int y = low.y; y <= high.y; ++y) {
             for (int x = low.x; x <= high.x; ++x) {
@@ -67,6 +70,7 @@ private:
     Vec3 right_;
     Vec3 up_;
     std::array<std::vector<float>, 2> maps_;
+    int pixels_left_ = 500 * map_size * map_size;
 };
 
 }  // namespace

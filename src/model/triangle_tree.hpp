@@ -32,7 +32,8 @@ public:
     /// within `enough`, which is much faster than proving which is the nearest. Where thousands of triangles
     /// overlap it also gives up, with the best so far, so that no model can make it slow.
     template <typename Accept>
-    [[nodiscard]] Hit nearest(const Vec3& point, float reach, float enough, Hint& hint, const Accept& accept) const {
+    [[nodiscard]] Hit nearest(const Vec3& point, float reach, float enough, Hint& hint, const Accept& accept,
+                              int most_steps = 200) const {
         Hit hit{.distance_squared = reach * reach};
         if (nodes_.empty()) return hit;
         const auto search_pack = [&](Index pack) {
@@ -77,12 +78,11 @@ public:
     }
 
     [[nodiscard]] Hit nearest(const Vec3& point, float reach, float enough, Hint& hint) const {
-        return nearest(point, reach, enough, hint, [](Index) { return true; });
+        return nearest(point, reach, enough, hint, [](Index) { return true; }, 1500);
     }
 
 private:
     static constexpr std::size_t max_depth = 64;  // One level for each bit of a sorted entry.
-    static constexpr int most_steps = 1500;
     static constexpr Index is_pack = Index{1} << 31;
 
     /// Unused lanes hold a box too far away to be searched.

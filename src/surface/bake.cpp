@@ -62,7 +62,7 @@ private:
             for (Texel& texel : picture.texels) {
                 const Vec3 light = srgb_.decode(texel) * recipe_.gain;
                 clipped_ |= largest(light) > 1.02F;
-                texel = srgb_.encode(light, texel[3]);
+                texel = srgb_.encode(light / std::max(largest(light), 1.0F), texel[3]);  // Dimmed, to keep its hue.
             }
         }
         if (recipe_.alpha_cutoff > 0)

@@ -45,8 +45,7 @@ struct Planning {
 
 class MaterialPlanner {
 public:
-    MaterialPlanner(Planning& planning, Index index)
-        : planning_(planning), index_(index), source_(planning.model.materials[index]) {
+    MaterialPlanner(Planning& planning, Index index) : planning_(planning), source_(planning.model.materials[index]) {
         out_ = {.colour = source_.colour,
                 .metallic = source_.metallic,
                 .roughness = source_.roughness,
@@ -54,6 +53,9 @@ public:
                 .alpha_cutoff = source_.alpha_cutoff,
                 .double_sided = source_.double_sided};
         if (out_.alpha_mode == AlphaMode::opaque) out_.colour.a = 1;
+        for (std::size_t level = 0; level < level_count; ++level)
+            for (const Surface* surface : authored_surfaces(planning.model, level))
+                if (surface->material == index && !surface->uvs.empty()) surfaces_.push_back(surface);
     }
 
     MaterialPlan run() {
@@ -63,6 +65,7 @@ public:
         packed_ = {.role = Role::packed, .main = image_of(Slot::metal_rough)};
         colour_lead_ = lead_of({Slot::colour});
         packed_lead_ = lead_of({Slot::metal_rough});
+        if (source_.alpha_mode == AlphaMode::mask) steady_mask();
         if (!source_.unlit) {
             if (source_.specular_glossiness) convert_specular();
             if (source_.transmission > 0) convert_transmission();
@@ -126,26 +129,41 @@ private:
                     "Bake the material's maps to one UV set.");
     }
 
-    /// Where the material's UVs fall on a map.
-    [[nodiscard]] BoxOf<Vec2> reach_of(const Map& map) const {
-        const Vec2 origin = map.transform.offset;
+    /// Calls `visit` with the box of each of the material's triangles on a map.
+    template <typename Visit>
+    void for_each_patch(const Map& map, const Visit& visit) const {
         const UvTransform linear{.scale = map.transform.scale, .rotation = map.transform.rotation};
         const Vec2 along_u = linear.apply({1, 0});
         const Vec2 along_v = linear.apply({0, 1});
-        BoxOf<Vec2> reach;
-        for (const LodGroup& group : planning_.model.groups)
-            for (const Surfaces& level : group.levels)
-                for (const Surface& surface : level)
-                    if (surface.material == index_)
-                        for (const Vec2& uv : surface.uvs) reach.add(origin + along_u * uv.x + along_v * uv.y);
-        return reach;
+        for (const Surface* surface : surfaces_) {
+            for (const Triangle& triangle : surface->triangles) {
+                BoxOf<Vec2> patch;
+                for (const Vec2& uv : at_corners(surface->uvs, triangle))
+                    patch.add(map.transform.offset + along_u * uv.x + along_v * uv.y);
+                visit(patch);
+            }
+        }
+    }
+
+    /// Whether a triangle takes all its colour from the image's very edge, as a palette's may.
+    [[nodiscard]] bool lies_on_edge(const Map& map, PixelSize size) const {
+        const Vec2 margin = 0.25F / Vec2(size.width, size.height);
+        bool found = false;
+        for_each_patch(map, [&](const BoxOf<Vec2>& patch) {
+            const Vec2 edge = glm::round(patch.low);
+            const Vec2 farthest = glm::max(glm::abs(patch.low - edge), glm::abs(patch.high - edge));
+            for (int axis = 0; axis < 2; ++axis)
+                found |= (map.blocky || map.wrap[axis] != Wrap::repeat) && farthest[axis] < margin[axis];
+        });
+        return found;
     }
 
     /// The map's wrapping, where it matters: within the unit square every mode draws what repeating does.
     [[nodiscard]] std::array<Wrap, 2> effective_wrap(const Map& map) const {
         if (map.wrap == std::array<Wrap, 2>{}) return map.wrap;
         constexpr float unseen_overrun = 1.0F / 512;
-        const BoxOf<Vec2> reach = reach_of(map);
+        BoxOf<Vec2> reach;
+        for_each_patch(map, [&](const BoxOf<Vec2>& patch) { reach.add(patch); });
         std::array wrap = map.wrap;
         for (int axis = 0; axis < 2; ++axis)
             if (reach.low[axis] > -unseen_overrun && reach.high[axis] < 1 + unseen_overrun) wrap[axis] = Wrap::repeat;
@@ -192,16 +210,28 @@ private:
         packed_.glossiness = glossiness;
     }
 
+    /// Makes alpha 0 or 1, as the cutoff would.
+    void bake_mask() {
+        const float cutoff = source_.alpha_cutoff / std::max(source_.colour.a, 1e-6F);
+        if (source_.map(Slot::colour)) colour_.alpha_cutoff = cutoff;
+        colour_.keeps_alpha = cutoff > 0;
+        out_.colour.a = cutoff <= 1 ? 1 : 0;
+        out_.alpha_cutoff = 0.5F;
+    }
+
+    /// Compression moves alpha by a few levels, which near either end would punch holes in a mask.
+    void steady_mask() {
+        const float cutoff = source_.alpha_cutoff / std::max(source_.colour.a, 1e-6F);
+        const bool near_an_end = cutoff > 0 && (cutoff < 0.1F || cutoff > 0.9F);
+        if (source_.alpha_cutoff > 1 || (near_an_end && source_.map(Slot::colour))) bake_mask();
+    }
+
     void convert_transmission() {
         // Metal lets nothing through. Where a map decides what is metal, the glass is assumed not to be.
         const float transmission = source_.transmission * (packed_lead_ ? 1 : 1 - out_.metallic);
         if (transmission <= 0) return;
         require_same_place(colour_lead_, Slot::transmission);
-        if (source_.alpha_mode == AlphaMode::mask) {
-            const float cutoff = source_.alpha_cutoff / std::max(out_.colour.a, 1e-6F);
-            if (colour_lead_) colour_.alpha_cutoff = cutoff;
-            out_.colour.a = colour_lead_ || cutoff <= 1 ? 1 : 0;
-        }
+        if (source_.alpha_mode == AlphaMode::mask) bake_mask();
         out_.alpha_mode = AlphaMode::blend;
         if (!source_.map(Slot::transmission)) {
             out_.colour.a *= alpha_for_transmission(transmission);
@@ -224,7 +254,8 @@ private:
 
     /// A factor stops at 1. The rest of the strength goes into the map, which may have room for it.
     void add_emissive() {
-        out_.emissive = glm::min(source_.emissive, 1.0F);
+        out_.emissive = source_.map(Slot::emissive) ? glm::min(source_.emissive, 1.0F)
+                                                    : source_.emissive / std::max(largest(source_.emissive), 1.0F);
         add(Slot::emissive, lead_of({Slot::emissive}),
             {.main = image_of(Slot::emissive), .gain = glm::max(source_.emissive, 1.0F)});
         if (!source_.map(Slot::emissive) && largest(source_.emissive) > 1.02F) planning_.warn(too_bright(source_));
@@ -239,6 +270,7 @@ private:
                                                      planning_.model.images[image].size.height));
         // A viewer always smooths, so pixel art keeps its edges only if each of its texels is several.
         recipe.blocky &= largest(wanted) <= 64;
+        recipe.lossless = wanted.x * wanted.y <= 64 * 64;
         glm::uvec2 size;
         for (int axis = 0; axis < 2; ++axis) {
             const std::uint32_t repeats = recipe.doubled[axis] ? 2 : 1;
@@ -271,6 +303,11 @@ private:
         recipe.wrap = placed.wrap;
         recipe.blocky = placed.blocky;
         choose_size(recipe);
+        if (*lead == Slot::colour && (placed.blocky || placed.wrap != wrap) && lies_on_edge(placed, recipe.size))
+            warn(Code::clamp_ignored,
+                 "Some triangles lie on the very edge of the base colour map, where a viewer blends in the opposite "
+                 "edge.",
+                 "Move their UVs to the middle of a texel.");
 
         std::vector<Recipe>& recipes = planning_.plan.recipes;
         const auto number = static_cast<Index>(std::ranges::find(recipes, recipe) - recipes.begin());
@@ -305,6 +342,7 @@ private:
 
     [[nodiscard]] MaterialPlan with_fallback() const {
         MaterialPlan plan{.material = out_, .fallback = {.tint = out_.colour, .fullbright = source_.unlit}};
+        if (out_.alpha_mode == AlphaMode::mask) plan.fallback.tint.a = out_.colour.a >= out_.alpha_cutoff ? 1 : 0;
         for (int k = 0; k < 3; ++k) plan.fallback.tint[k] = srgb_from_linear(out_.colour[k]);
         if (const std::optional<Map>& map = out_.map(Slot::colour)) {
             plan.fallback_recipe = map->image;
@@ -327,9 +365,9 @@ private:
     }
 
     Planning& planning_;
-    Index index_;
     Material source_;  ///< Without the maps that have been left out so far.
     Material out_;
+    SurfaceRefs surfaces_;  ///< Those with UVs.
     Recipe colour_;
     Recipe packed_;
     std::optional<Slot> colour_lead_;
@@ -339,6 +377,7 @@ private:
 /// Exporters often embed one file several times.
 std::vector<Index> first_equal_images(const std::vector<Image>& images) {
     std::vector<Index> firsts;
+    firsts.reserve(images.size());
     for (const Image& image : images)
         firsts.push_back(static_cast<Index>(
             std::ranges::find_if(images,

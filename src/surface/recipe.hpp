@@ -21,6 +21,7 @@ struct Recipe {
     std::array<bool, 2>
         doubled{};  ///< It holds two repeats this way, so that a mirrored one can be drawn by repeating.
     bool blocky = false;
+    bool lossless = false;
 
     Index main = no_index;  ///< The image of the role's own map.
     bool keeps_alpha = false;

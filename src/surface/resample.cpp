@@ -111,7 +111,7 @@ Transfer::Transfer(bool is_srgb) {
         to_linear_[i] = is_srgb ? linear_from_srgb(value) : value;
     }
     for (std::size_t i = 0; i <= steps; ++i) {
-        const float value = static_cast<float>(i) / steps;
+        const float value = std::min((static_cast<float>(i) + 0.5F) / steps, 1.0F);  // The middle of the step.
         from_linear_[i] = static_cast<std::uint8_t>(std::lround(255 * (is_srgb ? srgb_from_linear(value) : value)));
     }
 }
@@ -127,7 +127,10 @@ const Transfer& Transfer::linear() {
 }
 
 Picture resampled(Picture source, PixelSize size, const Resampling& how) {
-    if (source.size == size) return source;
+    if (source.size == size) {
+        if (how.alpha_is_coverage) fill_unseen(source);
+        return source;
+    }
     const Taps columns = taps_for(source.size.width, size.width, how.wrap[0], how.blocky);
     const Taps rows = taps_for(source.size.height, size.height, how.wrap[1], how.blocky);
     Picture result = filled_picture(size, {});

@@ -18,7 +18,7 @@ public:
 
     /// Clamps to the range from 0 to 1.
     [[nodiscard]] std::uint8_t encode(float value) const {
-        return from_linear_[static_cast<std::size_t>(std::clamp(value, 0.0F, 1.0F) * steps + 0.5F)];
+        return from_linear_[static_cast<std::size_t>(std::clamp(value, 0.0F, 1.0F) * steps)];
     }
     [[nodiscard]] Texel encode(const Vec3& colour, std::uint8_t alpha) const {
         return {encode(colour.x), encode(colour.y), encode(colour.z), alpha};
@@ -40,7 +40,7 @@ struct Resampling {
     bool blocky = false;
 };
 
-/// Filters in linear light. A picture that is already the right size is returned as it is.
+/// Filters in linear light. Of a picture that is already the right size, only what cannot be seen changes.
 [[nodiscard]] Picture resampled(Picture source, PixelSize size, const Resampling& how);
 
 }  // namespace meshsmith::surface

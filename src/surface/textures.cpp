@@ -18,11 +18,12 @@ namespace {
 
 /// OpenJPEG's quality is only an estimate, and decoding to check it would add 60% to the time.
 /// These leave a margin over 38 dB for colours and data, and 2 degrees for normals.
-image::J2cSettings settings_for(Role role, PixelSize size) {
-    constexpr std::size_t small_enough_to_keep_exactly = std::size_t{64} * 64;
-    image::J2cSettings settings{.colour = role == Role::colour};
-    if (size.area() > small_enough_to_keep_exactly) settings.decibels = role == Role::normal ? 45.0F : 39.5F;
-    return settings;
+image::J2cSettings settings_for(const Recipe& recipe, unsigned threads) {
+    const float floor = recipe.role == Role::normal ? 45.0F : 39.5F;
+    return {.decibels = recipe.lossless ? std::nullopt : std::optional(floor),
+            .colour = recipe.role == Role::colour,
+            .each_channel = recipe.role == Role::packed,
+            .threads = threads};
 }
 
 std::size_t final_area(const Recipe& recipe) {
@@ -46,9 +47,9 @@ std::size_t most_at_once(std::span<const Recipe> recipes, std::span<const Image>
 /// Hands out one codestream for each distinct picture, and tells the first who asks to fill it.
 class Codestreams {
 public:
-    std::pair<std::shared_ptr<Bytes>, bool> claim(const Picture& picture, Role role) {
-        const std::string key =
-            concat(sha256(bytes_of(picture.texels)), " ", picture.size.width, " ", static_cast<int>(role));
+    std::pair<std::shared_ptr<Bytes>, bool> claim(const Picture& picture, const Recipe& recipe) {
+        const std::string key = concat(sha256(bytes_of(picture.texels)), " ", picture.size.width, " ",
+                                       static_cast<int>(recipe.role), recipe.lossless ? "=" : "");
         const std::scoped_lock lock(mutex_);
         const auto [entry, is_new] = by_pixels_.try_emplace(key, std::make_shared<Bytes>());
         return {entry->second, is_new};
@@ -86,10 +87,8 @@ Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std:
             failed = true;
         }
         if (failed) return;  // The rest are still decoded, so that every damaged image is named.
-        const auto [codestream, is_new] = codestreams.claim(baked->picture, recipes[i].role);
-        image::J2cSettings settings = settings_for(recipes[i].role, baked->picture.size);
-        settings.threads = encoder_threads;
-        if (is_new) *codestream = image::encode_j2c(baked->picture, settings);
+        const auto [codestream, is_new] = codestreams.claim(baked->picture, recipes[i]);
+        if (is_new) *codestream = image::encode_j2c(baked->picture, settings_for(recipes[i], encoder_threads));
         textures[i] = {.codestream = codestream, .size = baked->picture.size, .clipped = baked->clipped};
         progress(static_cast<double>(final_area(recipes[i])) / total_area);
     };

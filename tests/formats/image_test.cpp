@@ -125,6 +125,19 @@ TEST(J2c, ThreadsDoNotChangeTheBytes) {
                 image::encode_j2c(source, {.decibels = 39.5F, .threads = 4}));
 }
 
+TEST(J2c, AJp2WrapperIsReadOnlyIfItsColoursArePlain) {
+    using namespace std::string_view_literals;
+    const auto wrapped = [](char colour_space) {
+        return concat(
+            "\0\0\0\x0cjP  \r\n\x87\n\0\0\0\x17jp2h\0\0\0\x0f"
+            "colr\1\0\0\0\0\0"sv,
+            std::string(1, colour_space), "\0\0\0\0jp2c"sv, text_of(image::encode_j2c(chart(), {})));
+    };
+    EXPECT_TRUE(image::decode_png(converted(bytes_of(wrapped(16))).renditions[0].bytes).value().texels ==
+                chart().texels);
+    EXPECT_THAT(check(bytes_of(wrapped(18))).refusals.at(0).message, HasSubstr("not plain RGB"));
+}
+
 TEST(J2c, BecomesAnUprightPngOrIsRefused) {
     Picture source = chart({64, 32});
     source.texels[1][3] = 9;
@@ -137,7 +150,9 @@ TEST(J2c, BecomesAnUprightPngOrIsRefused) {
     EXPECT_THAT(codes(check(ByteView(file).first(file.size() - 10)).refusals), ElementsAre("malformed_image"));
     EXPECT_THAT(codes(check(file, {}, {.max_image_side = 32}).refusals), ElementsAre("image_too_large"));
     Bytes tiled = file;
-    tiled[27] = 1;  // The last byte of the tile width.
+    tiled[27] = 32;  // The tile's width, which now leaves half the picture to a tile that is not there.
+    EXPECT_THAT(check(tiled).refusals.at(0).message, HasSubstr("cut short"));
+    tiled[27] = tiled[31] = 1;
     EXPECT_THAT(check(tiled).refusals.at(0).message, HasSubstr("tiles"));
 }
 

@@ -99,7 +99,9 @@ TEST(Bake, EmissiveStrengthGoesIntoTheFactorThenTheMapThenAWarning) {
     EXPECT_TRUE(near(only_texel(roomy, "emissiveTexture"), {189, 100, 0}, 1));
     EXPECT_THAT(warnings_of(roomy), IsEmpty());
     EXPECT_THAT(warnings_of(glowing(mapped, {flat({200, 0, 0, 255})})), ElementsAre("emissive_clipped"));
-    EXPECT_THAT(warnings_of(glowing(R"("emissiveFactor": [1, 1, 1])", {})), ElementsAre("emissive_clipped"));
+    const ViewerMaterial orange = glowing(R"("emissiveFactor": [1, 0.3, 0.1])", {});
+    EXPECT_THAT(warnings_of(orange), ElementsAre("emissive_clipped"));
+    EXPECT_TRUE(near(orange.factor("emissiveFactor"), {1, 0.3, 0.1}));
 }
 
 TEST(Bake, UnlitBecomesLightGivenOff) {
@@ -153,6 +155,15 @@ TEST(Bake, TransmissionBecomesAlpha) {
                                {flat({204, 0, 0, 255})}),
                          "baseColorTexture"),
               Vec4(255, 255, 255, 153));
+}
+
+TEST(Bake, AMaskIsAllOrNothingInTheFallbackToo) {
+    const ViewerMaterial solid =
+        baked(R"({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0.6]}})");
+    EXPECT_EQ(solid.conversion().looks[0].fallback.tint.a, 1);
+    const ViewerMaterial hidden = baked(R"({"alphaMode": "MASK", "alphaCutoff": 1.5})");
+    EXPECT_LT(hidden.factor("baseColorFactor").a, hidden.factor("alphaCutoff").x);
+    EXPECT_EQ(hidden.conversion().looks[0].fallback.tint.a, 0);
 }
 
 TEST(Bake, AnEffectThatCannotBeBakedIsNamedUnlessItIsOff) {

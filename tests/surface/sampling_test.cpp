@@ -106,6 +106,12 @@ TEST(Sampling, ClampIsFaithfulInsideTheUnitSquareAndAWarningOutside) {
     EXPECT_EQ(warnings[0].where, "\"Paint\" (/materials/0)");
 }
 
+TEST(Sampling, AFaceWhollyOnAClampedEdgeIsAWarning) {
+    EXPECT_THAT(codes(placed_chart({.scale = {0, 1}, .wrap = {clamp, clamp}}).conversion().warnings),
+                ElementsAre("clamp_ignored"));
+    EXPECT_THAT(placed_chart({.wrap = {clamp, clamp}}).conversion().warnings, IsEmpty());
+}
+
 GlbBuilder with_second_uv_set(std::string_view material) {
     GlbBuilder builder = textured_quad(material, {chart()});
     const std::vector<Vec2> swapped{{0, 0}, {0, 1}, {1, 0}, {1, 1}};

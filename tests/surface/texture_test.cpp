@@ -1,4 +1,5 @@
 #include "core/parallel.hpp"
+#include "formats/image/codecs.hpp"
 #include "formats/image/j2c_codestream.hpp"
 #include "support/pictures.hpp"
 #include "support/testing.hpp"
@@ -52,6 +53,42 @@ TEST(Texture, UnseenBlackLeavesNoFringe) {
     EXPECT_TRUE(std::ranges::any_of(shrunk.texels, [](const Texel& texel) { return texel[3] > 60 && texel[3] < 190; }));
     EXPECT_EQ(texel_at(shrunk, {0.9, 0.9}).a, 0);
     for (const Texel& texel : shrunk.texels) ASSERT_TRUE(near(Vec3(texel[0], texel[1], texel[2]), {250, 200, 40}, 2));
+}
+
+TEST(Texture, UnseenBlackLeavesNoFringeAtADiscardLevelEither) {
+    const Picture leaf = painted(
+        {256, 256}, [](Vec2 at) { return glm::distance(at, Vec2(0.4F)) < 0.3F ? Vec4(250, 200, 40, 255) : Vec4(0); });
+    const Picture distant = image::decode_j2c(as_colour(leaf).codestream(colour), 3).value();
+    for (const Texel& texel : distant.texels) ASSERT_TRUE(near(Vec3(texel[0], texel[1], texel[2]), {250, 200, 40}, 4));
+}
+
+TEST(Texture, AMaskCutNearSolidGetsNoHoles) {
+    Picture leaves = landscape({256, 256});
+    for (Texel& texel : leaves.texels) texel[3] = texel[0] > 128 ? 255 : 0;
+    const ViewerMaterial material(converted(
+        textured_quad(
+            R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": "MASK", "alphaCutoff": 1})",
+            {leaves})
+            .glb()));
+    const auto is_drawn = [&](const Texel& texel) {
+        return texel[3] / 255.0 >= material["alphaCutoff"].number().value();
+    };
+    EXPECT_TRUE(std::ranges::equal(material.texture(colour).texels, leaves.texels, {}, is_drawn, is_drawn));
+}
+
+TEST(Texture, RoughnessMeetsTheFloorBesideFlatChannels) {
+    Picture rough = landscape({256, 256});
+    for (Texel& texel : rough.texels) texel = {255, texel[1], 0, 255};
+    const ViewerMaterial material(converted(
+        textured_quad(R"({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}})", {rough}).glb()));
+    // All the error is in one channel of three, which costs it 4.8 dB against the mean.
+    EXPECT_GT(decibels_between(material.texture("metallicRoughnessTexture"), rough) - 4.8, 38);
+}
+
+TEST(Texture, AStripPaletteIsLossless) {
+    const Picture strip = landscape({256, 1});
+    EXPECT_TRUE(
+        std::ranges::equal(std::span<const Texel>(as_colour(strip).texture(colour).texels).first(256), strip.texels));
 }
 
 TEST(Texture, AlphaIsKeptOnlyWhereItIsUsed) {

@@ -119,7 +119,7 @@ Material read_material(const Fields& fields, const Textures& textures) {
                       .roughness = read_factor(pbr, "roughnessFactor", 1),
                       .emissive = read_factors(fields, "emissiveFactor", Vec3(0), 0, huge),
                       .alpha_mode = read_alpha_mode(fields),
-                      .alpha_cutoff = read_factor(fields, "alphaCutoff", 0.5F),
+                      .alpha_cutoff = read_factor(fields, "alphaCutoff", 0.5F, 0, huge),
                       .double_sided = fields.boolean("doubleSided").value_or(false)};
     material.map(Slot::colour) = read_map(pbr, "baseColorTexture", textures);
     material.map(Slot::metal_rough) = read_map(pbr, "metallicRoughnessTexture", textures);

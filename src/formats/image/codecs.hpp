@@ -35,6 +35,7 @@ struct J2cSettings {
     /// The channels are of one colour. Where they are separate data, they are coded apart, so that
     /// one's error does not leak into another.
     bool colour = true;
+    bool each_channel = false;  ///< The floor holds for each, not only for their mean.
     unsigned threads = 1;
 };
 

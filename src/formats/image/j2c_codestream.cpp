@@ -20,17 +20,29 @@ enum Marker : std::uint16_t {
 constexpr std::string_view raw_signature = "\xff\x4f\xff\x51";
 constexpr std::string_view jp2_signature{"\0\0\0\x0cjP  \r\n\x87\n", 12};
 
-ByteView unwrapped(ByteView file) {
-    if (!text_of(file).starts_with(jp2_signature)) return file;
-    for (ByteReader boxes(file); !boxes.failed();) {
-        const auto length = boxes.big<std::uint32_t>();
-        if (text_of(boxes.take(4)) == "jp2c") {
-            if (length == 1) boxes.take(8);
-            return boxes.take(boxes.remaining());
-        }
-        boxes.take(std::max(length, 8U) - 8);
+/// The content of the first JP2 box of a type, or nothing.
+std::optional<ByteView> find_box(ByteView boxes, std::string_view type) {
+    for (ByteReader reader(boxes); !reader.failed();) {
+        const auto length = reader.big<std::uint32_t>();
+        const bool found = text_of(reader.take(4)) == type;
+        if (length == 1) reader.take(8);
+        const std::size_t size = length < 8 ? reader.remaining() : length - 8;
+        const ByteView content = reader.take(found ? std::min(size, reader.remaining()) : size);
+        if (found) return content;
     }
-    return {};
+    return std::nullopt;
+}
+
+/// A JP2 wrapper can say that its channels are something else, which a viewer would not know.
+bool holds_plain_colour(ByteView jp2) {
+    const ByteView header = find_box(jp2, "jp2h").value_or(ByteView{});
+    ByteReader colour(find_box(header, "colr").value_or(ByteView{}));
+    const bool enumerated = colour.big<std::uint8_t>() == 1;
+    colour.take(2);
+    const auto space = colour.big<std::uint32_t>();
+    constexpr std::uint32_t srgb = 16;
+    constexpr std::uint32_t grey = 17;
+    return !find_box(header, "pclr") && (!enumerated || space == srgb || space == grey);
 }
 
 /// A decoder allocates for every tile, precinct, block and layer that the header describes, so a
@@ -49,6 +61,8 @@ public:
             read_tile_part();
             marker = reader_.remaining() < 2 ? std::uint16_t{end_of_codestream} : reader_.big<std::uint16_t>();
         }
+        require(std::ranges::all_of(tiles_, [](const Tile& tile) { return tile.parts_found >= tile.parts_declared; }),
+                "it is cut short");
         if (reader_.failed()) stream_.fault = "it is cut short";
         return std::move(stream_);
     }
@@ -71,8 +85,13 @@ private:
         stream_.size = {.width = static_cast<std::uint32_t>(right - left),
                         .height = static_cast<std::uint32_t>(bottom - top)};
         require(stream_.components >= 1 && stream_.components <= 5, "it does not have from one to five channels");
-        require(tile_width > 0 && tile_height > 0 && right / tile_width < 64 && bottom / tile_height < 64,
-                "it has too many tiles");
+        const auto tiles_along = [](std::uint64_t start, std::uint64_t end, std::uint64_t size) {
+            return size == 0 || end <= start ? 0 : (end - start + size - 1) / size;
+        };
+        const std::uint64_t tiles =
+            tiles_along(tile_left, right, tile_width) * tiles_along(tile_top, bottom, tile_height);
+        require(tiles >= 1 && tiles <= 256, "it does not have from 1 to 256 tiles");
+        if (!stream_.fault) tiles_.resize(tiles);
         for (int component = 0; component < stream_.components; ++component) {
             require(fields.big<std::uint8_t>() < 16, "a channel is signed, or has more than 16 bits");
             require(fields.big<std::uint16_t>() == 0x0101, "its channels differ in size");
@@ -129,9 +148,14 @@ private:
 
     void read_tile_part() {
         const std::size_t start = reader_.position() - 2;
-        reader_.take(4);
-        const std::size_t length = reader_.big<std::uint32_t>();
         reader_.take(2);
+        const std::size_t tile = reader_.big<std::uint16_t>();
+        const std::size_t length = reader_.big<std::uint32_t>();
+        reader_.take(1);
+        const int parts = reader_.big<std::uint8_t>();
+        if (tile >= tiles_.size()) return require(false, "its header is damaged");
+        tiles_[tile] = {.parts_found = tiles_[tile].parts_found + 1,
+                        .parts_declared = std::max(tiles_[tile].parts_declared, parts)};
         read_segments_until(start_of_data);
         // A length of zero means that the part runs to the marker that ends the codestream.
         if (length == 0) require(text_of(stream_.bytes).ends_with("\xff\xd9"), "it is cut short");
@@ -139,8 +163,14 @@ private:
             reader_.take(length == 0 ? reader_.remaining() : start + length - reader_.position()));
     }
 
+    struct Tile {
+        int parts_found = 0;
+        int parts_declared = 1;
+    };
+
     ByteReader reader_;
     Codestream stream_;
+    std::vector<Tile> tiles_;
 };
 
 }  // namespace
@@ -150,7 +180,10 @@ bool is_j2c(ByteView file) {
 }
 
 Codestream read_codestream(ByteView file) {
-    return CodestreamReader(unwrapped(file)).read();
+    if (!text_of(file).starts_with(jp2_signature)) return CodestreamReader(file).read();
+    Codestream stream = CodestreamReader(find_box(file, "jp2c").value_or(ByteView{})).read();
+    if (!stream.fault && !holds_plain_colour(file)) stream.fault = "its colours are not plain RGB or grey";
+    return stream;
 }
 
 Bytes keep_layers(const Codestream& stream, std::size_t layers, std::size_t padding) {

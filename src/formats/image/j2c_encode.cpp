@@ -28,19 +28,21 @@ OpjImage planes_of(const Picture& picture, int channels) {
     return planes;
 }
 
+double variance_of(const Picture& picture, int channel) {
+    double sum = 0;
+    double squares = 0;
+    double count = 0;
+    for (std::size_t i = 0; i < picture.texels.size(); i += 13, ++count) {
+        sum += picture.texels[i][channel];
+        squares += picture.texels[i][channel] * picture.texels[i][channel];
+    }
+    return (squares - sum * sum / count) / count;
+}
+
 /// The quality of showing the picture as one flat colour, which is where any encoding starts.
 float flat_decibels(const Picture& picture, int channels) {
     double variance = 0;
-    for (int channel = 0; channel < channels; ++channel) {
-        double sum = 0;
-        double squares = 0;
-        double count = 0;
-        for (std::size_t i = 0; i < picture.texels.size(); i += 13, ++count) {
-            sum += picture.texels[i][channel];
-            squares += picture.texels[i][channel] * picture.texels[i][channel];
-        }
-        variance += (squares - sum * sum / count) / count / channels;
-    }
+    for (int channel = 0; channel < channels; ++channel) variance += variance_of(picture, channel) / channels;
     return static_cast<float>(std::round(10 * std::log10(255 * 255 / (variance + 1))));
 }
 
@@ -54,13 +56,20 @@ std::vector<float> layer_qualities(float start, float floor) {
     return qualities;
 }
 
-/// The estimate is a mean over all channels and texels. An alpha channel that is easy to code
-/// flatters it, and so does blank space that is never seen.
-float alpha_margin(const Picture& picture) {
-    const auto seen =
-        static_cast<double>(std::ranges::count_if(picture.texels, [](const Texel& texel) { return texel[3] > 0; }));
-    return static_cast<float>(
-        std::round(40 * std::log10(4.0 / 3 / std::max(seen / static_cast<double>(picture.texels.size()), 0.1))) / 4);
+/// OpenJPEG's estimate is a mean over all channels and texels, so whatever is easy to code flatters
+/// it: alpha, blank space that is never seen, and a channel of data that barely varies.
+float margin_for(const Picture& picture, int channels, const J2cSettings& settings) {
+    double demanding_share = 1;
+    if (channels == 4) {
+        const auto seen = std::ranges::count_if(picture.texels, [](const Texel& texel) { return texel[3] > 0; });
+        demanding_share = 0.75 * std::max(static_cast<double>(seen) / static_cast<double>(picture.texels.size()), 0.1);
+    } else if (settings.each_channel) {
+        constexpr double varied = 100;
+        double count = 0;
+        for (int channel = 0; channel < channels; ++channel) count += variance_of(picture, channel) > varied ? 1 : 0;
+        demanding_share = std::max(count, 1.0) / channels;
+    }
+    return static_cast<float>(std::round(-40 * std::log10(demanding_share)) / 4);
 }
 
 opj_cparameters_t parameters_for(const Picture& picture, int channels, const J2cSettings& settings) {
@@ -75,7 +84,7 @@ opj_cparameters_t parameters_for(const Picture& picture, int channels, const J2c
     parameters.tp_on = 1;
     parameters.tp_flag = 'L';
 
-    const float floor = settings.decibels.value_or(45) + (channels == 4 ? alpha_margin(picture) : 0);
+    const float floor = settings.decibels.value_or(45) + margin_for(picture, channels, settings);
     std::vector<float> qualities = layer_qualities(flat_decibels(picture, channels), floor);
     if (settings.decibels)
         for (const float bonus : bonus_decibels) qualities.push_back(floor + bonus);

@@ -14,12 +14,13 @@ namespace meshsmith::slmaterial {
 namespace {
 
 constexpr std::string_view asset_type = "GLTF 2.0";
+constexpr std::string_view save_again = "Copy the asset again, or save the material again in a viewer.";
 constexpr std::size_t max_asset_bytes = 1 << 16;  // A viewer writes at most 2,048 bytes of JSON.
 
 Asset refuse(Verdict& verdict, std::string_view fault) {
     report(verdict.refusals, {.code = Code::malformed_material,
                               .message = concat("A viewer cannot read the material: ", fault, "."),
-                              .remedy = "Copy the asset again, or save the material again in a viewer."});
+                              .remedy = std::string(save_again)});
     return {};
 }
 
@@ -68,6 +69,7 @@ Asset read_gltf(JsonView original, Verdict& verdict) {
     const JsonDocument parsed = parse_json(document.compact()).value();
     Material material =
         gltf::read_materials(gltf::Fields(parsed.root, "", "", verdict.refusals), ids.size()).front().material;
+    for (Finding& refusal : verdict.refusals) refusal.remedy = save_again;
 
     const JsonView pbr = materials[0]["pbrMetallicRoughness"];
     const std::array<std::tuple<Slot, JsonView, std::string_view>, 4> uses{
@@ -85,6 +87,7 @@ Asset read_gltf(JsonView original, Verdict& verdict) {
         drop_integer_transforms(owner[key], key, map, verdict);
     }
     material.normal_scale = 1;
+    material.alpha_cutoff = std::min(material.alpha_cutoff, 1.0F);
     material.sources.clear();
     return make_asset(std::move(material), ids);
 }
