@@ -145,7 +145,9 @@ std::size_t best_padding(const Codestream& stream, std::size_t layers) {
             if (cut == ends.end() || *cut == received || packet < packets_a_layer) continue;
             const auto resolution = static_cast<int>(packet % packets_a_layer / stream.components);
             const int finest_shown = std::min(stream.levels, std::max(stream.levels - request.discard, 3));
-            harm += std::max(finest_shown - resolution + 1, 0);
+            const int coarseness = std::max(finest_shown - resolution + 1, 0);
+            const bool holds_brightness = packet % stream.components == 0;
+            harm += coarseness * (coarseness + 1) * (holds_brightness ? 1 : 0.4);
         }
         return harm;
     };
