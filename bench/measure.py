@@ -25,7 +25,9 @@ class Cost:
 def measure(*words: str | Path) -> Cost:
     """Runs one process. CPU is user plus system time, over all its threads."""
     start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        words, stdout=subprocess.DEVNULL, stderr=None if words[0] == MESHSMITH else subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     cpu = usage.ru_utime + usage.ru_stime

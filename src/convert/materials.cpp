@@ -4,6 +4,7 @@
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "formats/slmaterial/asset.hpp"
+#include "surface/losses.hpp"
 #include "surface/textures.hpp"
 
 namespace meshsmith {

@@ -195,26 +195,32 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
         texels / (texels + 10.0 * static_cast<double>(triangle_count(authored_surfaces(model, 0))));
     const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
 
-    // Apart from the geometry, so that the two never need their memory at once.
-    Result<ViewerMaterials> materials = make_viewer_materials(model, plan, progress, texture_share);
-    if (!materials) return std::unexpected(std::move(materials.error()));
-
+    Result<ViewerMaterials> materials;
     LevelSources sources;
     GeneratedLevels generated;
     AuthoredLevels authored;
     slmesh::Hull hull;
-    run_together({[&] {
-                      sources = prepare_sources(model, options.lod_pixels);
-                      advance(0.35);
-                      generated = generate_levels(sources, options.lod_pixels);
-                      advance(0.25);
-                  },
-                  [&] {
-                      authored = encode_authored(model);
-                      advance(0.25);
-                      hull = derive_hull(model, options.collision);
-                      advance(0.05);
-                  }});
+    const auto make_materials = [&] { materials = make_viewer_materials(model, plan, progress, texture_share); };
+    const auto make_lower_levels = [&] {
+        sources = prepare_sources(model, options.lod_pixels);
+        advance(0.35);
+        generated = generate_levels(sources, options.lod_pixels);
+        advance(0.25);
+    };
+    const auto make_high_level = [&] {
+        authored = encode_authored(model);
+        advance(0.25);
+        hull = derive_hull(model, options.collision);
+        advance(0.05);
+    };
+    // Side by side they fill each other's idle moments, but a huge model's two needs for memory must not add up.
+    constexpr std::size_t huge_model_triangles = 250'000;
+    if (triangle_count(authored_surfaces(model, 0)) < huge_model_triangles && !plan.recipes.empty()) {
+        run_together({make_materials, make_lower_levels, make_high_level});
+    } else if (make_materials(); materials) {
+        run_together({make_lower_levels, make_high_level});
+    }
+    if (!materials) return std::unexpected(std::move(materials.error()));
 
     const DVec3 scale = wrapper_scale(model.box, options.size);
     const auto price = [&](const GeneratedLevels& levels, double pixels) {

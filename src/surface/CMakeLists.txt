@@ -1,3 +1,3 @@
 meshsmith_module(surface
-    SOURCES bake.cpp plan.cpp resample.cpp specular.cpp textures.cpp
+    SOURCES bake.cpp coverage.cpp losses.cpp plan.cpp resample.cpp specular.cpp textures.cpp
     USES image slmaterial)

@@ -6,19 +6,14 @@
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "formats/slmaterial/legacy.hpp"
+#include "surface/coverage.hpp"
+#include "surface/losses.hpp"
 #include "surface/specular.hpp"
 
 namespace meshsmith::surface {
 namespace {
 
 constexpr std::uint32_t least_side = 32;  // The least that has the five wavelet levels a viewer needs.
-
-constexpr std::array<std::string_view, all_slots.size()> slot_names{
-    "base colour", "emissive", "normal", "metallic-roughness", "specular-glossiness", "occlusion", "transmission"};
-
-std::string_view name_of(Slot slot) {
-    return slot_names[static_cast<std::size_t>(slot)];
-}
 
 std::uint32_t nearest_power_of_two(std::uint32_t side) {
     const std::uint32_t below = std::bit_floor(side);
@@ -74,7 +69,8 @@ public:
             add(Slot::normal, lead_of({Slot::normal}),
                 {.role = Role::normal, .main = image_of(Slot::normal), .normal_scale = source_.normal_scale});
             add(Slot::metal_rough, packed_lead_, packed_);
-            report_other_effects();
+            for (const std::string& extension : source_.other_effects)
+                planning_.warn(effect_ignored(source_, extension));
         }
         add(Slot::colour, colour_lead_, colour_);
 
@@ -129,54 +125,13 @@ private:
                     "Bake the material's maps to one UV set.");
     }
 
-    /// Calls `visit` with the box of each of the material's triangles on a map.
-    template <typename Visit>
-    void for_each_patch(const Map& map, const Visit& visit) const {
-        const UvTransform linear{.scale = map.transform.scale, .rotation = map.transform.rotation};
-        const Vec2 along_u = linear.apply({1, 0});
-        const Vec2 along_v = linear.apply({0, 1});
-        for (const Surface* surface : surfaces_) {
-            for (const Triangle& triangle : surface->triangles) {
-                BoxOf<Vec2> patch;
-                for (const Vec2& uv : at_corners(surface->uvs, triangle))
-                    patch.add(map.transform.offset + along_u * uv.x + along_v * uv.y);
-                visit(patch);
-            }
-        }
-    }
-
-    /// Whether a triangle takes all its colour from the image's very edge, as a palette's may.
-    [[nodiscard]] bool lies_on_edge(const Map& map, PixelSize size) const {
-        const Vec2 margin = 0.25F / Vec2(size.width, size.height);
-        bool found = false;
-        for_each_patch(map, [&](const BoxOf<Vec2>& patch) {
-            const Vec2 edge = glm::round(patch.low);
-            const Vec2 farthest = glm::max(glm::abs(patch.low - edge), glm::abs(patch.high - edge));
-            for (int axis = 0; axis < 2; ++axis)
-                found |= (map.blocky || map.wrap[axis] != Wrap::repeat) && farthest[axis] < margin[axis];
-        });
-        return found;
-    }
-
-    /// The map's wrapping, where it matters: within the unit square every mode draws what repeating does.
-    [[nodiscard]] std::array<Wrap, 2> effective_wrap(const Map& map) const {
-        if (map.wrap == std::array<Wrap, 2>{}) return map.wrap;
-        constexpr float unseen_overrun = 1.0F / 512;
-        BoxOf<Vec2> reach;
-        for_each_patch(map, [&](const BoxOf<Vec2>& patch) { reach.add(patch); });
-        std::array wrap = map.wrap;
-        for (int axis = 0; axis < 2; ++axis)
-            if (reach.low[axis] > -unseen_overrun && reach.high[axis] < 1 + unseen_overrun) wrap[axis] = Wrap::repeat;
-        return wrap;
-    }
-
     /// Two maps can share a texture only if they lie alike on the surface. If not, the second goes.
     void require_same_place(std::optional<Slot> lead, Slot slot) {
         if (!lead || !source_.map(slot)) return;
         const Map& first = *source_.map(*lead);
         const Map& second = *source_.map(slot);
         if (first.transform == second.transform &&
-            (first.wrap == second.wrap || effective_wrap(first) == effective_wrap(second)))
+            (first.wrap == second.wrap || effective_wrap(first, surfaces_) == effective_wrap(second, surfaces_)))
             return;
         leave_out(
             slot, Code::map_left_out,
@@ -289,7 +244,7 @@ private:
     void add(Slot slot, std::optional<Slot> lead, Recipe recipe) {
         if (!lead) return;
         const Map& placed = *source_.map(*lead);
-        const std::array wrap = effective_wrap(placed);
+        const std::array wrap = effective_wrap(placed, surfaces_);
         if (std::ranges::contains(wrap, Wrap::clamp))
             warn(Code::clamp_ignored,
                  concat("The ", name_of(*lead),
@@ -303,7 +258,8 @@ private:
         recipe.wrap = placed.wrap;
         recipe.blocky = placed.blocky;
         choose_size(recipe);
-        if (*lead == Slot::colour && (placed.blocky || placed.wrap != wrap) && lies_on_edge(placed, recipe.size))
+        if (*lead == Slot::colour && (placed.blocky || placed.wrap != wrap) &&
+            lies_on_edge(placed, recipe.size, surfaces_))
             warn(Code::clamp_ignored,
                  "Some triangles lie on the very edge of the base colour map, where a viewer blends in the opposite "
                  "edge.",
@@ -316,28 +272,6 @@ private:
                           .transform = {.offset = placed.transform.offset * shrink,
                                         .scale = placed.transform.scale * shrink,
                                         .rotation = placed.transform.rotation}};
-    }
-
-    void report_other_effects() const {
-        for (const std::string& extension : source_.other_effects)
-            planning_.warn(
-                {.code = Code::effect_ignored,
-                 .message = concat("A viewer does not draw ", extension, ", so ", what_differs_without(extension), "."),
-                 .where = place_of(source_),
-                 .found = extension});
-    }
-
-    static std::string_view what_differs_without(std::string_view extension) {
-        if (extension.ends_with("_anisotropy")) return "highlights will be round rather than stretched";
-        if (extension.ends_with("_clearcoat")) return "the glossy coat will be missing";
-        if (extension.ends_with("_diffuse_transmission")) return "light will not glow through from behind";
-        if (extension.ends_with("_dispersion") || extension.ends_with("_volume"))
-            return "light will not bend or take colour inside it";
-        if (extension.ends_with("_iridescence")) return "its colour will not shift with the angle";
-        if (extension.ends_with("_sheen")) return "the soft glow of cloth will be missing";
-        if (extension.ends_with("_ior") || extension.ends_with("_specular"))
-            return "reflections will have the usual strength and colour";
-        return "its effect will be missing";
     }
 
     [[nodiscard]] MaterialPlan with_fallback() const {
@@ -405,16 +339,6 @@ Plan plan_materials(const Model& model, const Options& options, Findings& warnin
                           .limit = figure(options.max_texture_size)});
     }
     return std::move(planning.plan);
-}
-
-Finding too_bright(const Material& material) {
-    return {.code = Code::emissive_clipped,
-            .message = concat("The material gives off light at up to ", rounded(largest(material.emissive)),
-                              " times what a viewer's can, so it will look dimmer."),
-            .where = place_of(material),
-            .found = largest(material.emissive),
-            .limit = 1.0,
-            .remedy = "Add glow to the face in the world."};
 }
 
 }  // namespace meshsmith::surface

@@ -23,7 +23,4 @@ struct Plan {
 /// Decodes no image, so it is light enough for the gate, and warns of all that will look different.
 [[nodiscard]] Plan plan_materials(const Model& model, const Options& options, Findings& warnings);
 
-/// The warning for light that a viewer's material cannot hold.
-[[nodiscard]] Finding too_bright(const Material& material);
-
 }  // namespace meshsmith::surface
