@@ -1,14 +1,18 @@
-add_library(meshsmith_settings INTERFACE)
-target_include_directories(meshsmith_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(meshsmith_settings INTERFACE
+# For this project's own files; a program that embeds it keeps its own flags.
+add_compile_options(
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     # Fused multiply-adds round differently, and output must be the same bytes on every machine.
     -ffp-contract=off
     # Nothing reads errno or the floating-point flags, and keeping them stops loops from vectorising.
     -fno-math-errno -fno-trapping-math)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    target_compile_options(meshsmith_settings INTERFACE -march=x86-64-v2)
+    add_compile_options(-march=x86-64-v2)
 endif()
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+
+add_library(meshsmith_headers INTERFACE)
+target_include_directories(meshsmith_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(meshsmith_headers INTERFACE cxx_std_23)
 
 # One static library for the current folder.
 #   USES       modules of this project, which must be declared already: that keeps dependencies one-way
@@ -16,7 +20,7 @@ endif()
 function(meshsmith_module name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
     add_library(meshsmith_${name} STATIC ${arg_SOURCES})
-    target_link_libraries(meshsmith_${name} PUBLIC meshsmith_settings PRIVATE ${arg_LIBRARIES})
+    target_link_libraries(meshsmith_${name} PUBLIC meshsmith_headers PRIVATE ${arg_LIBRARIES})
     foreach(used IN LISTS arg_USES)
         if(NOT TARGET meshsmith_${used})
             message(FATAL_ERROR "${name} may not use ${used}: see the order in the top CMakeLists.txt")

@@ -49,6 +49,9 @@ Outcome convert_file(const std::string& file, const fs::path& folder, const Opti
 } catch (const std::bad_alloc&) {
     return std::unexpected(
         store::FileError{.message = concat("Ran out of memory converting ", file, ". Free some, or use --jobs 1.")});
+} catch (const std::exception& failure) {
+    return std::unexpected(
+        store::FileError{.message = concat("The program or the machine failed on ", file, ": ", failure.what())});
 }
 
 Json batch_entry(const std::string& file, const fs::path& folder, const Outcome& outcome) {

@@ -6,6 +6,15 @@
 namespace meshsmith::image {
 namespace {
 
+/// Keeps the codec's first error in `error`, instead of printing it.
+void record_errors(const OpjCodec& codec, std::string& error) {
+    const auto record = [](const char* message, void* first) {
+        const std::string_view line(message);
+        if (auto& text = *static_cast<std::string*>(first); text.empty()) text = line.substr(0, line.find('\n'));
+    };
+    opj_set_error_handler(codec.get(), record, &error);
+}
+
 OpjStream stream_over(ByteReader& input) {
     OpjStream stream(opj_stream_create(1 << 16, OPJ_TRUE));
     if (!stream) throw std::bad_alloc();
@@ -57,9 +66,9 @@ Decoded decode_j2c(ByteView file, std::optional<int> discard) {
                          opj_decoder_set_strict_mode(codec.get(), discard ? OPJ_FALSE : OPJ_TRUE) &&
                          opj_read_header(stream.get(), codec.get(), &header);
     const OpjImage decoded(header);
-    if (!started || !opj_decode(codec.get(), stream.get(), decoded.get()))
-        return std::unexpected(error.empty() ? "invalid data" : error);
-    return picture_of(*decoded);
+    if (started && opj_decode(codec.get(), stream.get(), decoded.get())) return picture_of(*decoded);
+    if (error.contains("memory")) throw std::bad_alloc();  // No fault of the file's.
+    return std::unexpected(error.empty() ? "invalid data" : error);
 }
 
 }  // namespace meshsmith::image
