@@ -191,8 +191,8 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
     // A triangle takes about as long as ten texels.
     double texels = 0;
     for (const surface::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
-    const double texture_share =
-        texels / (texels + 10.0 * static_cast<double>(triangle_count(authored_surfaces(model, 0))));
+    const std::size_t high_triangles = triangle_count(authored_surfaces(model, 0));
+    const double texture_share = texels / (texels + 10.0 * static_cast<double>(high_triangles));
     const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
 
     Result<ViewerMaterials> materials;
@@ -215,10 +215,11 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
     };
     // Side by side they fill each other's idle moments, but a huge model's two needs for memory must not add up.
     constexpr std::size_t huge_model_triangles = 250'000;
-    if (triangle_count(authored_surfaces(model, 0)) < huge_model_triangles && !plan.recipes.empty()) {
+    if (high_triangles < huge_model_triangles && !plan.recipes.empty()) {
         run_together({make_materials, make_lower_levels, make_high_level});
-    } else if (make_materials(); materials) {
-        run_together({make_lower_levels, make_high_level});
+    } else {
+        make_materials();
+        if (materials) run_together({make_lower_levels, make_high_level});
     }
     if (!materials) return std::unexpected(std::move(materials.error()));
 

@@ -96,18 +96,19 @@ private:
         return std::nullopt;
     }
 
-    /// Factors that are meant to be multiplied by a map would overstate the effect without it.
     void skip_maps() {
-        if (source_.map(Slot::emissive)) source_.emissive = Vec3(0);
-        if (source_.map(Slot::metal_rough)) out_.metallic = 0;
         if (source_.map(Slot::transmission)) source_.transmission = 0;
-        if (source_.map(Slot::specular))
-            source_.specular_glossiness = {.specular = Vec3(dielectric_specular), .glossiness = 0.5F};
-        source_.maps = {};
+        for (const Slot slot : all_slots)
+            if (source_.map(slot)) drop_map(slot);
     }
 
     void leave_out(Slot slot, Code code, std::string_view why, std::string_view remedy) {
         warn(code, concat("The ", name_of(slot), " map ", why, ", so a viewer draws the material without it."), remedy);
+        drop_map(slot);
+    }
+
+    /// Factors that are meant to be multiplied by a map would overstate the effect without it.
+    void drop_map(Slot slot) {
         source_.map(slot).reset();
         if (slot == Slot::emissive) source_.emissive = Vec3(0);
         if (slot == Slot::metal_rough) out_.metallic = 0;

@@ -150,8 +150,14 @@ std::size_t best_padding(const Codestream& stream, std::size_t layers) {
         return harm;
     };
     std::size_t best = 0;
-    for (std::size_t padding = 8; padding <= 200; ++padding)
-        if (harm_with(padding) < harm_with(best)) best = padding;
+    double least_harm = harm_with(best);
+    for (std::size_t padding = 8; padding <= 200; ++padding) {
+        const double harm = harm_with(padding);
+        if (harm < least_harm) {
+            best = padding;
+            least_harm = harm;
+        }
+    }
     return best;
 }
 

@@ -7,6 +7,7 @@
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "formats/llsd/binary.hpp"
+#include "formats/llsd/document.hpp"
 #include "formats/llsd/zlib.hpp"
 
 namespace meshsmith::slmesh {
@@ -259,7 +260,7 @@ private:
 
 bool is_mesh_asset(ByteView file) {
     std::string_view start = text_of(file);
-    if (start.starts_with("<? LLSD/Binary ?>\n")) start.remove_prefix(start.find('\n') + 1);
+    if (start.starts_with(llsd::binary_banner)) start.remove_prefix(llsd::binary_banner.size());
     // The count of keys is big-endian and small, which tells it from JSON.
     return start.starts_with(std::string_view("{\0\0", 3));
 }
