@@ -20,6 +20,7 @@ dependencies:
   # Libraries
   - cli11=2.7
   - glm=1.0.3
+  - jolt-physics=5.5.0
   - libdeflate=1.25 # From 1.26 the solver falls back to an old OpenJPEG.
   - libjpeg-turbo=3.2
   - libpng=1.6

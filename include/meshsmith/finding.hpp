@@ -79,6 +79,20 @@ enum class Code {
     texture_reduced,
     material_quirk,
     channel_ignored,
+
+    // Refusals of collision, prims and bodies
+    invalid_collision,
+    collision_too_large,
+    collision_timeout,
+    invalid_prim,
+    invalid_body,
+
+    // Their warnings
+    collision_repaired,
+    collision_reduced,
+    opening_closed,
+    thin_triangle_shape,
+    prim_adjusted,
 };
 
 [[nodiscard]] std::string_view to_string(Code code);

@@ -1,4 +1,4 @@
 meshsmith_module(collision
-    SOURCES bounding_hull.cpp convex_hull.cpp
+    SOURCES bounding_hull.cpp convex_hull.cpp source.cpp
     USES model
     LIBRARIES Qhull::qhull_r)

@@ -85,6 +85,16 @@ std::string_view to_string(Code code) {
         case Code::texture_reduced: return "texture_reduced";
         case Code::material_quirk: return "material_quirk";
         case Code::channel_ignored: return "channel_ignored";
+        case Code::invalid_collision: return "invalid_collision";
+        case Code::collision_too_large: return "collision_too_large";
+        case Code::collision_timeout: return "collision_timeout";
+        case Code::invalid_prim: return "invalid_prim";
+        case Code::invalid_body: return "invalid_body";
+        case Code::collision_repaired: return "collision_repaired";
+        case Code::collision_reduced: return "collision_reduced";
+        case Code::opening_closed: return "opening_closed";
+        case Code::thin_triangle_shape: return "thin_triangle_shape";
+        case Code::prim_adjusted: return "prim_adjusted";
     }
     return "unknown";
 }

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <glm/ext/vector_double3.hpp>
+#include <glm/ext/vector_float3.hpp>
+
+#include "meshsmith/bytes.hpp"
+#include "meshsmith/finding.hpp"
+
+/// The portable collision source, which no physics engine's format stands in for.
+///
+/// Points are in region axes and in the asset's unit box, so one source serves every size: `p` stands
+/// at `pose.position + pose.rotation * (p * pose.scale)`. A prim's points can leave the box.
+namespace meshsmith {
+
+/// The corners of a convex shape that has volume.
+using Hull = std::vector<glm::vec3>;
+
+struct TriangleMesh {
+    std::vector<glm::vec3> positions;
+    std::vector<std::array<std::uint32_t, 3>> triangles;  ///< Counter-clockwise from the front. Both sides collide.
+
+    bool operator==(const TriangleMesh&) const = default;
+};
+
+/// An engine's own shape that may take the place of a lone hull.
+enum class Analytic {
+    none,
+    box,     ///< The hull is an axis-aligned box.
+    sphere,  ///< The ball that fills the unit box. It is exact only while the scale is even.
+};
+
+/// All that a dynamic body can be made of.
+struct ConvexShape {
+    Analytic analytic = Analytic::none;
+    std::vector<Hull> hulls;  ///< Empty if nothing collides.
+
+    bool operator==(const ConvexShape&) const = default;
+};
+
+struct CollisionSource {
+    ConvexShape convex;
+    TriangleMesh mesh;  ///< If it has triangles, a static body is made of them alone, unless `analytic` is exact.
+
+    bool operator==(const CollisionSource&) const = default;
+};
+
+struct CollisionLimits {
+    std::uint64_t triangles = 100'000;
+    std::uint64_t hulls = 256;
+    std::uint64_t hull_vertices = 256;
+    std::uint64_t compound_children = 1024;  ///< Of one body: each hull, mesh and analytic shape of each part.
+    std::uint64_t bytes = 256 << 20;         ///< Working memory to prepare one shape, estimated from its counts.
+    std::uint64_t milliseconds = 30'000;     ///< To prepare one shape. The clock only aborts: it changes no result.
+
+    bool operator==(const CollisionLimits&) const = default;
+};
+
+enum class ShapeKind { none, box, sphere, trimesh, hull, hulls };
+
+[[nodiscard]] std::string_view to_string(ShapeKind kind);
+
+/// What a body of this size is made of.
+[[nodiscard]] ShapeKind static_kind(const CollisionSource& source, const glm::dvec3& scale);
+[[nodiscard]] ShapeKind dynamic_kind(const ConvexShape& shape, const glm::dvec3& scale);
+
+/// Every reason that an engine may not be given this source. What meshsmith derives has none.
+[[nodiscard]] Findings check_collision(const CollisionSource& source, const CollisionLimits& limits = {});
+
+/// Reads and checks a `collision` rendition.
+[[nodiscard]] Result<CollisionSource> read_collision(ByteView glb, const CollisionLimits& limits = {});
+
+}  // namespace meshsmith
