@@ -18,7 +18,6 @@ find_package(OpenJPEG CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
-find_package(Qhull CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 

@@ -1,10 +1,11 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Qhull CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(meshsmith_tests
     support/drawn.cpp support/glb_builder.cpp support/image_files.cpp support/pictures.cpp support/programs.cpp
-    support/shapes.cpp
+    support/qhull.cpp support/shapes.cpp
     core/core_test.cpp
     model/model_test.cpp
     formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
@@ -18,7 +19,7 @@ add_executable(meshsmith_tests
     cli/cli_test.cpp)
 target_include_directories(meshsmith_tests PRIVATE .)
 target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main
-    libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg rapidcheck)
+    libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg Qhull::qhull_r rapidcheck)
 # Test code is long and runs once, so optimising it would cost more time than it saves.
 target_compile_options(meshsmith_tests PRIVATE -O0)
 set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "meshsmith/bytes.hpp"
+#include "meshsmith/collision.hpp"
 #include "meshsmith/face.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/levels.hpp"
@@ -18,7 +19,7 @@ namespace meshsmith {
 /// One derived file.
 struct Rendition {
     /// "sl-mesh", "sl-material" or "j2c-texture" for a viewer; "gltf", "gltf-material" or
-    /// "png-texture" for a modern client. Later releases add kinds.
+    /// "png-texture" for a modern client; "collision" for a simulator. Later releases add kinds.
     std::string kind;
     std::string id;    ///< A UUID made from the kind and the bytes.
     std::string file;  ///< The name that the manifest knows it by.
@@ -40,6 +41,17 @@ struct LandImpact {
     int total = 0;  ///< The largest of the three, rounded, and at least 1.
 };
 
+/// What the `collision` rendition holds. `read_collision` gives its shapes.
+struct CollisionReport {
+    std::string policy;  ///< "authored", or what was derived.
+    std::size_t hulls = 0;
+    std::size_t vertices = 0;  ///< Of all the hulls.
+    std::size_t triangles = 0;
+    ShapeKind as_static = ShapeKind::none;
+    ShapeKind as_dynamic = ShapeKind::none;
+    std::string shape_type;  ///< The root prim's physics shape type that gives this shape: "prim", "convex" or "none".
+};
+
 struct Conversion {
     std::vector<Rendition> renditions;  ///< The parts first, root first.
     std::string manifest;               ///< JSON that describes the renditions: see docs/manifest.md.
@@ -53,6 +65,7 @@ struct Conversion {
     std::vector<FaceLook> looks;  ///< From a GLB, for each face. Part n has faces 8n to 8n + 7.
     PerLevel<LevelReport> levels{};
     LandImpact land_impact;  ///< At `scale`.
+    CollisionReport collision;
 };
 
 /// Told the share of the work that is done, from 0 to 1. It may be called from any thread, but
@@ -65,9 +78,10 @@ using Progress = std::function<void(double done)>;
 
 /// Derives the other client family's forms of such a file.
 ///
-/// It touches no file, socket, clock or global, and gives the same bytes on every run. It uses all
-/// the threads of the caller's oneTBB arena. Bad input is a verdict; only a failure of the machine,
-/// such as `std::bad_alloc`, is thrown.
+/// It touches no file, socket or global, and gives the same bytes on every run. It reads the clock only
+/// to give up on collision that takes longer than the policy allows. It uses all the threads of the
+/// caller's oneTBB arena. Bad input is a verdict; only a failure of the machine, such as
+/// `std::bad_alloc`, is thrown.
 [[nodiscard]] Result<Conversion> convert(ByteView file, const Options& options = {}, const Policy& policy = {},
                                          const Progress& progress = {});
 

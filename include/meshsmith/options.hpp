@@ -6,15 +6,21 @@
 
 namespace meshsmith {
 
-/// What to derive for collision.
-enum class Collision { hull, box, none };
+/// What to derive for collision, where a file has none of its own.
+enum class Collision {
+    hull,  ///< One hull round the whole model.
+    box,
+    none,
+    hulls,  ///< As many hulls as its shape needs.
+    mesh,   ///< Its own triangles for a static body, and `hulls` for a dynamic one.
+};
 
 [[nodiscard]] std::string_view to_string(Collision collision);
 [[nodiscard]] std::optional<Collision> parse_collision(std::string_view name);
 
 /// The creator's choices. With the file's bytes, they decide every byte of the result.
 struct Options {
-    Collision collision = Collision::hull;
+    Collision collision = Collision::hulls;
 
     /// The longest side in the world, in metres. Absent, the model keeps its authored size.
     std::optional<double> size;
@@ -22,7 +28,7 @@ struct Options {
     /// How far a generated level may stray from the source, in pixels, where the viewer first shows it.
     double lod_pixels = 2;
 
-    /// Loosens `lod_pixels` until the model's land impact is at most this, if it can be.
+    /// Loosens `lod_pixels`, and derives fewer hulls, until the model's land impact is at most this, if it can be.
     std::optional<int> max_land_impact;
 
     /// Materials are still made, without their maps.
@@ -30,6 +36,9 @@ struct Options {
 
     /// The longest side of a texture: a power of two from 32 to 2048.
     std::uint32_t max_texture_size = 2048;
+
+    /// The most hulls to derive, from 1 to 256. Absent, it is 32, raised where a doorway would otherwise close.
+    std::optional<int> max_hulls;
 
     bool operator==(const Options&) const = default;
 };

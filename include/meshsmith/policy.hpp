@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "meshsmith/collision.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/naming.hpp"
 #include "meshsmith/options.hpp"
@@ -63,6 +64,7 @@ struct Policy {
                                         "MSFT_lod"};
 
     NamingRules naming;
+    CollisionLimits collision;
 
     bool operator==(const Policy&) const = default;
 };

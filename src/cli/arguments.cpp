@@ -15,9 +15,15 @@ namespace {
 
 void add_conversion_options(CLI::App& command, Arguments& arguments, std::string& collision) {
     Options& options = arguments.options;
-    command.add_option("--collision", collision, "The collision shape to derive: hull, box or none")
+    command
+        .add_option("--collision", collision,
+                    "What to derive where the file has no collision: hulls, hull, mesh, box or none")
         ->type_name("SHAPE")
         ->capture_default_str();
+    command
+        .add_option("--max-hulls", options.max_hulls,
+                    "The most hulls to derive (default: 32, or more to keep doorways open)")
+        ->type_name("N");
     command.add_option("--size", options.size, "The longest side in the world (default: as authored)")
         ->type_name("METRES");
     command.add_option("--lod-pixels", options.lod_pixels, "How far a generated level of detail may stray on screen")
@@ -25,7 +31,7 @@ void add_conversion_options(CLI::App& command, Arguments& arguments, std::string
         ->capture_default_str();
     command
         .add_option("--max-land-impact", options.max_land_impact,
-                    "Loosen the levels of detail until land impact is at most this")
+                    "Loosen the levels of detail and the hulls until land impact is at most this")
         ->type_name("N");
     command
         .add_option("--max-texture-size", options.max_texture_size,
@@ -97,7 +103,7 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
 
     const auto shape = parse_collision(collision);
     if (!shape)
-        return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hull, box or none."),
+        return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hulls, hull, mesh, box or none."),
                            arguments.json);
     arguments.options.collision = *shape;
     if (arguments.command == Command::convert && arguments.output.empty())

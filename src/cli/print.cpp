@@ -61,6 +61,15 @@ std::string describe_levels(const Conversion& conversion, bool measured) {
     return text;
 }
 
+std::string describe_collision(const CollisionReport& collision) {
+    if (collision.hulls == 0) return "  no collision\n";
+    const std::string hulls = concat(counted(collision.hulls, "hull"), ", ", grouped(collision.vertices), " vertices");
+    return concat(
+        "  collision ", collision.policy == "authored" ? "from the file: " : "",
+        collision.triangles == 0 ? hulls : concat(counted(collision.triangles, "triangle"), ", or if dynamic ", hulls),
+        "; set the physics shape type to ", collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
+}
+
 /// "referenceExtent" as "reference extent".
 std::string as_words(std::string_view key) {
     std::string words;
@@ -130,9 +139,9 @@ std::string describe_conversion(std::string_view file, std::string_view folder, 
                   counted(conversion.faces, "face"),
                   to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
                   rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
-                  describe_levels(conversion, to_viewer), "  land impact ", impact.total, " (streaming ",
-                  two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics), ", server ",
-                  two_decimals(impact.server), ")\n", warnings);
+                  describe_levels(conversion, to_viewer), describe_collision(conversion.collision), "  land impact ",
+                  impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
+                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n", warnings);
 }
 
 std::string describe_contents(std::string_view file, JsonView contents) {

@@ -1,4 +1,6 @@
 meshsmith_module(collision
-    SOURCES bounding_hull.cpp convex_hull.cpp source.cpp
-    USES model
-    LIBRARIES Qhull::qhull_r)
+    SOURCES best_cut.cpp check.cpp clearance.cpp coarsen.cpp convex_hull.cpp cutting.cpp decompose.cpp derive.cpp
+            file.cpp floor_plan.cpp frame.cpp free_space.cpp merging.cpp piece.cpp polytope.cpp sketch.cpp
+            solid_hull.cpp source.cpp triangles.cpp trimming.cpp walkways.cpp weight.cpp
+    USES gltf
+    LIBRARIES meshoptimizer::meshoptimizer)

@@ -1,26 +1,27 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <vector>
 
-#include "model/geometry.hpp"
+#include "collision/polytope.hpp"
 
 namespace meshsmith::collision {
 
-struct Plane {
-    DVec3 normal{0};  ///< Of unit length, pointing out.
-    double offset = 0;
-
-    [[nodiscard]] double height_of(const DVec3& point) const { return glm::dot(normal, point) - offset; }
+/// When a hull may stop growing. The default is the exact hull.
+struct HullFit {
+    float tolerance = 0;   ///< No point is left farther outside than this, unless another limit is reached.
+    float least_gain = 0;  ///< A corner must add this share of the volume.
+    std::size_t max_vertices = std::numeric_limits<std::size_t>::max();
 };
 
-struct ConvexHull {
-    std::vector<DVec3> vertices;
-    std::vector<Plane> planes;
-};
+/// Quickhull (Barber, Dobkin and Huhdanpaa, 1996) in exact arithmetic. The corner that adds most volume
+/// comes first, so a hull that stops early is a good one of its size however thin it is.
+///
+/// There must be a point, and all must be in the unit ball. If they span no volume, corners are added
+/// a few lattice steps away until they do.
+[[nodiscard]] Polytope convex_hull(std::span<const Vec3> points, const HullFit& fit = {});
 
-/// Nothing if the points span no volume.
-[[nodiscard]] std::optional<ConvexHull> convex_hull(std::span<const DVec3> points);
+/// How far the points stand off the plane of their widest triangle: zero if they span no volume.
+/// They may lie anywhere.
+[[nodiscard]] double flatness_of(std::span<const Vec3> points);
 
 }  // namespace meshsmith::collision

@@ -34,10 +34,12 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
     return admitted;
 }
 
-Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, ProgressMeter& meter) {
+Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
+                       ProgressMeter& meter) {
     if (const auto* glb = std::get_if<gate::Glb>(&admitted.content))
-        return to_viewer(glb->model, glb->plan, options, meter);
-    if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content)) return to_gltf(*mesh, options);
+        return to_viewer(glb->model, glb->plan, options, policy.collision, meter);
+    if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content))
+        return to_gltf(*mesh, options, policy.collision);
     if (const auto* material = std::get_if<slmaterial::Asset>(&admitted.content)) return to_gltf(*material);
     return to_png(file);
 }
@@ -52,7 +54,7 @@ Result<Conversion> convert(ByteView file, const Options& options, const Policy& 
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     ProgressMeter meter(progress);
-    Result<Derived> derived = derive(file, admitted, options, meter);
+    Result<Derived> derived = derive(file, admitted, options, policy, meter);
     if (!derived)
         return std::unexpected(
             Verdict{.refusals = std::move(derived.error().refusals), .warnings = std::move(admitted.verdict.warnings)});

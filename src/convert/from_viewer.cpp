@@ -1,4 +1,5 @@
-#include "collision/bounding_hull.hpp"
+#include "collision/weight.hpp"
+#include "convert/collision.hpp"
 #include "convert/manifest.hpp"
 #include "convert/pipelines.hpp"
 #include "core/bytes.hpp"
@@ -11,8 +12,11 @@
 
 namespace meshsmith {
 
-Derived to_gltf(const slmesh::Asset& asset, const Options& options) {
-    const Model model = slmesh::read_model(asset);
+Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options, const CollisionLimits& limits) {
+    Model model = slmesh::read_model(asset);
+    model.proxies = proxies_of(asset);
+    const auto made = collision::make_collision(model, options, limits, collision::Overhang::kept);
+    if (!made) return std::unexpected(made.error());
     Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", gltf::write_glb(model))},
                           .scale = wrapper_scale(model.box, options.size),
                           .parts = 1,
@@ -20,13 +24,15 @@ Derived to_gltf(const slmesh::Asset& asset, const Options& options) {
     for (std::size_t level = 0; level < level_count; ++level)
         conversion.levels[level] = {
             .triangles = triangle_count(asset.levels[level]), .bytes = asset.level_bytes[level], .authored = true};
-    const double physics = asset.bounding_hull.empty() ? 0 : collision::physics_weight(1, asset.bounding_hull.size());
+    const double physics = collision::physics_weight(made->source, conversion.scale);
     conversion.land_impact = land_impact_of(slmesh::streaming_cost(asset.level_bytes, conversion.scale), physics, 1);
 
+    const Json collision = add_collision(conversion, *made, options);
     const Rendition& glb = conversion.renditions.front();
     Json::Object details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
+                         {"collision", collision},
                          {"landImpact", json_of(conversion.land_impact)}};
-    return {.conversion = std::move(conversion), .details = std::move(details)};
+    return Derived{.conversion = std::move(conversion), .details = std::move(details)};
 }
 
 Derived to_gltf(const slmaterial::Asset& asset) {

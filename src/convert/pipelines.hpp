@@ -15,11 +15,12 @@ struct Derived {
     Json::Object details;
 };
 
-/// A refusal is of an image whose damage showed only on decoding.
+/// A refusal is of an image whose damage showed only on decoding, or of collision that took too long.
 [[nodiscard]] Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
-                                        ProgressMeter& progress);
+                                        const CollisionLimits& limits, ProgressMeter& progress);
 
-[[nodiscard]] Derived to_gltf(const slmesh::Asset& asset, const Options& options);
+[[nodiscard]] Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options,
+                                      const CollisionLimits& limits);
 [[nodiscard]] Derived to_gltf(const slmaterial::Asset& asset);
 
 /// Both take a JPEG 2000 texture that the gate has admitted.

@@ -1,6 +1,7 @@
 #include <ranges>
 
-#include "collision/bounding_hull.hpp"
+#include "collision/weight.hpp"
+#include "convert/collision.hpp"
 #include "convert/levels.hpp"
 #include "convert/manifest.hpp"
 #include "convert/materials.hpp"
@@ -15,15 +16,6 @@
 namespace meshsmith {
 namespace {
 
-slmesh::Hull derive_hull(const Model& model, Collision choice) {
-    switch (choice) {
-        case Collision::hull: return collision::bounding_hull(model);
-        case Collision::box: return collision::bounding_box(model);
-        case Collision::none: break;
-    }
-    return {};
-}
-
 /// The levels at one tolerance, and their price.
 struct Priced {
     double pixels = 0;
@@ -31,7 +23,7 @@ struct Priced {
     LandImpact impact;
 };
 
-Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, const slmesh::Hull& hull) {
+Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, double physics) {
     const std::size_t parts = levels.front()->parts.size();
     double streaming = 0;
     for (std::size_t part = 0; part < parts; ++part) {
@@ -40,9 +32,7 @@ Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, const slm
             bytes[level] = levels[level]->parts[part].block.size();
         streaming += slmesh::streaming_cost(bytes, scale);
     }
-    return {.pixels = pixels,
-            .levels = std::move(levels),
-            .impact = land_impact_of(streaming, hull.empty() ? 0 : collision::physics_weight(1, hull.size()), parts)};
+    return {.pixels = pixels, .levels = std::move(levels), .impact = land_impact_of(streaming, physics, parts)};
 }
 
 /// The least tolerance that meets the target, or else that reaches the least land impact there is.
@@ -79,17 +69,21 @@ void report_loosening(const Priced& asked, const Priced& result, int target, Fin
              .remedy = "For a truer shape, raise --max-land-impact or make the model smaller with --size."});
     }
     if (result.impact.total <= target) return;
-    const bool by_parts = result.impact.server >= result.impact.streaming;
-    report(
-        warnings,
-        {.code = Code::land_impact_missed,
-         .message = concat("Land impact is ", result.impact.total, ", above the ", target, " asked for. ",
-                           by_parts ? "Each part adds 0.5, whatever its levels." : "Looser levels would not lower it."),
-         .found = figure(result.impact.total),
-         .limit = figure(target),
-         .remedy = by_parts
-                       ? "Use fewer materials."
-                       : "Make the model smaller with --size, or give the model and its own levels fewer triangles."});
+    const auto [cause, remedy] = [&]() -> std::pair<std::string_view, std::string_view> {
+        if (result.impact.physics > std::max(result.impact.streaming, result.impact.server))
+            return {"That is the weight of its collision.",
+                    "Give it simpler collision proxies, or none with --collision hulls."};
+        if (result.impact.server >= result.impact.streaming)
+            return {"Each part adds 0.5, whatever its levels.", "Use fewer materials."};
+        return {"Looser levels would not lower it.",
+                "Make the model smaller with --size, or give the model and its own levels fewer triangles."};
+    }();
+    report(warnings,
+           {.code = Code::land_impact_missed,
+            .message = concat("Land impact is ", result.impact.total, ", above the ", target, " asked for. ", cause),
+            .found = figure(result.impact.total),
+            .limit = figure(target),
+            .remedy = std::string(remedy)});
 }
 
 void report_authored_errors(const Conversion& conversion, double tolerance, Findings& warnings) {
@@ -155,15 +149,9 @@ Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const
     return Json::object({{"id", rendition.id}, {"file", rendition.file}, {"faces", faces}, {"lods", lods}});
 }
 
-Json collision_json(Collision choice, const slmesh::Hull& hull) {
-    const Json shape = hull.empty() ? Json() : Json(to_string(choice));
-    return Json::object(
-        {{"policy", to_string(choice)}, {"hulls", hull.empty() ? 0 : 1}, {"static", shape}, {"dynamic", shape}});
-}
-
 /// Parts and levels are listed, and the manifest's part of each is returned.
 Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
-                 const slmesh::Hull& hull, Conversion& conversion) {
+                 const collision::Made& collision, Conversion& conversion) {
     for (std::size_t level = 0; level < level_count; ++level) {
         conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
         conversion.levels[level].authored = levels[level]->authored;
@@ -171,7 +159,7 @@ Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, con
     Json parts;
     for (std::size_t part = 0; part < conversion.parts; ++part) {
         slmesh::Blocks blocks;
-        if (part == 0 && !hull.empty()) blocks.physics_convex = slmesh::write_convex(hull);
+        if (part == 0) add_physics_blocks(blocks, collision);
         for (std::size_t level = 0; level < level_count; ++level) {
             blocks.levels[level] = levels[level]->parts[part].block;
             conversion.levels[level].triangles += levels[level]->parts[part].triangles;
@@ -187,7 +175,7 @@ Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, con
 }  // namespace
 
 Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
-                          ProgressMeter& progress) {
+                          const CollisionLimits& limits, ProgressMeter& progress) {
     // A triangle takes about as long as ten texels.
     double texels = 0;
     for (const surface::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
@@ -199,19 +187,19 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
     LevelSources sources;
     GeneratedLevels generated;
     AuthoredLevels authored;
-    slmesh::Hull hull;
+    Result<collision::Made> collision;
     const auto make_materials = [&] { materials = make_viewer_materials(model, plan, progress, texture_share); };
     const auto make_lower_levels = [&] {
         sources = prepare_sources(model, options.lod_pixels);
-        advance(0.35);
-        generated = generate_levels(sources, options.lod_pixels);
         advance(0.25);
+        generated = generate_levels(sources, options.lod_pixels);
+        advance(0.2);
     };
     const auto make_high_level = [&] {
         authored = encode_authored(model);
+        advance(0.2);
+        collision = collision::make_collision(model, options, limits, collision::Overhang::pressed_in);
         advance(0.25);
-        hull = derive_hull(model, options.collision);
-        advance(0.05);
     };
     // Side by side they fill each other's idle moments, but a huge model's two needs for memory must not add up.
     constexpr std::size_t huge_model_triangles = 250'000;
@@ -222,10 +210,12 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
         if (materials) run_together({make_lower_levels, make_high_level});
     }
     if (!materials) return std::unexpected(std::move(materials.error()));
+    if (!collision) return std::unexpected(std::move(collision.error()));
 
     const DVec3 scale = wrapper_scale(model.box, options.size);
+    const double physics = collision::physics_weight(collision->source, scale);
     const auto price = [&](const GeneratedLevels& levels, double pixels) {
-        return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, hull);
+        return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
     };
     Priced result = price(generated, options.lod_pixels);
     Conversion conversion{
@@ -241,17 +231,18 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
 
     conversion.land_impact = result.impact;
     const Json parts =
-        write_parts(face_entries(model, materials->looks), authored.layout, result.levels, hull, conversion);
+        write_parts(face_entries(model, materials->looks), authored.layout, result.levels, *collision, conversion);
     for (const Index material : authored.layout) conversion.looks.push_back(materials->looks[material]);
     conversion.renditions.append_range(materials->renditions | std::views::as_rvalue);
     conversion.warnings.append_range(materials->warnings);
     report_authored_errors(conversion, result.pixels, conversion.warnings);
     report_uv_precision(model, authored, conversion.warnings);
+    const Json collision_entry = add_collision(conversion, *collision, options);
     return Derived{.conversion = std::move(conversion),
                    .details = {{"parts", parts},
                                {"materials", materials->materials},
                                {"textures", materials->textures},
-                               {"collision", collision_json(options.collision, hull)},
+                               {"collision", collision_entry},
                                {"landImpact", json_of(result.impact)}}};
 }
 

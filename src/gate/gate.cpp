@@ -1,5 +1,6 @@
 #include "gate/gate.hpp"
 
+#include "collision/derive.hpp"
 #include "core/bytes.hpp"
 #include "core/findings.hpp"
 #include "core/text.hpp"
@@ -79,6 +80,8 @@ std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy
     check_parts(glb.model, policy, verdict.refusals);
     if (well_formed) check_something_is_drawn(glb, verdict.refusals);
     if (glb.model.groups.empty()) return glb;
+    if (auto too_large = collision::check_memory(glb.model, options, policy.collision))
+        report(verdict.refusals, std::move(*too_large));
     report_loose_bounds(glb.model, verdict.warnings);
     report_clamped_scale(glb.model, options, verdict.warnings);
     if (verdict.accepted()) glb.plan = surface::plan_materials(glb.model, options, verdict.warnings);

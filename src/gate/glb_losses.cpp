@@ -73,7 +73,7 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
     };
     const auto hints_in = [&](const std::string& whole) {
         const std::string name = gltf::shortened(whole);
-        return Hints{.level = gltf::hinted_level(name), .proxy = gltf::names_proxy(name, naming)};
+        return Hints{.level = gltf::hinted_level(name), .proxy = gltf::proxy_kind(name, naming).has_value()};
     };
     std::vector<Hints> nodes;
     nodes.reserve(glb.document.nodes.size());
@@ -91,12 +91,12 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
             hints.proxy |= nodes[node].proxy;
             if (!hints.level) hints.level = nodes[node].level;
         }
-        if (hints.proxy) proxies.push_back(place_of_node(glb.document, placement.node));
+        if (hints.proxy && !placement.collides) proxies.push_back(place_of_node(glb.document, placement.node));
         if (hints.level) levels.push_back(place_of_node(glb.document, placement.node));
         if (hints.level) levels_drawn_together.insert(*hints.level);
     }
     warn(warnings, Code::proxy_unused, proxies,
-         "These are drawn, although their meshes or parents are named as collision proxies.",
+         "These are drawn and are not collision proxies, although their meshes or parents are named as such.",
          "Give the name to the node that has the mesh.");
     if (levels_drawn_together.size() > 1 ||
         (!levels.empty() && *levels_drawn_together.begin() >= std::ssize(naming.lod_suffixes)))
@@ -104,6 +104,21 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
              "These look like levels of detail, but their names do not follow the rule, so they are drawn at every "
              "level.",
              "Name the nodes that have the meshes alike, ending in _LOD0 to _LOD3.");
+}
+
+/// Some engines take a shape from the way that a modelling tool draws an empty node, which glTF does not record.
+void report_empty_proxies(const Glb& glb, const NamingRules& naming, Findings& warnings) {
+    std::vector<std::string> places;
+    for (Index index = 0; index < glb.document.nodes.size(); ++index) {
+        const gltf::Node& node = glb.document.nodes[index];
+        const bool is_empty =
+            node.mesh == no_index ? node.children.empty() : glb.document.meshes[node.mesh].triangles == 0;
+        if (is_empty && gltf::proxy_kind(gltf::shortened(node.name), naming))
+            places.push_back(place_of_node(glb.document, index));
+    }
+    warn(warnings, Code::proxy_unused, places,
+         "These are named as collision proxies, but have no triangles to collide with.",
+         "Give each a mesh of the shape that is meant.");
 }
 
 /// Stretching a flat axis moves no vertex, but it tilts every normal that is not along it.
@@ -130,8 +145,7 @@ void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings
                           .message = "A viewer has no material variants, and shows each face's default material.",
                           .where = use->pointer,
                           .found = use->name});
-    warn(warnings, Code::proxy_unused, nodes_with_role(glb, gltf::Role::proxy),
-         "Collision proxies are not drawn. Collision is derived from the visible model, not from them.");
+    report_empty_proxies(glb, naming, warnings);
     warn(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
          "A viewer has four levels of detail, so further ones are not used.");
 

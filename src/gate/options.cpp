@@ -10,7 +10,7 @@
 namespace meshsmith {
 namespace {
 
-constexpr std::array<std::string_view, 3> collision_names{"hull", "box", "none"};
+constexpr std::array<std::string_view, 5> collision_names{"hull", "box", "none", "hulls", "mesh"};
 
 void check_range(Findings& refusals, std::string_view option, double value, double least, double most) {
     if (value >= least && value <= most) return;
@@ -35,6 +35,7 @@ std::optional<Collision> parse_collision(std::string_view name) {
 
 Json json_of(const Options& options) {
     return Json::object({{"collision", to_string(options.collision)},
+                         {"maxHulls", options.max_hulls ? Json(*options.max_hulls) : Json()},
                          {"size", options.size ? Json(*options.size) : Json()},
                          {"lodPixels", options.lod_pixels},
                          {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
@@ -45,6 +46,7 @@ Json json_of(const Options& options) {
 Findings check_options(const Options& options) {
     Findings refusals;
     if (options.size) check_range(refusals, "--size", *options.size, min_prim_scale, max_prim_scale);
+    if (options.max_hulls) check_range(refusals, "--max-hulls", *options.max_hulls, 1, 256);
     check_range(refusals, "--lod-pixels", options.lod_pixels, min_lod_pixels, max_lod_pixels);
     if (options.max_land_impact) check_range(refusals, "--max-land-impact", *options.max_land_impact, 1, 1e6);
     if (!std::has_single_bit(options.max_texture_size) || options.max_texture_size < 32 ||

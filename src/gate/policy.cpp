@@ -12,11 +12,13 @@
 namespace meshsmith {
 namespace {
 
+template <typename Owner>
 struct Limit {
     std::string_view key;
-    std::uint64_t Policy::* member;
-    /// What 32-bit indices and the call stack allow, whatever an operator asks for.
+    std::uint64_t Owner::* member;
+    /// What the formats, 32-bit indices and the call stack allow, whatever an operator asks for.
     std::uint64_t ceiling = std::uint64_t{1} << 30;
+    std::uint64_t floor = 0;
 };
 
 constexpr std::array limits{Limit{"fileBytes", &Policy::max_file_bytes, 0xffffffff},
@@ -37,6 +39,12 @@ constexpr std::array limits{Limit{"fileBytes", &Policy::max_file_bytes, 0xffffff
                             Limit{"influences", &Policy::max_influences},
                             Limit{"jointsPerMesh", &Policy::max_joints_per_mesh},
                             Limit{"blockBytes", &Policy::max_block_bytes}};
+constexpr std::array collision_limits{Limit{"collisionTriangles", &CollisionLimits::triangles, 1 << 24, 12},
+                                      Limit{"hulls", &CollisionLimits::hulls, 256, 1},
+                                      Limit{"hullVertices", &CollisionLimits::hull_vertices, 256, 8},
+                                      Limit{"compoundChildren", &CollisionLimits::compound_children, 1 << 16, 1},
+                                      Limit{"collisionBytes", &CollisionLimits::bytes, std::uint64_t{1} << 40},
+                                      Limit{"collisionMilliseconds", &CollisionLimits::milliseconds}};
 constexpr std::string_view bounds_error_key = "boundsError";
 
 void refuse(Verdict& verdict, std::string pointer, std::string message) {
@@ -46,19 +54,29 @@ void refuse(Verdict& verdict, std::string pointer, std::string message) {
                               .remedy = "Start from the output of `meshsmith policy`."});
 }
 
+/// False if the key is not one of `known`.
+template <typename Limits, typename Owner>
+bool read_count(const Limits& known, std::string_view key, JsonView value, Owner& owner, Verdict& verdict) {
+    const auto* limit = std::ranges::find(known, key, &Limit<Owner>::key);
+    if (limit == known.end()) return false;
+    if (const auto number = value.whole_number(); number && *number >= limit->floor && *number <= limit->ceiling) {
+        owner.*limit->member = *number;
+    } else {
+        refuse(verdict, concat("/limits/", key),
+               concat("This must be a whole number from ", limit->floor, " to ", grouped(limit->ceiling), "."));
+    }
+    return true;
+}
+
 void read_limit(std::string_view key, JsonView value, Policy& policy, Verdict& verdict) {
     const std::string pointer = concat("/limits/", key.substr(0, 120));
-    const auto* limit = std::ranges::find(limits, key, &Limit::key);
     if (key == bounds_error_key) {
         policy.max_bounds_error = value.number().value_or(-1);
         if (policy.max_bounds_error < 0 || policy.max_bounds_error > 1)
             refuse(verdict, pointer, "This must be a number from 0 to 1.");
-    } else if (limit == limits.end()) {
+    } else if (!read_count(limits, key, value, policy, verdict) &&
+               !read_count(collision_limits, key, value, policy.collision, verdict)) {
         refuse(verdict, pointer, "There is no such limit in this release.");
-    } else if (const auto number = value.whole_number(); number && *number <= limit->ceiling) {
-        policy.*limit->member = *number;
-    } else {
-        refuse(verdict, pointer, concat("This must be a whole number from 0 to ", grouped(limit->ceiling), "."));
     }
 }
 
@@ -79,14 +97,17 @@ Json naming_json(const NamingRules& naming) {
                           "of names equal but for a suffix, the bare one included, the most triangles is the high "
                           "level; a tie goes to the later suffix"},
                          {"proxyPrefixes", Json::array_of(naming.proxy_prefixes)},
-                         {"proxySuffixes", Json::array_of(naming.proxy_suffixes)}});
+                         {"proxySuffixes", Json::array_of(naming.proxy_suffixes)},
+                         {"drawnProxySuffixes", Json::array_of(naming.drawn_proxy_suffixes)},
+                         {"convexSuffixes", Json::array_of(naming.convex_suffixes)}});
 }
 
 }  // namespace
 
 std::string to_json(const Policy& policy) {
     Json figures;
-    for (const Limit& limit : limits) figures[limit.key] = policy.*limit.member;
+    for (const auto& limit : limits) figures[limit.key] = policy.*limit.member;
+    for (const auto& limit : collision_limits) figures[limit.key] = policy.collision.*limit.member;
     figures[bounds_error_key] = policy.max_bounds_error;
     const Json scale = Json::object({{"axisMap", "glTF (x, y, z) is region (z, x, y)"},
                                      {"minReferenceExtent", min_reference_extent},
@@ -125,6 +146,9 @@ Result<Policy> parse_policy(std::string_view json) {
     read_names(root["naming"]["lodSuffixes"], "/naming/lodSuffixes", policy.naming.lod_suffixes, verdict);
     read_names(root["naming"]["proxyPrefixes"], "/naming/proxyPrefixes", policy.naming.proxy_prefixes, verdict);
     read_names(root["naming"]["proxySuffixes"], "/naming/proxySuffixes", policy.naming.proxy_suffixes, verdict);
+    read_names(root["naming"]["drawnProxySuffixes"], "/naming/drawnProxySuffixes", policy.naming.drawn_proxy_suffixes,
+               verdict);
+    read_names(root["naming"]["convexSuffixes"], "/naming/convexSuffixes", policy.naming.convex_suffixes, verdict);
     if (!verdict.accepted()) return std::unexpected(std::move(verdict));
     return policy;
 }

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <vector>
 
+#include "meshsmith/collision.hpp"
 #include "meshsmith/levels.hpp"
 #include "meshsmith/scale.hpp"
 #include "model/material.hpp"
@@ -19,6 +20,20 @@ struct LodGroup {
     PerLevel<Surfaces> levels;  ///< At most one surface a material in each.
 };
 
+enum class ProxyKind {
+    triangles,     ///< Itself for a static body, and hulls made from it for a dynamic one.
+    hull,          ///< One hull round all its points.
+    hulls,         ///< A hull round each connected piece.
+    dynamic_hull,  ///< A hull that a dynamic body has in place of the model's triangle proxies.
+};
+
+/// A shape that the creator supplied for collision. It has a point.
+struct Proxy {
+    std::string where;
+    ProxyKind kind{};
+    TriangleMesh mesh;
+};
+
 /// What every reader produces and every writer consumes: metres, region axes, transforms applied.
 /// Positions count from `box.center`, so a model far from its origin keeps its precision.
 struct Model {
@@ -26,6 +41,7 @@ struct Model {
     std::vector<Material> materials;
     std::vector<Image> images;
     std::vector<LodGroup> groups;
+    std::vector<Proxy> proxies;
 };
 
 /// All that the creator supplied for one level.

@@ -1,4 +1,4 @@
-#include "collision/convex_hull.hpp"
+#include "support/qhull.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -12,10 +12,10 @@ std::vector<DVec3> hull_points(const Conversion& conversion) {
 }
 
 double farthest_outside(const Conversion& conversion) {
-    const collision::ConvexHull hull = collision::convex_hull(hull_points(conversion)).value();
+    const ConvexHull hull = qhull_of(hull_points(conversion)).value();
     double farthest = 0;
     for (const Vec3& position : drawn(conversion).positions)
-        for (const collision::Plane& plane : hull.planes) farthest = std::max(farthest, plane.height_of(position));
+        for (const Plane& plane : hull.planes) farthest = std::max(farthest, plane.height_of(position));
     return farthest;
 }
 

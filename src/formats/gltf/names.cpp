@@ -19,6 +19,16 @@ bool has_suffix(std::string_view stem, std::string_view suffix) {
     return stem.size() >= suffix.size() && lower_case(stem.substr(stem.size() - suffix.size())) == lower_case(suffix);
 }
 
+bool has_any_suffix(std::string_view name, const std::vector<std::string>& suffixes) {
+    return std::ranges::any_of(suffixes, [&](const std::string& suffix) { return has_suffix(stem_of(name), suffix); });
+}
+
+bool has_any_prefix(std::string_view name, const std::vector<std::string>& prefixes) {
+    return std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+        return lower_case(name.substr(0, prefix.size())) == lower_case(prefix);
+    });
+}
+
 /// The levels if numbers count away from `high_number`; none if these do not.
 std::vector<std::size_t> numbered_levels(std::span<const std::optional<int>> numbers, int high_number, int direction) {
     std::vector<std::size_t> levels{0};
@@ -46,13 +56,15 @@ std::optional<int> hinted_level(std::string_view name) {
     return lower[digit] - '0';
 }
 
-bool names_proxy(std::string_view name, const NamingRules& rules) {
-    return std::ranges::any_of(rules.proxy_prefixes,
-                               [&](const std::string& prefix) {
-                                   return lower_case(name.substr(0, prefix.size())) == lower_case(prefix);
-                               }) ||
-           std::ranges::any_of(rules.proxy_suffixes,
-                               [&](const std::string& suffix) { return has_suffix(stem_of(name), suffix); });
+std::optional<ProxyKind> proxy_kind(std::string_view name, const NamingRules& rules) {
+    if (has_any_prefix(name, rules.proxy_prefixes)) return ProxyKind::hulls;
+    if (!has_any_suffix(name, rules.proxy_suffixes) && !has_any_suffix(name, rules.drawn_proxy_suffixes))
+        return std::nullopt;
+    return has_any_suffix(name, rules.convex_suffixes) ? ProxyKind::hull : ProxyKind::triangles;
+}
+
+bool names_undrawn_proxy(std::string_view name, const NamingRules& rules) {
+    return has_any_prefix(name, rules.proxy_prefixes) || has_any_suffix(name, rules.proxy_suffixes);
 }
 
 LodName parse_lod_name(std::string_view name, const NamingRules& rules) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "meshsmith/naming.hpp"
+#include "model/model.hpp"
 
 namespace meshsmith::gltf {
 
@@ -17,7 +18,9 @@ namespace meshsmith::gltf {
 /// The number after "LOD" anywhere in a name, as other tools' conventions have it.
 [[nodiscard]] std::optional<int> hinted_level(std::string_view name);
 
-[[nodiscard]] bool names_proxy(std::string_view name, const NamingRules& rules);
+/// What a node of this name collides as, if it is a proxy.
+[[nodiscard]] std::optional<ProxyKind> proxy_kind(std::string_view name, const NamingRules& rules);
+[[nodiscard]] bool names_undrawn_proxy(std::string_view name, const NamingRules& rules);
 
 struct LodName {
     std::string object;         ///< The name without its suffix.

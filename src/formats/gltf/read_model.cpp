@@ -161,9 +161,11 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
     for (const Placement& placement : placements) ++uses_left[placement.mesh];
 
     PlacedModel result;
+    std::vector<Proxy> proxies;
     ModelBuilder builder = builder_for(document, placements, decoded);
     for (const Placement& placement : placements) {
         const bool last_use = --uses_left[placement.mesh] == 0;
+        Surface colliding;
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
             Surface& local = decoded[placement.mesh][i].surface;
@@ -175,11 +177,17 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
             const DVec3 overhang = DVec3(reach) - box.extent / 2.0;
             if (largest(overhang) > largest(result.overhang)) result.overhanging_node = placement.node;
             result.overhang = glm::max(result.overhang, overhang);
+            if (placement.collides) append(colliding, surface);
             if (placement.role == Role::drawn)
                 builder.add(placement, primitives[i].material, std::move(surface), decoded[placement.mesh][i].colours);
         }
+        if (!colliding.triangles.empty())
+            proxies.push_back({.where = place(name_of(document, placement), concat("/nodes/", placement.node)),
+                               .kind = *placement.collides,
+                               .mesh = {std::move(colliding.positions), std::move(colliding.triangles)}});
     }
     result.model = builder.finish(box, verdict.warnings);
+    result.model.proxies = std::move(proxies);
     return result;
 }
 

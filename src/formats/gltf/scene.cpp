@@ -216,7 +216,8 @@ void apply_names(const Document& document, const NamingRules& naming, std::vecto
     std::map<std::string, NamedLevels> objects;
     for (Placement& placement : placements) {
         const std::string name = shortened(name_of(document, placement));
-        if (names_proxy(name, naming)) placement.role = Role::proxy;
+        if (placement.level == 0) placement.collides = proxy_kind(name, naming);
+        if (names_undrawn_proxy(name, naming)) placement.role = Role::proxy;
         if (placement.role != Role::drawn || placement.authored.count() > 1) continue;
         const LodName parsed = parse_lod_name(name, naming);
         objects[parsed.object][parsed.number].push_back(&placement);

@@ -17,6 +17,7 @@ struct Placement {
     Role role = Role::drawn;
     std::size_t level = 0;
     LevelSet authored{1};  ///< The levels that its object has.
+    std::optional<ProxyKind> collides;
 };
 
 struct SceneLimits {

@@ -49,11 +49,33 @@ std::size_t add_positions(Draft& draft, std::vector<Vec3> positions, const DVec3
 }
 
 template <typename Stored>
-std::size_t add_indices(Draft& draft, const Surface& surface, Component component) {
+std::size_t add_indices_as(Draft& draft, const std::vector<Triangle>& triangles, Component component) {
     std::vector<Stored> indices;
-    for (const Triangle& triangle : surface.triangles)
+    for (const Triangle& triangle : triangles)
         for (const Index vertex : triangle) indices.push_back(static_cast<Stored>(vertex));
     return add_accessor(draft, indices, "SCALAR", component, Target::indices);
+}
+
+std::size_t add_indices(Draft& draft, const std::vector<Triangle>& triangles, std::size_t vertices) {
+    // glTF reserves index 65535 of a 16-bit list.
+    return vertices <= 65535 ? add_indices_as<std::uint16_t>(draft, triangles, Component::u16)
+                             : add_indices_as<std::uint32_t>(draft, triangles, Component::u32);
+}
+
+Draft empty_draft() {
+    return {.json = Json::object({{"asset", Json::object({{"version", "2.0"}, {"generator", generator()}})},
+                                  {"scene", 0},
+                                  {"scenes", Json::array({Json::object()})}})};
+}
+
+void add_node(Draft& draft, Json node) {
+    const std::size_t index = draft.json["nodes"].push(std::move(node));
+    draft.json["scenes"].at(0)["nodes"].push(index);
+}
+
+Bytes finished(Draft& draft) {
+    draft.json["buffers"].push(Json::object({{"byteLength", draft.binary.size()}}));
+    return join_glb(draft.json.compact(), draft.binary);
 }
 
 Json add_primitive(Draft& draft, const Surface& surface, const DVec3& center) {
@@ -65,20 +87,15 @@ Json add_primitive(Draft& draft, const Surface& surface, const DVec3& center) {
     attributes["NORMAL"] = add_accessor(draft, normals, "VEC3", Component::f32, Target::vertices);
     if (!surface.uvs.empty())
         attributes["TEXCOORD_0"] = add_accessor(draft, surface.uvs, "VEC2", Component::f32, Target::vertices);
-    // glTF reserves index 65535 of a 16-bit list.
-    const std::size_t indices = surface.positions.size() <= 65535
-                                    ? add_indices<std::uint16_t>(draft, surface, Component::u16)
-                                    : add_indices<std::uint32_t>(draft, surface, Component::u32);
+    const std::size_t indices = add_indices(draft, surface.triangles, surface.positions.size());
     return Json::object({{"attributes", attributes}, {"indices", indices}, {"material", surface.material}});
 }
 
 }  // namespace
 
 Bytes write_glb(const Model& model) {
-    Draft draft{.json = Json::object({{"asset", Json::object({{"version", "2.0"}, {"generator", generator()}})},
-                                      {"scene", 0},
-                                      {"scenes", Json::array({Json::object({{"nodes", Json::array({0})}})})},
-                                      {"nodes", Json::array({Json::object({{"mesh", 0}})})}})};
+    Draft draft = empty_draft();
+    add_node(draft, Json::object({{"mesh", 0}}));
     Json primitives;
     for (const Surface* surface : authored_surfaces(model, 0))
         primitives.push(add_primitive(draft, *surface, model.box.center));
@@ -95,8 +112,22 @@ Bytes write_glb(const Model& model) {
     for (const Image& image : model.images)
         images.push_back(Json::object({{"bufferView", add_view(draft, image.file)}, {"mimeType", "image/png"}}));
     add_textures(draft.json, std::move(images), extensions);
-    draft.json["buffers"].push(Json::object({{"byteLength", draft.binary.size()}}));
-    return join_glb(draft.json.compact(), draft.binary);
+    return finished(draft);
+}
+
+Bytes write_glb(std::span<const BareShape> shapes, const DVec3& origin, const Json& extras) {
+    Draft draft = empty_draft();
+    draft.json["extras"] = extras;
+    for (const BareShape& shape : shapes) {
+        Json primitive;
+        primitive["attributes"]["POSITION"] = add_positions(draft, shape.positions, DVec3(0));
+        primitive["indices"] = add_indices(draft, shape.triangles, shape.positions.size());
+        const std::size_t mesh = draft.json["meshes"].push(Json::object({{"primitives", Json::array({primitive})}}));
+        Json node = Json::object({{"name", shape.name}, {"mesh", mesh}});
+        if (origin != DVec3(0)) node["translation"] = Json::vector(gltf_from_region(origin));
+        add_node(draft, std::move(node));
+    }
+    return finished(draft);
 }
 
 }  // namespace meshsmith::gltf

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/json.hpp"
 #include "meshsmith/bytes.hpp"
 #include "model/model.hpp"
 
@@ -7,5 +8,15 @@ namespace meshsmith::gltf {
 
 /// The high level as one mesh in glTF's axes, with a primitive for each surface. Images must be PNG.
 [[nodiscard]] Bytes write_glb(const Model& model);
+
+/// Triangles with no material or normals, in metres and region axes.
+struct BareShape {
+    std::string name;
+    std::vector<Vec3> positions;
+    std::vector<Triangle> triangles;
+};
+
+/// A node for each shape, standing at `origin`.
+[[nodiscard]] Bytes write_glb(std::span<const BareShape> shapes, const DVec3& origin, const Json& extras);
 
 }  // namespace meshsmith::gltf

@@ -151,6 +151,17 @@ std::vector<Face> pack_faces(const Surface& surface, const Material& material, c
     return split(welded.keys(), corners, blank, !uvs.empty());
 }
 
+Level pack_bare_faces(const std::vector<Vec3>& positions, const std::vector<Triangle>& triangles) {
+    std::vector<Vertex> vertices;
+    vertices.reserve(positions.size());
+    for (const Vec3& position : positions) vertices.push_back({.position = pack(DVec3(position), unit_box)});
+    std::vector<Index> corners;
+    for (const Triangle& triangle : triangles) corners.append_range(triangle);
+    Level faces = split(vertices, corners, {}, false);
+    for (Face& face : faces) face.normals.clear();
+    return faces;
+}
+
 std::size_t most_faces_for(std::size_t vertices, std::size_t triangles) {
     constexpr std::size_t fewest_triangles_in_a_full_face = split_face_vertices / 3;
     return vertices <= max_face_vertices

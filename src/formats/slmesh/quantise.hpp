@@ -42,6 +42,9 @@ struct Frame {
 /// Every triangle is kept.
 [[nodiscard]] std::vector<Face> pack_faces(const Surface& surface, const Material& material, const Frame& frame);
 
+/// Triangles in the unit box as faces of positions alone, which is all that a physics mesh needs.
+[[nodiscard]] Level pack_bare_faces(const std::vector<Vec3>& positions, const std::vector<Triangle>& triangles);
+
 /// An upper bound on what `pack_faces` returns for a surface of this size.
 [[nodiscard]] std::size_t most_faces_for(std::size_t vertices, std::size_t triangles);
 

@@ -49,12 +49,25 @@ Bytes write_level(const Level& level, int effort) {
     return llsd::deflate(llsd::format_binary({std::move(faces)}), effort);
 }
 
-Bytes write_convex(const Hull& bounding_hull) {
-    std::vector<Packed3> points;
-    for (const DVec3& point : bounding_hull) points.push_back(pack(point, unit_box));
-    const llsd::Map block{
-        {"BoundingVerts", binary(points)}, {"Max", reals(unit_box.high)}, {"Min", reals(unit_box.low)}};
-    return llsd::deflate(llsd::format_binary({block}), 9);
+Bytes write_convex(const Hull& bounding_hull, const std::vector<Hull>& hulls) {
+    const auto packed = [](const Hull& points) {
+        std::vector<Packed3> values;
+        for (const DVec3& point : points) values.push_back(pack(point, unit_box));
+        return binary(values);
+    };
+    llsd::Map block{
+        {"BoundingVerts", packed(bounding_hull)}, {"Max", reals(unit_box.high)}, {"Min", reals(unit_box.low)}};
+    if (!hulls.empty()) {
+        Bytes sizes;
+        Hull points;
+        for (const Hull& hull : hulls) {
+            sizes.push_back(static_cast<std::uint8_t>(hull.size()));  // 256 is stored as 0.
+            points.append_range(hull);
+        }
+        block.emplace_back("HullList", llsd::Value{std::move(sizes)});
+        block.emplace_back("Positions", packed(points));
+    }
+    return llsd::deflate(llsd::format_binary({std::move(block)}), 9);
 }
 
 Bytes write_asset(const Blocks& blocks) {
@@ -67,8 +80,9 @@ Bytes write_asset(const Blocks& blocks) {
         append(body, block);
     };
     // Smallest first: the viewer's first fetch is 4,096 bytes, and it uses any block that those hold.
-    add("physics_convex", blocks.physics_convex);
     for (std::size_t level = level_count; level-- > 0;) add(level_keys[level], blocks.levels[level]);
+    add("physics_convex", blocks.physics_convex);
+    add("physics_mesh", blocks.physics_mesh);
 
     Bytes asset = llsd::format_binary({std::move(header)});
     append(asset, body);

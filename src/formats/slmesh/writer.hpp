@@ -8,12 +8,14 @@ namespace meshsmith::slmesh {
 /// Compressed blocks. They are made one by one, since their sizes decide which levels are kept.
 struct Blocks {
     PerLevel<Bytes> levels;
-    Bytes physics_convex;  ///< May be empty.
+    Bytes physics_convex;  ///< Either may be empty.
+    Bytes physics_mesh;
 };
 
 /// `effort` is libdeflate's level, 1 to 12.
 [[nodiscard]] Bytes write_level(const Level& level, int effort);
-[[nodiscard]] Bytes write_convex(const Hull& bounding_hull);
+/// At most 256 hulls, of at most 256 points each. There may be none.
+[[nodiscard]] Bytes write_convex(const Hull& bounding_hull, const std::vector<Hull>& hulls);
 [[nodiscard]] Bytes write_asset(const Blocks& blocks);
 
 }  // namespace meshsmith::slmesh

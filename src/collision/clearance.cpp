@@ -1,0 +1,130 @@
+#include "collision/clearance.hpp"
+
+#include <algorithm>
+
+#include "collision/tune.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+constexpr int balls_in_an_avatar = 6;
+
+/// In metres: how far a hull may rise above a floor unnoticed, and how far before it shuts a passage.
+constexpr float unnoticed_rise = 0.01F;
+constexpr float passable_rise = 0.2F;
+
+Probe ball_of(const Vec3& foot, int ball, float metre) {
+    constexpr float spacing = (avatar_height - 2 * avatar_radius) / (balls_in_an_avatar - 1);
+    return {.point = (foot + Vec3(0, 0, avatar_radius + spacing * static_cast<float>(ball))) * metre,
+            .radius = avatar_radius * metre};
+}
+
+/// Calls `visit(probe, depth)` for each probe that the shape reaches into.
+template <typename Visit>
+void for_each_touched(const Polytope& shape, std::span<const Probe> probes, const Visit& visit) {
+    if (probes.empty()) return;
+    const Box box = bounds_of(shape.vertices);
+    for (const Probe& probe : probes) {
+        if (largest(glm::max(box.low - probe.point, probe.point - box.high)) >= probe.radius) continue;
+        const float depth = probe.radius - distance_to(shape, probe.point, probe.radius);
+        if (depth > 4 * lattice_step) visit(probe, std::min(depth, probe.radius));
+    }
+}
+
+bool is_clear(std::span<const Polytope> hulls, const Vec3& foot, float metre) {
+    std::array<Probe, balls_in_an_avatar> avatar;
+    for (int ball = 0; ball < balls_in_an_avatar; ++ball) avatar[ball] = ball_of(foot, ball, metre);
+    bool clear = true;
+    for (std::size_t i = 0; clear && i < hulls.size(); ++i)
+        for_each_touched(hulls[i], avatar, [&](const Probe&, float) { clear = false; });
+    return clear;
+}
+
+float rise_at(const Stance& stance) {
+    return std::min(passable_rise, stance.headroom * 0.75F);
+}
+
+bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const Stance& stance, float metre) {
+    constexpr float sidestep = 0.1F;
+    const float half_width = glm::length(opening.to_one_side);
+    for (int steps = 0; static_cast<float>(steps) * sidestep <= half_width - avatar_radius; ++steps) {
+        const Vec2 aside = opening.to_one_side * (static_cast<float>(steps) * sidestep / half_width);
+        for (const float rise : {rise_at(stance), unnoticed_rise, std::min(avatar_step, stance.headroom)})
+            if (is_clear(hulls, stance.foot + Vec3(aside, rise), metre) ||
+                (steps > 0 && is_clear(hulls, stance.foot + Vec3(-aside, rise), metre)))
+                return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame) {
+    const float metre = frame.metre;
+    Walkways walkways = find_walkways(mesh, frame);
+    for (Vec3& room : walkways.rooms) room *= metre;
+    const float vertex_price = TUNE("VERTEX", 3e-6) * area_of(whole);
+    Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
+                        .openings = std::move(walkways.openings),
+                        .metre = metre,
+                        .vertex_price = vertex_price,
+                        .hull_price = TUNE("HULL", 8) * vertex_price};
+
+    const auto add_foot = [&](const Vec3& foot, float weight) {
+        clearance.feet.push_back(ball_of(foot + Vec3(0, 0, unnoticed_rise), 0, metre));
+        clearance.feet.back().weight = weight;
+    };
+    for (const Vec3& foot : walkways.footings)
+        add_foot(foot, TUNE("FOOT", 0.3) * walkways.area_of_a_footing * metre * metre);
+    for (const Opening& opening : clearance.openings) {
+        for (const Stance& stance : opening.path) {
+            add_foot(stance.foot, TUNE("SILL", 2) * clearance.hull_price / (unnoticed_rise * metre));
+            for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
+                clearance.passages.push_back(ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre));
+                clearance.passages.back().weight = TUNE("PASS", 20) * clearance.hull_price;
+            }
+        }
+    }
+    return clearance;
+}
+
+Harm harm_of(const Polytope& shape, const Clearance& clearance) {
+    Harm harm{.fill = air_taken(clearance.air, shape)};
+    for_each_touched(shape, clearance.feet, [&](const Probe& foot, float depth) { harm.fill += foot.weight * depth; });
+    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { harm.shut += ball.weight; });
+    return harm;
+}
+
+std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance) {
+    const auto most_of_a_kind = static_cast<std::size_t>(TUNE("PROBES", 128));
+    std::vector<Probe> probes = sample_air(clearance.air, shape, most_of_a_kind);
+    std::vector<Probe> touched;
+    // A foot is shrunk, so that a part is spared its weight by reaching only half as deep.
+    for_each_touched(shape, clearance.feet, [&](const Probe& foot, float depth) {
+        touched.push_back({.point = foot.point, .radius = foot.radius - depth / 2, .weight = foot.weight * depth});
+    });
+    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { touched.push_back(ball); });
+    const std::size_t stride = touched.size() / most_of_a_kind + 1;
+    for (std::size_t i = 0; i < touched.size(); i += stride) {
+        probes.push_back(touched[i]);
+        probes.back().weight *= static_cast<float>(stride);
+    }
+    return probes;
+}
+
+std::vector<Vec3> closed_openings(std::span<const Polytope> hulls, const Clearance& clearance) {
+    constexpr float same_place = 2;
+    std::vector<Vec3> closed;
+    for (const Opening& opening : clearance.openings) {
+        const Vec3 middle = opening.path[1].foot * clearance.metre;
+        const auto is_same = [&](const Vec3& other) {
+            return glm::distance(other, middle) < same_place * clearance.metre;
+        };
+        const auto passes = [&](const Stance& stance) { return is_passable(hulls, opening, stance, clearance.metre); };
+        if (std::ranges::none_of(closed, is_same) && !std::ranges::all_of(opening.path, passes))
+            closed.push_back(middle);
+    }
+    return closed;
+}
+
+}  // namespace meshsmith::collision

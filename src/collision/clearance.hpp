@@ -1,0 +1,38 @@
+#pragma once
+
+#include "collision/free_space.hpp"
+#include "collision/walkways.hpp"
+
+namespace meshsmith::collision {
+
+/// All that a model's hulls should leave clear, and what a hull and a vertex are worth beside it.
+struct Clearance {
+    FreeSpace air;
+    std::vector<Opening> openings;
+    std::vector<Probe> passages;  ///< An avatar in each opening, as balls. To touch one shuts the opening.
+    std::vector<Probe> feet;      ///< Its lowest ball, just above the floor. They weigh by how deep a hull reaches.
+    float metre = 1;
+    float vertex_price = 0;
+    float hull_price = 0;
+};
+
+/// The mesh is in the frame's space, and `whole` is its hull.
+[[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame);
+
+/// What a hull takes that it should not.
+struct Harm {
+    float fill = 0;
+    float shut = 0;  ///< The weight of the passages that it touches.
+
+    [[nodiscard]] float total() const { return fill + shut; }
+};
+
+[[nodiscard]] Harm harm_of(const Polytope& shape, const Clearance& clearance);
+
+/// Probes that stand for that harm, so that any part of the shape can be weighed quickly.
+[[nodiscard]] std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance);
+
+/// The middles of the openings that no avatar can pass, however it steps up or aside.
+[[nodiscard]] std::vector<Vec3> closed_openings(std::span<const Polytope> hulls, const Clearance& clearance);
+
+}  // namespace meshsmith::collision

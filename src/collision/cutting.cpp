@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "collision/best_cut.hpp"
+#include "collision/stages.hpp"
+#include "collision/triangles.hpp"
+#include "collision/tune.hpp"
+#include "core/parallel.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+using Children = std::optional<std::array<Piece, 2>>;
+
+Children children_of(const Piece& piece, const Clearance& clearance) {
+    const std::optional<Cut> cut = best_cut(piece, clearance);
+    if (!cut) return std::nullopt;
+    std::array<TriangleMesh, 2> halves = split(piece.mesh, *cut);
+    if (halves[0].triangles.empty() || halves[1].triangles.empty()) return std::nullopt;
+    return std::array{piece_of(std::move(halves[0]), clearance), piece_of(std::move(halves[1]), clearance)};
+}
+
+}  // namespace
+
+std::vector<Piece> first_pieces(const TriangleMesh& mesh, const Clearance& clearance, const Budget& budget) {
+    std::vector<TriangleMesh> components = components_of(mesh);
+    std::vector<std::pair<float, Index>> by_size;
+    for (Index i = 0; i < components.size(); ++i)
+        by_size.emplace_back(-length_squared(bounds_of(components[i].positions).extent()), i);
+    std::ranges::sort(by_size);
+
+    const auto most_tried =
+        std::min(components.size(), static_cast<std::size_t>(TUNE("ATOMS", 1.5) * static_cast<float>(budget.hulls)));
+    std::vector<Piece> tried(most_tried);
+    parallel_for(most_tried,
+                 [&](std::size_t i) { tried[i] = piece_of(std::move(components[by_size[i].second]), clearance); });
+
+    std::vector<Piece> pieces;
+    TriangleMesh rest;
+    for (Piece& piece : tried) {
+        if (piece.harm.total() <= TUNE("ATOMIC", 1) * clearance.hull_price) {
+            pieces.push_back(std::move(piece));
+        } else {
+            append(rest, piece.mesh);
+        }
+    }
+    for (std::size_t i = most_tried; i < by_size.size(); ++i) append(rest, components[by_size[i].second]);
+    if (!rest.triangles.empty()) pieces.push_back(piece_of(std::move(rest), clearance));
+    return pieces;
+}
+
+void cut_pieces(std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
+                const Deadline& deadline) {
+    // Cuts are chosen one at a time, so many are wasted. Merging takes those back, and keeps the rest.
+    const auto most_cuts = static_cast<std::size_t>(TUNE("CUTS", 2.5) * static_cast<float>(budget.hulls)) + 8;
+    const std::size_t most_cuts_for_openings = 3 * budget.hulls_for_openings;
+    // A fixed number at once, so that the result does not depend on the threads.
+    const auto batch = static_cast<std::size_t>(TUNE("BATCH", 6));
+
+    std::vector<Piece> finished;
+    for (std::size_t cuts = 0; !deadline.passed();) {
+        const auto urgency = [&](const Piece& piece) {
+            if (cuts < most_cuts)
+                return piece.harm.total() > TUNE("STOP", 1) * clearance.hull_price ? piece.harm.total() : 0;
+            return cuts < most_cuts_for_openings ? piece.harm.shut : 0;
+        };
+        std::ranges::stable_sort(pieces, {}, urgency);
+        std::size_t count = 0;
+        while (count < std::min(batch, pieces.size()) &&
+               urgency(pieces[pieces.size() - 1 - count]) > urgency(pieces.back()) / 4)
+            ++count;
+        if (count == 0) break;
+        cuts += count;
+
+        const std::size_t first = pieces.size() - count;
+        std::vector<Children> children(count);
+        parallel_for(count, [&](std::size_t i) { children[i] = children_of(pieces[first + i], clearance); });
+        for (std::size_t i = 0; i < count; ++i)
+            if (!children[i]) finished.push_back(std::move(pieces[first + i]));
+        pieces.resize(first);
+        for (Children& pair : children)
+            for (std::size_t half = 0; pair && half < 2; ++half) pieces.push_back(std::move((*pair)[half]));
+    }
+    std::ranges::move(finished, std::back_inserter(pieces));
+}
+
+}  // namespace meshsmith::collision

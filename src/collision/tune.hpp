@@ -1,0 +1,7 @@
+#pragma once
+#include <cstdlib>
+#define TUNE(name, value)                                                                                         \
+    ([] {                                                                                                         \
+        static const float v = getenv(name) ? static_cast<float>(atof(getenv(name))) : static_cast<float>(value); \
+        return v;                                                                                                 \
+    }())

@@ -1,0 +1,163 @@
+#include "collision/walkways.hpp"
+
+#include <algorithm>
+
+#include "model/numbering.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+constexpr float widest_opening = 3;
+constexpr std::array<glm::ivec2, 4> sideways{glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(-1, 0), glm::ivec2(0, -1)};
+
+/// A gap that is tall enough to stand in.
+struct Spot {
+    glm::ivec2 column;
+    Index gap;
+};
+
+/// The gap that an avatar on `spot` would move into, or `no_index` at a wall.
+Index gap_beside(const FloorPlan& plan, const Spot& spot, const glm::ivec2& step) {
+    const float floor = plan.gaps[spot.gap].floor;
+    return plan.gap_holding(spot.column + step, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
+}
+
+bool is_level_with(const FloorPlan& plan, const Spot& spot, Index gap) {
+    return gap != no_index && plan.gaps[gap].floor >= plan.gaps[spot.gap].floor - avatar_step;
+}
+
+/// Air that is sealed in, and mostly under back faces, is the inside of a solid.
+std::vector<Spot> spots_in_air(const FloorPlan& plan) {
+    std::vector<Spot> spots;
+    DisjointSets spaces(plan.gaps.size());
+    for (int y = 1; y < plan.size.y - 1; ++y) {
+        for (int x = 1; x < plan.size.x - 1; ++x) {
+            const std::size_t column = x + plan.size.x * y;
+            for (Index gap = plan.starts[column]; gap < plan.starts[column + 1]; ++gap) {
+                if (plan.gaps[gap].ceiling < plan.gaps[gap].floor + avatar_height) continue;
+                spots.push_back({{x, y}, gap});
+                for (const glm::ivec2& step : sideways)
+                    if (const Index next = gap_beside(plan, spots.back(), step); next != no_index)
+                        spaces.join(gap, next);
+            }
+        }
+    }
+    constexpr std::int64_t outdoors = 1 << 28;
+    std::vector<std::int64_t> votes_for_air(plan.gaps.size());
+    for (const Spot& spot : spots) {
+        const Gap& gap = plan.gaps[spot.gap];
+        votes_for_air[spaces.find(spot.gap)] += gap.ceiling == FloorPlan::open_sky ? outdoors
+                                                : gap.under_a_back_face            ? -1
+                                                                                   : 1;
+    }
+    std::erase_if(spots, [&](const Spot& spot) { return votes_for_air[spaces.find(spot.gap)] <= 0; });
+    return spots;
+}
+
+/// For each gap, the nearest point of a wall on its own floor, if one is within half the widest opening.
+std::vector<std::optional<Vec2>> nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
+    std::vector<std::optional<Vec2>> walls(plan.gaps.size());
+    std::vector<Spot> pending;
+    const auto offer = [&](const Spot& spot, const Vec2& wall) {
+        const Vec2 center = plan.center_of(spot.column);
+        const float to_beat =
+            walls[spot.gap] ? 0.99F * length_squared(*walls[spot.gap] - center) : widest_opening * widest_opening / 4;
+        if (length_squared(wall - center) >= to_beat) return;
+        walls[spot.gap] = wall;
+        pending.push_back(spot);
+    };
+    for (const Spot& spot : spots)
+        for (const glm::ivec2& step : sideways)
+            if (gap_beside(plan, spot, step) == no_index)
+                offer(spot, plan.center_of(spot.column) + Vec2(step) * (plan.cell / 2));
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+        const Spot spot = pending[i];
+        for (const glm::ivec2& step : sideways)
+            if (const Index next = gap_beside(plan, spot, step); is_level_with(plan, spot, next))
+                offer({spot.column + step, next}, *walls[spot.gap]);
+    }
+    return walls;
+}
+
+struct Strait {
+    Vec3 middle;
+    Vec2 to_one_side;
+};
+
+/// Where neighbours' nearest walls lie opposite ways, narrowest first.
+std::vector<Strait> straits_of(const FloorPlan& plan, const std::vector<Spot>& spots) {
+    constexpr float opposite = -0.9F;
+    const std::vector<std::optional<Vec2>> walls = nearest_walls(plan, spots);
+    std::vector<Strait> straits;
+    for (const Spot& spot : spots) {
+        if (!walls[spot.gap]) continue;
+        for (const glm::ivec2& step : std::span(sideways).first(2)) {
+            const Index next = gap_beside(plan, spot, step);
+            if (!is_level_with(plan, spot, next) || !walls[next]) continue;
+            const Vec2 one = *walls[spot.gap] - plan.center_of(spot.column);
+            const Vec2 other = *walls[next] - plan.center_of(spot.column + step);
+            const Vec2 half = (*walls[spot.gap] - *walls[next]) / 2.0F;
+            if (glm::dot(one, other) < 0 && glm::length(half) >= avatar_radius &&
+                glm::dot(one, other) < opposite * glm::length(one) * glm::length(other))
+                straits.push_back({Vec3(*walls[next] + half, plan.gaps[spot.gap].floor), half});
+        }
+    }
+    std::ranges::stable_sort(straits, {}, [](const Strait& strait) { return length_squared(strait.to_one_side); });
+    return straits;
+}
+
+/// An avatar must be able to go on both ways, or the strait is only a niche.
+std::optional<Opening> opening_at(const FloorPlan& plan, const Strait& strait) {
+    constexpr float stride = 0.45F;
+    const std::optional<Stance> middle = stance_at(plan, strait.middle);
+    if (!middle) return std::nullopt;
+    const Vec3 onward = glm::normalize(Vec3(-strait.to_one_side.y, strait.to_one_side.x, 0)) * stride;
+    const std::optional<Stance> before = stance_at(plan, middle->foot - onward);
+    const std::optional<Stance> after = before ? stance_at(plan, middle->foot + onward) : std::nullopt;
+    if (!after) return std::nullopt;
+    return Opening{.path = {*before, *middle, *after}, .to_one_side = strait.to_one_side};
+}
+
+std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Spot>& spots) {
+    constexpr std::size_t most_openings = 1000;
+    constexpr std::size_t most_tried = 50'000;
+    constexpr float spacing = 1;
+    std::vector<Opening> openings;
+    const std::vector<Strait> straits = straits_of(plan, spots);
+    for (std::size_t i = 0; i < straits.size() && i < most_tried && openings.size() < most_openings; ++i) {
+        const auto is_near = [&](const Opening& other) {
+            return length_squared(other.path[1].foot - straits[i].middle) < spacing * spacing;
+        };
+        if (std::ranges::any_of(openings, is_near)) continue;
+        if (const auto opening = opening_at(plan, straits[i])) openings.push_back(*opening);
+    }
+    return openings;
+}
+
+}  // namespace
+
+Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
+    constexpr float most_footings = 1500;
+    constexpr float closest_footings = 0.5F;
+    const Vec3 size = frame.bounds.extent() / frame.metre;
+    if (glm::length(Vec2(size)) <= 2 * avatar_radius || size.z <= avatar_step / 4) return {};
+    const FloorPlan plan = floor_plan_of(mesh, frame);
+    const std::vector<Spot> spots = spots_in_air(plan);
+
+    const auto stride = static_cast<int>(
+        std::max({closest_footings / plan.cell, std::sqrt(static_cast<float>(spots.size()) / most_footings), 1.0F}));
+    const float pitch = static_cast<float>(stride) * plan.cell;
+    Walkways walkways{.openings = openings_of(plan, spots), .area_of_a_footing = pitch * pitch};
+    for (const Spot& spot : spots) {
+        if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;
+        const Gap& gap = plan.gaps[spot.gap];
+        const std::optional<Stance> stance = stance_at(plan, Vec3(plan.center_of(spot.column), gap.floor));
+        if (!stance) continue;
+        if (gap.floor > plan.ground || gap.ceiling < FloorPlan::open_sky) walkways.footings.push_back(stance->foot);
+        if (gap.ceiling < FloorPlan::open_sky)
+            walkways.rooms.push_back(stance->foot + Vec3(0, 0, (avatar_height + stance->headroom) / 2));
+    }
+    return walkways;
+}
+
+}  // namespace meshsmith::collision
