@@ -90,8 +90,8 @@ private:
             if (!candidate.is_own && score >= best_score_) break;
             const Intrusion left =
                 intrusion_of(convex_hull(halves.points[half], rough), probes_, candidate.plane, half == 1);
-            score +=
-                (1 - by_depth) * left.weight / whole_.weight + by_depth * left.weighted_depth / whole_.weighted_depth;
+            const float share = (1 - by_depth) * left.weight / whole_.weight + by_depth * left.weighted_depth / whole_.weighted_depth;
+ score += share + TUNE("BAL", 0) * share * share;
             if (left.weight < TUNE("DONE", 0.03) * whole_.weight) finished_area += halves.areas[half];
         }
         // Nor does taking one wall off a room, but that wall then needs no further cut.

@@ -76,12 +76,13 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
     };
     for (const Vec3& foot : walkways.footings)
         add_foot(foot, TUNE("FOOT", 0.3) * walkways.area_of_a_footing * metre * metre);
+    const float care = std::min(1.0F, TUNE("FEW", 4) / static_cast<float>(clearance.openings.size()));
     for (const Opening& opening : clearance.openings) {
         for (const Stance& stance : opening.path) {
-            add_foot(stance.foot, TUNE("SILL", 2) * clearance.hull_price / (unnoticed_rise * metre));
+            add_foot(stance.foot, TUNE("SILL", 0.5) * care * clearance.hull_price / (unnoticed_rise * metre));
             for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
                 clearance.passages.push_back(ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre));
-                clearance.passages.back().weight = TUNE("PASS", 20) * clearance.hull_price;
+                clearance.passages.back().weight = TUNE("PASS", 5) * care * clearance.hull_price;
             }
         }
     }

@@ -13,6 +13,7 @@ using Children = std::optional<std::array<Piece, 2>>;
 
 Children children_of(const Piece& piece, const Clearance& clearance) {
     const std::optional<Cut> cut = best_cut(piece, clearance);
+    if (TUNE("LOG",0)>1) fprintf(stderr,"\n%zu tris harm %.1f cut %d %.2f %.2f %.2f %.3f", piece.mesh.triangles.size(), piece.harm.total()/clearance.hull_price, cut.has_value(), cut?cut->plane.normal.x:0,cut?cut->plane.normal.y:0,cut?cut->plane.normal.z:0,cut?cut->plane.offset:0);
     if (!cut) return std::nullopt;
     std::array<TriangleMesh, 2> halves = split(piece.mesh, *cut);
     if (halves[0].triangles.empty() || halves[1].triangles.empty()) return std::nullopt;

@@ -20,7 +20,7 @@ Frame frame_for(const Box& unit_bounds, const DVec3& scale) {
     const DVec3 size = glm::max(scale, largest(scale) * min_prim_scale / max_prim_scale);
     const DVec3 extent = DVec3(unit_bounds.extent()) * size;
     const double radius = std::max(glm::length(extent) / 2, sheet_thickness / 2);
-    const bool is_sheet = -largest(-scale) <= sheet_thickness;
+    const bool is_sheet = -largest(-extent) < sheet_thickness / 2;
     const double thickness =
         std::max(is_sheet ? sheet_thickness : std::max(std::min(radius / 30, sheet_thickness), 1e-4 * largest(size)),
                  fewest_steps_thick * lattice_step * radius);

@@ -22,7 +22,7 @@ Sketch sketch_of(const Piece& piece) {
     const Vec3 cell = glm::max(box.extent(), largest(box.extent()) / 4) / static_cast<float>(cells);
     const float least_length = mesh.triangles.size() <= most_triangles ? 0 : length_squared(cell) / 3;
 
-    Sketch sketch;
+    Sketch sketch{.dot_spacing = cell};
     std::vector<std::pair<float, Index>> ranked;
     for (Index i = 0; i < mesh.triangles.size(); ++i) {
         const Corners c = at_corners(mesh.positions, mesh.triangles[i]);
@@ -95,9 +95,15 @@ Halves halves_of(const Sketch& sketch, const Cut& cut) {
     for (std::size_t i = 0; i < positions.size(); ++i)
         for (std::size_t half = 0; half < 2; ++half)
             if (sides[i] >> half & 1) halves.points[half].push_back(positions[i]);
-    for (const Vec3& dot : sketch.dots)
-        if (const float height = cut.plane.height_of(dot); std::abs(height) > cut.slack)
-            halves.points[height > 0 ? 1 : 0].push_back(dot);
+    // The surface goes on between dots. Were the nearest not drawn up to the plane, any cut would seem to open a gap.
+    const float near = TUNE("BAND", 0.6) * glm::length(sketch.dot_spacing * cut.plane.normal);
+    for (const Vec3& dot : sketch.dots) {
+        const float height = cut.plane.height_of(dot);
+        if (std::abs(height) <= cut.slack) continue;
+        std::vector<Vec3>& points = halves.points[height > 0 ? 1 : 0];
+        points.push_back(dot);
+        if (std::abs(height) < near) points.push_back(dot - cut.plane.normal * height);
+    }
     return halves;
 }
 

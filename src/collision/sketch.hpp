@@ -9,6 +9,7 @@ struct Sketch {
     TriangleMesh mesh;
     std::vector<Vec3> areas;  ///< The area vector of each triangle.
     std::vector<Vec3> dots;   ///< They stand for the triangles that are small beside the piece.
+    Vec3 dot_spacing{0};
     float area = 0;           ///< Of the whole piece.
 };
 
