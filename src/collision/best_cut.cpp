@@ -6,7 +6,6 @@
 
 #include "collision/convex_hull.hpp"
 #include "collision/sketch.hpp"
-#include "collision/tune.hpp"
 #include "model/nearest.hpp"
 
 namespace meshsmith::collision {
@@ -79,9 +78,9 @@ public:
 private:
     /// Depth counts as well as weight, since the first cut through a bowl or a ring frees nothing yet.
     [[nodiscard]] float score_of(const Candidate& candidate) const {
-        const float by_depth = TUNE("DEPTH", 0.5);
-        const HullFit rough{.least_gain = TUNE("GAIN", 0.004),
-                            .max_vertices = static_cast<std::size_t>(TUNE("SKV", 24))};
+        constexpr float by_depth = 0.2F;
+        constexpr float as_good_as_nothing = 0.03F;
+        constexpr HullFit rough{.least_gain = 0.004F, .max_vertices = 24};
         const Halves halves = halves_of(sketch_, {candidate.plane, slack_});
         if (halves.points[0].empty() || halves.points[1].empty()) return std::numeric_limits<float>::max();
         float score = 0;
@@ -90,14 +89,13 @@ private:
             if (!candidate.is_own && score >= best_score_) break;
             const Intrusion left =
                 intrusion_of(convex_hull(halves.points[half], rough), probes_, candidate.plane, half == 1);
-            const float share = (1 - by_depth) * left.weight / whole_.weight + by_depth * left.weighted_depth / whole_.weighted_depth;
- score += share + TUNE("BAL", 0) * share * share;
-            if (left.weight < TUNE("DONE", 0.03) * whole_.weight) finished_area += halves.areas[half];
+            score +=
+                (1 - by_depth) * left.weight / whole_.weight + by_depth * left.weighted_depth / whole_.weighted_depth;
+            if (left.weight < as_good_as_nothing * whole_.weight) finished_area += halves.areas[half];
         }
-        // Nor does taking one wall off a room, but that wall then needs no further cut.
         if (!candidate.is_own) return score;
-        return (score - 0.01F) * TUNE("OWN", 0.95) -
-               TUNE("PEEL", 1.5) * std::min(finished_area / sketch_.area, TUNE("PEELCAP", 0.3)) * score;
+        // The model's own planes win ties. Taking one wall off a room frees nothing either, but finishes that wall.
+        return score * (0.95F - std::min(1.5F * finished_area / sketch_.area, 0.45F)) - 0.01F;
     }
 
     const Sketch& sketch_;
@@ -110,9 +108,9 @@ private:
 };
 
 /// The planes that hold most of the sketch's area, but for those that only skin a solid.
-std::vector<Plane> own_planes(const Sketch& sketch, const Polytope& hull, std::span<const Probe> probes, float slack) {
-    const auto most = static_cast<std::size_t>(TUNE("OWNS", 8));
-    const float least_share = TUNE("OWNSHARE", 0.01);
+std::vector<Plane> own_planes(const Sketch& sketch, const Polytope& hull, float slack) {
+    constexpr std::size_t most = 8;
+    constexpr float least_share = 0.01F;
     std::vector<std::pair<float, Plane>> planes;
     for (std::size_t i = 0; i < sketch.areas.size(); ++i) {
         const float area = glm::length(sketch.areas[i]);
@@ -137,7 +135,6 @@ std::vector<Plane> own_planes(const Sketch& sketch, const Polytope& hull, std::s
             std::ranges::all_of(hull.vertices, [&](const Vec3& vertex) { return plane.height_of(vertex) <= slack; });
         if (!is_outermost) chosen.push_back(plane);
     }
-    (void)probes;
     return chosen;
 }
 
@@ -155,7 +152,7 @@ Vec3 nearest_in(const Sketch& sketch, const Vec3& point) {
 /// Planes that touch the surface where it is nearest a probe. They find a door's jamb even in a wall
 /// with no thickness, which has no face there.
 std::vector<Plane> tangent_planes(const Sketch& sketch, std::span<const Probe> probes, float total_weight) {
-    const float count = TUNE("TANGENTS", 5);
+    constexpr float count = 5;
     std::vector<Plane> planes;
     float ahead = total_weight / count / 2;
     for (const Probe& probe : probes) {
@@ -210,28 +207,6 @@ Plane through_a_corner(Plane plane, const Sketch& sketch, float reach) {
     return plane;
 }
 
-/// Slides and tilts the best cut so far, about its point nearest `focus`.
-void polish(Trials& trials, const Sketch& sketch, const Polytope& hull, const Vec3& focus) {
-    const int rounds = static_cast<int>(TUNE("ROUNDS", 2));
-    float reach = TUNE("SLIDE", 0.1);
-    for (int round = 0; round < rounds && !trials.best()->is_own; ++round, reach /= 2) {
-        const Plane slid = trials.best()->plane;
-        const auto [low, high] = range_along(slid.normal, hull.vertices);
-        for (const float step : {reach * (high - low), reach * (low - high)})
-            trials.attempt({through_a_corner({slid.normal, slid.offset + step}, sketch, std::abs(step) / 2)});
-        const Vec3 one = unit_or(
-            glm::cross(slid.normal, std::abs(slid.normal.z) < 0.7F ? Vec3(0, 0, 1) : Vec3(1, 0, 0)), slid.normal);
-        for (const Vec3& tilt : {one, glm::cross(slid.normal, one)}) {
-            const Plane start = trials.best()->plane;
-            const Vec3 pivot = focus - start.normal * start.height_of(focus);
-            for (const float sign : {1.0F, -1.0F}) {
-                const Vec3 normal = glm::normalize(start.normal + tilt * (sign * TUNE("TILT", 3) * reach));
-                trials.attempt({{normal, glm::dot(normal, pivot)}});
-            }
-        }
-    }
-}
-
 }  // namespace
 
 std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance) {
@@ -248,7 +223,7 @@ std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance) {
     const float slack = std::max(tolerance_in(clearance) / 4, 3 * lattice_step);
     const Sketch sketch = sketch_of(piece);
     Trials trials(sketch, probes, piece.hull, slack);
-    for (const Plane& plane : own_planes(sketch, piece.hull, probes, slack)) trials.attempt({plane, true});
+    for (const Plane& plane : own_planes(sketch, piece.hull, slack)) trials.attempt({plane, true});
 
     std::vector<Vec3> points = sketch.mesh.positions;
     points.append_range(sketch.dots);
@@ -258,13 +233,12 @@ std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance) {
         const auto [low, high] = range_along(axis, piece.hull.vertices);
         const float span = high - low;
         trials.attempt({through_a_corner({axis, glm::dot(axis, focus)}, sketch, span / 10)});
-        if (span < longest * TUNE("LONG", 0.4)) continue;
+        if (span < longest * 0.4F) continue;
         for (const float share : {0.28F, 0.72F})
             trials.attempt({through_a_corner({axis, low + span * share}, sketch, span / 10)});
     }
     for (const Plane& plane : tangent_planes(sketch, probes, weight)) trials.attempt({plane});
     if (!trials.best()) return std::nullopt;
-    polish(trials, sketch, piece.hull, focus);
     return Cut{.plane = trials.best()->plane, .slack = slack};
 }
 

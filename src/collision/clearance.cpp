@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collision/tune.hpp"
+#include "collision/coarsen.hpp"
 
 namespace meshsmith::collision {
 namespace {
@@ -12,6 +12,17 @@ constexpr int balls_in_an_avatar = 6;
 /// In metres: how far a hull may rise above a floor unnoticed, and how far before it shuts a passage.
 constexpr float unnoticed_rise = 0.01F;
 constexpr float passable_rise = 0.2F;
+
+/// The one setting that trades fit for land impact: the harm that a vertex must spare, by the area of the model's hull.
+constexpr float vertex_price_by_area = 4e-6F;
+
+constexpr float weight_of_a_raised_floor = 0.3F;  ///< Beside the same volume of open air.
+constexpr float weight_of_a_passage = 5;          ///< In hulls, for each ball.
+constexpr float few_openings = 4;
+
+/// In metres: how far a hull may reach into an opening before another hull would be better.
+constexpr float jamb_worth_a_hull = 0.1F;
+constexpr float sill_worth_a_hull = 0.02F;
 
 Probe ball_of(const Vec3& foot, int ball, float metre) {
     constexpr float spacing = (avatar_height - 2 * avatar_radius) / (balls_in_an_avatar - 1);
@@ -63,26 +74,31 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
     const float metre = frame.metre;
     Walkways walkways = find_walkways(mesh, frame);
     for (Vec3& room : walkways.rooms) room *= metre;
-    const float vertex_price = TUNE("VERTEX", 3e-6) * area_of(whole);
+    const float vertex_price = vertex_price_by_area * area_of(whole);
     Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
                         .openings = std::move(walkways.openings),
                         .metre = metre,
                         .vertex_price = vertex_price,
-                        .hull_price = TUNE("HULL", 8) * vertex_price};
+                        .hull_price = (box_vertices + 1) * vertex_price};
 
-    const auto add_foot = [&](const Vec3& foot, float weight) {
-        clearance.feet.push_back(ball_of(foot + Vec3(0, 0, unnoticed_rise), 0, metre));
-        clearance.feet.back().weight = weight;
+    const auto add_comfort = [&](const Vec3& foot, int ball, float weight) {
+        clearance.comforts.push_back(ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre));
+        clearance.comforts.back().weight = weight;
     };
     for (const Vec3& foot : walkways.footings)
-        add_foot(foot, TUNE("FOOT", 0.3) * walkways.area_of_a_footing * metre * metre);
-    const float care = std::min(1.0F, TUNE("FEW", 4) / static_cast<float>(clearance.openings.size()));
+        add_comfort(foot, 0, weight_of_a_raised_floor * walkways.area_of_a_footing * metre * metre);
+
+    // Together, a maze's openings must not outweigh its shape.
+    const float care =
+        clearance.hull_price * few_openings / std::max(static_cast<float>(clearance.openings.size()), few_openings);
     for (const Opening& opening : clearance.openings) {
+        for (const Stance& stance : opening.sides)
+            for (const int ball : {1, 4}) add_comfort(stance.foot, ball, care / (jamb_worth_a_hull * metre));
         for (const Stance& stance : opening.path) {
-            add_foot(stance.foot, TUNE("SILL", 0.5) * care * clearance.hull_price / (unnoticed_rise * metre));
+            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
             for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
                 clearance.passages.push_back(ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre));
-                clearance.passages.back().weight = TUNE("PASS", 5) * care * clearance.hull_price;
+                clearance.passages.back().weight = weight_of_a_passage * care;
             }
         }
     }
@@ -91,18 +107,19 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
 
 Harm harm_of(const Polytope& shape, const Clearance& clearance) {
     Harm harm{.fill = air_taken(clearance.air, shape)};
-    for_each_touched(shape, clearance.feet, [&](const Probe& foot, float depth) { harm.fill += foot.weight * depth; });
+    for_each_touched(shape, clearance.comforts,
+                     [&](const Probe& ball, float depth) { harm.fill += ball.weight * depth; });
     for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { harm.shut += ball.weight; });
     return harm;
 }
 
 std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance) {
-    const auto most_of_a_kind = static_cast<std::size_t>(TUNE("PROBES", 128));
+    constexpr std::size_t most_of_a_kind = 128;
     std::vector<Probe> probes = sample_air(clearance.air, shape, most_of_a_kind);
     std::vector<Probe> touched;
-    // A foot is shrunk, so that a part is spared its weight by reaching only half as deep.
-    for_each_touched(shape, clearance.feet, [&](const Probe& foot, float depth) {
-        touched.push_back({.point = foot.point, .radius = foot.radius - depth / 2, .weight = foot.weight * depth});
+    // A comfort is shrunk, so that a part is spared its weight by reaching only half as deep.
+    for_each_touched(shape, clearance.comforts, [&](const Probe& ball, float depth) {
+        touched.push_back({.point = ball.point, .radius = ball.radius - depth / 2, .weight = ball.weight * depth});
     });
     for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { touched.push_back(ball); });
     const std::size_t stride = touched.size() / most_of_a_kind + 1;

@@ -10,7 +10,7 @@ struct Clearance {
     FreeSpace air;
     std::vector<Opening> openings;
     std::vector<Probe> passages;  ///< An avatar in each opening, as balls. To touch one shuts the opening.
-    std::vector<Probe> feet;      ///< Its lowest ball, just above the floor. They weigh by how deep a hull reaches.
+    std::vector<Probe> comforts;  ///< Balls just above floors and beside jambs. They weigh by how deep a hull reaches.
     float metre = 1;
     float vertex_price = 0;
     float hull_price = 0;
@@ -18,6 +18,9 @@ struct Clearance {
 
 /// The mesh is in the frame's space, and `whole` is its hull.
 [[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame);
+
+/// A hull's volume does a little harm wherever it is, which decides what is too fine for the grid of air.
+inline constexpr float harm_of_swelling = 0.05F;
 
 /// What a hull takes that it should not.
 struct Harm {

@@ -3,7 +3,6 @@
 #include "collision/best_cut.hpp"
 #include "collision/stages.hpp"
 #include "collision/triangles.hpp"
-#include "collision/tune.hpp"
 #include "core/parallel.hpp"
 
 namespace meshsmith::collision {
@@ -13,7 +12,6 @@ using Children = std::optional<std::array<Piece, 2>>;
 
 Children children_of(const Piece& piece, const Clearance& clearance) {
     const std::optional<Cut> cut = best_cut(piece, clearance);
-    if (TUNE("LOG",0)>1) fprintf(stderr,"\n%zu tris harm %.1f cut %d %.2f %.2f %.2f %.3f", piece.mesh.triangles.size(), piece.harm.total()/clearance.hull_price, cut.has_value(), cut?cut->plane.normal.x:0,cut?cut->plane.normal.y:0,cut?cut->plane.normal.z:0,cut?cut->plane.offset:0);
     if (!cut) return std::nullopt;
     std::array<TriangleMesh, 2> halves = split(piece.mesh, *cut);
     if (halves[0].triangles.empty() || halves[1].triangles.empty()) return std::nullopt;
@@ -22,15 +20,14 @@ Children children_of(const Piece& piece, const Clearance& clearance) {
 
 }  // namespace
 
-std::vector<Piece> first_pieces(const TriangleMesh& mesh, const Clearance& clearance, const Budget& budget) {
-    std::vector<TriangleMesh> components = components_of(mesh);
+std::vector<Piece> first_pieces(TriangleMesh mesh, const Clearance& clearance, const Budget& budget) {
+    std::vector<TriangleMesh> components = components_of(std::exchange(mesh, {}));
     std::vector<std::pair<float, Index>> by_size;
     for (Index i = 0; i < components.size(); ++i)
         by_size.emplace_back(-length_squared(bounds_of(components[i].positions).extent()), i);
     std::ranges::sort(by_size);
 
-    const auto most_tried =
-        std::min(components.size(), static_cast<std::size_t>(TUNE("ATOMS", 1.5) * static_cast<float>(budget.hulls)));
+    const std::size_t most_tried = std::min(components.size(), 3 * budget.hulls / 2);
     std::vector<Piece> tried(most_tried);
     parallel_for(most_tried,
                  [&](std::size_t i) { tried[i] = piece_of(std::move(components[by_size[i].second]), clearance); });
@@ -38,7 +35,7 @@ std::vector<Piece> first_pieces(const TriangleMesh& mesh, const Clearance& clear
     std::vector<Piece> pieces;
     TriangleMesh rest;
     for (Piece& piece : tried) {
-        if (piece.harm.total() <= TUNE("ATOMIC", 1) * clearance.hull_price) {
+        if (piece.harm.total() <= clearance.hull_price) {
             pieces.push_back(std::move(piece));
         } else {
             append(rest, piece.mesh);
@@ -52,16 +49,15 @@ std::vector<Piece> first_pieces(const TriangleMesh& mesh, const Clearance& clear
 void cut_pieces(std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
                 const Deadline& deadline) {
     // Cuts are chosen one at a time, so many are wasted. Merging takes those back, and keeps the rest.
-    const auto most_cuts = static_cast<std::size_t>(TUNE("CUTS", 2.5) * static_cast<float>(budget.hulls)) + 8;
+    const std::size_t most_cuts = 3 * budget.hulls + 24;
     const std::size_t most_cuts_for_openings = 3 * budget.hulls_for_openings;
     // A fixed number at once, so that the result does not depend on the threads.
-    const auto batch = static_cast<std::size_t>(TUNE("BATCH", 6));
+    constexpr std::size_t batch = 6;
 
     std::vector<Piece> finished;
     for (std::size_t cuts = 0; !deadline.passed();) {
         const auto urgency = [&](const Piece& piece) {
-            if (cuts < most_cuts)
-                return piece.harm.total() > TUNE("STOP", 1) * clearance.hull_price ? piece.harm.total() : 0;
+            if (cuts < most_cuts && piece.harm.total() > clearance.hull_price) return piece.harm.total();
             return cuts < most_cuts_for_openings ? piece.harm.shut : 0;
         };
         std::ranges::stable_sort(pieces, {}, urgency);

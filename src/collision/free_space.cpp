@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "collision/tune.hpp"
 #include "model/nearest.hpp"
 
 namespace meshsmith::collision {
@@ -188,7 +187,7 @@ void for_each_run(const FreeSpace& space, const Polytope& shape, const Visit& vi
 }
 
 FreeSpace empty_grid(const Box& bounds) {
-    const float most_cells = TUNE("CELLS", 300'000);
+    constexpr float most_cells = 300'000;
     constexpr float most_along_a_side = 192;
     const auto size_at = [&](float cell) { return glm::ivec3(bounds.extent() / cell) + 2 + 2 * padding; };
     float cell = largest(bounds.extent()) / most_along_a_side;
@@ -201,8 +200,8 @@ FreeSpace empty_grid(const Box& bounds) {
 FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms) {
     // In radii: air this far from the surface weighs its volume.
     constexpr float weighty_distance = 0.05F;
-    const float heaviest = TUNE("HEAVIEST", 3);
-    const float probe_in_sides = TUNE("PROBE", 0.02);
+    constexpr float heaviest = 2;
+    constexpr float probe_in_sides = 0.02F;
     FreeSpace space = empty_grid(frame.bounds);
     NearestField field{.size = space.size};
     field.entries.resize(static_cast<std::size_t>(space.size.x) * space.size.y * space.size.z);

@@ -3,12 +3,19 @@
 
 #include "collision/convex_hull.hpp"
 #include "collision/stages.hpp"
-#include "collision/triangles.hpp"
-#include "collision/tune.hpp"
 #include "core/parallel.hpp"
 
 namespace meshsmith::collision {
 namespace {
+
+/// Pieces that share a hull.
+struct Group {
+    Polytope hull;
+    Harm harm;
+    Box box = bounds_of(hull.vertices);
+    float volume = volume_of(hull);
+    bool merged_away = false;
+};
 
 struct Union {
     float cost = 0;
@@ -18,106 +25,48 @@ struct Union {
     bool operator<(const Union& other) const { return std::tie(cost, pair) > std::tie(other.cost, other.pair); }
 };
 
-Polytope hull_round(const Piece& a, const Piece& b, const HullFit& fit) {
-    std::vector<Vec3> points = a.hull.vertices;
-    points.append_range(b.hull.vertices);
-    return convex_hull(points, fit);
+/// A guess at how badly two groups would merge, from the gap between their boxes and the size of one round both.
+float remoteness(const Group& a, const Group& b) {
+    const auto bulk = [](const Box& box) {
+        const Vec3 sides = box.extent() + 0.05F;
+        return sides.x * sides.y * sides.z;
+    };
+    Box both = a.box;
+    both.add(b.box);
+    const float gap = glm::length(glm::max(glm::max(a.box.low - b.box.high, b.box.low - a.box.high), 0.0F));
+    return (bulk(both) - std::max(bulk(a.box), bulk(b.box)) + 1e-3F) * (0.03F + gap);
 }
 
-class Merger {
+class Groups {
 public:
-    Merger(std::vector<Piece> pieces, const Clearance& clearance) : clearance_(clearance) {
-        for (Piece& piece : pieces) add(std::move(piece));
+    Groups(const std::vector<Piece>& pieces, const Clearance& clearance)
+        : clearance_(&clearance), count_(pieces.size()) {
+        for (const Piece& piece : pieces) groups_.push_back({.hull = piece.hull, .harm = piece.harm});
         offer_from(0);
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
 
-    /// The cheapest union of two pieces that both remain.
+    /// Takes the cheapest union that is left on offer.
     std::optional<Union> take_cheapest() {
-        for (; !queue_.empty(); queue_.pop()) {
-            const Union next = queue_.top();
-            if (!entries_[next.pair[0]].live || !entries_[next.pair[1]].live) continue;
-            queue_.pop();
-            return next;
+        while (!offers_.empty()) {
+            const Union next = offers_.top();
+            offers_.pop();
+            if (!groups_[next.pair[0]].merged_away && !groups_[next.pair[1]].merged_away) return next;
         }
         return std::nullopt;
     }
 
-    /// Pieces far apart are not offered at first.
-    void offer_again() { offer_from(0); }
-
-    void join(const Union& chosen) {
-        Entry& a = entries_[chosen.pair[0]];
-        Entry& b = entries_[chosen.pair[1]];
-        Piece joined{.hull = hull_round(a.piece, b.piece, {.tolerance = tolerance_in(clearance_) / 4})};
-        joined.harm = harm_of(joined.hull, clearance_);
-        const bool a_is_larger = a.piece.mesh.triangles.size() >= b.piece.mesh.triangles.size();
-        joined.mesh = std::move((a_is_larger ? a : b).piece.mesh);
-        append(joined.mesh, (a_is_larger ? b : a).piece.mesh);
-        a = b = {.live = false};
-        count_ -= 2;
-        add(std::move(joined));
-        offer_from(static_cast<Index>(entries_.size() - 1));
-    }
-
-    std::vector<Piece> finish() {
-        std::vector<Piece> pieces;
-        for (Entry& entry : entries_)
-            if (entry.live) pieces.push_back(std::move(entry.piece));
-        return pieces;
-    }
-
-private:
-    struct Entry {
-        Piece piece;
-        Box box;
-        float volume = 0;
-        bool live = true;
-    };
-
-    void add(Piece piece) {
-        const Box box = bounds_of(piece.hull.vertices);
-        const float volume = volume_of(piece.hull);
-        entries_.push_back({.piece = std::move(piece), .box = box, .volume = volume});
-        ++count_;
-    }
-
-    /// A guess at how well two pieces would merge: the gap between their boxes, and how much larger one round both is.
-    [[nodiscard]] float remoteness(const Entry& a, const Entry& b) const {
-        const auto bulk = [](const Box& box) {
-            const Vec3 sides = box.extent() + 0.05F;
-            return sides.x * sides.y * sides.z;
-        };
-        Box both = a.box;
-        both.add(b.box);
-        const float gap = glm::length(glm::max(glm::max(a.box.low - b.box.high, b.box.low - a.box.high), 0.0F));
-        return (bulk(both) - std::max(bulk(a.box), bulk(b.box)) + 1e-3F) * (TUNE("NEAR", 0.03) + gap);
-    }
-
-    [[nodiscard]] Union union_of(const std::array<Index, 2>& pair) const {
-        const Entry& a = entries_[pair[0]];
-        const Entry& b = entries_[pair[1]];
-        const Polytope hull = hull_round(
-            a.piece, b.piece, {.tolerance = tolerance_in(clearance_) / 4, .least_gain = TUNE("MGAIN", 0.0005)});
-        const Harm harm = harm_of(hull, clearance_);
-        // Added volume sees what is finer than the grid of air.
-        const float swelling = std::max(volume_of(hull) - a.volume - b.volume, 0.0F);
-        return {.cost = harm.total() - a.piece.harm.total() - b.piece.harm.total() + TUNE("SWELL", 0.02) * swelling,
-                .pair = pair,
-                .shuts = harm.shut > a.piece.harm.shut + b.piece.harm.shut};
-    }
-
-    /// Queues the unions of each piece from `first` on with its likeliest partners.
+    /// Offers the unions of each group from `first` on with its likeliest partners.
     void offer_from(Index first) {
-        const auto partners = static_cast<std::size_t>(first == 0 ? TUNE("PARTNERS", 8) : TUNE("PARTNERS2", 12));
+        constexpr std::size_t partners = 10;
         std::vector<std::array<Index, 2>> pairs;
-        for (Index one = first; one < entries_.size(); ++one) {
-            if (!entries_[one].live) continue;
+        for (Index one = first; one < groups_.size(); ++one) {
+            if (groups_[one].merged_away) continue;
             std::vector<std::pair<float, Index>> others;
-            for (Index other = 0; other < entries_.size(); ++other)
-                if (other != one && entries_[other].live)
-                    others.emplace_back(remoteness(entries_[one], entries_[other]), other);
+            for (Index other = 0; other < groups_.size(); ++other)
+                if (other != one && !groups_[other].merged_away)
+                    others.emplace_back(remoteness(groups_[one], groups_[other]), other);
             const auto end = others.begin() + static_cast<std::ptrdiff_t>(std::min(partners, others.size()));
             std::ranges::partial_sort(others, end);
             for (auto other = others.begin(); other != end; ++other)
@@ -127,38 +76,97 @@ private:
         pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
         std::vector<Union> unions(pairs.size());
         parallel_for(pairs.size(), [&](std::size_t i) { unions[i] = union_of(pairs[i]); });
-        for (const Union& offered : unions) queue_.push(offered);
+        for (const Union& offered : unions) offers_.push(offered);
     }
 
-    const Clearance& clearance_;
-    std::vector<Entry> entries_;
-    std::size_t count_ = 0;
-    std::priority_queue<Union> queue_;
+    void join(const Union& chosen) {
+        groups_.push_back(group_of(chosen.pair));
+        for (const Index member : chosen.pair) groups_[member].merged_away = true;
+        --count_;
+        offer_from(static_cast<Index>(groups_.size() - 1));
+    }
+
+    [[nodiscard]] std::vector<Polytope> hulls() const {
+        std::vector<Polytope> result;
+        for (const Group& group : groups_)
+            if (!group.merged_away) result.push_back(group.hull);
+        return result;
+    }
+
+private:
+    [[nodiscard]] Group group_of(const std::array<Index, 2>& pair) const {
+        std::vector<Vec3> points = groups_[pair[0]].hull.vertices;
+        points.append_range(groups_[pair[1]].hull.vertices);
+        Group group{.hull = convex_hull(points, {.tolerance = tolerance_in(*clearance_) / 4})};
+        group.harm = harm_of(group.hull, *clearance_);
+        return group;
+    }
+
+    [[nodiscard]] Union union_of(const std::array<Index, 2>& pair) const {
+        const Group& a = groups_[pair[0]];
+        const Group& b = groups_[pair[1]];
+        const Group both = group_of(pair);
+        const float swelling = std::max(both.volume - a.volume - b.volume, 0.0F);
+        return {.cost = both.harm.total() - a.harm.total() - b.harm.total() + harm_of_swelling * swelling,
+                .pair = pair,
+                .shuts = both.harm.shut > std::max(a.harm.shut, b.harm.shut)};
+    }
+
+    const Clearance* clearance_;
+    std::vector<Group> groups_;
+    std::size_t count_;
+    std::priority_queue<Union> offers_;
 };
+
+struct Goal {
+    std::size_t wanted = 0;
+    std::size_t most = 0;  ///< Only to get down to this may a union shut an opening.
+    float dearest = 0;     ///< What one may cost between the two.
+};
+
+struct Outcome {
+    float dearest = 0;
+    bool shut = false;
+};
+
+Outcome merge(Groups& groups, const Goal& goal, float hull_price, const Deadline& deadline) {
+    Outcome outcome{.dearest = hull_price};
+    bool must_shut = goal.wanted == goal.most;
+    while (groups.count() > 1 && !deadline.passed()) {
+        const std::optional<Union> next = groups.take_cheapest();
+        const bool too_many = groups.count() > goal.most;
+        if (!next && too_many) {
+            groups.offer_from(0);
+            must_shut = true;
+            continue;
+        }
+        if (!too_many && (!next || next->cost > (groups.count() <= goal.wanted ? hull_price : goal.dearest))) break;
+        if (next->shuts && !(too_many && must_shut)) continue;
+        groups.join(*next);
+        outcome = {.dearest = std::max(outcome.dearest, next->cost), .shut = outcome.shut || next->shuts};
+    }
+    return outcome;
+}
 
 }  // namespace
 
-void merge_pieces(std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
-                  const Deadline& deadline) {
-    // Where hulls go to openings, the rest of the model is not ruined to pay for them.
-    const float ruinous = TUNE("RUIN", 100) * clearance.hull_price;
-    const std::size_t most = std::max(budget.hulls, budget.hulls_for_openings);
-    Merger merger(std::move(pieces), clearance);
-    while (merger.count() > 1 && !deadline.passed()) {
-        const std::optional<Union> next = merger.take_cheapest();
-        if (!next && merger.count() <= most) break;
-        if (!next) {
-            merger.offer_again();
-            continue;
-        }
-        if (merger.count() <= budget.hulls && next->cost > clearance.hull_price) break;
-        if (merger.count() <= most && !clearance.openings.empty()) {
-            if (next->shuts) continue;
-            if (next->cost > ruinous && TUNE("RUINON", 0) > 0) break;
-        }
-        merger.join(*next);
+std::vector<Polytope> merged_hulls(const std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
+                                   const Deadline& deadline) {
+    const Groups unmerged(pieces, clearance);
+    Groups groups = unmerged;
+    const Outcome in_budget =
+        merge(groups, {.wanted = budget.hulls, .most = budget.hulls}, clearance.hull_price, deadline);
+
+    // Openings get hulls beyond the budget, rather than those of the rest of the model.
+    constexpr float most_sacrifice = 2;
+    if (in_budget.shut && budget.hulls_for_openings > budget.hulls) {
+        groups = unmerged;
+        merge(
+            groups,
+            {.wanted = budget.hulls, .most = budget.hulls_for_openings, .dearest = most_sacrifice * in_budget.dearest},
+            clearance.hull_price, deadline);
     }
-    pieces = merger.finish();
+    return groups.hulls();
 }
 
 }  // namespace meshsmith::collision

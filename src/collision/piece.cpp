@@ -1,12 +1,11 @@
 #include "collision/piece.hpp"
 
 #include "collision/convex_hull.hpp"
-#include "collision/tune.hpp"
 
 namespace meshsmith::collision {
 
 float tolerance_in(const Clearance& clearance) {
-    const float in_radii = TUNE("TOL", 0.003);
+    constexpr float in_radii = 0.004F;
     constexpr float in_metres = 0.02F;
     return std::min(in_radii, in_metres * clearance.metre);
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "collision/tune.hpp"
-
 namespace meshsmith::collision {
 namespace {
 
@@ -15,8 +13,8 @@ float scattered(Index number) {
 }  // namespace
 
 Sketch sketch_of(const Piece& piece) {
-    const auto most_triangles = static_cast<std::size_t>(TUNE("TRIS", 160));
-    const int cells = static_cast<int>(TUNE("DOTS", 8));
+    constexpr std::size_t most_triangles = 160;
+    constexpr int cells = 8;
     const TriangleMesh& mesh = piece.mesh;
     const Box box = bounds_of(piece.hull.vertices);
     const Vec3 cell = glm::max(box.extent(), largest(box.extent()) / 4) / static_cast<float>(cells);
@@ -96,7 +94,7 @@ Halves halves_of(const Sketch& sketch, const Cut& cut) {
         for (std::size_t half = 0; half < 2; ++half)
             if (sides[i] >> half & 1) halves.points[half].push_back(positions[i]);
     // The surface goes on between dots. Were the nearest not drawn up to the plane, any cut would seem to open a gap.
-    const float near = TUNE("BAND", 0.6) * glm::length(sketch.dot_spacing * cut.plane.normal);
+    const float near = 0.6F * glm::length(sketch.dot_spacing * cut.plane.normal);
     for (const Vec3& dot : sketch.dots) {
         const float height = cut.plane.height_of(dot);
         if (std::abs(height) <= cut.slack) continue;

@@ -10,7 +10,7 @@ struct Sketch {
     std::vector<Vec3> areas;  ///< The area vector of each triangle.
     std::vector<Vec3> dots;   ///< They stand for the triangles that are small beside the piece.
     Vec3 dot_spacing{0};
-    float area = 0;           ///< Of the whole piece.
+    float area = 0;  ///< Of the whole piece.
 };
 
 [[nodiscard]] Sketch sketch_of(const Piece& piece);

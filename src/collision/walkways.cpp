@@ -115,7 +115,12 @@ std::optional<Opening> opening_at(const FloorPlan& plan, const Strait& strait) {
     const std::optional<Stance> before = stance_at(plan, middle->foot - onward);
     const std::optional<Stance> after = before ? stance_at(plan, middle->foot + onward) : std::nullopt;
     if (!after) return std::nullopt;
-    return Opening{.path = {*before, *middle, *after}, .to_one_side = strait.to_one_side};
+    Opening opening{.path = {*before, *middle, *after}, .to_one_side = strait.to_one_side};
+    const float half_width = glm::length(strait.to_one_side);
+    const Vec3 aside(strait.to_one_side * (0.75F * (half_width - avatar_radius) / half_width), 0);
+    for (const Vec3& foot : {middle->foot + aside, middle->foot - aside})
+        if (const auto stance = stance_at(plan, foot)) opening.sides.push_back(*stance);
+    return opening;
 }
 
 std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Spot>& spots) {

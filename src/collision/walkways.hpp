@@ -7,6 +7,7 @@ namespace meshsmith::collision {
 /// A way between two obstacles that an avatar can walk: a doorway, a gate, a stretch of corridor.
 struct Opening {
     std::array<Stance, 3> path;  ///< Before it, in the middle of it, and after it.
+    std::vector<Stance> sides;   ///< Near its jambs, where there is room.
     Vec2 to_one_side{0};         ///< From its middle.
 };
 
