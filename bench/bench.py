@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+import collision
 import quality
 import scale
 import speed
@@ -11,7 +12,28 @@ import texture_quality
 import texture_speed
 
 # Memory first: a child process starts with the peak of its parent, which later sections raise.
-SECTIONS = ("scale", "texture-memory", "quality", "speed", "texture-quality", "texture-speed")
+SECTIONS = (
+    "scale",
+    "texture-memory",
+    "collision-cost",
+    "quality",
+    "speed",
+    "texture-quality",
+    "texture-speed",
+    "vhacd",
+    "coacd",
+)
+
+
+def run_on_corpus(section: str, corpus: Path, judge: Path) -> None:
+    if section == "quality":
+        quality.run(corpus, judge)
+    elif section == "collision-cost":
+        collision.run_cost(corpus)
+    elif section in ("vhacd", "coacd"):
+        collision.run(corpus, judge, {"vhacd": "V-HACD", "coacd": "CoACD"}[section])
+    else:
+        {"speed": speed, "texture-quality": texture_quality, "texture-speed": texture_speed}[section].run(corpus)
 
 
 def main() -> None:
@@ -29,10 +51,8 @@ def main() -> None:
             texture_speed.run_memory()
         elif corpus is None:
             print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
-        elif section == "quality":
-            quality.run(corpus, arguments.judge or corpus.resolve().parent / "tools/judge.py")
         else:
-            {"speed": speed, "texture-quality": texture_quality, "texture-speed": texture_speed}[section].run(corpus)
+            run_on_corpus(section, corpus, arguments.judge or corpus.resolve().parent / "tools/judge.py")
 
 
 if __name__ == "__main__":

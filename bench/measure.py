@@ -1,5 +1,6 @@
 """Running programs, and printing what they cost."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -60,6 +61,12 @@ def debian_program(name: str, *libraries: str) -> Path:
             subprocess.run(["dpkg-deb", "--extract", package, folder], check=True)
     os.environ["LD_LIBRARY_PATH"] = str(folder / "usr/lib/x86_64-linux-gnu")
     return program
+
+
+def read_baselines(corpus: Path) -> dict[str, dict[str, str]]:
+    with (corpus / "baselines.tsv").open() as table:
+        lines = (line for line in table if not line.startswith("#"))
+        return {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

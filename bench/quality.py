@@ -1,6 +1,5 @@
 """Fidelity, level-of-detail error and streaming cost, as an independent judge measures them."""
 
-import csv
 import json
 import os
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from measure import GEOMETRY_ONLY, MESHSMITH, measure, print_table
+from measure import GEOMETRY_ONLY, MESHSMITH, measure, print_table, read_baselines
 
 Verdict = dict[str, Any]
 
@@ -36,9 +35,7 @@ def worst_pixels(verdict: Verdict) -> float:
 
 
 def run(corpus: Path, judge: Path) -> None:
-    with (corpus / "baselines.tsv").open() as table:
-        lines = (line for line in table if not line.startswith("#"))
-        baselines = {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
+    baselines = read_baselines(corpus)
     models = sorted((corpus / "glb").glob("*.glb"))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(lambda model: judged(model, judge), models))

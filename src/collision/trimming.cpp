@@ -4,6 +4,7 @@
 #include "collision/convex_hull.hpp"
 #include "collision/solid_hull.hpp"
 #include "collision/stages.hpp"
+#include "collision/weight.hpp"
 #include "core/parallel.hpp"
 
 namespace meshsmith::collision {
@@ -59,8 +60,11 @@ std::vector<Polytope> trimmed_hulls(const std::vector<Polytope>& close_hulls, co
     constexpr std::size_t usual_most_a_hull = 16;
     const std::size_t usual_most =
         usual_most_a_hull * std::max({close_hulls.size(), budget.hulls, default_hull_budget});
+    // A lone hull can stand for the bounding hull too, and then never raises land impact.
+    const std::size_t most =
+        std::min(budget.hulls_and_vertices, close_hulls.size() == 1 ? max_bounding_hull_vertices + 1 : usual_most);
     float price = clearance.vertex_price;
-    while (weight_at(price) > std::min(budget.hulls_and_vertices, usual_most) && price < 1e9F) price *= 1.1F;
+    while (weight_at(price) > most && price < 1e9F) price *= 1.1F;
 
     std::vector<Polytope> hulls;
     hulls.reserve(versions.size());
