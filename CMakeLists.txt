@@ -37,6 +37,7 @@ add_subdirectory(src/surface)
 add_subdirectory(src/gate)
 add_subdirectory(src/convert)
 add_subdirectory(src/store)
+add_subdirectory(src/physics)
 add_subdirectory(src/cli)
 
 if(MESHSMITH_TESTS)

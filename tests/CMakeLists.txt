@@ -26,6 +26,7 @@ set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shape
 set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)
+add_subdirectory(physics)
 
 # The seed is fixed so that a failure can be repeated; run the binary with another RC_PARAMS to explore.
 gtest_discover_tests(meshsmith_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

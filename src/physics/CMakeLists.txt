@@ -1,0 +1,29 @@
+find_package(Jolt CONFIG REQUIRED)
+
+# Another engine would be a folder beside jolt/ that defines what engine.hpp declares.
+set(adapter jolt/casts.cpp jolt/cooking.cpp jolt/library.cpp jolt/shapes.cpp jolt/simulation.cpp)
+
+meshsmith_module(physics
+    SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp memory_cache.cpp shape_cache.cpp solid.cpp world.cpp
+            ${adapter}
+    USES collision store
+    LIBRARIES $<LINK_ONLY:Jolt::Jolt>)
+add_library(meshsmith::physics ALIAS meshsmith_physics)
+
+# Jolt's target is only linked, and its instruction-set flags are left out: the linker keeps one copy of each inline
+# function, and could give an AVX2 one to the whole program. Its single-precision types have one layout either way.
+# The conditional definitions go too, since they describe builds other than the packaged one.
+get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER jolt_definitions EXCLUDE REGEX "\\$<|>$|^JPH_USE_")
+get_target_property(jolt_includes Jolt::Jolt INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(meshsmith_physics SYSTEM PRIVATE ${jolt_includes})
+set_source_files_properties(${adapter} PROPERTIES
+    COMPILE_DEFINITIONS "${jolt_definitions};JPH_NO_DEBUG"
+    # That check needs type information, which Jolt does not export.
+    COMPILE_OPTIONS -fno-sanitize=vptr)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # Only a program can hold code that runs before its shared libraries start.
+    target_sources(meshsmith_physics INTERFACE
+        $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_SOURCE_DIR}/jolt/require_avx2.cpp>)
+endif()

@@ -1,0 +1,139 @@
+#include "physics/cooked.hpp"
+
+#include <limits>
+
+#include <glm/common.hpp>
+
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "physics/checks.hpp"
+
+namespace meshsmith::physics {
+namespace {
+
+/// Raise it when `cook`, `save_cooked` or what `check_collision` accepts changes.
+constexpr int format_version = 1;
+
+struct Bounds {
+    glm::dvec3 low{std::numeric_limits<double>::max()};
+    glm::dvec3 high{std::numeric_limits<double>::lowest()};
+
+    void add(const glm::dvec3& point) {
+        low = glm::min(low, point);
+        high = glm::max(high, point);
+    }
+
+    [[nodiscard]] ReferenceBox box() const {
+        return {.center = (low + high) / 2.0, .extent = glm::max(high - low, glm::dvec3(1e-12))};
+    }
+};
+
+std::vector<glm::vec3> within(const ReferenceBox& box, std::vector<glm::vec3> points) {
+    for (glm::vec3& point : points) point = (glm::dvec3(point) - box.center) / box.extent;
+    return points;
+}
+
+std::unexpected<Verdict> not_cooked(std::string_view what, std::string_view reason) {
+    return refused({.code = Code::invalid_collision,
+                    .message = concat(engine_name(), " could not cook ", what, ": ", reason),
+                    .remedy = "Derive the collision again, or simplify it."});
+}
+
+Result<CookedPiece> cook_hull(const Hull& hull, std::size_t index) {
+    Bounds bounds;
+    for (const glm::vec3& point : hull) bounds.add(point);
+    const ReferenceBox box = bounds.box();
+    const auto piece = engine::cook_hull(within(box, hull));
+    if (!piece) return not_cooked(concat("hull ", index), piece.error());
+    return CookedPiece{.piece = *piece, .box = box, .solid = solid_within(engine::surface_of(**piece))};
+}
+
+Result<CookedPiece> cook_mesh(const TriangleMesh& mesh) {
+    Bounds bounds;
+    for (const auto& triangle : mesh.triangles)
+        for (const std::uint32_t corner : triangle) bounds.add(mesh.positions[corner]);
+    // A cube, since a mesh may be flat and the engine judges its edges by their angles.
+    ReferenceBox box = bounds.box();
+    box.extent = glm::dvec3(std::max({box.extent.x, box.extent.y, box.extent.z}));
+    const auto piece = engine::cook_mesh({.positions = within(box, mesh.positions), .triangles = mesh.triangles});
+    if (!piece) return not_cooked("the triangles", piece.error());
+    return CookedPiece{.piece = *piece, .box = box};
+}
+
+}  // namespace
+
+std::string cache_key(const Geometry& geometry, const CollisionLimits& limits) {
+    Bytes hulls;
+    append_little(hulls, geometry.convex->analytic);
+    for (const Hull& hull : geometry.convex->hulls) {
+        append_little<std::uint64_t>(hulls, hull.size());
+        append(hulls, bytes_of(hull));
+    }
+    std::string source = sha256(hulls);
+    if (geometry.mesh)
+        source += sha256(bytes_of(geometry.mesh->positions)) + sha256(bytes_of(geometry.mesh->triangles));
+    // With the limits in the key, an entry proves that its source passed the same check, so a hit can skip it.
+    return sha256(bytes_of(concat(source, "\n", engine_name(), "\n", engine::cook_settings(), "\n", format_version, " ",
+                                  limits.triangles, " ", limits.hulls, " ", limits.hull_vertices)));
+}
+
+std::uint64_t bytes_to_cook(const Geometry& geometry) {
+    if (geometry.mesh)
+        return engine::bytes_to_cook(0, geometry.mesh->triangles.size()) +
+               2 * bytes_of(geometry.mesh->positions).size();
+    std::uint64_t vertices = 0;
+    for (const Hull& hull : geometry.convex->hulls) vertices += hull.size();
+    return engine::bytes_to_cook(vertices, 0);
+}
+
+Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const Deadline& deadline) {
+    const CollisionSource source{.convex = *geometry.convex, .mesh = geometry.mesh ? *geometry.mesh : TriangleMesh{}};
+    if (Findings faults = check_collision(source, limits); !faults.empty()) return refused_for(std::move(faults));
+
+    Cooked cooked;
+    const std::size_t pieces = geometry.mesh ? 1 : source.convex.hulls.size();
+    for (std::size_t index = 0; index < pieces; ++index) {
+        if (deadline.passed()) return refused(timed_out(limits));
+        auto piece = geometry.mesh ? cook_mesh(source.mesh) : cook_hull(source.convex.hulls[index], index);
+        if (!piece) return std::unexpected(std::move(piece).error());
+        cooked.push_back(*std::move(piece));
+    }
+    return cooked;
+}
+
+Finding timed_out(const CollisionLimits& limits) {
+    return {.code = Code::collision_timeout,
+            .message = concat("Preparing the shape took over ", counted(limits.milliseconds, "millisecond"), "."),
+            .limit = figure(limits.milliseconds),
+            .remedy = "Try again, or use simpler collision."};
+}
+
+Bytes save_cooked(const Cooked& cooked) {
+    Bytes saved;
+    for (const CookedPiece& piece : cooked) {
+        const Bytes engine_bytes = engine::save(*piece.piece);
+        append_little(saved, piece.box);
+        append_little(saved, piece.solid);
+        append_little<std::uint64_t>(saved, engine_bytes.size());
+        append(saved, engine_bytes);
+    }
+    return saved;
+}
+
+std::optional<Cooked> load_cooked(ByteView saved) {
+    Cooked cooked;
+    ByteReader reader(saved);
+    do {
+        CookedPiece piece{.box = reader.little<ReferenceBox>(), .solid = reader.little<Solid>()};
+        const ByteView engine_bytes = reader.take(reader.little<std::uint64_t>());
+        if (reader.failed()) return std::nullopt;
+        piece.piece = engine::load(engine_bytes);
+        if (!piece.piece) return std::nullopt;
+        cooked.push_back(std::move(piece));
+    } while (reader.remaining() > 0);
+    return cooked;
+}
+
+}  // namespace meshsmith::physics

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/deadline.hpp"
+#include "physics/engine.hpp"
+
+namespace meshsmith::physics {
+
+/// What a part needs cooked: the mesh if there is one, and otherwise the hulls.
+struct Geometry {
+    const ConvexShape* convex = nullptr;
+    const TriangleMesh* mesh = nullptr;
+
+    auto operator<=>(const Geometry&) const = default;
+};
+
+/// An engine's tolerances are absolute, so each piece is cooked in a box of its own, however small it is.
+struct CookedPiece {
+    engine::SharedPiece piece;
+    ReferenceBox box;  ///< Where that box is in the source's.
+    Solid solid;       ///< In that box. A mesh has none.
+};
+
+/// A source in the engine's form, for any scale.
+using Cooked = std::vector<CookedPiece>;
+
+/// A SHA-256 of all that decides what `cook` gives, whether it refuses included.
+[[nodiscard]] std::string cache_key(const Geometry& geometry, const CollisionLimits& limits);
+
+[[nodiscard]] std::uint64_t bytes_to_cook(const Geometry& geometry);
+
+/// Checks the geometry first.
+[[nodiscard]] Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const Deadline& deadline);
+
+[[nodiscard]] Finding timed_out(const CollisionLimits& limits);
+
+[[nodiscard]] Bytes save_cooked(const Cooked& cooked);
+/// The bytes must have been checksummed: the engine trusts them.
+[[nodiscard]] std::optional<Cooked> load_cooked(ByteView saved);
+
+}  // namespace meshsmith::physics

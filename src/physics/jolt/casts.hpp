@@ -1,0 +1,19 @@
+#pragma once
+
+#include "physics/jolt/library.hpp"
+// After Jolt.h.
+#include <Jolt/Physics/PhysicsSystem.h>
+
+namespace meshsmith::physics::engine {
+
+/// A hit in Jolt's terms: its `body` and `part` are still to be looked up.
+struct Touch {
+    JPH::BodyID body;
+    JPH::SubShapeID place;
+    Hit hit;
+};
+
+/// Each body's user data must be its `BodyId`.
+[[nodiscard]] std::optional<Touch> first_touch(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe);
+
+}  // namespace meshsmith::physics::engine

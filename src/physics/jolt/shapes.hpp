@@ -1,0 +1,24 @@
+#pragma once
+
+#include "physics/jolt/library.hpp"
+// After Jolt.h.
+#include <Jolt/Physics/Collision/Shape/CompoundShape.h>
+
+namespace meshsmith::physics::engine {
+
+/// Jolt drops triangles under a square millimetre, so a mesh is cooked as large as it can ever be.
+inline constexpr float cooked_mesh_size = max_scale;
+
+struct Piece {
+    JPH::ShapeRefC shape;
+};
+
+struct Shape {
+    JPH::ShapeRefC whole;                          ///< Its centre of mass is exactly its origin.
+    const JPH::CompoundShape* compound = nullptr;  ///< Within the whole, if there are several children.
+    std::uint32_t only_part = 0;                   ///< If there are not.
+};
+
+[[nodiscard]] std::uint32_t part_at(const Shape& shape, const JPH::SubShapeID& place);
+
+}  // namespace meshsmith::physics::engine

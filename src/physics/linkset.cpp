@@ -1,0 +1,120 @@
+#include "physics/linkset.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <glm/common.hpp>
+#include <glm/gtc/quaternion.hpp>
+
+#include "core/findings.hpp"
+#include "core/text.hpp"
+#include "physics/checks.hpp"
+
+namespace meshsmith::physics {
+namespace {
+
+/// In metres. Floats cannot tell apart the two sides of anything much thinner, high in a region.
+constexpr double least_thickness = 0.001;
+constexpr std::uint64_t bytes_per_child = 1024;
+/// A year: a limit that means "never" must not overflow the clock.
+constexpr std::uint64_t longest_wait = 365ULL * 24 * 60 * 60 * 1000;
+
+void report_for_part(Findings& all, std::size_t part, Findings faults) {
+    for (Finding& fault : faults) {
+        fault.where = concat("part ", part, fault.where.empty() ? "" : ", ", fault.where);
+        report(all, std::move(fault));
+    }
+}
+
+Findings linkset_faults(std::span<const Part> parts, Motion motion, const CollisionLimits& limits) {
+    Findings faults;
+    std::uint64_t children = 0;
+    std::uint64_t bytes = 0;
+    std::set<Geometry> distinct;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const Part& part = parts[index];
+        report_for_part(faults, index, faults_of(part.pose));
+        children += part.geometry.mesh ? 1 : part.geometry.convex->hulls.size();
+        if (distinct.insert(part.geometry).second) bytes += bytes_to_cook(part.geometry);
+    }
+    bytes += children * bytes_per_child;
+
+    if (children > limits.compound_children)
+        faults.push_back({.code = Code::collision_too_large,
+                          .message = concat("The body is made of ", counted(children, "shape"), "."),
+                          .found = figure(children),
+                          .limit = figure(limits.compound_children),
+                          .remedy = "Link fewer parts, or give them fewer hulls."});
+    if (bytes > limits.bytes)
+        faults.push_back({.code = Code::collision_too_large,
+                          .message = concat("Preparing the shape would take ", counted(bytes, "byte"), " of memory."),
+                          .found = figure(bytes),
+                          .limit = figure(limits.bytes),
+                          .remedy = "Link fewer parts, or use simpler collision."});
+    if (children == 0 && motion == Motion::dynamic)
+        faults.push_back({.code = Code::invalid_collision,
+                          .message = "No part has a hull, so the body would have no mass.",
+                          .remedy = "Give a part collision, or make the body static."});
+    return faults;
+}
+
+/// The pose, in the body's frame, of a box within a part.
+Pose pose_of(const ReferenceBox& box, const Pose& part) {
+    const glm::dquat rotation = glm::normalize(part.rotation);
+    return {.position = part.position + rotation * (box.center * part.scale),
+            .rotation = rotation,
+            .scale = glm::max(box.extent * part.scale, glm::dvec3(least_thickness))};
+}
+
+Solid solid_of(ShapeKind kind, const CookedPiece& piece) {
+    if (kind == ShapeKind::box) return solid_box();
+    return kind == ShapeKind::sphere ? solid_ball() : piece.solid;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Part> parts, Motion motion,
+                                                             const CollisionLimits& limits,
+                                                             const CookedSupply& supply) {
+    const Deadline deadline(std::min(limits.milliseconds, longest_wait));
+    Findings faults = linkset_faults(parts, motion, limits);
+    if (!faults.empty()) return refused_for(std::move(faults));
+
+    std::map<Geometry, std::shared_ptr<const Cooked>> cooked;
+    std::vector<engine::Child> children;
+    std::vector<Solid> solids;
+    for (std::uint32_t index = 0; index < parts.size(); ++index) {
+        const Part& part = parts[index];
+        if (part.kind == ShapeKind::none) continue;
+        std::shared_ptr<const Cooked>& pieces = cooked[part.geometry];
+        if (!pieces) {
+            auto supplied = supply(part.geometry, deadline);
+            if (!supplied) {
+                report_for_part(faults, index, std::move(supplied).error().refusals);
+                return refused_for(std::move(faults));
+            }
+            if (deadline.passed()) return refused(timed_out(limits));
+            pieces = *std::move(supplied);
+        }
+        for (const CookedPiece& piece : *pieces) {
+            const Pose pose = pose_of(part.kind == ShapeKind::sphere ? ReferenceBox{} : piece.box, part.pose);
+            children.push_back({.kind = part.kind, .piece = piece.piece.get(), .pose = pose, .part = index});
+            if (motion == Motion::dynamic) solids.push_back(posed(solid_of(part.kind, piece), pose));
+        }
+    }
+
+    std::optional<Solid> solid;
+    if (motion == Motion::dynamic) {
+        solid = combined(solids);
+        for (engine::Child& child : children) child.pose.position -= solid->center;
+    }
+    auto shape = engine::assemble(children);
+    if (!shape)
+        return refused({.code = Code::collision_too_large,
+                        .message = concat(engine_name(), " could not join the parts: ", shape.error()),
+                        .remedy = "Link fewer parts, or use fewer triangles."});
+    return std::make_shared<const PreparedShape>(*std::move(shape), solid);
+}
+
+}  // namespace meshsmith::physics

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "physics/cooked.hpp"
+
+namespace meshsmith::physics {
+
+struct PreparedShape {
+    std::shared_ptr<const engine::Shape> shape;  ///< About the solid's centre, if there is one.
+    std::optional<Solid> solid;                  ///< Nothing for a static shape.
+};
+
+enum class Motion { fixed, dynamic };
+
+struct Part {
+    ShapeKind kind{};
+    Geometry geometry;
+    Pose pose;
+};
+
+using CookedSupply = std::function<Result<std::shared_ptr<const Cooked>>(const Geometry&, const Deadline&)>;
+
+/// Checks the parts against the limits, asks once for each distinct geometry, and joins them into one shape.
+[[nodiscard]] Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Part> parts, Motion motion,
+                                                                           const CollisionLimits& limits,
+                                                                           const CookedSupply& supply);
+
+}  // namespace meshsmith::physics
