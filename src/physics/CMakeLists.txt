@@ -1,7 +1,7 @@
 find_package(Jolt CONFIG REQUIRED)
 
 # Another engine would be a folder beside jolt/ that defines what engine.hpp declares.
-set(adapter jolt/casts.cpp jolt/cooking.cpp jolt/library.cpp jolt/shapes.cpp jolt/simulation.cpp)
+set(adapter jolt/casts.cpp jolt/contacts.cpp jolt/cooking.cpp jolt/library.cpp jolt/shapes.cpp jolt/simulation.cpp)
 
 meshsmith_module(physics
     SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp memory_cache.cpp shape_cache.cpp solid.cpp world.cpp

@@ -89,16 +89,21 @@ TEST(PhysicsShape, EnforcesItsLimits) {
     EXPECT_THAT(prepared({.milliseconds = 0}), ElementsAre("collision_timeout"));
 }
 
-TEST(PhysicsShape, JoinsTheLargestMeshWithTheMostChildren) {
+TEST(PhysicsShape, JoinsTheLargestMeshWithAFullLinksetButNotWithTheMostChildren) {
     const CollisionSource floor = sheet(223);
-    std::vector<StaticPart> parts(1023, {corner(), {.position = {0, 0, -5}}});
+    std::vector<StaticPart> parts(255, {corner(), {.position = {0, 0, -5}}});
     parts.push_back({floor, {.scale = {64, 64, 1}}});
+    ShapeCache cache;
     World world = empty_space();
-    must(world.add(must(ShapeCache().prepare_static(parts)), {}));
+    must(world.add(must(cache.prepare_static(parts)), {}));
 
     const auto hit = must(world.cast_ray({.origin = {31, -30, 5}, .direction = {0, 0, -1}, .distance = 9}));
-    EXPECT_EQ(hit.value().part, 1023U);
+    EXPECT_EQ(hit.value().part, 255U);
     EXPECT_NEAR(hit.value().distance, 5, 1e-3);
+
+    // Jolt has 32 bits to name both a child and a triangle within it.
+    parts.resize(1024, {corner(), {}});
+    EXPECT_THAT(refusals(cache.prepare_static(parts)), ElementsAre("collision_too_large"));
 }
 
 /// Balls, rough boxes and cylinders, which are full of nearly coplanar points; squashed, turned and shrunk.

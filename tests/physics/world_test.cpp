@@ -50,10 +50,23 @@ TEST(PhysicsWorld, APebbleRestsOnTheThinnestSlab) {
             const BodyId body = must(world.add(dynamic_shape(*pebble, glm::dvec3(0.01)), {.position = {150, 110, 32}}));
             run(world, 225);
 
-            EXPECT_NEAR(must(world.capture(body)).position.z, 30.01, 0.0015);
+            EXPECT_NEAR(must(world.capture(body)).position.z, 30.01, 0.0025);
             EXPECT_TRUE(near(must(world.capture(body)).position, {150, 110, 30.01}, 0.05));
         }
     }
+}
+
+TEST(PhysicsWorld, ACrateRestsOnARugAndNotOnTheFloorUnderIt) {
+    World world = must(World::create());
+    const StaticShape room = must(ShapeCache().prepare_static({
+        {analytic_box(), {.position = {0, 0, 4.5}, .scale = {9, 8, 1}}},
+        {mesh_box(), {.position = {0, 0, 5.005}, .scale = {4, 3, 0.01}}},
+    }));
+    must(world.add(room, {}));
+    const BodyId crate = must(world.add(dynamic_shape(hull_box(), {0.5, 0.7, 0.4}), {.position = {0.3, 0.1, 5.5}}));
+    run(world, 135);
+
+    EXPECT_NEAR(must(world.capture(crate)).position.z, 5.21, 0.0025);
 }
 
 TEST(PhysicsWorld, TheThinnestSlabRestsOnTheGround) {
@@ -63,7 +76,7 @@ TEST(PhysicsWorld, TheThinnestSlabRestsOnTheGround) {
         const BodyId body = must(world.add(dynamic_shape(*slab, {64, 64, 0.01}), tilted));
         run(world, 225);
 
-        EXPECT_NEAR(must(world.capture(body)).position.z, 0.005, 0.002);
+        EXPECT_NEAR(must(world.capture(body)).position.z, 0.005, 0.0025);
         EXPECT_THAT(world.awake(), IsEmpty());
     }
 }

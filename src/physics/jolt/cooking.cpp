@@ -1,6 +1,7 @@
 #include "physics/jolt/shapes.hpp"
 // After Jolt.h.
 #include <map>
+#include <random>
 
 #include <Jolt/Core/StreamIn.h>
 #include <Jolt/Core/StreamOut.h>
@@ -17,9 +18,9 @@ namespace {
 /// Raise it when anything here changes what is cooked.
 constexpr int recipe = 1;
 
-/// As shares of the hull's box. The first is under 3 mm at the largest scale; Jolt's floats
-/// fail on some nearly coplanar faces, and then a looser one merges them.
-constexpr std::array hull_tolerances{1e-5F, 3e-5F, 1e-4F, 3e-4F, 1e-3F, 3e-3F, 1e-2F};
+/// As a share of the hull's box: under 3 mm at the largest scale.
+constexpr float hull_tolerance = 1e-5F;
+constexpr float loosest_hull_tolerance = 1e-2F;
 
 struct Output final : JPH::StreamOut {
     void WriteBytes(const void* data, std::size_t size) override {
@@ -96,11 +97,17 @@ std::expected<SharedPiece, std::string> cook_hull(const Hull& hull) {
     // No convex radius: it would round the corners by different amounts under an uneven scale.
     JPH::ConvexHullShapeSettings settings;
     settings.mMaxConvexRadius = 0;
+    settings.mHullTolerance = hull_tolerance;
     for (const glm::vec3& point : hull) settings.mPoints.emplace_back(point.x, point.y, point.z);
-    for (const float tolerance : hull_tolerances) {
+
+    // Jolt's floats fail on some nearly coplanar faces. Shaking the points, a little more each time, gets past that.
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): a source always cooks to the same bytes.
+    const auto shake = [&] { return (static_cast<float>(random() % 2001) / 1000 - 1) * settings.mHullTolerance; };
+    while (settings.Create().HasError() && settings.mHullTolerance < loosest_hull_tolerance) {
         settings.ClearCachedResult();
-        settings.mHullTolerance = tolerance;
-        if (settings.Create().IsValid()) break;
+        for (std::size_t i = 0; i < hull.size(); ++i)
+            settings.mPoints[i] = {hull[i].x + shake(), hull[i].y + shake(), hull[i].z + shake()};
+        settings.mHullTolerance *= 1.25F;
     }
     return piece_from(settings.Create());
 }

@@ -1,4 +1,5 @@
 #include "physics/jolt/casts.hpp"
+#include "physics/jolt/contacts.hpp"
 #include "physics/jolt/shapes.hpp"
 // After Jolt.h.
 #include <Jolt/Core/JobSystemSingleThreaded.h>
@@ -12,8 +13,6 @@ namespace {
 constexpr JPH::ObjectLayer static_layer = 0;
 constexpr JPH::ObjectLayer dynamic_layer = 1;
 
-/// How far bodies may sink into each other. Jolt's usual 2 cm would swallow the smallest prim whole.
-constexpr float penetration_slop = 0.001F;
 /// A needle's true inertia about its length is so small beside the others that the solver would blow up.
 constexpr float least_inertia_ratio = 1e-3F;
 
@@ -72,9 +71,7 @@ public:
         const JPH::uint capacity = 2 * options.max_bodies + 2048;
         system_.Init(capacity, 0, 2 * options.max_contacts, options.max_contacts, trees_, every_tree_, every_pair_);
         system_.SetGravity(to_jolt(options.gravity));
-        JPH::PhysicsSettings settings;
-        settings.mPenetrationSlop = penetration_slop;
-        system_.SetPhysicsSettings(settings);
+        allow_thin_shapes(system_);
 
         if (!options.ground_height) return;
         ground_.whole = new JPH::PlaneShape(JPH::Plane(JPH::Vec3::sAxisZ(), 0), nullptr, max_coordinate);
