@@ -76,6 +76,8 @@ void collide_nearest_layers(const JPH::Body& first, const JPH::Body& second, JPH
 void allow_thin_shapes(JPH::PhysicsSystem& system) {
     JPH::PhysicsSettings settings;
     settings.mPenetrationSlop = penetration_slop;
+    // Sweep slower bodies than usual: one that gets a third of the way through a thin wall may come out behind it.
+    settings.mLinearCastThreshold = 0.25F;
     system.SetPhysicsSettings(settings);
     system.SetSimCollideBodyVsBody(collide_nearest_layers);
 }
