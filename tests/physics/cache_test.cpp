@@ -31,7 +31,7 @@ std::array<std::uint64_t, 4> counts(const ShapeCache& cache) {
 
 TEST(PhysicsCache, CooksOnceForEveryScalePoseAndMotion) {
     ShapeCache cache;
-    const CollisionSource copy = doorway();
+    const CollisionSource copy{.convex = doorway().convex};
     must(cache.prepare_static({{doorway(), {}}, {doorway(), {.position = {1, 2, 3}}}}));
     must(cache.prepare_static({{copy, {.scale = {0.01, 64, 3}}}}));
     must(cache.prepare_dynamic({{copy.convex, {.rotation = quarter_turn}}}));

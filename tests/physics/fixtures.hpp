@@ -29,7 +29,7 @@ using ::testing::IsEmpty;
 [[nodiscard]] const CollisionSource& doorway();
 
 /// A quarter turn about Z, which takes X to Y.
-inline const glm::dquat quarter_turn{0.7071067811865476, 0, 0, 0.7071067811865476};
+inline constexpr glm::dquat quarter_turn{0.7071067811865476, 0, 0, 0.7071067811865476};
 
 template <typename T>
 T must(Result<T> result) {
