@@ -11,7 +11,6 @@ add_executable(meshsmith_tests
     formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
     formats/slmesh_test.cpp
     lod/authored_test.cpp lod/generated_test.cpp
-    collision/bounding_hull_test.cpp
     surface/bake_test.cpp surface/sampling_test.cpp surface/texture_test.cpp
     gate/gate_test.cpp
     convert/assemble_test.cpp convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp
@@ -26,6 +25,7 @@ set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shape
 set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)
+add_subdirectory(collision)
 add_subdirectory(physics)
 
 # The seed is fixed so that a failure can be repeated; run the binary with another RC_PARAMS to explore.

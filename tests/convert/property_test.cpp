@@ -37,8 +37,10 @@ void refused_or_sound(const Bytes& file) {
     for (const Finding& refusal : verdict.refusals) RC_ASSERT(!refusal.message.empty() && !refusal.remedy.empty());
     if (!conversion) return;
     RC_ASSERT(parse_json(conversion->manifest).has_value());
-    for (const Rendition& rendition : conversion->renditions)
+    for (const Rendition& rendition : conversion->renditions) {
         if (rendition.kind == "sl-mesh") RC_ASSERT(check(rendition.bytes).accepted());
+        if (rendition.kind == "collision") RC_ASSERT(read_collision(rendition.bytes).has_value());
+    }
 }
 
 GlbBuilder small_scene() {
@@ -73,7 +75,14 @@ RC_GTEST_PROP(Property, AnySoupOfTrianglesConvertsWithinTolerance, ()) {
     for (std::size_t left = pick(80); left > 0; --left)
         soup.triangles.push_back({pick_vertex(), pick_vertex(), pick_vertex()});
 
-    const Conversion conversion = converted(glb_of(soup));
+    GlbBuilder builder;
+    builder.add(soup, std::array{"", "", "Soup-col", "Soup-convcol"}[pick(4)]);
+    if (pick(4) == 0) builder.add(soup, "UCX_Soup");
+    const Conversion conversion =
+        converted(builder.glb(),
+                  {.collision = std::array{Collision::hulls, Collision::mesh, Collision::hull, Collision::box}[pick(4)],
+                   .size = std::array{0.02, 1.0, 8.0, 64.0}[pick(4)]});
+    RC_ASSERT(read_collision(conversion.renditions.back().bytes).has_value());
     RC_ASSERT(drawn(conversion).triangles.size() == soup.triangles.size());
     for (const LevelReport& level : conversion.levels) RC_ASSERT(level.pixels <= 2 && level.triangles > 0);
 }
@@ -115,6 +124,15 @@ RC_GTEST_PROP(Property, NoDamagedImageOrMaterialEndsTheProcess, ()) {
     const auto conversion = convert(file, {.max_texture_size = 64}, {.max_image_side = 512});
     const bool answered =
         conversion ? !conversion->renditions.empty() : !conversion.error().refusals.at(0).remedy.empty();
+    RC_ASSERT(answered);
+}
+
+RC_GTEST_PROP(Property, ADamagedCollisionSourceIsRefusedOrValid, ()) {
+    static const Bytes whole = converted(small_scene().glb(), {.collision = Collision::mesh}).renditions.back().bytes;
+    Bytes file = whole;
+    damage(file);
+    const auto source = read_collision(file);
+    const bool answered = source ? check_collision(*source).empty() : !source.error().refusals.at(0).remedy.empty();
     RC_ASSERT(answered);
 }
 

@@ -26,7 +26,9 @@ const readers = {
       indices: face.triangleList ?? [],
     });
     const levels = Object.entries(mesh.lodLevels).map(([name, faces]) => [name, faces.map(describe)]);
-    return { ...Object.fromEntries(levels), hull: coordinates(mesh.physicsConvex?.boundingVerts) };
+    const points = coordinates(mesh.physicsConvex?.positions);
+    const hulls = (mesh.physicsConvex?.hullList ?? []).map((size) => points.splice(0, 3 * size));
+    return { ...Object.fromEntries(levels), hull: coordinates(mesh.physicsConvex?.boundingVerts), hulls };
   },
 
   async material(bytes) {

@@ -181,7 +181,7 @@ TEST(Bake, SkippingTexturesLeavesNoGlowOrMetalThatAMapWouldHaveMasked) {
     const ViewerMaterial material = baked(
         R"({"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}})",
         {chart()}, {.skip_textures = true});
-    EXPECT_EQ(material.conversion().renditions.size(), 2);
+    EXPECT_FALSE(std::ranges::contains(material.conversion().renditions, "j2c-texture", &Rendition::kind));
     EXPECT_FALSE(material["emissiveFactor"].exists());
     EXPECT_EQ(material.factor("metallicFactor").x, 0);
 }
