@@ -16,6 +16,7 @@ add_executable(meshsmith_tests
     convert/assemble_test.cpp convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp
     convert/property_test.cpp
     cli/cli_test.cpp)
+add_subdirectory(prim)
 target_include_directories(meshsmith_tests PRIVATE .)
 target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main
     libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg Qhull::qhull_r rapidcheck)

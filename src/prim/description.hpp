@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/json_view.hpp"
+#include "meshsmith/prim.hpp"
+#include "model/geometry.hpp"
+
+namespace meshsmith::prim {
+
+/// A prim as JSON gives it.
+struct Description {
+    PrimShape shape;       ///< Without its map.
+    std::string map_name;  ///< Empty if there is none.
+    DVec3 scale{1};
+    Findings warnings;
+};
+
+/// Checks keys, types and scale, and gives every fault at once. The shape's ranges are left to `unpack`.
+[[nodiscard]] Result<Description> read_description(JsonView json);
+
+}  // namespace meshsmith::prim

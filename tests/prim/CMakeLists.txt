@@ -1,0 +1,2 @@
+target_sources(meshsmith_tests PRIVATE corpus_test.cpp description_test.cpp fixtures.cpp geometry_test.cpp
+    sculpt_test.cpp)
