@@ -1,4 +1,5 @@
-add_executable(meshsmith arguments.cpp commands.cpp convert_command.cpp main.cpp print.cpp progress_bar.cpp)
+add_executable(meshsmith arguments.cpp commands.cpp convert_command.cpp main.cpp prim_command.cpp print.cpp
+    progress_bar.cpp)
 target_link_libraries(meshsmith PRIVATE meshsmith_convert meshsmith_store CLI11::CLI11)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)

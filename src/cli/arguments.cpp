@@ -65,9 +65,10 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         added.callback([&arguments, command] { arguments.command = command; });
         added.add_flag("--json", arguments.json, "Print one JSON document and nothing else");
         if (command == Command::policy) return added;
-        auto* files = added.add_option("FILE", arguments.files, "A GLB, or a viewer's mesh, material or texture")
-                          ->required()
-                          ->type_name("");
+        auto* files = command == Command::prim
+                          ? added.add_option("SHAPE.json", arguments.files, "The prim's parameters: see docs/prims.md")
+                          : added.add_option("FILE", arguments.files, "A GLB, or a viewer's mesh, material or texture");
+        files->required()->type_name("");
         if (command != Command::convert) files->expected(1);
         added.add_option("--policy", arguments.policy_file, "Use this acceptance policy instead of the default")
             ->type_name("FILE");
@@ -83,6 +84,10 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
                            arguments, collision);
     add_command(Command::inspect, "inspect", "Say what a file holds");
+    add_command(Command::prim, "prim", "A parametric or sculpted prim to a GLB in metres, with its collision")
+        .add_option("-o,--output", arguments.output, "The folder to write")
+        ->required()
+        ->type_name("DIR");
     add_command(Command::policy, "policy", "Print the default acceptance policy as JSON");
 
     try {
@@ -106,7 +111,7 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hulls, hull, mesh, box or none."),
                            arguments.json);
     arguments.options.collision = *shape;
-    if (arguments.command == Command::convert && arguments.output.empty())
+    if ((arguments.command == Command::convert || arguments.command == Command::prim) && arguments.output.empty())
         return wrong_usage("--output is empty. Give a folder.", arguments.json);
     if (const Findings faults = check_options(arguments.options); !faults.empty())
         return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);

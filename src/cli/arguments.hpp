@@ -11,7 +11,7 @@ namespace meshsmith::cli {
 /// The exit status. Of several in one batch, the highest is returned.
 enum class Status { done, refused, wrong_usage, failed };
 
-enum class Command { check, policy, convert, inspect };
+enum class Command { check, policy, convert, inspect, prim };
 
 struct Arguments {
     Command command{};

@@ -80,6 +80,7 @@ Status run(const Arguments& arguments) {
         case Command::check: return run_check(arguments, *policy);
         case Command::convert: return run_convert(arguments, *policy);
         case Command::inspect: return run_inspect(arguments, *policy);
+        case Command::prim: return run_prim(arguments, *policy);
         case Command::policy: print(to_json(*policy));
     }
     return Status::done;

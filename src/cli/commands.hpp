@@ -10,6 +10,7 @@ namespace meshsmith::cli {
 
 [[nodiscard]] Status run(const Arguments& arguments);
 [[nodiscard]] Status run_convert(const Arguments& arguments, const Policy& policy);
+[[nodiscard]] Status run_prim(const Arguments& arguments, const Policy& policy);
 
 /// Why a file was not dealt with: the gate's verdict, or trouble reading or writing.
 using Failure = std::variant<Verdict, store::FileError>;

@@ -144,6 +144,22 @@ std::string describe_conversion(std::string_view file, std::string_view folder, 
                   two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n", warnings);
 }
 
+std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion) {
+    const CollisionReport& collision = conversion.collision;
+    const auto shape = [&](ShapeKind kind) {
+        if (kind == ShapeKind::box || kind == ShapeKind::sphere) return concat("a ", to_string(kind));
+        return kind == ShapeKind::trimesh
+                   ? counted(collision.triangles, "triangle")
+                   : concat(counted(collision.hulls, "hull"), " of ", grouped(collision.vertices), " vertices");
+    };
+    const glm::dvec3& scale = conversion.scale;
+    return concat(printable(file), " -> ", printable(folder), "\n  ", conversion.renditions.front().file, ", ",
+                  counted(conversion.faces, "face"), ", ", rounded(scale.x), " x ", rounded(scale.y), " x ",
+                  rounded(scale.z), " m, ", counted(conversion.levels.front().triangles, "triangle"), "\n  collision ",
+                  shape(collision.as_static), " if static, ", shape(collision.as_dynamic), " if dynamic\n",
+                  describe_findings("warning", conversion.warnings));
+}
+
 std::string describe_contents(std::string_view file, JsonView contents) {
     std::string text = printable(file) + "\n";
     for (const auto& [key, value] : contents.members()) {

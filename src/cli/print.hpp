@@ -17,6 +17,7 @@ void print_error(std::string_view message, bool json);
 [[nodiscard]] std::string describe_verdict(std::string_view file, const Verdict& verdict);
 [[nodiscard]] std::string describe_conversion(std::string_view file, std::string_view folder,
                                               const Conversion& conversion);
+[[nodiscard]] std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion);
 
 /// What `inspect` returned, as an outline.
 [[nodiscard]] std::string describe_contents(std::string_view file, JsonView contents);

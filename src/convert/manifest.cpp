@@ -9,11 +9,15 @@ namespace meshsmith {
 
 std::string write_manifest(ByteView source, gate::Format format, const Options& options, const Conversion& conversion,
                            const Json::Object& details) {
+    return write_manifest(source, to_string(format), json_of(options), conversion, details);
+}
+
+std::string write_manifest(ByteView source, std::string_view format, const Json& options, const Conversion& conversion,
+                           const Json::Object& details) {
     Json manifest = Json::object(
         {{"generator", generator()},
-         {"source",
-          Json::object({{"format", to_string(format)}, {"sha256", sha256(source)}, {"bytes", source.size()}})},
-         {"options", json_of(options)}});
+         {"source", Json::object({{"format", format}, {"sha256", sha256(source)}, {"bytes", source.size()}})},
+         {"options", options}});
     if (conversion.parts > 0) {
         manifest["referenceExtent"] = Json::vector(conversion.box.extent);
         manifest["referenceCenter"] = Json::vector(conversion.box.center);

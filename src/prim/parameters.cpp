@@ -194,7 +194,7 @@ Result<Parameters> unpack(const PrimShape& shape, Findings& warnings) {
     const int profile_curve = unpack_profile(shape, parameters, warnings);
     unpack_path(shape, parameters, warnings);
     const bool tapers = parameters.course == Course::line && parameters.scale != Parameters{}.scale;
-    parameters.split_edges = !(tapers && profile_curve >= 1 && profile_curve <= 4);
+    parameters.split_edges = !tapers || profile_curve < 1 || profile_curve > 4;
     return parameters;
 }
 

@@ -131,5 +131,22 @@ TEST(PrimCorpus, EveryRowIsWhatTheViewerDraws) {
     }
 }
 
+TEST(PrimCorpus, CollisionIsHalcyonsChoiceUnlessThatIsNotTheShapeSeen) {
+    const std::vector<Row> rows = corpus_rows();
+    if (rows.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
+    for (Row row : rows) {
+        SCOPED_TRACE(row["name"]);
+        // Halcyon overlooks a sphere's skew, and takes any static prim under 5 cm for its box.
+        if (row["name"] == "sphere_skew") row["dynamic"] = "hulls";
+        if (row["name"] == "sphere_skew" || row["name"] == "box_tiny_cut") row["static"] = "trimesh";
+        const prim::Description prim = described(row);
+        const auto source = prim_collision(prim.shape).value().source;
+        EXPECT_EQ(to_string(static_kind(*source, prim.scale)), row["static"]);
+        // It also decomposes prims that are convex already.
+        const bool convex = row["dynamic"] == "hulls" && source->convex.hulls.size() == 1;
+        EXPECT_EQ(to_string(dynamic_kind(source->convex, prim.scale)), convex ? "hull" : row["dynamic"]);
+    }
+}
+
 }  // namespace
 }  // namespace meshsmith::testing
