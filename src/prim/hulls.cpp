@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_hulls = 32;
 
 /// By how much a further hull must improve the fit, in radii of the prim.
-constexpr float price_of_a_hull = 0.005F;
+constexpr float price_of_a_hull = 0.003F;
 
 /// A source has no scale, so flat pieces are thickened as for a large prim, where that changes least.
 collision::Frame frame_round(const std::vector<Vec3>& points) {
