@@ -1,3 +1,5 @@
+#include <random>
+
 #include "collision/convex_hull.hpp"
 #include "core/parallel.hpp"
 #include "formats/image/codecs.hpp"
@@ -6,9 +8,6 @@
 
 namespace meshsmith::testing {
 namespace {
-
-const DVec3 even(2);
-const DVec3 uneven(2, 3, 4);
 
 CollisionSource source_of(const PrimShape& shape, const Policy& policy = {}) {
     return *prim_collision(shape, policy).value().source;
@@ -54,6 +53,8 @@ PrimShape sculpted_sheet(double tilt) {
 }
 
 TEST(PrimCollision, ShapesAreAnalyticOnlyWhereThatIsExact) {
+    const DVec3 even(2);
+    const DVec3 uneven(2, 3, 4);
     EXPECT_EQ(kinds({}, uneven), "box box");
     EXPECT_EQ(kinds({.profile_curve = 17, .path_skew = 30}, uneven), "box box");  // Neither has an effect.
     EXPECT_EQ(kinds({.path_shear_x = 1}, even), "trimesh hull");
@@ -111,10 +112,9 @@ TEST(PrimCollision, TighterLimitsAreKeptAndLostTrianglesAreReported) {
 }
 
 TEST(PrimCollision, RandomPrimsAreValidAndTheirHullsHoldWhatIsDrawn) {
-    std::mt19937 random(5);
-    for (int i = 0; i < 200; ++i) {
-        SCOPED_TRACE(i);
-        const PrimShape shape = random_prim(random);
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        SCOPED_TRACE(seed);
+        const PrimShape shape = random_prim(seed);
         const CollisionSource source = source_of(shape);
         EXPECT_THAT(codes(check_collision(source)), IsEmpty());
         EXPECT_LE(source.convex.hulls.size(), 32);
@@ -126,10 +126,12 @@ TEST(PrimCollision, RandomPrimsAreValidAndTheirHullsHoldWhatIsDrawn) {
 }
 
 TEST(PrimCollision, AnyBytesAtAllMakeAPrim) {
-    std::mt19937 random(6);
-    const auto fill = [&]<typename... Packed>(Packed&... fields) { ((fields = static_cast<Packed>(random())), ...); };
-    for (int i = 0; i < 200; ++i) {
-        SCOPED_TRACE(i);
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        SCOPED_TRACE(seed);
+        std::mt19937 random(seed);
+        const auto fill = [&]<typename... Packed>(Packed&... fields) {
+            ((fields = static_cast<Packed>(random())), ...);
+        };
         PrimShape s;
         fill(s.path_curve, s.profile_curve, s.path_begin, s.path_end, s.path_scale_x, s.path_scale_y, s.path_shear_x,
              s.path_shear_y, s.path_twist, s.path_twist_begin, s.path_radius_offset, s.path_taper_x, s.path_taper_y,

@@ -10,11 +10,10 @@ TEST(PrimCooking, RandomPrimsCookAtEveryExtremeOfScale) {
     const std::vector<DVec3> scales{{1, 1, 1},      {0.01, 0.01, 0.01}, {256, 256, 256}, {0.01, 256, 256},
                                     {256, 0.01, 1}, {0.01, 0.01, 256},  {64, 10, 0.01}};
     physics::ShapeCache cache;
-    std::mt19937 random(7);
-    for (int i = 0; i < 300; ++i) {
-        const auto source = prim_collision(random_prim(random)).value().source;
+    for (unsigned seed = 1000; seed < 1300; ++seed) {
+        const auto source = prim_collision(random_prim(seed)).value().source;
         for (const DVec3& scale : scales) {
-            SCOPED_TRACE(concat("prim ", i, " at ", Json::vector(scale).compact()));
+            SCOPED_TRACE(concat("seed ", seed, " at ", Json::vector(scale).compact()));
             const auto fixed = cache.prepare_static({{.source = *source, .pose = {.scale = scale}}});
             EXPECT_TRUE(fixed) << to_json(fixed.error());
             const auto moving = cache.prepare_dynamic({{.source = source->convex, .pose = {.scale = scale}}});

@@ -1,5 +1,7 @@
 #include "prim/fixtures.hpp"
 
+#include <random>
+
 namespace meshsmith::testing {
 
 PrimShape plain_cylinder() {
@@ -29,7 +31,8 @@ PrimShape sculpt_of(std::uint8_t sculpt_type, Bytes map) {
     return {.path_curve = 32, .profile_curve = 0, .sculpt_type = sculpt_type, .sculpt_map = std::move(map)};
 }
 
-PrimShape random_prim(std::mt19937& random) {
+PrimShape random_prim(unsigned seed) {
+    std::mt19937 random(seed);
     const auto vary = [&]<typename Packed>(Packed& field, int least, int most) {
         const auto choice = random() % 10;
         if (choice == 0) field = static_cast<Packed>(random() % 2 == 0 ? least : most);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <random>
 
 #include "meshsmith/prim.hpp"
 #include "model/picture.hpp"
@@ -20,7 +19,7 @@ namespace meshsmith::testing {
 
 /// Any of the seven types, with each parameter plain, at an end of its range, or anywhere in it.
 /// Hollow, radius offset and skew may be past the limits that other parameters set them.
-[[nodiscard]] PrimShape random_prim(std::mt19937& random);
+[[nodiscard]] PrimShape random_prim(unsigned seed);
 
 [[nodiscard]] Surface surface_of(const PrimFace& face, const Vec3& scale = Vec3(1));
 [[nodiscard]] Surface whole_prim(const PrimShape& shape, const Vec3& scale = Vec3(1), std::size_t level = 0);

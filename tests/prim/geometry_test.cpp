@@ -154,10 +154,9 @@ TEST(PrimGeometry, IllegalValuesAreClampedAndNamed) {
 }
 
 TEST(PrimGeometry, RandomPrimsAreSoundAndClosedWhereTheViewersAre) {
-    std::mt19937 random(4);
-    for (int i = 0; i < 200; ++i) {
-        SCOPED_TRACE(i);
-        const PrimShape shape = random_prim(random);
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        SCOPED_TRACE(seed);
+        const PrimShape shape = random_prim(seed);
         const PrimMesh mesh = prim_mesh(shape).value();
         for (const std::vector<PrimFace>& faces : mesh.levels) {
             ASSERT_EQ(faces.size(), mesh.levels[high].size());
