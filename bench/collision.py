@@ -18,9 +18,10 @@ HULLS = 32
 OPTIONS = ("--skip-textures", "--max-hulls", str(HULLS))
 ROUNDS = 5
 PATIENCE_SECONDS = 120
+COACD_PREFIX = ROOT / "build/peers/conda"
 PEERS = {
     "V-HACD": ("node", ROOT / "bench/peers/vhacd.js"),
-    "CoACD": (ROOT / "build/peers/conda/bin/python", ROOT / "bench/peers/run_coacd.py"),
+    "CoACD": (COACD_PREFIX / "bin/python", ROOT / "bench/peers/run_coacd.py"),
 }
 FIGURES = ("blocked", "uncovered", "phantom")
 
@@ -75,7 +76,7 @@ def peer_fit(peer: str, model: Path, judge: Any) -> Fit | None:
         job, result = Path(folder, "job.json"), Path(folder, "result.json")
         triangles = numbers.reshape(-1, 3).tolist()
         job.write_text(json.dumps({"positions": positions.tolist(), "triangles": triangles, "hulls": HULLS}))
-        alone = {**os.environ, "OMP_NUM_THREADS": "1"}
+        alone = {**os.environ, "OMP_NUM_THREADS": "1", "CONDA_PREFIX": str(COACD_PREFIX)}
         try:
             words = [*PEERS[peer], job, result]
             subprocess.run(words, env=alone, capture_output=True, timeout=PATIENCE_SECONDS, check=True)

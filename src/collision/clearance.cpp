@@ -70,11 +70,11 @@ bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const 
 
 }  // namespace
 
-Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame) {
+Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float thrift) {
     const float metre = frame.metre;
     Walkways walkways = find_walkways(mesh, frame);
     for (Vec3& room : walkways.rooms) room *= metre;
-    const float vertex_price = vertex_price_by_area * area_of(whole);
+    const float vertex_price = thrift * vertex_price_by_area * area_of(whole);
     Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
                         .openings = std::move(walkways.openings),
                         .metre = metre,
@@ -92,8 +92,10 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
     const float care =
         clearance.hull_price * few_openings / std::max(static_cast<float>(clearance.openings.size()), few_openings);
     for (const Opening& opening : clearance.openings) {
-        for (const Stance& stance : opening.sides)
-            for (const int ball : {1, 4}) add_comfort(stance.foot, ball, care / (jamb_worth_a_hull * metre));
+        for (const Stance& stance : opening.sides) {
+            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
+            for (const int ball : {2, 4}) add_comfort(stance.foot, ball, care / (jamb_worth_a_hull * metre));
+        }
         for (const Stance& stance : opening.path) {
             add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
             for (int ball = 0; ball < balls_in_an_avatar; ++ball) {

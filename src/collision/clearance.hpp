@@ -17,7 +17,7 @@ struct Clearance {
 };
 
 /// The mesh is in the frame's space, and `whole` is its hull.
-[[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame);
+[[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float thrift);
 
 /// A hull's volume does a little harm wherever it is, which decides what is too fine for the grid of air.
 inline constexpr float harm_of_swelling = 0.05F;

@@ -21,27 +21,20 @@ Children children_of(const Piece& piece, const Clearance& clearance) {
 }  // namespace
 
 std::vector<Piece> first_pieces(TriangleMesh mesh, const Clearance& clearance, const Budget& budget) {
-    std::vector<TriangleMesh> components = components_of(std::exchange(mesh, {}));
-    std::vector<std::pair<float, Index>> by_size;
-    for (Index i = 0; i < components.size(); ++i)
-        by_size.emplace_back(-length_squared(bounds_of(components[i].positions).extent()), i);
-    std::ranges::sort(by_size);
-
-    const std::size_t most_tried = std::min(components.size(), 3 * budget.hulls / 2);
-    std::vector<Piece> tried(most_tried);
-    parallel_for(most_tried,
-                 [&](std::size_t i) { tried[i] = piece_of(std::move(components[by_size[i].second]), clearance); });
+    const std::size_t most_apart = 3 * budget.hulls / 2;
+    std::vector<TriangleMesh> components = components_of(std::exchange(mesh, {}), most_apart);
+    std::vector<Piece> tried(std::min(components.size(), most_apart));
+    parallel_for(tried.size(), [&](std::size_t i) { tried[i] = piece_of(std::move(components[i]), clearance); });
 
     std::vector<Piece> pieces;
-    TriangleMesh rest;
+    TriangleMesh rest = components.size() > most_apart ? std::move(components.back()) : TriangleMesh{};
     for (Piece& piece : tried) {
         if (piece.harm.total() <= clearance.hull_price) {
             pieces.push_back(std::move(piece));
         } else {
-            append(rest, piece.mesh);
+            append(rest, std::exchange(piece.mesh, {}));
         }
     }
-    for (std::size_t i = most_tried; i < by_size.size(); ++i) append(rest, components[by_size[i].second]);
     if (!rest.triangles.empty()) pieces.push_back(piece_of(std::move(rest), clearance));
     return pieces;
 }

@@ -10,16 +10,17 @@
 
 namespace meshsmith::collision {
 
-std::optional<Decomposition> decompose(const TriangleMesh& mesh, const Frame& frame, const Budget& asked,
+std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, const Budget& asked,
                                        const Deadline& deadline) {
     constexpr std::size_t typical_weight_of_a_hull = 11;
     Budget budget = asked;
     budget.hulls = std::clamp<std::size_t>(budget.hulls_and_vertices / typical_weight_of_a_hull, 1, budget.hulls);
     budget.hulls_for_openings = std::min(budget.hulls_for_openings, budget.hulls_and_vertices / (box_vertices + 1));
 
-    TriangleMesh placed = welded(mesh);
+    TriangleMesh placed = welded(std::exchange(mesh, {}));
     placed.positions = frame.from_unit_box(placed.positions);
-    const Clearance clearance = clearance_of(placed, convex_hull(placed.positions, {.least_gain = 0.001F}), frame);
+    const Clearance clearance =
+        clearance_of(placed, convex_hull(placed.positions, {.least_gain = 0.001F}), frame, budget.thrift);
     std::vector<Piece> pieces = first_pieces(std::move(placed), clearance, budget);
     cut_pieces(pieces, clearance, budget, deadline);
     const std::vector<Polytope> merged = merged_hulls(pieces, clearance, budget, deadline);
@@ -34,8 +35,8 @@ std::optional<Decomposition> decompose(const TriangleMesh& mesh, const Frame& fr
 }
 
 std::uint64_t bytes_to_decompose(std::uint64_t triangles) {
-    constexpr std::uint64_t for_the_grids = 48 << 20;
-    constexpr std::uint64_t for_a_triangle = 200;
+    constexpr std::uint64_t for_the_grids = 96 << 20;
+    constexpr std::uint64_t for_a_triangle = 160;
     return for_the_grids + for_a_triangle * triangles;
 }
 

@@ -16,6 +16,7 @@ struct Budget {
     std::size_t hull_vertices = 256;     ///< At least 8.
     std::size_t hulls_and_vertices =
         std::numeric_limits<std::size_t>::max();  ///< What physics weight counts; at least 9.
+    float thrift = 1;                             ///< Under 1, hulls and vertices are spent on finer detail.
 };
 
 struct Decomposition {
@@ -26,7 +27,7 @@ struct Decomposition {
 /// Hulls that cover any soup of triangles in the unit box, of which there must be one, and leave its
 /// air and its doorways clear. The same on every run and thread count. Nothing if the deadline passes.
 /// docs/collision.md describes the method.
-[[nodiscard]] std::optional<Decomposition> decompose(const TriangleMesh& mesh, const Frame& frame, const Budget& budget,
+[[nodiscard]] std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, const Budget& budget,
                                                      const Deadline& deadline = {});
 
 /// The memory that decomposing this many triangles can need, from above.

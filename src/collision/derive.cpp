@@ -86,13 +86,13 @@ private:
     }
 
     void derive() {
-        const TriangleMesh mesh = in_unit_box(drawn_mesh(model_), model_.box, overhang_);
+        TriangleMesh mesh = in_unit_box(drawn_mesh(model_), model_.box, overhang_);
         frame_ = frame_for(bounds_of(mesh.positions), scale_);
         switch (options_.collision) {
             case Collision::box: made_.source.convex = {.analytic = Analytic::box, .hulls = {box_hull(frame_)}}; break;
             case Collision::hull: made_.source.convex.hulls = {light_hull(mesh.positions)}; break;
             case Collision::mesh: keep_triangles(mesh, ""); [[fallthrough]];
-            case Collision::hulls: add_decomposition(mesh, budget_within(limits_.hulls)); break;
+            case Collision::hulls: add_decomposition(std::move(mesh), budget_within(limits_.hulls)); break;
             case Collision::none: break;
         }
     }
@@ -111,8 +111,8 @@ private:
         return budget;
     }
 
-    void add_decomposition(const TriangleMesh& mesh, const Budget& budget) {
-        const std::optional<Decomposition> found = decompose(mesh, frame_, budget, deadline_);
+    void add_decomposition(TriangleMesh mesh, const Budget& budget) {
+        const std::optional<Decomposition> found = decompose(std::move(mesh), frame_, budget, deadline_);
         if (!found) return;
         made_.source.convex.hulls.append_range(found->hulls);
         if (found->closed_openings.empty() || !made_.source.mesh.triangles.empty()) return;
@@ -206,11 +206,12 @@ private:
 
         if (too_many) {
             hulls.clear();
-            add_decomposition(all, {.hulls = limits_.hulls, .hull_vertices = limits_.hull_vertices});
+            add_decomposition(std::move(all),
+                              {.hulls = limits_.hulls, .hull_vertices = limits_.hull_vertices, .thrift = 0.01F});
             report_reduced(concat("The file's ", counted(convex.size(), "hull"), " were merged into ", hulls.size()),
                            convex.back().proxy->where, convex.size(), limits_.hulls);
         } else if (mixed) {
-            add_decomposition(triangles, budget_within(limits_.hulls - hulls.size()));
+            add_decomposition(std::move(triangles), budget_within(limits_.hulls - hulls.size()));
         }
     }
 

@@ -109,7 +109,7 @@ void add_triangle(Columns& columns, int width, const Corners& corners) {
 float cell_for(const TriangleMesh& mesh, const Frame& frame) {
     constexpr double finest = 0.05;
     constexpr double most_columns = 400'000;
-    constexpr double most_visits = 6e6;
+    constexpr double most_visits = 2e6;
     double area = 0;
     double length = 0;
     for (const Triangle& triangle : mesh.triangles) {

@@ -1,6 +1,7 @@
 #include "collision/triangles.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <meshoptimizer.h>
 
@@ -60,20 +61,32 @@ TriangleMesh clean(const TriangleMesh& mesh, std::size_t* slivers) {
     return kept;
 }
 
-std::vector<TriangleMesh> components_of(const TriangleMesh& mesh) {
+std::vector<TriangleMesh> components_of(const TriangleMesh& mesh, std::size_t most) {
     DisjointSets sets(mesh.positions.size());
     for (const Triangle& triangle : mesh.triangles) sets.join(triangle);
-    std::vector<TriangleMesh> components;
     std::vector<Index> component_of(mesh.positions.size(), no_index);
-    std::vector<Index> numbers(mesh.positions.size(), no_index);
+    std::vector<Box> boxes;
     for (const Triangle& triangle : mesh.triangles) {
         Index& component = component_of[sets.find(triangle[0])];
         if (component == no_index) {
-            component = static_cast<Index>(components.size());
-            components.emplace_back();
+            component = static_cast<Index>(boxes.size());
+            boxes.emplace_back();
         }
-        add_triangle(components[component], triangle, mesh.positions, numbers);
+        for (const Index vertex : triangle) boxes[component].add(mesh.positions[vertex]);
     }
+    std::vector<std::pair<float, Index>> by_size;
+    by_size.reserve(boxes.size());
+    for (const Box& box : std::exchange(boxes, {}))
+        by_size.emplace_back(-length_squared(box.extent()), static_cast<Index>(by_size.size()));
+    const std::size_t apart = std::min(most, by_size.size());
+    std::ranges::partial_sort(by_size, by_size.begin() + static_cast<std::ptrdiff_t>(apart));
+    std::vector<Index> ranks(by_size.size(), static_cast<Index>(apart));
+    for (Index rank = 0; rank < apart; ++rank) ranks[by_size[rank].second] = rank;
+
+    std::vector<TriangleMesh> components(apart + (apart < by_size.size() ? 1 : 0));
+    std::vector<Index> numbers(mesh.positions.size(), no_index);
+    for (const Triangle& triangle : mesh.triangles)
+        add_triangle(components[ranks[component_of[sets.find(triangle[0])]]], triangle, mesh.positions, numbers);
     return components;
 }
 

@@ -20,8 +20,9 @@ void append(TriangleMesh& whole, const TriangleMesh& piece);
 /// Welded, without slivers, repeated triangles or unused positions. `slivers` is told how many were dropped.
 [[nodiscard]] TriangleMesh clean(const TriangleMesh& mesh, std::size_t* slivers = nullptr);
 
-/// The mesh's connected pieces, in order of their first triangles.
-[[nodiscard]] std::vector<TriangleMesh> components_of(const TriangleMesh& mesh);
+/// A mesh's connected pieces, each by itself and largest first, except that all past the first `most` come last as one.
+[[nodiscard]] std::vector<TriangleMesh> components_of(const TriangleMesh& mesh,
+                                                      std::size_t most = std::numeric_limits<std::size_t>::max());
 
 /// A clean mesh of at most `most` triangles that keeps close to a clean one, as it stands at `scale`.
 [[nodiscard]] TriangleMesh reduced(const TriangleMesh& mesh, const DVec3& scale, std::size_t most);

@@ -59,8 +59,9 @@ TEST_F(CollisionCorpus, ViewerUploadsYieldTheirOwnHulls) {
         const Bytes asset = read_bytes(file);
         const Conversion conversion = converted(asset);
         EXPECT_EQ(source_of(conversion).convex.hulls.size(), std::max<std::size_t>(decoded(asset).hulls.size(), 1));
-        const Vec3 within = hull_boxes(conversion)[0].center();
-        EXPECT_TRUE(Scene(conversion).ball_stops(DVec3(within) + 2.0, within, 0.1));
+        const Scene scene(conversion);
+        for (const slmesh::Hull& hull : decoded(asset).hulls)
+            EXPECT_TRUE(scene.ball_stops(hull[0] + 2.0, hull[0], 0.001));
     }
 }
 

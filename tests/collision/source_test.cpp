@@ -93,7 +93,7 @@ TEST(CollisionSource, AMorphingMeshCollidesAsItsBaseShape) {
 }
 
 TEST(ViewerCollision, FlatHullsAreThickenedNeverRefused) {
-    const Hull solid = cuboid();
+    const Hull solid = cuboid(Vec3(-0.5), {0.5, 0.5, 0.375});
     const Conversion conversion =
         converted(viewer_mesh({solid.begin(), solid.end()}, {{{0, 0, 0.25}, {0.5, 0, 0.25}, {0, 0.25, 0.25}},
                                                              {{-0.25, -0.5, 0.25}, {-0.25, 0.25, 0.25}},
@@ -105,7 +105,7 @@ TEST(ViewerCollision, FlatHullsAreThickenedNeverRefused) {
     EXPECT_TRUE(has_box(boxes, {0, 0, 0.495}, {1, 0.5, 0.505}, 5e-4F));
     EXPECT_TRUE(has_box(boxes, {-0.505, -1, 0.495}, {-0.495, 0.5, 0.505}, 5e-4F));
     EXPECT_TRUE(has_box(boxes, {0.495, 0.495, -0.505}, {0.505, 0.505, -0.495}, 5e-4F));
-    EXPECT_TRUE(has_box(boxes, {-1, -1, -1}, {0.5, 1, 0}, 5e-4F));
+    EXPECT_TRUE(has_box(boxes, {-1, -1, -1}, {1, 1, 0.75}, 5e-4F));
     ASSERT_THAT(codes(conversion.warnings), ElementsAre("collision_repaired"));
     EXPECT_EQ(conversion.warnings[0].found, Figure(3.0));
 }

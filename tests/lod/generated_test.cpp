@@ -183,7 +183,7 @@ TEST(GeneratedLod, ALevelThatCostsNothingIsNotSimplified) {
 
 TEST(LandImpact, LevelsAreLoosenedNoFurtherThanTheTargetNeeds) {
     const Bytes glb = glb_of(lumpy_ball(96));
-    const int usual = converted(glb).land_impact.total;
+    const int usual = converted(glb, {.collision = Collision::hull}).land_impact.total;
     const Conversion fitted = converted(glb, {.max_land_impact = usual * 2 / 3});
     EXPECT_LE(fitted.land_impact.total, usual * 2 / 3);
     EXPECT_GE(fitted.land_impact.total, usual / 2);
