@@ -1,6 +1,6 @@
 meshsmith_module(collision
-    SOURCES best_cut.cpp check.cpp clearance.cpp coarsen.cpp convex_hull.cpp cutting.cpp decompose.cpp derive.cpp
-            file.cpp floor_plan.cpp frame.cpp free_space.cpp merging.cpp piece.cpp polytope.cpp sketch.cpp
-            solid_hull.cpp source.cpp triangles.cpp trimming.cpp walkways.cpp weight.cpp
+    SOURCES authored.cpp best_cut.cpp check.cpp clearance.cpp coarsen.cpp convex_hull.cpp cutting.cpp decompose.cpp
+            derive.cpp file.cpp floor_plan.cpp frame.cpp free_space.cpp job.cpp merging.cpp piece.cpp polytope.cpp
+            sketch.cpp solid_hull.cpp source.cpp triangles.cpp trimming.cpp walkways.cpp weight.cpp
     USES gltf
     LIBRARIES meshoptimizer::meshoptimizer)

@@ -17,7 +17,7 @@ struct Made {
 };
 
 /// The model's own collision if it has proxies, and otherwise what the options ask for. It is always valid and
-/// within the limits: what had to change for that is a warning. Only running out of time is a refusal.
+/// within the limits: what had to change for that is a warning. Only the limits on time and memory refuse.
 [[nodiscard]] Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
                                           Overhang overhang);
 

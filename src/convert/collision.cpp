@@ -2,7 +2,6 @@
 
 #include "collision/file.hpp"
 #include "collision/triangles.hpp"
-#include "collision/weight.hpp"
 #include "convert/manifest.hpp"
 #include "core/text.hpp"
 #include "formats/slmesh/quantise.hpp"
@@ -18,25 +17,27 @@ Json kind_json(ShapeKind kind) {
     return kind == ShapeKind::none ? Json() : Json(to_string(kind));
 }
 
+bool is_one_hull(const collision::Made& made) {
+    return made.source.convex.hulls.size() == 1 && made.source.convex.hulls[0] == made.bounding_hull;
+}
+
 /// Set to Convex Hull, a mesh collides as its bounding hull alone.
-bool needs_prim_type(const CollisionSource& source) {
-    const std::vector<Hull>& hulls = source.convex.hulls;
-    return !source.mesh.triangles.empty() || hulls.size() > 1 ||
-           (hulls.size() == 1 && hulls[0].size() > collision::max_bounding_hull_vertices);
+std::string_view shape_type_of(const collision::Made& made) {
+    if (made.bounding_hull.empty()) return "none";
+    return is_one_hull(made) && made.source.mesh.triangles.empty() ? "convex" : "prim";
 }
 
 }  // namespace
 
-Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy) {
+Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy,
+                   std::string_view shape_type) {
     CollisionReport& report = conversion.collision;
     report = {.policy = std::string(policy),
               .hulls = source.convex.hulls.size(),
               .triangles = source.mesh.triangles.size(),
               .as_static = static_kind(source, conversion.scale),
               .as_dynamic = dynamic_kind(source.convex, conversion.scale),
-              .shape_type = source.convex.hulls.empty() ? "none"
-                            : needs_prim_type(source)   ? "prim"
-                                                        : "convex"};
+              .shape_type = std::string(shape_type)};
     for (const Hull& hull : source.convex.hulls) report.vertices += hull.size();
 
     Json entry = Json::object({{"id", Json()},
@@ -58,13 +59,14 @@ Json add_collision(Conversion& conversion, const CollisionSource& source, std::s
 
 Json add_collision(Conversion& conversion, const collision::Made& made, const Options& options) {
     conversion.warnings.append_range(made.warnings);
-    return add_collision(conversion, made.source, made.authored ? "authored" : to_string(options.collision));
+    return add_collision(conversion, made.source, made.authored ? "authored" : to_string(options.collision),
+                         shape_type_of(made));
 }
 
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made) {
     if (made.bounding_hull.empty()) return;
     std::vector<slmesh::Hull> hulls;
-    if (made.source.convex.hulls != std::vector<Hull>(1, made.bounding_hull))
+    if (!is_one_hull(made))
         for (const Hull& hull : made.source.convex.hulls) hulls.push_back(widened(hull));
     blocks.physics_convex = slmesh::write_convex(widened(made.bounding_hull), hulls);
     const TriangleMesh& mesh = made.source.mesh;

@@ -9,7 +9,8 @@ namespace meshsmith {
 
 /// Fills in `conversion.collision`, adds the `collision` rendition if anything collides, and returns the
 /// manifest's entry. The conversion's box and scale must be set.
-[[nodiscard]] Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy);
+[[nodiscard]] Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy,
+                                 std::string_view shape_type);
 
 /// The same for what was made under these options, with its warnings.
 [[nodiscard]] Json add_collision(Conversion& conversion, const collision::Made& made, const Options& options);

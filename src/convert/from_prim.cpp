@@ -82,7 +82,7 @@ Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map, co
     if (!shape.sculpt_map.empty())
         details.emplace_back("sculptMap",
                              Json::object({{"sha256", sha256(shape.sculpt_map)}, {"bytes", shape.sculpt_map.size()}}));
-    details.emplace_back("collision", add_collision(conversion, *collision->source, "prim"));
+    details.emplace_back("collision", add_collision(conversion, *collision->source, "prim", "prim"));
     conversion.manifest = write_manifest(json, "prim", Json::object(), conversion, details);
     return conversion;
 }

@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "collision/convex_hull.hpp"
+#include "collision/file.hpp"
+#include "collision/job.hpp"
+#include "collision/solid_hull.hpp"
+#include "collision/triangles.hpp"
+#include "core/findings.hpp"
+#include "core/text.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+/// Whether a surface sinks visibly into its own hull.
+bool is_concave(const TriangleMesh& mesh, const Frame& frame) {
+    constexpr std::size_t most_tried = 500;
+    const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
+    const float visible = 0.02F * glm::length(bounds_of(points).extent()) + 4 * lattice_step;
+    const Polytope hull = convex_hull(points, {.tolerance = visible / 4});
+    for (std::size_t i = 0; i < mesh.triangles.size(); i += mesh.triangles.size() / most_tried + 1)
+        if (distance_to(hull, blend(at_corners(points, mesh.triangles[i]), Vec3(1.0F / 3)), 0) < -visible) return true;
+    return false;
+}
+
+void report_repaired(Job& job, const std::vector<std::string>& places, std::string_view message,
+                     std::string_view remedy) {
+    if (places.empty()) return;
+    report(job.made.warnings, {.code = Code::collision_repaired,
+                               .message = std::string(message),
+                               .where = listed(places),
+                               .found = figure(places.size()),
+                               .remedy = std::string(remedy)});
+}
+
+struct Convex {
+    TriangleMesh mesh;
+    const Proxy* proxy;
+};
+
+void add_hulls(Job& job, const std::vector<Convex>& convex) {
+    // The creator's thin shapes stay as they are, if they have any volume to speak of.
+    Frame frame = job.frame;
+    frame.flat_below = std::max(frame.thickness / 8, 8 * lattice_step);
+    std::vector<std::string> flat;
+    std::vector<std::string> concave;
+    for (const auto& [mesh, proxy] : convex) {
+        if (job.deadline.passed()) return;
+        job.made.source.convex.hulls.push_back(solid_hull(mesh.positions, frame, job.limits.hull_vertices));
+        const Polytope given =
+            convex_hull(frame.from_unit_box(mesh.positions),
+                        {.tolerance = 3 * lattice_step, .max_vertices = 4 * job.limits.hull_vertices});
+        if (is_flat(given, frame)) flat.push_back(proxy->where);
+        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, frame)) concave.push_back(proxy->where);
+        if (given.vertices.size() > job.limits.hull_vertices)
+            report_reduced(job, "This hull has too many vertices, so a simpler one encloses it", proxy->where,
+                           given.vertices.size(), job.limits.hull_vertices);
+    }
+    report_repaired(
+        job, flat,
+        concat("These hulls are flat, so they were made ", rounded(frame.thickness / frame.metre), " m thick."), "");
+    report_repaired(job, concave, "These are named as hulls but are not convex, so their hollows are filled.",
+                    "Split them into convex pieces, or end their names in _PHYS.");
+}
+
+}  // namespace
+
+void use_proxies(Job& job, const std::vector<Proxy>& proxies) {
+    std::vector<Convex> convex;
+    TriangleMesh triangles;
+    std::vector<std::string> triangle_places;
+    Box bounds;
+    for (const Proxy& proxy : proxies) {
+        TriangleMesh mesh = in_unit_box(job, proxy.mesh);
+        bounds.add(bounds_of(mesh.positions));
+        if (proxy.kind == ProxyKind::hull || proxy.kind == ProxyKind::dynamic_hull) {
+            convex.push_back({std::move(mesh), &proxy});
+        } else if (proxy.kind == ProxyKind::hulls) {
+            for (TriangleMesh& piece : components_of(welded(mesh))) convex.push_back({std::move(piece), &proxy});
+        } else {
+            append(triangles, mesh);
+            triangle_places.push_back(proxy.where);
+        }
+    }
+    job.made.authored = true;
+    job.frame = frame_for(bounds, job.scale);
+    const bool mixed =
+        !triangles.triangles.empty() && !std::ranges::contains(proxies, ProxyKind::dynamic_hull, &Proxy::kind);
+    add_hulls(job, convex);
+    std::vector<Hull>& hulls = job.made.source.convex.hulls;
+    const bool too_many = hulls.size() + (mixed ? 1 : 0) > job.limits.hulls;
+
+    // A static body that has triangles is made of them alone, so they must hold the hulls too.
+    TriangleMesh all = mixed ? triangles : TriangleMesh{};
+    if (mixed || too_many)
+        for (const Hull& hull : hulls) append(all, surface_of(hull));
+    if (!triangles.triangles.empty()) keep_triangles(job, mixed ? all : triangles, listed(triangle_places));
+
+    if (too_many) {
+        hulls.clear();
+        add_decomposition(job, std::move(all),
+                          {.hulls = job.limits.hulls, .hull_vertices = job.limits.hull_vertices, .thrift = 0.01F});
+        report_reduced(job, concat("The file's ", counted(convex.size(), "hull"), " were merged into ", hulls.size()),
+                       convex.back().proxy->where, convex.size(), job.limits.hulls);
+    } else if (mixed) {
+        add_decomposition(job, std::move(triangles), budget_within(job, job.limits.hulls - hulls.size()));
+    }
+}
+
+}  // namespace meshsmith::collision
