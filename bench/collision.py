@@ -17,7 +17,7 @@ from measure import MESHSMITH, ROOT, measure, measure_convert, print_table, read
 HULLS = 32
 OPTIONS = ("--skip-textures", "--max-hulls", str(HULLS))
 ROUNDS = 5
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 180
 COACD_PREFIX = ROOT / "build/peers/conda"
 PEERS = {
     "V-HACD": ("node", ROOT / "bench/peers/vhacd.js"),
