@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-import collision
+import hulls
 import quality
 import scale
 import speed
@@ -29,9 +29,9 @@ def run_on_corpus(section: str, corpus: Path, judge: Path) -> None:
     if section == "quality":
         quality.run(corpus, judge)
     elif section == "collision-cost":
-        collision.run_cost(corpus)
+        hulls.run_cost(corpus)
     elif section in ("vhacd", "coacd"):
-        collision.run(corpus, judge, {"vhacd": "V-HACD", "coacd": "CoACD"}[section])
+        hulls.run(corpus, judge, {"vhacd": "V-HACD", "coacd": "CoACD"}[section])
     else:
         {"speed": speed, "texture-quality": texture_quality, "texture-speed": texture_speed}[section].run(corpus)
 

@@ -90,6 +90,7 @@ enum class Code {
     // Their warnings
     collision_repaired,
     collision_reduced,
+    collision_from_file,
     opening_closed,
     thin_triangle_shape,
     prim_adjusted,

@@ -82,6 +82,12 @@ void use_proxies(Job& job, const std::vector<Proxy>& proxies) {
         }
     }
     job.made.authored = true;
+    if (job.options.collision != Options{}.collision)
+        report(job.made.warnings,
+               {.code = Code::collision_from_file,
+                .message = "The file has its own collision, which is used in place of what --collision asks for.",
+                .where = proxies.front().where,
+                .remedy = "To have it derived, remove the file's proxies."});
     job.frame = frame_for(bounds, job.scale);
     const bool mixed =
         !triangles.triangles.empty() && !std::ranges::contains(proxies, ProxyKind::dynamic_hull, &Proxy::kind);

@@ -16,8 +16,12 @@ constexpr float passable_rise = 0.2F;
 /// The one setting that trades fit for land impact: the harm that a vertex must spare, by the area of the model's hull.
 constexpr float vertex_price_by_area = 4e-6F;
 
-constexpr float weight_of_a_raised_floor = 0.3F;  ///< Beside the same volume of open air.
-constexpr float weight_of_a_passage = 5;          ///< In hulls, for each ball.
+/// A raised floor weighs as much as open air in a model of this radius, and more in a larger one: to an avatar it is no
+/// smaller.
+constexpr float room_radius = 5;
+
+constexpr float weight_of_a_passage = 5;         ///< In hulls, for each ball.
+constexpr float weight_of_the_open_floor = 200;  ///< In hulls, for all of it.
 constexpr float few_openings = 4;
 
 /// In metres: how far a hull may reach into an opening before another hull would be better.
@@ -56,8 +60,8 @@ float rise_at(const Stance& stance) {
 }
 
 bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const Stance& stance, float metre) {
-    constexpr float sidestep = 0.1F;
     const float half_width = glm::length(opening.to_one_side);
+    const float sidestep = std::max(0.1F, half_width / 16);
     for (int steps = 0; static_cast<float>(steps) * sidestep <= half_width - avatar_radius; ++steps) {
         const Vec2 aside = opening.to_one_side * (static_cast<float>(steps) * sidestep / half_width);
         for (const float rise : {rise_at(stance), unnoticed_rise, std::min(avatar_step, stance.headroom)})
@@ -86,7 +90,7 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
         clearance.comforts.back().weight = weight;
     };
     for (const Vec3& foot : walkways.footings)
-        add_comfort(foot, 0, weight_of_a_raised_floor * walkways.area_of_a_footing * metre * metre);
+        add_comfort(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
 
     // Together, a maze's openings must not outweigh its shape.
     const float care =
@@ -102,6 +106,14 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
                 clearance.passages.push_back(ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre));
                 clearance.passages.back().weight = weight_of_a_passage * care;
             }
+        }
+    }
+    // An open door is no use if the way to it is filled.
+    for (const Stance& stance : walkways.open_floor) {
+        for (const int waist_or_head : {2, balls_in_an_avatar - 1}) {
+            clearance.passages.push_back(ball_of(stance.foot, waist_or_head, metre));
+            clearance.passages.back().weight =
+                clearance.hull_price * weight_of_the_open_floor / static_cast<float>(2 * walkways.open_floor.size());
         }
     }
     return clearance;

@@ -9,7 +9,7 @@ namespace meshsmith::collision {
 struct Clearance {
     FreeSpace air;
     std::vector<Opening> openings;
-    std::vector<Probe> passages;  ///< An avatar in each opening, as balls. To touch one shuts the opening.
+    std::vector<Probe> passages;  ///< An avatar in each opening and on open floor, as balls. To touch one shuts a way.
     std::vector<Probe> comforts;  ///< Balls just above floors and beside jambs. They weigh by how deep a hull reaches.
     float metre = 1;
     float vertex_price = 0;

@@ -14,7 +14,7 @@ public:
     struct Solid {
         float low;
         float high;
-        bool lowest_faces_up;
+        int tops;  ///< The faces over the middle of the column that look up, less those that look down.
         Index next = no_index;
     };
 
@@ -30,25 +30,26 @@ public:
             solids_.push_back(added);
             return;
         }
-        // Of a two-sided sheet's faces, the one that looks down is the one seen from below.
-        constexpr float coincident = 1e-3F;
         Solid& solid = solids_[at];
-        if (added.low < solid.low + (added.lowest_faces_up ? -coincident : coincident))
-            solid.lowest_faces_up = added.lowest_faces_up;
+        solid.tops += added.tops;
         solid.low = std::min(solid.low, added.low);
         solid.high = std::max(solid.high, added.high);
         for (; solid.next != no_index && solids_[solid.next].low <= solid.high + least_gap;
-             solid.next = solids_[solid.next].next)
+             solid.next = solids_[solid.next].next) {
             solid.high = std::max(solid.high, solids_[solid.next].high);
+            solid.tops += solids_[solid.next].tops;
+        }
     }
 
     void list_gaps(FloorPlan& plan) const {
         for (const Index head : heads_) {
             plan.starts.push_back(static_cast<Index>(plan.gaps.size()));
             float floor = plan.ground;
+            int tops_above = 0;
+            for (Index at = head; at != no_index; at = solids_[at].next) tops_above += solids_[at].tops;
             for (Index at = head; at != no_index; at = solids_[at].next) {
-                if (solids_[at].low >= floor + least_gap)
-                    plan.gaps.push_back({floor, solids_[at].low, solids_[at].lowest_faces_up});
+                if (solids_[at].low >= floor + least_gap) plan.gaps.push_back({floor, solids_[at].low, tops_above > 0});
+                tops_above -= solids_[at].tops;
                 floor = solids_[at].high;
             }
             plan.gaps.push_back({floor, FloorPlan::open_sky});
@@ -75,14 +76,27 @@ void for_each_corner_between(std::span<const Vec3> polygon, int axis, float low,
     }
 }
 
+/// 1 or -1 if a triangle that looks up or down is over a point near a column's middle, which no regular edge meets.
+int top_over(const Corners& corners, int x, int y) {
+    const Vec2 point = Vec2(x, y) + Vec2(0.4637F, 0.5281F);
+    int turns = 0;
+    for (std::size_t k = 0; k < 3; ++k) {
+        const Vec2 from = Vec2(corners[k]) - point;
+        const Vec2 to = Vec2(corners[(k + 1) % 3]) - point;
+        const float turn = from.x * to.y - from.y * to.x;
+        turns += turn > 0 ? 1 : turn < 0 ? -1 : 0;
+    }
+    return turns / 3;
+}
+
 /// X and Y are in columns, and Z in metres.
 void add_triangle(Columns& columns, int width, const Corners& corners) {
     Box box;
     for (const Vec3& corner : corners) box.add(corner);
-    const bool faces_up = area_vector(corners).z > 0;
     const glm::ivec2 first(box.low);
     const glm::ivec2 last(box.high);
-    if (first == last) return columns.add(first.x + width * first.y, {box.low.z, box.high.z, faces_up});
+    if (first == last)
+        return columns.add(first.x + width * first.y, {box.low.z, box.high.z, top_over(corners, first.x, first.y)});
     for (int y = first.y; y <= last.y; ++y) {
         std::array<Vec3, 9> strip;
         std::size_t count = 0;
@@ -93,7 +107,7 @@ void add_triangle(Columns& columns, int width, const Corners& corners) {
         });
         if (count == 0) continue;
         for (int x = static_cast<int>(row.low.x); x <= static_cast<int>(row.high.x); ++x) {
-            Columns::Solid solid{row.high.z, row.low.z, faces_up};
+            Columns::Solid solid{row.high.z, row.low.z, top_over(corners, x, y)};
             if (row.low.z < row.high.z)
                 for_each_corner_between(std::span(strip).first(count), 0, static_cast<float>(x),
                                         static_cast<float>(x + 1), [&](const Vec3& corner) {

@@ -17,7 +17,7 @@ inline constexpr float avatar_step = 0.3F;
 struct Gap {
     float floor = 0;
     float ceiling = 0;
-    bool under_a_back_face = false;  ///< As it is inside a solid.
+    bool seems_solid = false;  ///< More of the faces above it look up than down, as they do inside a solid.
 };
 
 /// A model as columns of the gaps that an avatar might stand in, with the ground under its lowest point.

@@ -7,7 +7,6 @@
 namespace meshsmith::collision {
 namespace {
 
-constexpr float widest_opening = 3;
 constexpr std::array<glm::ivec2, 4> sideways{glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(-1, 0), glm::ivec2(0, -1)};
 
 /// A gap that is tall enough to stand in.
@@ -26,7 +25,7 @@ bool is_level_with(const FloorPlan& plan, const Spot& spot, Index gap) {
     return gap != no_index && plan.gaps[gap].floor >= plan.gaps[spot.gap].floor - avatar_step;
 }
 
-/// Air that is sealed in, and mostly under back faces, is the inside of a solid.
+/// Air that is sealed in, and mostly seems solid, is so.
 std::vector<Spot> spots_in_air(const FloorPlan& plan) {
     std::vector<Spot> spots;
     DisjointSets spaces(plan.gaps.size());
@@ -47,22 +46,23 @@ std::vector<Spot> spots_in_air(const FloorPlan& plan) {
     for (const Spot& spot : spots) {
         const Gap& gap = plan.gaps[spot.gap];
         votes_for_air[spaces.find(spot.gap)] += gap.ceiling == FloorPlan::open_sky ? outdoors
-                                                : gap.under_a_back_face            ? -1
+                                                : gap.seems_solid                  ? -1
                                                                                    : 1;
     }
     std::erase_if(spots, [&](const Spot& spot) { return votes_for_air[spaces.find(spot.gap)] <= 0; });
     return spots;
 }
 
-/// For each gap, the nearest point of a wall on its own floor, if one is within half the widest opening.
-std::vector<std::optional<Vec2>> nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
-    std::vector<std::optional<Vec2>> walls(plan.gaps.size());
+using Walls = std::vector<std::optional<Vec2>>;
+
+/// For each gap, the nearest point of a wall on its own floor, if there is one.
+Walls nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
+    Walls walls(plan.gaps.size());
     std::vector<Spot> pending;
     const auto offer = [&](const Spot& spot, const Vec2& wall) {
         const Vec2 center = plan.center_of(spot.column);
-        const float to_beat =
-            walls[spot.gap] ? 0.99F * length_squared(*walls[spot.gap] - center) : widest_opening * widest_opening / 4;
-        if (length_squared(wall - center) >= to_beat) return;
+        if (walls[spot.gap] && length_squared(wall - center) >= 0.95F * length_squared(*walls[spot.gap] - center))
+            return;
         walls[spot.gap] = wall;
         pending.push_back(spot);
     };
@@ -85,9 +85,8 @@ struct Strait {
 };
 
 /// Where neighbours' nearest walls lie opposite ways, narrowest first.
-std::vector<Strait> straits_of(const FloorPlan& plan, const std::vector<Spot>& spots) {
+std::vector<Strait> straits_of(const FloorPlan& plan, const std::vector<Spot>& spots, const Walls& walls) {
     constexpr float opposite = -0.9F;
-    const std::vector<std::optional<Vec2>> walls = nearest_walls(plan, spots);
     std::vector<Strait> straits;
     for (const Spot& spot : spots) {
         if (!walls[spot.gap]) continue;
@@ -123,13 +122,12 @@ std::optional<Opening> opening_at(const FloorPlan& plan, const Strait& strait) {
     return opening;
 }
 
-std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Spot>& spots) {
+std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Strait>& straits) {
     constexpr std::size_t most_openings = 1000;
     constexpr std::size_t most_tried = 50'000;
-    constexpr float spacing = 1;
     std::vector<Opening> openings;
-    const std::vector<Strait> straits = straits_of(plan, spots);
     for (std::size_t i = 0; i < straits.size() && i < most_tried && openings.size() < most_openings; ++i) {
+        const float spacing = std::max(1.0F, glm::length(straits[i].to_one_side));
         const auto is_near = [&](const Opening& other) {
             return length_squared(other.path[1].foot - straits[i].middle) < spacing * spacing;
         };
@@ -144,6 +142,7 @@ std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Spot>&
 Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
     constexpr float most_footings = 1500;
     constexpr float closest_footings = 0.5F;
+    constexpr float elbow_room = 0.75F;
     const Vec3 size = frame.bounds.extent() / frame.metre;
     if (glm::length(Vec2(size)) <= 2 * avatar_radius || size.z <= avatar_step / 4) return {};
     const FloorPlan plan = floor_plan_of(mesh, frame);
@@ -152,13 +151,17 @@ Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
     const auto stride = static_cast<int>(
         std::max({closest_footings / plan.cell, std::sqrt(static_cast<float>(spots.size()) / most_footings), 1.0F}));
     const float pitch = static_cast<float>(stride) * plan.cell;
-    Walkways walkways{.openings = openings_of(plan, spots), .area_of_a_footing = pitch * pitch};
+    const Walls walls = nearest_walls(plan, spots);
+    Walkways walkways{.openings = openings_of(plan, straits_of(plan, spots, walls)),
+                      .area_of_a_footing = pitch * pitch};
     for (const Spot& spot : spots) {
         if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;
         const Gap& gap = plan.gaps[spot.gap];
         const std::optional<Stance> stance = stance_at(plan, Vec3(plan.center_of(spot.column), gap.floor));
         if (!stance) continue;
         if (gap.floor > plan.ground || gap.ceiling < FloorPlan::open_sky) walkways.footings.push_back(stance->foot);
+        if (walls[spot.gap] && glm::distance(*walls[spot.gap], Vec2(stance->foot)) >= elbow_room)
+            walkways.open_floor.push_back(*stance);
         if (gap.ceiling < FloorPlan::open_sky)
             walkways.rooms.push_back(stance->foot + Vec3(0, 0, (avatar_height + stance->headroom) / 2));
     }

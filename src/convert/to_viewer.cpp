@@ -52,7 +52,8 @@ Priced loosened(const Priced& asked, int target, const std::function<Priced(doub
     return fitting;
 }
 
-void report_loosening(const Priced& asked, const Priced& result, int target, Findings& warnings) {
+void report_loosening(const Priced& asked, const Priced& result, int target, bool authored_collision,
+                      Findings& warnings) {
     if (result.pixels > asked.pixels) {
         std::vector<std::string> errors;
         for (std::size_t level = 1; level < level_count; ++level)
@@ -71,8 +72,9 @@ void report_loosening(const Priced& asked, const Priced& result, int target, Fin
     if (result.impact.total <= target) return;
     const auto [cause, remedy] = [&]() -> std::pair<std::string_view, std::string_view> {
         if (result.impact.physics > std::max(result.impact.streaming, result.impact.server))
-            return {"That is the weight of its collision.",
-                    "Give it simpler collision proxies, or none with --collision hulls."};
+            return {"That is the weight of its collision.", authored_collision
+                                                                ? "Give it simpler collision proxies, or remove them."
+                                                                : "Use --collision hulls or hull."};
         if (result.impact.server >= result.impact.streaming)
             return {"Each part adds 0.5, whatever its levels.", "Use fewer materials."};
         return {"Looser levels would not lower it.",
@@ -226,7 +228,7 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
             advance(0.01);
             return price(generate_levels(sources, pixels), pixels);
         });
-        report_loosening(asked, result, *options.max_land_impact, conversion.warnings);
+        report_loosening(asked, result, *options.max_land_impact, collision->authored, conversion.warnings);
     }
 
     conversion.land_impact = result.impact;

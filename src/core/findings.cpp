@@ -92,6 +92,7 @@ std::string_view to_string(Code code) {
         case Code::invalid_body: return "invalid_body";
         case Code::collision_repaired: return "collision_repaired";
         case Code::collision_reduced: return "collision_reduced";
+        case Code::collision_from_file: return "collision_from_file";
         case Code::opening_closed: return "opening_closed";
         case Code::thin_triangle_shape: return "thin_triangle_shape";
         case Code::prim_adjusted: return "prim_adjusted";

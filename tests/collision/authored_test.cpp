@@ -43,7 +43,7 @@ TEST(AuthoredCollision, EveryConventionWinsOverThePolicy) {
         EXPECT_EQ(conversion.collision.as_dynamic, ShapeKind::hull);
         EXPECT_TRUE(has_box(hull_boxes(conversion), {1, 2, 3}, {2, 4, 7}));
         EXPECT_EQ(conversion.levels[high].triangles, one.is_drawn ? 24 : 12);
-        EXPECT_THAT(conversion.warnings, IsEmpty());
+        EXPECT_THAT(codes(conversion.warnings), ElementsAre("collision_from_file"));
     }
 }
 

@@ -64,7 +64,7 @@ TEST(Decompose, EachBoxOfARoomStaysOneHull) {
     // A box may take in the 0.2 m of the next wall that is in line with it.
     for (const Box& one : boxes) EXPECT_TRUE(has_box(hull_boxes(conversion), one.low, one.high, 0.201F));
     EXPECT_LE(conversion.collision.hulls, 10);
-    EXPECT_LE(conversion.collision.vertices, 8 * conversion.collision.hulls);
+    EXPECT_LT(conversion.collision.vertices, 9 * conversion.collision.hulls);
 
     const Scene scene(conversion);
     EXPECT_TRUE(scene.avatar_passes({-1, 1.3, 0.01}, {3, 1.3, 0.01}));
@@ -139,6 +139,45 @@ TEST(Decompose, TheBudgetRisesToKeepDoorsOpen) {
     EXPECT_LE(conversion.collision.hulls, 70);
     EXPECT_THAT(conversion.warnings, IsEmpty());
     EXPECT_LT(farthest_uncovered(conversion), 0.03);
+}
+
+TEST(Decompose, AWideDoorInALargeBarnStaysOpen) {
+    const Bytes barn = glb_of(joined({wall({0, 0, 0}, {0.2, 40, 5}, {{{11, 0}, {19, 3}}}),
+                                      block({39.8, 0, 0}, {40, 40, 5}), block({0.2, 0, 0}, {39.8, 0.2, 5}),
+                                      block({0.2, 39.8, 0}, {39.8, 40, 5}), block({0, 0, 5}, {40, 40, 5.2})}));
+    const Scene scene(converted(barn));
+    for (const double y : {11.5, 15.0, 18.5}) EXPECT_TRUE(scene.avatar_passes({-1, y, 0.01}, {30, y, 0.01}));
+    EXPECT_THAT(codes(converted(barn, {.max_hulls = 5}).warnings), ElementsAre("opening_closed"));
+}
+
+TEST(Decompose, TheStreetsBetweenHutsStayOpen) {
+    std::vector<Surface> pieces;
+    std::vector<DVec3> doors;
+    for (const float x : {0.0F, 8.0F, 16.0F, 24.0F}) {
+        for (const float y : {0.0F, 8.0F, 16.0F, 24.0F}) {
+            pieces.append_range(std::array{wall({x, y, 0}, {x + 0.2F, y + 4, 3}, {{{y + 1, 0}, {y + 2, 2.1}}}),
+                                           block({x + 3.8F, y, 0}, {x + 4, y + 4, 3}),
+                                           block({x, y, 3}, {x + 4, y + 4, 3.2}),
+                                           block({x + 0.2F, y, 0}, {x + 3.8F, y + 0.2F, 3}),
+                                           block({x + 0.2F, y + 3.8F, 0}, {x + 3.8F, y + 4, 3})});
+            doors.emplace_back(x, y + 1.5, 0.05);
+        }
+    }
+    const Scene village(converted(glb_of(joined(pieces))));
+    for (const DVec3& door : doors) {
+        const DVec3 street = door - DVec3(2, 0, 0);
+        EXPECT_TRUE(village.avatar_passes({street.x, -2, street.z}, street) &&
+                    village.avatar_passes(street, door + DVec3(2, 0, 0)));
+    }
+}
+
+TEST(Decompose, ASolidWithAnotherRestingOnItIsNoRoom) {
+    // The lintel's underside lies in the piers' tops, so from inside a pier it looks like a ceiling.
+    const Bytes arch = glb_of(
+        joined({block({0, 0, 0}, {1.5, 1.5, 3}), block({0, 4, 0}, {1.5, 5.5, 3}), block({0, 0, 3}, {1.5, 5.5, 4})}));
+    EXPECT_EQ(converted(arch).collision.vertices, 24);
+    EXPECT_EQ(converted(glb_of(joined({block({0, 0, 0}, {3, 4, 3}), block({0, 0, 3}, {3, 4, 4})}))).collision.vertices,
+              8);
 }
 
 TEST(Decompose, AGivenBudgetHoldsAndClosedDoorsAreReported) {

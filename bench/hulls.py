@@ -17,7 +17,7 @@ from measure import MESHSMITH, ROOT, measure, measure_convert, print_table, read
 HULLS = 32
 OPTIONS = ("--skip-textures", "--max-hulls", str(HULLS))
 ROUNDS = 5
-PATIENCE_SECONDS = 180
+MOST_CPU_SECONDS = 240
 COACD_PREFIX = ROOT / "build/peers/conda"
 PEERS = {
     "V-HACD": ("node", ROOT / "bench/peers/vhacd.js"),
@@ -68,7 +68,7 @@ def our_fit(model: Path, judge: Any) -> Fit:
 
 
 def peer_fit(peer: str, model: Path, judge: Any) -> Fit | None:
-    """None if the peer fails, or runs out of patience."""
+    """None if the peer fails, or takes too long."""
     glb = judge.Glb(model.read_bytes())
     corners = glb.surface().positions
     positions, numbers = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
@@ -77,17 +77,15 @@ def peer_fit(peer: str, model: Path, judge: Any) -> Fit | None:
         triangles = numbers.reshape(-1, 3).tolist()
         job.write_text(json.dumps({"positions": positions.tolist(), "triangles": triangles, "hulls": HULLS}))
         alone = {**os.environ, "OMP_NUM_THREADS": "1", "CONDA_PREFIX": str(COACD_PREFIX)}
-        try:
-            words = [*PEERS[peer], job, result]
-            subprocess.run(words, env=alone, capture_output=True, timeout=PATIENCE_SECONDS, check=True)
-        except (subprocess.TimeoutExpired, subprocess.CalledProcessError) as failure:
-            print(f"bench: {peer} gave no hulls for {model.stem}: {type(failure).__name__}", file=sys.stderr)
+        limited = ["prlimit", f"--cpu={MOST_CPU_SECONDS}", "--core=0", *map(str, (*PEERS[peer], job, result))]
+        if status := subprocess.run(limited, env=alone, capture_output=True).returncode:
+            print(f"bench: {peer} ended with status {status} on {model.stem}", file=sys.stderr)
             return None
         found = json.loads(result.read_text())
-    hulls = [np.array(hull) for hull in found["hulls"]]
+    shapes = [np.array(hull) for hull in found["hulls"]]
     radius = float(np.linalg.norm(glb.declared_bounds()[1])) / 2
-    judged = judge.judge_hulls(judge.Distance(corners), hulls, radius)
-    return Fit(found["cpu"], len(hulls), sum(map(len, hulls)), judged)
+    judged = judge.judge_hulls(judge.Distance(corners), shapes, radius)
+    return Fit(found["cpu"], len(shapes), sum(map(len, shapes)), judged)
 
 
 def summary(label: str, fits: list[Fit]) -> tuple[object, ...]:
@@ -100,8 +98,8 @@ def summary(label: str, fits: list[Fit]) -> tuple[object, ...]:
 def run(corpus: Path, judge_path: Path, peer: str) -> None:
     sys.path.insert(0, str(judge_path.parent))
     judge = importlib.import_module(judge_path.stem)
-    fits = {model.stem: (our_fit(model, judge), peer_fit(peer, model, judge)) for model in models_in(corpus)}
-    both = {name: (ours, theirs) for name, (ours, theirs) in fits.items() if theirs}
+    peer_fits = {model: peer_fit(peer, model, judge) for model in models_in(corpus)}
+    both = {model.stem: (our_fit(model, judge), theirs) for model, theirs in peer_fits.items() if theirs}
     if not both:
         raise SystemExit(f"bench: {peer} gave no hulls at all")
 
