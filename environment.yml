@@ -21,9 +21,13 @@ dependencies:
   - cli11=2.7
   - glm=1.0.3
   - jolt-physics=5.5.0
+  - libboost-headers=1.90
+  - libcurl=8.23
   - libdeflate=1.25 # From 1.26 the solver falls back to an old OpenJPEG.
   - libjpeg-turbo=3.2
   - libpng=1.6
+  - libpq=18
+  - libsqlite=3.54
   - meshoptimizer=1.0.1
   - mimalloc=3.4
   - openjpeg=2.5.4
@@ -31,13 +35,16 @@ dependencies:
   - pugixml=1.15
   - qhull=2020.2
   - simdjson=4.6
+  - spdlog=1.17
   - tbb-devel=2023.1
+  - tomlplusplus=3.3
   - zlib # For libpng's headers.
   # Tests and benchmarks
   - gtest=1.17
   - gmock=1.17
   - rapidcheck=2023.4.13
   - nodejs=24
+  - postgresql=18
   - python=3.13
   - numpy
   - scipy

@@ -27,7 +27,10 @@ set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)
 add_subdirectory(collision)
+add_subdirectory(grid)
+add_subdirectory(net)
 add_subdirectory(physics)
+add_subdirectory(region)
 
 # The seed is fixed so that a failure can be repeated; run the binary with another RC_PARAMS to explore.
 gtest_discover_tests(meshsmith_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

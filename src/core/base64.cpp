@@ -1,5 +1,7 @@
 #include "core/base64.hpp"
 
+#include <algorithm>
+
 namespace meshsmith {
 namespace {
 
@@ -31,6 +33,28 @@ std::optional<Bytes> decode_base64(std::string_view text) {
     }
     if (pending_bits == 6) return std::nullopt;
     return bytes;
+}
+
+std::string encode_base64url(ByteView bytes) {
+    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    std::string text;
+    std::uint32_t pending = 0;
+    int pending_bits = 0;
+    for (const std::uint8_t byte : bytes) {
+        pending = pending << 8 | byte;
+        for (pending_bits += 8; pending_bits >= 6; pending_bits -= 6) text += digits[pending >> (pending_bits - 6) & 63];
+    }
+    if (pending_bits > 0) text += digits[pending << (6 - pending_bits) & 63];
+    return text;
+}
+
+std::optional<Bytes> decode_base64url(std::string_view text) {
+    std::string standard(text);
+    std::ranges::replace(standard, '-', '+');
+    std::ranges::replace(standard, '_', '/');
+    // Only one spelling is taken, so that no changed token can pass for the one it was made from.
+    std::optional<Bytes> bytes = decode_base64(standard);
+    return bytes && encode_base64url(*bytes) == text ? bytes : std::nullopt;
 }
 
 }  // namespace meshsmith

@@ -46,11 +46,15 @@ bool is_uuid(std::string_view text) {
 
 std::string derived_id(std::string_view kind, ByteView bytes) {
     constexpr std::array<std::uint8_t, 1> separator{};
-    Digest digest = digest_of({bytes_of(kind), separator, bytes});
-    digest[6] = (digest[6] & 0x0f) | 0x80;  // Version 8, RFC 9562.
-    digest[8] = (digest[8] & 0x3f) | 0x80;
-    std::string id = hexadecimal(ByteView(digest).first(16));
-    for (const std::size_t at : {20, 16, 12, 8}) id.insert(at, 1, '-');
+    return uuid_of(digest_of({bytes_of(kind), separator, bytes}), 8);
+}
+
+std::string uuid_of(ByteView bits, int version) {
+    Bytes marked(bits.begin(), bits.begin() + 16);
+    marked[6] = static_cast<std::uint8_t>((marked[6] & 0x0f) | version << 4);
+    marked[8] = (marked[8] & 0x3f) | 0x80;
+    std::string id = hexadecimal(marked);
+for (const std::size_t at : {20, 16, 12, 8}) id.insert(at, 1, '-');
     return id;
 }
 

@@ -14,6 +14,9 @@ namespace meshsmith {
 /// Viewers cache by id forever, so different bytes must never share one.
 [[nodiscard]] std::string derived_id(std::string_view kind, ByteView bytes);
 
+/// The first 16 of some bytes, marked with a version of RFC 9562.
+[[nodiscard]] std::string uuid_of(ByteView bits, int version);
+
 inline constexpr std::string_view null_id = "00000000-0000-0000-0000-000000000000";
 
 /// In lower case, with its hyphens.
