@@ -11,7 +11,7 @@ struct Call {
     std::string method = "GET";
     std::string url;  ///< http or https. Redirects are not followed.
     Pairs headers;
-    std::vector<ByteView> body;                ///< Sent one after another, without being copied.
+    std::vector<ByteView> body;                 ///< Sent one after another, without being copied.
     std::chrono::milliseconds silence{10'000};  ///< The longest wait to connect, or for any progress.
     std::uint64_t max_reply_bytes = 1 << 30;
     std::function<bool()> is_cancelled;  ///< If set, asked several times a second.

@@ -36,7 +36,8 @@ struct Request {
     Pairs parameters;  ///< What the route's `{names}` matched, decoded.
     Pairs headers;
     Body body;
-    std::string caller;  ///< For the log and the handler, once the route's `admit` has set it.
+    std::string caller;          ///< For the log and the handler, once the route's `admit` has set it.
+    std::uint64_t max_body = 0;  ///< The route's, unless its `admit` changes it for this request.
 
     /// Whether the client has gone or the server is stopping, for a handler that waits.
     std::function<bool()> is_abandoned = [] { return false; };
@@ -55,7 +56,8 @@ struct Response {
 
 /// `application/problem+json` with `title`, `status`, a stable `code`, a `detail` that gives the cause and
 /// a remedy, and the members of `more`. A 401 gets its WWW-Authenticate.
-[[nodiscard]] Response problem(int status, std::string_view code, std::string_view detail, const Json::Object& more = {});
+[[nodiscard]] Response problem(int status, std::string_view code, std::string_view detail,
+                               const Json::Object& more = {});
 
 /// A 503 problem with Retry-After, which must be from 1 to 29 for a viewer to obey it.
 [[nodiscard]] Response try_later(std::string_view code, std::string_view detail, int seconds);

@@ -4,7 +4,8 @@
 
 namespace meshsmith::net {
 
-/// Prometheus figures, which any threads may share. Names get the prefix "meshsmith_". Labels must come from a small set.
+/// Prometheus figures, which any threads may share. Names get the prefix "meshsmith_". Labels must come from a small
+/// set.
 class Metrics {
 public:
     Metrics();

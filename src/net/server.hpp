@@ -11,8 +11,9 @@ namespace meshsmith::net {
 /// Its functions run on the server's pool, never on a serving thread, so they may block and be called side by
 /// side. One that throws is logged and answered with 500.
 struct Route {
-    std::string method;   ///< A GET route answers HEAD too.
-    std::string pattern;  ///< Such as "/items/{id}". Empty segments of a path are ignored. Logs show this, never the path.
+    std::string method;  ///< A GET route answers HEAD too.
+    std::string
+        pattern;  ///< Such as "/items/{id}". Empty segments of a path are ignored. Logs show this, never the path.
     std::uint64_t max_body = 0;
 
     /// If set, it sees the request before its body is read, and may answer it instead.
@@ -23,11 +24,11 @@ struct Route {
 struct ServerLimits {
     std::uint64_t header_bytes = 16 << 10;
     std::uint64_t connections = 4096;
-    std::uint64_t buffered_bytes = 1 << 30;  ///< Of all request bodies at once.
-    std::uint64_t handlers = 256;            ///< Threads in the pool, made as they are needed.
-    std::chrono::milliseconds idle{300'000};    ///< Between requests.
-    std::chrono::milliseconds header{15'000};   ///< From a request's first byte to the end of its header.
-    std::chrono::milliseconds patience{20'000}; ///< Before a body in either direction must keep up the rate below.
+    std::uint64_t buffered_bytes = 1 << 30;      ///< Of all request bodies at once.
+    std::uint64_t handlers = 256;                ///< Threads in the pool, made as they are needed.
+    std::chrono::milliseconds idle{300'000};     ///< Between requests.
+    std::chrono::milliseconds header{15'000};    ///< From a request's first byte to the end of its header.
+    std::chrono::milliseconds patience{20'000};  ///< Before a body in either direction must keep up the rate below.
     std::uint64_t least_bytes_a_second = 4096;
 };
 
@@ -35,7 +36,8 @@ struct ServerLimits {
 class Server {
 public:
     /// Binds "HOST:PORT", where port 0 picks one. The error says why not, and what to do.
-    [[nodiscard]] static std::expected<Server, std::string> listen(std::string_view address, const ServerLimits& limits);
+    [[nodiscard]] static std::expected<Server, std::string> listen(std::string_view address,
+                                                                   const ServerLimits& limits);
     Server(Server&&) noexcept;
     Server& operator=(Server&&) noexcept;
     ~Server();  ///< Stops.

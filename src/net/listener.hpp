@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+/// TCP sockets that never block and that no child process inherits.
+namespace meshsmith::net {
+
+class Descriptor {
+public:
+    explicit Descriptor(int number) : number_(number) {}
+    Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+    ~Descriptor() { close(); }
+
+    [[nodiscard]] int number() const { return number_; }
+    int release() { return std::exchange(number_, -1); }
+    void close();
+
+private:
+    int number_;
+};
+
+struct Listener {
+    Descriptor socket;
+    std::string url;
+};
+
+struct Accepted {
+    Descriptor socket;
+    std::string peer;
+};
+
+[[nodiscard]] std::expected<Listener, std::string> listen_on(std::string_view address);
+[[nodiscard]] std::expected<Accepted, std::error_code> accept_from(int listener);
+
+/// Raises the process's soft limit on descriptors, as far as its hard limit allows.
+void make_room_for(std::uint64_t connections);
+
+/// Whether the peer has closed, or at least has finished sending: TCP cannot tell the two apart.
+[[nodiscard]] bool has_hung_up(int socket);
+
+/// Written to the socket, but not yet acknowledged by the peer.
+[[nodiscard]] std::int64_t undelivered_bytes(int socket);
+
+}  // namespace meshsmith::net
