@@ -136,8 +136,10 @@ public:
         if (co_await reply(exchange, false)) co_await drain(std::min<std::chrono::milliseconds>(limits_.patience, 2s));
     }
 
-    void close_if_idle() {
-        if (is_idle_) close();
+    /// Cancels rather than closes, so that a request which has just been read still gets its reply.
+    void end_if_idle() {
+        boost::system::error_code ignored;
+        if (is_idle_) std::ignore = socket_.cancel(ignored);
     }
 
     void close() {
@@ -193,10 +195,11 @@ private:
     Task<> drain(std::chrono::milliseconds longest) {
         boost::system::error_code ignored;
         std::ignore = socket_.shutdown(asio::socket_base::shutdown_send, ignored);
-        const auto deadline = Clock::now() + (*shared_.is_stopping ? 250ms : longest);
+        auto deadline = Clock::now() + longest;
         is_idle_ = true;
         std::size_t count = 0;
         do {
+            if (*shared_.is_stopping) deadline = std::min(deadline, Clock::now() + 250ms);
             unread_ = {};
             const std::size_t wanted = count < least_read ? least_read : bulk_read;
             count = (co_await receive_more(wanted, std::min(deadline, Clock::now() + 5s))).value_or(0);
@@ -438,7 +441,7 @@ struct Server::State {
         listener.socket.close();
         if (loops.empty()) return;
         asio::post(loops[0].io, [this] { acceptor.reset(); });
-        tell_connections(&Connection::close_if_idle);
+        tell_connections(&Connection::end_if_idle);
 
         std::unique_lock lock(mutex);
         const auto is_quiet = [&] { return !is_accepting && open == 0 && being_refused == 0; };
