@@ -94,6 +94,9 @@ enum class Code {
     opening_closed,
     thin_triangle_shape,
     prim_adjusted,
+
+    // A worker's refusal
+    conversion_failed,
 };
 
 [[nodiscard]] std::string_view to_string(Code code);

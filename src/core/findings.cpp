@@ -96,6 +96,7 @@ std::string_view to_string(Code code) {
         case Code::opening_closed: return "opening_closed";
         case Code::thin_triangle_shape: return "thin_triangle_shape";
         case Code::prim_adjusted: return "prim_adjusted";
+        case Code::conversion_failed: return "conversion_failed";
     }
     return "unknown";
 }

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 
+#include "core/findings.hpp"
 #include "core/text.hpp"
 #include "meshsmith/scale.hpp"
 
@@ -19,6 +22,30 @@ void check_range(Findings& refusals, std::string_view option, double value, doub
                         .found = value,
                         .limit = value < least ? least : most,
                         .remedy = concat("Give a value from ", rounded(least), " to ", rounded(most), ".")});
+}
+
+template <typename Number>
+bool read_number(std::string_view text, Number& number) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() && std::isfinite(static_cast<double>(number));
+}
+
+/// Nothing if it was read, and otherwise what to give instead.
+std::optional<std::string_view> read_option(std::string_view key, std::string_view text, Options& options) {
+    const auto unless = [](bool read, std::string_view wanted) { return read ? std::nullopt : std::optional(wanted); };
+    if (key == "size") return unless(read_number(text, options.size.emplace()), "a number");
+    if (key == "lodPixels") return unless(read_number(text, options.lod_pixels), "a number");
+    if (key == "maxHulls") return unless(read_number(text, options.max_hulls.emplace()), "a whole number");
+    if (key == "maxLandImpact") return unless(read_number(text, options.max_land_impact.emplace()), "a whole number");
+    if (key == "maxTextureSize") return unless(read_number(text, options.max_texture_size), "a whole number");
+    if (key == "rig") return unless(text == "check", "check, the only mode while rigged meshes are refused");
+    if (key == "skipTextures") {
+        options.skip_textures = text == "true" || text == "1";
+        return unless(options.skip_textures || text == "false" || text == "0", "true or false");
+    }
+    if (key != "collision") return "only options that the policy's `defaultOptions` names";
+    options.collision = parse_collision(text).value_or(options.collision);
+    return unless(parse_collision(text).has_value(), "hulls, hull, mesh, box or none");
 }
 
 }  // namespace
@@ -41,6 +68,22 @@ Json json_of(const Options& options) {
                          {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
                          {"skipTextures", options.skip_textures},
                          {"maxTextureSize", options.max_texture_size}});
+}
+
+Result<Options> parse_options(JsonView json) {
+    Options options;
+    Verdict verdict;
+    for (const auto& [key, value] : json.members()) {
+        const std::string text = value.text() ? std::string(*value.text()) : value.copy().compact();
+        if (text.empty() || (text == "null" && !value.text())) continue;
+        if (const auto wanted = read_option(key, text, options))
+            report(verdict.refusals, {.code = Code::invalid_option,
+                                      .message = concat("The option ", in_quotes(key), " cannot be ", in_quotes(text), "."),
+                                      .remedy = concat("Give ", *wanted, ".")});
+    }
+    if (verdict.accepted()) verdict.refusals = check_options(options);
+    if (!verdict.accepted()) return std::unexpected(std::move(verdict));
+    return options;
 }
 
 Findings check_options(const Options& options) {

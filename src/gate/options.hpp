@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json.hpp"
+#include "core/json_view.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/options.hpp"
 
@@ -10,6 +10,9 @@ inline constexpr double min_lod_pixels = 0.1;
 inline constexpr double max_lod_pixels = 64;
 
 [[nodiscard]] Json json_of(const Options& options);
+
+/// Reads what `json_of` wrote, or the same values as text, and checks them. What is left out keeps its default.
+[[nodiscard]] Result<Options> parse_options(JsonView json);
 
 /// A refusal for each option that is out of range.
 [[nodiscard]] Findings check_options(const Options& options);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "meshsmith/policy.hpp"
+#include "net/http.hpp"
+#include "protocol/bundle.hpp"
+
+namespace meshsmith::grid {
+
+struct NewAsset {
+    std::string id;
+    std::string type;
+    net::Body file;
+    std::vector<std::string> names;  ///< The ids that its bytes name.
+    Json facts = Json::object();
+};
+
+struct NewItem {
+    std::string id;
+    Json details;
+    std::string asset_id;
+};
+
+/// An upload that the gate has passed. The first item is the one that was asked for.
+struct Admitted {
+    std::vector<NewAsset> assets;
+    std::vector<NewItem> items;
+    Options options;
+};
+
+/// Checks all that a region sent, trusting none of it. The assets point into the bundle. The error is the answer to give.
+[[nodiscard]] std::expected<Admitted, net::Response> admit_upload(const protocol::Bundle& upload, const Policy& policy);
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "grid/vault.hpp"
+
+namespace meshsmith::grid {
+
+struct Asset {
+    std::string id;
+    std::string creator;
+    std::string type;   ///< A format that the gate knows, or "object".
+    std::string facts;  ///< JSON: what its upload was answered with.
+    Blob blob;
+};
+
+[[nodiscard]] std::optional<Asset> find_asset(store::Sql& sql, std::string_view id);
+
+/// Its canonical bytes. That they are lost or damaged is an `Outage`.
+[[nodiscard]] Bytes read_canonical(Vault& vault, const Asset& asset);
+
+struct Item {
+    std::string owner;
+    std::string details;  ///< JSON: its name, description and type.
+    std::string asset_id;
+    std::string fingerprint;  ///< Of the upload that made it.
+};
+
+[[nodiscard]] std::optional<Item> find_item(store::Sql& sql, std::string_view id);
+
+/// The textures that a material asset names.
+[[nodiscard]] std::vector<std::string> textures_of(ByteView material);
+
+/// JSON that the grid itself stored.
+[[nodiscard]] Json stored_json(std::string_view text);
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,92 @@
+#include "core/text.hpp"
+#include "grid/assets.hpp"
+#include "grid/deposit.hpp"
+#include "grid/reads.hpp"
+#include "grid/routes.hpp"
+#include "meshsmith/version.hpp"
+
+namespace meshsmith::grid {
+namespace {
+
+using net::Request;
+using net::Response;
+
+/// A viewer's object holds many files, each within the policy's limit.
+std::uint64_t max_upload_bytes(const Policy& policy) {
+    constexpr std::uint64_t for_an_object = 128 << 20;
+    return std::max(policy.max_file_bytes + small_body, for_an_object);
+}
+
+/// The user comes from the ticket alone, which must be for the region that presents it.
+Response as_user(Context& context, const Request& request, const std::function<Response(const std::string&)>& answer) {
+    const auto ticket = protocol::check_ticket(net::find(request.headers, "Meshsmith-Ticket").value_or(""),
+                                               context.checking_key, request.caller, context.vault.clock());
+    return ticket ? answer(ticket->user) : net::problem(401, "ticket_refused", ticket.error());
+}
+
+Response settings_of(Context& context, const Request& request) {
+    const Policy policy = context.settings.policy();
+    return net::json_response(200, Json::object({{"region", request.caller},
+                                                 {"ticketKey", context.checking_key},
+                                                 {"policy", stored_json(to_json(policy))},
+                                                 {"generator", generator()},
+                                                 {"maxUploadBytes", max_upload_bytes(policy)}}));
+}
+
+Response upload(Context& context, const Request& request, const std::string& user) {
+    const std::optional<protocol::Bundle> bundle = protocol::read_bundle(request.body.bytes);
+    if (!bundle) return net::problem(400, "bad_upload", "The body is not a bundle.");
+    const Depositor depositor{.user = user, .quota_bytes = context.settings.quota_bytes};
+    std::uint64_t bytes = 0;
+    for (const ByteView file : bundle->files) bytes += file.size();
+    // Before the gate, to be quick; but what repeats an upload takes no room, and only `deposit` can tell.
+    if (!bundle->head.root["itemId"].exists())
+        if (auto full = check_quota(context.vault.database, depositor, bytes)) return std::move(*full);
+
+    const Policy policy = context.settings.policy();
+    if (!context.gates.try_acquire_for(std::chrono::seconds(30)))
+        return net::try_later("busy", "The grid is checking too many uploads. Send this one again shortly.", 5);
+    std::shared_ptr<void> turn(nullptr, [&](void*) { context.gates.release(); });
+    const auto admitted = admit_upload(*bundle, policy);
+    turn.reset();
+    Response response = admitted ? deposit(context.vault, depositor, *admitted, policy) : admitted.error();
+    context.metrics.count("uploads_total", {{"outcome", response.status == 201 ? "stored" : "refused"}});
+    return response;
+}
+
+net::Route read_route(Context& context, std::string pattern, std::function<Response(const Reading&, const Request&)> read) {
+    return {.method = "GET", .pattern = std::move(pattern), .handle = [&context, read = std::move(read)](const Request& request) {
+                return as_user(context, request, [&](const std::string& user) {
+                    return read({.vault = context.vault, .user = user, .id = id_in(request, "id"),
+                                 .held = std::string(net::find(request.headers, "If-None-Match").value_or(""))}, request);
+                });
+            }};
+}
+
+}  // namespace
+
+std::vector<net::Route> region_routes(Context& context) {
+    const auto plain = [&](std::string pattern, Response (*read)(const Reading&)) {
+        return read_route(context, std::move(pattern), [read](const Reading& reading, const Request&) { return read(reading); });
+    };
+    return {
+        {.method = "GET", .pattern = "/region/settings", .handle = [&](const Request& request) { return settings_of(context, request); }},
+        {.method = "POST",
+         .pattern = "/region/uploads",
+         .admit = [&](Request& request) {
+             request.max_body = max_upload_bytes(context.settings.policy()) + small_body;
+             return std::nullopt;
+         },
+         .handle = [&](const Request& request) {
+             return as_user(context, request, [&](const std::string& user) { return upload(context, request, user); });
+         }},
+        read_route(context, "/region/viewer-assets/{kind}/{id}", [](const Reading& reading, const Request& request) {
+            return read_viewer_asset(reading, net::find(request.parameters, "kind").value());
+        }),
+        plain("/region/assets/{id}", read_modern_form),
+        plain("/region/assets/{id}/renditions", read_progress),
+        plain("/region/items/{id}", read_item),
+        plain("/region/items/{id}/model", read_item_model)};
+}
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <semaphore>
+
+#include "grid/grid.hpp"
+
+namespace meshsmith::grid {
+
+/// What the routes share.
+struct Context {
+    Vault& vault;
+    Settings settings;
+    std::string checking_key;
+    net::Metrics metrics;
+    std::counting_semaphore<> gates{2};  ///< The gate can take a second and hundreds of megabytes, so few run at once.
+};
+
+inline constexpr std::uint64_t small_body = 1 << 20;
+
+/// These come without their check of the credential, which sets the request's `caller` to its holder's name.
+[[nodiscard]] std::vector<net::Route> region_routes(Context& context);
+[[nodiscard]] std::vector<net::Route> worker_routes(Context& context);
+
+/// A parameter as an id, in lower case. What is not a UUID becomes the null id, which nothing has.
+[[nodiscard]] std::string id_in(const net::Request& request, std::string_view parameter);
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,37 @@
+#include "store/descriptor.hpp"
+
+#include <cerrno>
+#include <utility>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace meshsmith::store {
+
+void Descriptor::close() {
+    if (number_ >= 0) ::close(std::exchange(number_, -1));
+}
+
+bool Descriptor::write_all(ByteView bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t written = write(number_, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) bytes = bytes.subspan(written);
+    }
+    return true;
+}
+
+std::optional<Bytes> Descriptor::read_all() const {
+    struct stat status{};
+    if (fstat(number_, &status) != 0) return std::nullopt;
+    Bytes bytes(status.st_size);
+    for (std::size_t done = 0; done < bytes.size();) {
+        const ssize_t count = pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+        if (count < 0 && errno != EINTR) return std::nullopt;
+        if (count == 0) bytes.resize(done);
+        if (count > 0) done += count;
+    }
+    return bytes;
+}
+
+}  // namespace meshsmith::store

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "meshsmith/bytes.hpp"
+
+namespace meshsmith::store {
+
+/// An open file, closed when this goes. On failure, `errno` says why.
+class Descriptor {
+public:
+    explicit Descriptor(int number) : number_(number) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() { close(); }
+
+    explicit operator bool() const { return number_ >= 0; }
+    [[nodiscard]] int get() const { return number_; }
+    void close();
+
+    [[nodiscard]] bool write_all(ByteView bytes) const;
+    /// A regular file, from its start.
+    [[nodiscard]] std::optional<Bytes> read_all() const;
+
+private:
+    int number_;
+};
+
+}  // namespace meshsmith::store

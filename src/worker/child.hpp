@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "meshsmith/bytes.hpp"
+
+namespace meshsmith::worker {
+
+struct ChildLimits {
+    std::uint64_t memory_bytes = std::uint64_t{4} << 30;  ///< Resident. Address space says little of an allocator's real use.
+    std::chrono::milliseconds time{600'000};
+};
+
+enum class Ending { exited, signalled, out_of_memory, out_of_time, cancelled, not_started };
+
+struct ChildOutcome {
+    Ending ending{};
+    int number = 0;  ///< The exit status, the signal, or the `errno` that stopped it starting.
+    Bytes output;
+};
+
+/// Runs a program with `input` as its standard input, and kills it at a limit or when `is_cancelled`.
+/// It is given none of meshsmith's environment variables, which hold credentials.
+[[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
+                                     const std::function<bool()>& is_cancelled);
+
+}  // namespace meshsmith::worker

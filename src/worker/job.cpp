@@ -1,0 +1,87 @@
+#include "worker/job.hpp"
+
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "convert/manifest.hpp"
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "gate/options.hpp"
+#include "protocol/bundle.hpp"
+#include "protocol/object.hpp"
+#include "store/descriptor.hpp"
+
+namespace meshsmith::worker {
+namespace {
+
+std::unexpected<Verdict> unusable(std::string_view why) {
+    return refused({.code = Code::conversion_failed,
+                    .message = std::string(why),
+                    .remedy = "Ask the grid's operator to run the same release on the grid and its workers."});
+}
+
+/// A viewer's linkset keeps its colours and textures on the prims, so its modern form is made of all its files.
+Result<Conversion> convert_object(const protocol::Bundle& job, const Policy& policy) {
+    const auto json = parse_json(text_of(job.files.front()));
+    const auto object = protocol::read_object(json ? json->root : JsonView{});
+    if (!object) return unusable(object.error());
+    std::vector<MeshPrim> prims;
+    for (const protocol::ObjectPrim& entry : *object) prims.push_back(entry.prim);
+    const std::vector<JsonView> ids = job.head.root["ids"].items();
+    const auto find = [&](std::string_view id) -> std::optional<Bytes> {
+        for (std::size_t i = 0; i < ids.size() && i + 1 < job.files.size(); ++i)
+            if (ids[i].text() == id) return Bytes(job.files[i + 1].begin(), job.files[i + 1].end());
+        return std::nullopt;
+    };
+    return assemble_glb(prims, find, policy).transform([&](Assembly assembly) {
+        Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))}, .warnings = std::move(assembly.warnings)};
+        const Rendition& glb = conversion.renditions.front();
+        conversion.manifest = write_manifest(job.files.front(), "object", Json::object(), conversion,
+                                             {{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}});
+        return conversion;
+    });
+}
+
+}  // namespace
+
+Result<Bytes> convert_job(ByteView job) {
+    const std::optional<protocol::Bundle> bundle = protocol::read_bundle(job);
+    if (!bundle || bundle->files.empty()) return unusable("The worker could not read its job.");
+    const JsonView head = bundle->head.root;
+    const Result<Options> options = parse_options(head["options"]);
+    const Result<Policy> policy = parse_policy(head["policy"].copy().compact());
+    if (!options || !policy) return unusable("The worker does not know the options or the policy of this upload.");
+
+    const Result<Conversion> conversion = head["type"].text() == "object" ? convert_object(*bundle, *policy)
+                                                                          : convert(bundle->files.front(), *options, *policy);
+    if (!conversion) return std::unexpected(conversion.error());
+    Json entries = Json::array();
+    std::vector<ByteView> files;
+    for (const Rendition& rendition : conversion->renditions) {
+        entries.push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
+        files.emplace_back(rendition.bytes);
+    }
+    return protocol::write_bundle(Json::object({{"manifest", parse_json(conversion->manifest).value().root.copy()}, {"renditions", entries}}), files);
+}
+
+void run_as_child() {
+    constexpr int failed = 3;
+    // It goes with its worker, leaves no core of a creator's file, and is the kernel's first choice when memory runs out.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit none{0, 0};
+    setrlimit(RLIMIT_CORE, &none);
+    std::ignore = store::Descriptor(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)).write_all(bytes_of("1000"));
+
+    const std::optional<Bytes> job = store::Descriptor(STDIN_FILENO).read_all();
+    if (!job) _exit(failed);
+    const Result<Bytes> result = convert_job(*job);
+    const std::string refusal = result ? "" : json_of(result.error()).compact();
+    const bool written = store::Descriptor(STDOUT_FILENO).write_all(result ? ByteView(*result) : bytes_of(refusal));
+    _exit(!written ? failed : result ? 0 : 1);
+}
+
+}  // namespace meshsmith::worker
