@@ -1,8 +1,11 @@
-add_executable(meshsmith arguments.cpp commands.cpp convert_command.cpp main.cpp prim_command.cpp print.cpp
-    progress_bar.cpp)
-target_link_libraries(meshsmith PRIVATE meshsmith_convert meshsmith_store CLI11::CLI11)
-# CLI11 is slow to optimise, and runs once.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+find_package(tomlplusplus CONFIG REQUIRED)
+
+add_executable(meshsmith admin_command.cpp arguments.cpp commands.cpp config_file.cpp convert_command.cpp main.cpp
+    policy_source.cpp prim_command.cpp print.cpp progress_bar.cpp service_arguments.cpp service_command.cpp)
+target_link_libraries(meshsmith PRIVATE meshsmith_grid meshsmith_region meshsmith_worker CLI11::CLI11
+    tomlplusplus::tomlplusplus)
+# CLI11 and toml++ are slow to optimise, and run once.
+set_source_files_properties(arguments.cpp config_file.cpp service_arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The sanitizers need their own allocator.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)

@@ -54,7 +54,7 @@ std::unexpected<Status> wrong_usage(std::string_view message, bool json) {
 std::expected<Arguments, Status> parse_arguments(int count, const char* const* words) {
     Arguments arguments;
     std::string collision(to_string(arguments.options.collision));
-    CLI::App app("Converts models between glTF and Second Life's formats.", "meshsmith");
+    CLI::App app("Converts models between glTF and Second Life's formats, and serves them.", "meshsmith");
     app.set_version_flag("--version", std::string(generator()));
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a failure of the machine or the program.");
@@ -70,8 +70,10 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
                           : added.add_option("FILE", arguments.files, "A GLB, or a viewer's mesh, material or texture");
         files->required()->type_name("");
         if (command != Command::convert) files->expected(1);
-        added.add_option("--policy", arguments.policy_file, "Use this acceptance policy instead of the default")
-            ->type_name("FILE");
+        added
+            .add_option("--policy", arguments.policy_file,
+                        "Use this acceptance policy, or this region's, instead of the default")
+            ->type_name("FILE_OR_URL");
         return added;
     };
     CLI::App& convert =
@@ -89,6 +91,7 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         ->required()
         ->type_name("DIR");
     add_command(Command::policy, "policy", "Print the default acceptance policy as JSON");
+    add_service_commands(app, arguments.service, arguments.json);
 
     try {
         app.parse(count, words);
@@ -106,6 +109,7 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         return std::unexpected(Status::wrong_usage);
     }
 
+    if (const auto fault = finish_service_arguments(app, arguments.service)) return wrong_usage(*fault, arguments.json);
     const auto shape = parse_collision(collision);
     if (!shape)
         return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hulls, hull, mesh, box or none."),

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/service_arguments.hpp"
 #include "meshsmith/options.hpp"
 
 namespace meshsmith::cli {
@@ -21,6 +22,7 @@ struct Arguments {
     Options options;
     unsigned jobs = 0;
     bool json = false;
+    ServiceArguments service;
 };
 
 /// A status instead if there is nothing more to do: help or a usage error has been printed.

@@ -1,35 +1,13 @@
 #include "cli/commands.hpp"
 
+#include "cli/policy_source.hpp"
 #include "cli/print.hpp"
-#include "core/bytes.hpp"
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "gate/gate.hpp"
 
 namespace meshsmith::cli {
 namespace {
-
-std::expected<Policy, store::FileError> load_policy(const std::string& file) {
-    constexpr std::uint64_t largest_policy = 1 << 20;
-    const auto unusable = [&](std::string_view why) {
-        return std::unexpected(
-            store::FileError{.wrong_path = true, .message = concat("Cannot use the policy ", file, ". ", why)});
-    };
-    if (file.empty()) return Policy{};
-    if (file.starts_with("http://") || file.starts_with("https://"))
-        return unusable("Save it to a file, and give that.");
-    const auto content = store::read_file(file, largest_policy);
-    if (!content) return std::unexpected(content.error());
-    if (content->size > largest_policy)
-        return unusable("It is too large to be one. Start from the output of `meshsmith policy`.");
-    auto policy = parse_policy(text_of(content->bytes));
-    if (policy) return std::move(*policy);
-
-    std::string faults;
-    for (const Finding& fault : policy.error().refusals)
-        faults += concat(fault.where, fault.where.empty() ? "" : ": ", fault.message, " ");
-    return unusable(faults + policy.error().refusals.front().remedy);
-}
 
 Status run_check(const Arguments& arguments, const Policy& policy) {
     const std::string& file = arguments.files.front();
@@ -74,6 +52,8 @@ std::expected<store::FileContent, Failure> read_input(const std::string& file, c
 }
 
 Status run(const Arguments& arguments) {
+    if (arguments.service.command == "admin") return run_admin(arguments.service, arguments.json);
+    if (!arguments.service.command.empty()) return run_service(arguments.service);
     const auto policy = load_policy(arguments.policy_file);
     if (!policy) return print_failure(arguments.policy_file, policy.error(), arguments.json);
     switch (arguments.command) {

@@ -11,6 +11,10 @@ namespace meshsmith::cli {
 [[nodiscard]] Status run(const Arguments& arguments);
 [[nodiscard]] Status run_convert(const Arguments& arguments, const Policy& policy);
 [[nodiscard]] Status run_prim(const Arguments& arguments, const Policy& policy);
+[[nodiscard]] Status run_admin(const ServiceArguments& arguments, bool json);
+
+/// Until SIGTERM or SIGINT.
+[[nodiscard]] Status run_service(const ServiceArguments& arguments);
 
 /// Why a file was not dealt with: the gate's verdict, or trouble reading or writing.
 using Failure = std::variant<Verdict, store::FileError>;

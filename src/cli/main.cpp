@@ -6,11 +6,13 @@
 #include "cli/print.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "worker/job.hpp"
 
 namespace meshsmith::cli {
 namespace {
 
 Status run_words(int count, const char* const* words) {
+    if (count == 2 && words[1] == worker::child_command) worker::run_as_child();
     const auto arguments = parse_arguments(count, words);
     if (!arguments) return arguments.error();
     Status status = Status::failed;

@@ -42,7 +42,8 @@ std::string encode_base64url(ByteView bytes) {
     int pending_bits = 0;
     for (const std::uint8_t byte : bytes) {
         pending = pending << 8 | byte;
-        for (pending_bits += 8; pending_bits >= 6; pending_bits -= 6) text += digits[pending >> (pending_bits - 6) & 63];
+        for (pending_bits += 8; pending_bits >= 6; pending_bits -= 6)
+            text += digits[pending >> (pending_bits - 6) & 63];
     }
     if (pending_bits > 0) text += digits[pending << (6 - pending_bits) & 63];
     return text;

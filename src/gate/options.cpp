@@ -77,9 +77,10 @@ Result<Options> parse_options(JsonView json) {
         const std::string text = value.text() ? std::string(*value.text()) : value.copy().compact();
         if (text.empty() || (text == "null" && !value.text())) continue;
         if (const auto wanted = read_option(key, text, options))
-            report(verdict.refusals, {.code = Code::invalid_option,
-                                      .message = concat("The option ", in_quotes(key), " cannot be ", in_quotes(text), "."),
-                                      .remedy = concat("Give ", *wanted, ".")});
+            report(verdict.refusals,
+                   {.code = Code::invalid_option,
+                    .message = concat("The option ", in_quotes(key), " cannot be ", in_quotes(text), "."),
+                    .remedy = concat("Give ", *wanted, ".")});
     }
     if (verdict.accepted()) verdict.refusals = check_options(options);
     if (!verdict.accepted()) return std::unexpected(std::move(verdict));

@@ -26,19 +26,23 @@ std::unexpected<net::Response> bad_upload(std::string_view detail) {
 
 std::unexpected<net::Response> refusal(const Verdict& verdict, std::size_t file, int status = 422) {
     const Finding& first = verdict.refusals.front();
-    return std::unexpected(net::problem(status, status == 422 ? "refused" : to_string(first.code), concat(first.message, " ", first.remedy),
-                                        {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}, {"file", file}}));
+    return std::unexpected(net::problem(
+        status, status == 422 ? "refused" : to_string(first.code), concat(first.message, " ", first.remedy),
+        {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}, {"file", file}}));
 }
 
-Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted, const Options& options,
-                             const Policy& policy) {
+Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,
+                             const Options& options, const Policy& policy) {
     const Result<Format> format = gate::identify(file, policy);
     if (!format) return refusal(format.error(), index);
     if (!std::ranges::contains(wanted, *format))
         return refusal(refused({.code = Code::unknown_format,
-                                .message = concat("The file's format is ", to_string(*format), ", but this upload takes ", to_string(*wanted.begin()), "."),
+                                .message = concat("The file's format is ", to_string(*format),
+                                                  ", but this upload takes ", to_string(*wanted.begin()), "."),
                                 .found = std::string(to_string(*format)),
-                                .remedy = "Send it by the kind of upload that is meant for it."}).error(), index);
+                                .remedy = "Send it by the kind of upload that is meant for it."})
+                           .error(),
+                       index);
 
     NewAsset asset{.id = random_id(), .type = std::string(to_string(*format)), .file = {.bytes = file}};
     Verdict verdict;
@@ -72,9 +76,11 @@ Checked<NewAsset> admit_object(JsonView json, const std::vector<NewAsset>& files
     for (protocol::ObjectPrim& entry : *prims) {
         bool resolved = resolve(entry.prim.mesh, files, Format::sl_mesh);
         for (FaceLook& face : entry.prim.faces)
-            resolved &= face.material.empty() &&
-                        (face.fallback.texture == white_texture_id || resolve(face.fallback.texture, files, Format::j2c_texture));
-        if (!resolved) return bad_upload(concat("The prim ", in_quotes(entry.name), " names a mesh, material or texture that is not in the upload."));
+            resolved &= face.material.empty() && (face.fallback.texture == white_texture_id ||
+                                                  resolve(face.fallback.texture, files, Format::j2c_texture));
+        if (!resolved)
+            return bad_upload(concat("The prim ", in_quotes(entry.name),
+                                     " names a mesh, material or texture that is not in the upload."));
     }
     NewAsset object{.id = random_id(), .type = "object", .file = net::body_of(protocol::json_of(*prims).compact())};
     for (const NewAsset& file : files) object.names.push_back(file.id);
@@ -86,16 +92,19 @@ Json details_of(std::string_view type, std::string_view name, std::string_view d
     return Json::object({{"name", name}, {"description", description}, {"type", type}});
 }
 
-Checked<void> admit_linkset(const protocol::Bundle& upload, std::string_view name, const Policy& policy, Admitted& admitted) {
+Checked<void> admit_linkset(const protocol::Bundle& upload, std::string_view name, const Policy& policy,
+                            Admitted& admitted) {
     constexpr std::size_t most_files = protocol::max_linkset_prims * (1 + slmesh::max_faces);
-    if (upload.files.size() > most_files) return bad_upload(concat("An object can have at most ", grouped(most_files), " meshes and textures."));
+    if (upload.files.size() > most_files)
+        return bad_upload(concat("An object can have at most ", grouped(most_files), " meshes and textures."));
     Json texture_items = Json::array();
     for (const ByteView file : upload.files) {
         auto asset = admit_file(file, admitted.assets.size(), {Format::sl_mesh, Format::j2c_texture}, {}, policy);
         if (!asset) return std::unexpected(std::move(asset.error()));
         if (asset->type == to_string(Format::j2c_texture)) {
             const std::string numbered = concat(name, " - Texture ", admitted.items.size());
-            admitted.items.push_back({.id = random_id(), .details = details_of("texture", numbered, ""), .asset_id = asset->id});
+            admitted.items.push_back(
+                {.id = random_id(), .details = details_of("texture", numbered, ""), .asset_id = asset->id});
             texture_items.push(admitted.items.back().id);
         }
         admitted.assets.push_back(std::move(*asset));
@@ -122,12 +131,16 @@ std::expected<Admitted, net::Response> admit_upload(const protocol::Bundle& uplo
     const Result<Options> options = parse_options(head["options"]);
     if (!options) return refusal(options.error(), 0, 400);
 
-    Admitted admitted{.items = {{.id = item_id, .details = details_of(type == "model" ? "object" : type, name, description)}},
-                      .options = *options};
+    Admitted admitted{
+        .items = {{.id = item_id, .details = details_of(type == "model" ? "object" : type, name, description)}},
+        .options = *options};
     if (type == "object") {
-        if (auto linked = admit_linkset(upload, name, policy, admitted); !linked) return std::unexpected(std::move(linked.error()));
+        if (auto linked = admit_linkset(upload, name, policy, admitted); !linked)
+            return std::unexpected(std::move(linked.error()));
     } else if (upload.files.size() == 1 && (type == "model" || type == "texture" || type == "material")) {
-        const Format format = type == "model" ? Format::glb : type == "texture" ? Format::j2c_texture : Format::sl_material;
+        const Format format = type == "model"     ? Format::glb
+                              : type == "texture" ? Format::j2c_texture
+                                                  : Format::sl_material;
         auto asset = admit_file(upload.files.front(), 0, {format}, *options, policy);
         if (!asset) return std::unexpected(std::move(asset.error()));
         admitted.assets.push_back(std::move(*asset));

@@ -27,7 +27,8 @@ struct Admitted {
     Options options;
 };
 
-/// Checks all that a region sent, trusting none of it. The assets point into the bundle. The error is the answer to give.
+/// Checks all that a region sent, trusting none of it. The assets point into the bundle. The error is the answer to
+/// give.
 [[nodiscard]] std::expected<Admitted, net::Response> admit_upload(const protocol::Bundle& upload, const Policy& policy);
 
 }  // namespace meshsmith::grid

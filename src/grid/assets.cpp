@@ -8,9 +8,13 @@ namespace meshsmith::grid {
 
 std::optional<Asset> find_asset(store::Sql& sql, std::string_view id) {
     return sql
-        .first("SELECT a.creator, a.type, a.facts, b.id, b.length, b.sha256 FROM assets a JOIN blobs b ON b.id = a.blob_id WHERE a.id = $1", {id})
+        .first(
+            "SELECT a.creator, a.type, a.facts, b.id, b.length, b.sha256 FROM assets a JOIN blobs b ON b.id = "
+            "a.blob_id WHERE a.id = $1",
+            {id})
         .transform([&](const store::Row& row) {
-            return Asset{.id = std::string(id), .creator = row[0], .type = row[1], .facts = row[2], .blob = blob_in(row, 3)};
+            return Asset{
+                .id = std::string(id), .creator = row[0], .type = row[1], .facts = row[2], .blob = blob_in(row, 3)};
         });
 }
 
@@ -25,9 +29,10 @@ Bytes read_canonical(Vault& vault, const Asset& asset) {
 }
 
 std::optional<Item> find_item(store::Sql& sql, std::string_view id) {
-    return sql.first("SELECT owner, details, asset_id, fingerprint FROM items WHERE id = $1", {id}).transform([](const store::Row& row) {
-        return Item{.owner = row[0], .details = row[1], .asset_id = row[2], .fingerprint = row[3]};
-    });
+    return sql.first("SELECT owner, details, asset_id, fingerprint FROM items WHERE id = $1", {id})
+        .transform([](const store::Row& row) {
+            return Item{.owner = row[0], .details = row[1], .asset_id = row[2], .fingerprint = row[3]};
+        });
 }
 
 std::vector<std::string> textures_of(ByteView material) {

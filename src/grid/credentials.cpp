@@ -14,9 +14,10 @@ std::string new_secret() {
 std::string issue_credential(Vault& vault, const Holder& holder) {
     std::string secret = new_secret();
     vault.database.transact(store::Lock::shared, [&](store::Sql& sql) {
-        sql.run("INSERT INTO credentials (role, name, sha256) VALUES ($1, $2, $3) "
-                "ON CONFLICT (role, name) DO UPDATE SET sha256 = excluded.sha256",
-                {holder.role, holder.name, sha256(bytes_of(secret))});
+        sql.run(
+            "INSERT INTO credentials (role, name, sha256) VALUES ($1, $2, $3) "
+            "ON CONFLICT (role, name) DO UPDATE SET sha256 = excluded.sha256",
+            {holder.role, holder.name, sha256(bytes_of(secret))});
     });
     return secret;
 }
@@ -24,7 +25,9 @@ std::string issue_credential(Vault& vault, const Holder& holder) {
 bool revoke_credential(Vault& vault, const Holder& holder) {
     bool found = false;
     vault.database.transact(store::Lock::shared, [&](store::Sql& sql) {
-        found = !sql.run("DELETE FROM credentials WHERE role = $1 AND name = $2 RETURNING name", {holder.role, holder.name}).empty();
+        found =
+            !sql.run("DELETE FROM credentials WHERE role = $1 AND name = $2 RETURNING name", {holder.role, holder.name})
+                 .empty();
     });
     return found;
 }

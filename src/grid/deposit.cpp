@@ -30,20 +30,24 @@ std::string fingerprint_of(const Admitted& upload, const std::vector<StagedBlob>
         }
         std::string prims(text_of(staged[i].bytes));
         for (const std::string& id : upload.assets[i].names)
-            for (std::size_t at = prims.find(id); at != std::string::npos; at = prims.find(id, at)) prims.replace(at, id.size(), null_id);
+            for (std::size_t at = prims.find(id); at != std::string::npos; at = prims.find(id, at))
+                prims.replace(at, id.size(), null_id);
         hashes += prims;
     }
     return sha256(bytes_of(hashes));
 }
 
 /// The answer if the item exists, and this upload is not a new version of its material.
-std::optional<net::Response> answer_for_existing(Sql& sql, const Depositor& depositor, const Admitted& upload, std::string_view fingerprint) {
+std::optional<net::Response> answer_for_existing(Sql& sql, const Depositor& depositor, const Admitted& upload,
+                                                 std::string_view fingerprint) {
     const std::string& id = upload.items.front().id;
     const std::optional<Item> item = find_item(sql, id);
     if (!item) return std::nullopt;
-    if (item->owner != depositor.user) return net::problem(403, "not_yours", "The item belongs to another user. Save a copy of your own.");
+    if (item->owner != depositor.user)
+        return net::problem(403, "not_yours", "The item belongs to another user. Save a copy of your own.");
     if (item->fingerprint == fingerprint) return receipt(sql, id, item->asset_id);
-    if (upload.assets.back().type == "sl-material" && find_asset(sql, item->asset_id).value().type == "sl-material") return std::nullopt;
+    if (upload.assets.back().type == "sl-material" && find_asset(sql, item->asset_id).value().type == "sl-material")
+        return std::nullopt;
     return net::problem(409, "item_exists", "The item already holds another upload. Start the upload again.");
 }
 
@@ -56,15 +60,20 @@ void insert(Vault& vault, Sql& sql, const Depositor& depositor, const Admitted& 
     for (std::size_t i = 0; i < staged.size(); ++i) {
         const NewAsset& asset = upload.assets[i];
         commit_blob(vault, sql, staged[i]);
-        sql.run("INSERT INTO assets (id, creator, type, options, policy_id, blob_id, facts, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-                {asset.id, depositor.user, asset.type, json_of(upload.options).compact(), policy_id, staged[i].blob.id, asset.facts.compact(), now});
+        sql.run(
+            "INSERT INTO assets (id, creator, type, options, policy_id, blob_id, facts, created_at) VALUES ($1, $2, "
+            "$3, $4, $5, $6, $7, $8)",
+            {asset.id, depositor.user, asset.type, json_of(upload.options).compact(), policy_id, staged[i].blob.id,
+             asset.facts.compact(), now});
         add_mentions(sql, asset.id, asset.names);
         enqueue(sql, asset.id, Priority::upload, now);
     }
     for (const NewItem& item : upload.items)
-        sql.run("INSERT INTO items (id, owner, details, asset_id, fingerprint, created_at) VALUES ($1, $2, $3, $4, $5, $6) "
-                "ON CONFLICT (id) DO UPDATE SET asset_id = excluded.asset_id, fingerprint = excluded.fingerprint WHERE items.owner = excluded.owner",
-                {item.id, depositor.user, item.details.compact(), item.asset_id, fingerprint, now});
+        sql.run(
+            "INSERT INTO items (id, owner, details, asset_id, fingerprint, created_at) VALUES ($1, $2, $3, $4, $5, $6) "
+            "ON CONFLICT (id) DO UPDATE SET asset_id = excluded.asset_id, fingerprint = excluded.fingerprint WHERE "
+            "items.owner = excluded.owner",
+            {item.id, depositor.user, item.details.compact(), item.asset_id, fingerprint, now});
 }
 
 }  // namespace
@@ -74,8 +83,9 @@ std::optional<net::Response> check_quota(Sql& sql, const Depositor& depositor, s
     const auto used = static_cast<std::uint64_t>(row ? row->number(0) : 0);
     if (used + bytes <= depositor.quota_bytes) return std::nullopt;
     return net::problem(413, "quota_exceeded",
-                        concat("You have stored ", counted(used, "byte"), ", and this upload's ", grouped(bytes), " would pass your limit of ",
-                               grouped(depositor.quota_bytes), ". Ask the grid's operator for more room."),
+                        concat("You have stored ", counted(used, "byte"), ", and this upload's ", grouped(bytes),
+                               " would pass your limit of ", grouped(depositor.quota_bytes),
+                               ". Ask the grid's operator for more room."),
                         {{"found", used + bytes}, {"limit", depositor.quota_bytes}});
 }
 
@@ -97,8 +107,10 @@ net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& 
     std::optional<net::Response> answer;
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
         const auto add_stored = [&](std::uint64_t more) {
-            sql.run("INSERT INTO stored_bytes (owner, bytes) VALUES ($1, $2) ON CONFLICT (owner) DO UPDATE SET bytes = stored_bytes.bytes + excluded.bytes",
-                    {depositor.user, more});
+            sql.run(
+                "INSERT INTO stored_bytes (owner, bytes) VALUES ($1, $2) ON CONFLICT (owner) DO UPDATE SET bytes = "
+                "stored_bytes.bytes + excluded.bytes",
+                {depositor.user, more});
         };
         add_stored(0);  // It locks the user's row, so that their uploads commit one at a time.
         answer = answer_for_existing(sql, depositor, upload, fingerprint);
@@ -111,7 +123,8 @@ net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& 
     });
     if (may_be_named) {
         ring(vault.doorbell);
-        net::log(net::Level::info, "upload_stored", {{"user", depositor.user}, {"asset", upload.items.front().asset_id}, {"bytes", bytes}});
+        net::log(net::Level::info, "upload_stored",
+                 {{"user", depositor.user}, {"asset", upload.items.front().asset_id}, {"bytes", bytes}});
     }
     return std::move(*answer);
 }

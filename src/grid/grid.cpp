@@ -21,7 +21,8 @@ using net::Route;
 /// The cause can name paths and hosts, so it goes to the log and not to the caller.
 Response outage_response(const store::Outage& outage) {
     net::log(net::Level::error, "storage_failed", {{"cause", outage.what()}});
-    return net::try_later("storage_unavailable", "The grid's storage has failed, and its log says how. Try again shortly.", 5);
+    return net::try_later("storage_unavailable",
+                          "The grid's storage has failed, and its log says how. Try again shortly.", 5);
 }
 
 std::optional<Response> check_credential(Context& context, std::string_view role, Request& request) {
@@ -30,10 +31,14 @@ std::optional<Response> check_credential(Context& context, std::string_view role
     for (const auto& [own, own_holder] : context.settings.own_credentials)
         if (sha256(bytes_of(own)) == sha256(bytes_of(secret))) holder = own_holder;
     if (!holder) holder = holder_of(context.vault, secret);
-    if (!holder) return net::problem(401, "credential_refused", "The grid knows no such credential. Get one from `meshsmith admin credential`.");
+    if (!holder)
+        return net::problem(401, "credential_refused",
+                            "The grid knows no such credential. Get one from `meshsmith admin credential`.");
     request.caller = holder->name;
     if (holder->role == role) return std::nullopt;
-    return net::problem(403, "credential_refused", concat("This route is for the ", role, " role, and the credential is for the ", holder->role, " role."));
+    return net::problem(
+        403, "credential_refused",
+        concat("This route is for the ", role, " role, and the credential is for the ", holder->role, " role."));
 }
 
 /// With no role, anyone may use it.
@@ -58,7 +63,8 @@ Route guarded(Context& context, std::string_view role, Route route) {
 
 Response answer_task(Vault& vault, std::string_view task, const Request& request) {
     const auto options = parse_json(request.body.bytes.empty() ? "{}" : text_of(request.body.bytes));
-    if (!options || !options->root.is_object()) return net::problem(400, "bad_request", "Send the options as a JSON object.");
+    if (!options || !options->root.is_object())
+        return net::problem(400, "bad_request", "Send the options as a JSON object.");
     const auto report = run_task(vault, task, options->root);
     return report ? net::json_response(200, *report) : net::problem(400, "bad_request", report.error());
 }
@@ -68,7 +74,8 @@ Response figures(Context& context) {
     const store::Row queue = *vault.database.first("SELECT COUNT(*), MIN(queued_at) FROM jobs");
     const store::Row failed = *vault.database.first("SELECT COUNT(*) FROM conversions WHERE failed_by IS NOT NULL");
     context.metrics.set_gauge("jobs", {}, static_cast<double>(queue.number(0)));
-    context.metrics.set_gauge("oldest_job_seconds", {}, queue.number(0) == 0 ? 0 : static_cast<double>(vault.clock() - queue.number(1)) / 1000);
+    context.metrics.set_gauge("oldest_job_seconds", {},
+                              queue.number(0) == 0 ? 0 : static_cast<double>(vault.clock() - queue.number(1)) / 1000);
     context.metrics.set_gauge("failed_assets", {}, static_cast<double>(failed.number(0)));
     return context.metrics.response();
 }
@@ -80,15 +87,23 @@ std::vector<Route> routes_of(Context& context) {
     };
     add("region", region_routes(context));
     add("worker", worker_routes(context));
-    add("operator",
-        {{.method = "POST", .pattern = "/operator/tickets", .max_body = small_body,
-          .handle = [&](const Request& request) { return answer_task(context.vault, "ticket", request); }},
-         {.method = "POST", .pattern = "/operator/tasks/{task}", .max_body = small_body,
-          .handle = [&](const Request& request) { return answer_task(context.vault, net::find(request.parameters, "task").value(), request); }}});
-    add("", {{.method = "GET", .pattern = "/healthz", .handle = [&](const Request&) {
-                  context.vault.database.run("SELECT 1 FROM secrets");
-                  return net::json_response(200, Json::object({{"status", "ok"}}));
-              }},
+    add("operator", {{.method = "POST",
+                      .pattern = "/operator/tickets",
+                      .max_body = small_body,
+                      .handle = [&](const Request& request) { return answer_task(context.vault, "ticket", request); }},
+                     {.method = "POST",
+                      .pattern = "/operator/tasks/{task}",
+                      .max_body = small_body,
+                      .handle = [&](const Request& request) {
+                          return answer_task(context.vault, net::find(request.parameters, "task").value(), request);
+                      }}});
+    add("", {{.method = "GET",
+              .pattern = "/healthz",
+              .handle =
+                  [&](const Request&) {
+                      context.vault.database.run("SELECT 1 FROM secrets");
+                      return net::json_response(200, Json::object({{"status", "ok"}}));
+                  }},
              {.method = "GET", .pattern = "/metrics", .handle = [&](const Request&) { return figures(context); }}});
     return routes;
 }

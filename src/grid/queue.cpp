@@ -21,8 +21,9 @@ HeldJob held_job_in(const store::Row& row) {
 }
 
 std::optional<Lease> try_lease(Vault& vault, const Applicant& applicant) {
-    const std::string next = concat("SELECT asset_id FROM jobs WHERE lease_expires <= $1 AND least_rank <= $2 AND attempts < ",
-                                    max_attempts, " ORDER BY priority, queued_at LIMIT 1");
+    const std::string next =
+        concat("SELECT asset_id FROM jobs WHERE lease_expires <= $1 AND least_rank <= $2 AND attempts < ", max_attempts,
+               " ORDER BY priority, queued_at LIMIT 1");
     const Time now = vault.clock();
     const std::int64_t rank = rank_of(applicant.generator);
     if (!vault.database.first(next, {now, rank})) return std::nullopt;
@@ -32,21 +33,25 @@ std::optional<Lease> try_lease(Vault& vault, const Applicant& applicant) {
     vault.database.transact(Lock::shared, [&](Sql& sql) {
         const auto job = sql.first(vault.database.is_postgres() ? next + " FOR UPDATE SKIP LOCKED" : next, {now, rank});
         if (!job) return;
-        sql.run("UPDATE jobs SET lease = $2, lease_expires = $3, worker = $4, generator = $5, attempts = attempts + 1 WHERE asset_id = $1",
-                {(*job)[0], token, vault.clock() + applicant.lease_length, applicant.worker, applicant.generator});
+        sql.run(
+            "UPDATE jobs SET lease = $2, lease_expires = $3, worker = $4, generator = $5, attempts = attempts + 1 "
+            "WHERE asset_id = $1",
+            {(*job)[0], token, vault.clock() + applicant.lease_length, applicant.worker, applicant.generator});
         lease = Lease{.token = token, .asset_id = (*job)[0]};
     });
     return lease;
 }
 
 void release(Sql& sql, const HeldJob& job, std::int64_t attempts) {
-    sql.run("UPDATE jobs SET lease = NULL, lease_expires = 0, worker = NULL, attempts = $2 WHERE asset_id = $1", {job.asset_id, attempts});
+    sql.run("UPDATE jobs SET lease = NULL, lease_expires = 0, worker = NULL, attempts = $2 WHERE asset_id = $1",
+            {job.asset_id, attempts});
 }
 
 void record_failure(Sql& sql, const HeldJob& job, std::string_view refusals) {
-    sql.run("INSERT INTO conversions (asset_id, refusals, failed_by) VALUES ($1, $2, $3) "
-            "ON CONFLICT (asset_id) DO UPDATE SET refusals = excluded.refusals, failed_by = excluded.failed_by",
-            {job.asset_id, refusals, job.generator});
+    sql.run(
+        "INSERT INTO conversions (asset_id, refusals, failed_by) VALUES ($1, $2, $3) "
+        "ON CONFLICT (asset_id) DO UPDATE SET refusals = excluded.refusals, failed_by = excluded.failed_by",
+        {job.asset_id, refusals, job.generator});
     finish_job(sql, job);
     net::log(net::Level::warning, "job_failed", {{"asset", job.asset_id}, {"attempts", job.attempts}});
 }
@@ -118,8 +123,10 @@ std::optional<Lease> lease_job(Vault& vault, const Applicant& applicant) {
 std::optional<HeldJob> hold_job(Sql& transaction, std::string_view token, Time now) {
     // An update that changes nothing takes the row's lock in both databases.
     return transaction
-        .first("UPDATE jobs SET attempts = attempts WHERE lease = $1 AND lease_expires > $2 "
-               "RETURNING asset_id, generator, attempts, least_rank", {token, now})
+        .first(
+            "UPDATE jobs SET attempts = attempts WHERE lease = $1 AND lease_expires > $2 "
+            "RETURNING asset_id, generator, attempts, least_rank",
+            {token, now})
         .transform(held_job_in);
 }
 
@@ -152,18 +159,22 @@ bool fail_job(Vault& vault, std::string_view token, std::string_view refusals, b
 void give_up_on_lapsed_jobs(Vault& vault) {
     const std::string lapsed = concat(" WHERE attempts > 0 AND attempts >= ", max_attempts, " AND lease_expires <= $1");
     if (!vault.database.first("SELECT asset_id FROM jobs" + lapsed + " LIMIT 1", {vault.clock()})) return;
-    const Findings refusals{{.code = Code::conversion_failed,
-                             .message = concat("Each of ", max_attempts, " workers stopped answering while it converted this file."),
-                             .remedy = "Ask the grid's operator to run `admin regenerate --failed`."}};
+    const Findings refusals{
+        {.code = Code::conversion_failed,
+         .message = concat("Each of ", max_attempts, " workers stopped answering while it converted this file."),
+         .remedy = "Ask the grid's operator to run `admin regenerate --failed`."}};
     vault.database.transact(Lock::shared, [&](Sql& sql) {
-        for (const store::Row& row : sql.run("UPDATE jobs SET lease = NULL" + lapsed + " RETURNING asset_id, generator, attempts, least_rank", {vault.clock()}))
+        for (const store::Row& row :
+             sql.run("UPDATE jobs SET lease = NULL" + lapsed + " RETURNING asset_id, generator, attempts, least_rank",
+                     {vault.clock()}))
             record_failure(sql, held_job_in(row), json_of(refusals).compact());
     });
 }
 
 bool has_workers(Vault& vault) {
     if (const std::scoped_lock lock(vault.doorbell.mutex); vault.doorbell.listeners > 0) return true;
-    return vault.database.first("SELECT 1 FROM jobs WHERE attempts > 0 AND lease_expires > $1 LIMIT 1", {vault.clock()}).has_value();
+    return vault.database.first("SELECT 1 FROM jobs WHERE attempts > 0 AND lease_expires > $1 LIMIT 1", {vault.clock()})
+        .has_value();
 }
 
 }  // namespace meshsmith::grid

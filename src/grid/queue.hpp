@@ -14,7 +14,8 @@ inline constexpr int max_attempts = 3;
 
 /// False if the asset had a job already, which then keeps the more urgent priority and the higher rank.
 /// Only workers of `least_rank` or more will be given it. Ring the doorbell once it is committed.
-bool enqueue(store::Sql& transaction, std::string_view asset_id, Priority priority, Time now, std::int64_t least_rank = 0);
+bool enqueue(store::Sql& transaction, std::string_view asset_id, Priority priority, Time now,
+             std::int64_t least_rank = 0);
 
 void ring(Doorbell& doorbell);
 

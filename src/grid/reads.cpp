@@ -18,9 +18,11 @@ using net::Response;
 
 std::string_view media_type_of(std::string_view kind) {
     static const std::map<std::string_view, std::string_view> types{
-        {"glb", "model/gltf-binary"},         {"gltf", "model/gltf-binary"},           {"collision", "model/gltf-binary"},
-        {"gltf-material", "model/gltf+json"}, {"png-texture", "image/png"},            {"sl-mesh", "application/vnd.ll.mesh"},
-        {"j2c-texture", "image/x-j2c"},       {"sl-material", "application/llsd+xml"}, {"json", "application/json"}};
+        {"glb", "model/gltf-binary"},       {"gltf", "model/gltf-binary"},
+        {"collision", "model/gltf-binary"}, {"gltf-material", "model/gltf+json"},
+        {"png-texture", "image/png"},       {"sl-mesh", "application/vnd.ll.mesh"},
+        {"j2c-texture", "image/x-j2c"},     {"sl-material", "application/llsd+xml"},
+        {"json", "application/json"}};
     return types.contains(kind) ? types.at(kind) : "application/octet-stream";
 }
 
@@ -37,7 +39,8 @@ Response not_yours() {
 }
 
 Response not_yet(Vault& vault) {
-    Response response = net::problem(503, "not_yet", "It has not been converted yet. Ask again shortly.", {{"busy", has_workers(vault)}});
+    Response response = net::problem(503, "not_yet", "It has not been converted yet. Ask again shortly.",
+                                     {{"busy", has_workers(vault)}});
     response.headers.emplace_back("Retry-After", "1");
     return response;
 }
@@ -45,7 +48,8 @@ Response not_yet(Vault& vault) {
 /// All but the body, or a 304. `owner` is empty for what anyone may have.
 Response heading(const Reading& reading, std::string_view kind, std::string_view checksum, std::string_view owner) {
     const std::string tag = concat("\"", checksum, "\"");
-    Response response{.status = tag == reading.held ? 304 : 200, .headers = {{"Content-Type", std::string(media_type_of(kind))}, {"ETag", tag}}};
+    Response response{.status = tag == reading.held ? 304 : 200,
+                      .headers = {{"Content-Type", std::string(media_type_of(kind))}, {"ETag", tag}}};
     if (!owner.empty()) response.headers.emplace_back("Meshsmith-Owner", net::url_encoded(owner));
     return response;
 }
@@ -63,7 +67,8 @@ Response canonical(const Reading& reading, const Asset& asset) {
     return response;
 }
 
-Response rendition(const Reading& reading, std::string_view id, const std::function<bool(std::string_view)>& is_wanted, std::string_view owner = {}) {
+Response rendition(const Reading& reading, std::string_view id, const std::function<bool(std::string_view)>& is_wanted,
+                   std::string_view owner = {}) {
     // Twice, since `dedup` may move it, or another asset's copy may be sound.
     for (int attempt = 0; attempt < 2; ++attempt) {
         const auto found = find_rendition(reading.vault, reading.vault.database, id);
@@ -86,7 +91,9 @@ Response modern_form(const Reading& reading, const Asset& asset) {
     if (progress.state == State::failed)
         return net::problem(422, "conversion_failed", "The upload is kept, but could not be converted. See `refusals`.",
                             {{"refusals", stored_json(progress.refusals)}});
-    const std::string_view kind = asset.type == "j2c-texture" ? "png-texture" : asset.type == "sl-material" ? "gltf-material" : "gltf";
+    const std::string_view kind = asset.type == "j2c-texture"   ? "png-texture"
+                                  : asset.type == "sl-material" ? "gltf-material"
+                                                                : "gltf";
     const auto id = current_rendition(reading.vault.database, asset.id, kind);
     return id ? rendition(reading, *id, [](std::string_view) { return true; }, asset.creator) : not_yet(reading.vault);
 }
@@ -181,14 +188,18 @@ Response read_item(const Reading& reading) {
 Response read_item_model(const Reading& reading) {
     return with_item(reading, [&](const Item&, const Asset& asset) {
         if (asset.type == "object") return modern_form(reading, asset);
-        if (asset.type != "glb") return net::problem(404, "not_found", "The item is not an object, so it has no model. Fetch its asset.");
+        if (asset.type != "glb")
+            return net::problem(404, "not_found", "The item is not an object, so it has no model. Fetch its asset.");
         const JsonDocument facts = parse_json(asset.facts).value();
         const DVec3 extent = vector_in(facts.root["referenceExtent"]);
         const DVec3 factor = vector_in(facts.root["scale"]) / extent;
         // A flat axis can be stretched with nothing to show for it.
-        const bool as_authored = glm::all(glm::lessThan(glm::abs(factor - 1.0), DVec3(1e-9)) || glm::equal(extent, DVec3(min_reference_extent)));
+        const bool as_authored = glm::all(glm::lessThan(glm::abs(factor - 1.0), DVec3(1e-9)) ||
+                                          glm::equal(extent, DVec3(min_reference_extent)));
         if (as_authored) return canonical(reading, asset);
-        return made_for_user(reading, "glb", net::body_of(gltf::rescaled(read_canonical(reading.vault, asset), gltf_from_region(factor))));
+        return made_for_user(
+            reading, "glb",
+            net::body_of(gltf::rescaled(read_canonical(reading.vault, asset), gltf_from_region(factor))));
     });
 }
 

@@ -37,7 +37,8 @@ void merge_into(Vault& vault, const Blob& kept, const Blob& twin, Freed& freed) 
 void merge_equal(Vault& vault, const std::string& checksum, Freed& freed) {
     std::optional<Blob> kept;
     std::optional<Bytes> kept_bytes;
-    for (const Row& row : vault.database.run("SELECT id, length, sha256 FROM blobs WHERE sha256 = $1 ORDER BY id", {checksum})) {
+    for (const Row& row :
+         vault.database.run("SELECT id, length, sha256 FROM blobs WHERE sha256 = $1 ORDER BY id", {checksum})) {
         const Blob blob = blob_in(row);
         if (kept_bytes) {
             if (vault.blobs.get(blob.id) == kept_bytes) merge_into(vault, *kept, blob, freed);
@@ -55,11 +56,17 @@ std::size_t collect_renditions(Vault& vault, Time cutoff) {
         vault.database.transact(Lock::exclusive, [&](Sql& sql) {
             const Rows rows = sql.run(
                 "SELECT asset_id, kind, part, rendition_id FROM asset_renditions r WHERE superseded_at <= $1 "
-                "AND NOT EXISTS (SELECT 1 FROM mentions WHERE named_id = r.rendition_id) LIMIT $2", {cutoff, batch});
+                "AND NOT EXISTS (SELECT 1 FROM mentions WHERE named_id = r.rendition_id) LIMIT $2",
+                {cutoff, batch});
             for (const Row& row : rows) {
-                sql.run("DELETE FROM asset_renditions WHERE asset_id = $1 AND kind = $2 AND part = $3 AND rendition_id = $4",
-                        {row[0], row[1], row.number(2), row[3]});
-                sql.run("DELETE FROM mentions WHERE holder = $1 AND NOT EXISTS (SELECT 1 FROM asset_renditions WHERE rendition_id = $1)", {row[3]});
+                sql.run(
+                    "DELETE FROM asset_renditions WHERE asset_id = $1 AND kind = $2 AND part = $3 AND rendition_id = "
+                    "$4",
+                    {row[0], row[1], row.number(2), row[3]});
+                sql.run(
+                    "DELETE FROM mentions WHERE holder = $1 AND NOT EXISTS (SELECT 1 FROM asset_renditions WHERE "
+                    "rendition_id = $1)",
+                    {row[3]});
             }
             total += rows.size();
             more = !rows.empty();
@@ -69,15 +76,19 @@ std::size_t collect_renditions(Vault& vault, Time cutoff) {
 }
 
 void collect_blobs(Vault& vault, Freed& freed) {
-    const std::string unused = "NOT EXISTS (SELECT 1 FROM assets WHERE blob_id = blobs.id) AND "
-                               "NOT EXISTS (SELECT 1 FROM asset_renditions WHERE blob_id = blobs.id)";
+    const std::string unused =
+        "NOT EXISTS (SELECT 1 FROM assets WHERE blob_id = blobs.id) AND "
+        "NOT EXISTS (SELECT 1 FROM asset_renditions WHERE blob_id = blobs.id)";
     for (std::string after;;) {
-        const Rows found = vault.database.run("SELECT id FROM blobs WHERE id > $1 AND " + unused + " ORDER BY id LIMIT $2", {after, batch});
+        const Rows found = vault.database.run(
+            "SELECT id FROM blobs WHERE id > $1 AND " + unused + " ORDER BY id LIMIT $2", {after, batch});
         if (found.empty()) return;
         after = found.back()[0];
         Rows removed;
         vault.database.transact(Lock::exclusive, [&](Sql& sql) {
-            for (const Row& row : found) removed.append_range(sql.run("DELETE FROM blobs WHERE id = $1 AND " + unused + " RETURNING id", {row[0]}));
+            for (const Row& row : found)
+                removed.append_range(
+                    sql.run("DELETE FROM blobs WHERE id = $1 AND " + unused + " RETURNING id", {row[0]}));
         });
         for (const Row& row : removed) {
             ++freed.blobs;
@@ -88,7 +99,9 @@ void collect_blobs(Vault& vault, Freed& freed) {
 }
 
 void collect_files(Vault& vault, Time cutoff, Freed& freed) {
-    const auto has_row = [](Sql& sql, const std::string& id) { return sql.first("SELECT 1 FROM blobs WHERE id = $1", {id}).has_value(); };
+    const auto has_row = [](Sql& sql, const std::string& id) {
+        return sql.first("SELECT 1 FROM blobs WHERE id = $1", {id}).has_value();
+    };
     vault.blobs.for_each([&](const std::string& id, std::chrono::system_clock::time_point written) {
         if (written.time_since_epoch() > std::chrono::milliseconds(cutoff) || has_row(vault.database, id)) return;
         vault.database.transact(Lock::exclusive, [&](Sql& sql) {
@@ -106,7 +119,8 @@ Json dedup(Vault& vault) {
     Freed freed;
     for (std::string after;;) {
         const Rows rows = vault.database.run(
-            "SELECT sha256 FROM blobs WHERE sha256 > $1 GROUP BY sha256 HAVING COUNT(*) > 1 ORDER BY sha256 LIMIT $2", {after, batch});
+            "SELECT sha256 FROM blobs WHERE sha256 > $1 GROUP BY sha256 HAVING COUNT(*) > 1 ORDER BY sha256 LIMIT $2",
+            {after, batch});
         if (rows.empty()) break;
         after = rows.back()[0];
         for (const Row& row : rows) merge_equal(vault, row[0], freed);
@@ -119,7 +133,8 @@ Json collect(Vault& vault, Time cutoff) {
     Freed freed;
     collect_blobs(vault, freed);
     collect_files(vault, cutoff, freed);
-    return Json::object({{"renditionsRemoved", renditions}, {"blobsRemoved", freed.blobs}, {"bytesFreed", freed.bytes}});
+    return Json::object(
+        {{"renditionsRemoved", renditions}, {"blobsRemoved", freed.blobs}, {"bytesFreed", freed.bytes}});
 }
 
 }  // namespace meshsmith::grid

@@ -54,11 +54,17 @@ Response upload(Context& context, const Request& request, const std::string& use
     return response;
 }
 
-net::Route read_route(Context& context, std::string pattern, std::function<Response(const Reading&, const Request&)> read) {
-    return {.method = "GET", .pattern = std::move(pattern), .handle = [&context, read = std::move(read)](const Request& request) {
+net::Route read_route(Context& context, std::string pattern,
+                      std::function<Response(const Reading&, const Request&)> read) {
+    return {.method = "GET",
+            .pattern = std::move(pattern),
+            .handle = [&context, read = std::move(read)](const Request& request) {
                 return as_user(context, request, [&](const std::string& user) {
-                    return read({.vault = context.vault, .user = user, .id = id_in(request, "id"),
-                                 .held = std::string(net::find(request.headers, "If-None-Match").value_or(""))}, request);
+                    return read({.vault = context.vault,
+                                 .user = user,
+                                 .id = id_in(request, "id"),
+                                 .held = std::string(net::find(request.headers, "If-None-Match").value_or(""))},
+                                request);
                 });
             }};
 }
@@ -67,26 +73,32 @@ net::Route read_route(Context& context, std::string pattern, std::function<Respo
 
 std::vector<net::Route> region_routes(Context& context) {
     const auto plain = [&](std::string pattern, Response (*read)(const Reading&)) {
-        return read_route(context, std::move(pattern), [read](const Reading& reading, const Request&) { return read(reading); });
+        return read_route(context, std::move(pattern),
+                          [read](const Reading& reading, const Request&) { return read(reading); });
     };
-    return {
-        {.method = "GET", .pattern = "/region/settings", .handle = [&](const Request& request) { return settings_of(context, request); }},
-        {.method = "POST",
-         .pattern = "/region/uploads",
-         .admit = [&](Request& request) {
-             request.max_body = max_upload_bytes(context.settings.policy()) + small_body;
-             return std::nullopt;
-         },
-         .handle = [&](const Request& request) {
-             return as_user(context, request, [&](const std::string& user) { return upload(context, request, user); });
-         }},
-        read_route(context, "/region/viewer-assets/{kind}/{id}", [](const Reading& reading, const Request& request) {
-            return read_viewer_asset(reading, net::find(request.parameters, "kind").value());
-        }),
-        plain("/region/assets/{id}", read_modern_form),
-        plain("/region/assets/{id}/renditions", read_progress),
-        plain("/region/items/{id}", read_item),
-        plain("/region/items/{id}/model", read_item_model)};
+    return {{.method = "GET",
+             .pattern = "/region/settings",
+             .handle = [&](const Request& request) { return settings_of(context, request); }},
+            {.method = "POST",
+             .pattern = "/region/uploads",
+             .admit =
+                 [&](Request& request) {
+                     request.max_body = max_upload_bytes(context.settings.policy()) + small_body;
+                     return std::nullopt;
+                 },
+             .handle =
+                 [&](const Request& request) {
+                     return as_user(context, request,
+                                    [&](const std::string& user) { return upload(context, request, user); });
+                 }},
+            read_route(context, "/region/viewer-assets/{kind}/{id}",
+                       [](const Reading& reading, const Request& request) {
+                           return read_viewer_asset(reading, net::find(request.parameters, "kind").value());
+                       }),
+            plain("/region/assets/{id}", read_modern_form),
+            plain("/region/assets/{id}/renditions", read_progress),
+            plain("/region/items/{id}", read_item),
+            plain("/region/items/{id}/model", read_item_model)};
 }
 
 }  // namespace meshsmith::grid

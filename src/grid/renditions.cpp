@@ -28,7 +28,8 @@ std::map<std::string, std::string> blobs_for(Vault& vault, Sql& sql, std::span<c
             blob_ids[rendition.id] = known->blob.id;
             continue;
         }
-        if (!staged.contains(rendition.id)) staged[rendition.id] = stage_blob(vault, rendition.bytes, Durability::replaceable);
+        if (!staged.contains(rendition.id))
+            staged[rendition.id] = stage_blob(vault, rendition.bytes, Durability::replaceable);
         commit_blob(vault, sql, staged[rendition.id]);
         blob_ids[rendition.id] = staged[rendition.id].blob.id;
     }
@@ -38,14 +39,18 @@ std::map<std::string, std::string> blobs_for(Vault& vault, Sql& sql, std::span<c
 void record(Sql& sql, const HeldJob& job, std::string_view manifest, std::span<const NewRendition> renditions,
             const std::map<std::string, std::string>& blob_ids, Time now) {
     const std::string holder = concat(manifest_prefix, job.asset_id);
-    sql.run("UPDATE asset_renditions SET superseded_at = $2 WHERE asset_id = $1 AND superseded_at IS NULL", {job.asset_id, now});
+    sql.run("UPDATE asset_renditions SET superseded_at = $2 WHERE asset_id = $1 AND superseded_at IS NULL",
+            {job.asset_id, now});
     sql.run("DELETE FROM mentions WHERE holder = $1", {holder});
     std::map<std::string, int> parts;
     for (const NewRendition& rendition : renditions)
-        sql.run("INSERT INTO asset_renditions (asset_id, kind, part, rendition_id, blob_id, generator, generated_at) "
-                "VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (asset_id, kind, part, rendition_id) DO UPDATE SET "
-                "blob_id = excluded.blob_id, generator = excluded.generator, generated_at = excluded.generated_at, superseded_at = NULL",
-                {job.asset_id, rendition.kind, parts[rendition.kind]++, rendition.id, blob_ids.at(rendition.id), job.generator, now});
+        sql.run(
+            "INSERT INTO asset_renditions (asset_id, kind, part, rendition_id, blob_id, generator, generated_at) "
+            "VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (asset_id, kind, part, rendition_id) DO UPDATE SET "
+            "blob_id = excluded.blob_id, generator = excluded.generator, generated_at = excluded.generated_at, "
+            "superseded_at = NULL",
+            {job.asset_id, rendition.kind, parts[rendition.kind]++, rendition.id, blob_ids.at(rendition.id),
+             job.generator, now});
     // In the order of their ids, so that two assets that share materials cannot wait on each other.
     for (const auto& [id, blob_id] : blob_ids) {
         add_mentions(sql, holder, {id});
@@ -55,7 +60,8 @@ void record(Sql& sql, const HeldJob& job, std::string_view manifest, std::span<c
 
     const auto mesh = std::ranges::find(renditions, "sl-mesh", &NewRendition::kind);
     const Row first = *sql.first(
-        "INSERT INTO conversions (asset_id, manifest, first_mesh_id) VALUES ($1, $2, $3) ON CONFLICT (asset_id) DO UPDATE SET "
+        "INSERT INTO conversions (asset_id, manifest, first_mesh_id) VALUES ($1, $2, $3) ON CONFLICT (asset_id) DO "
+        "UPDATE SET "
         "manifest = excluded.manifest, refusals = NULL, failed_by = NULL, "
         "first_mesh_id = COALESCE(conversions.first_mesh_id, excluded.first_mesh_id) RETURNING first_mesh_id",
         {job.asset_id, manifest, mesh == renditions.end() ? store::Value() : store::Value(mesh->id)});
@@ -65,15 +71,19 @@ void record(Sql& sql, const HeldJob& job, std::string_view manifest, std::span<c
 bool is_whole(Vault& vault, Sql& sql, std::string_view asset_id) {
     const store::Rows rows = sql.run(
         "SELECT b.id, b.length, b.sha256 FROM mentions m LEFT JOIN asset_renditions r ON r.asset_id = $1 AND "
-        "r.rendition_id = m.named_id AND r.superseded_at IS NULL LEFT JOIN blobs b ON b.id = r.blob_id WHERE m.holder = $2",
+        "r.rendition_id = m.named_id AND r.superseded_at IS NULL LEFT JOIN blobs b ON b.id = r.blob_id WHERE m.holder "
+        "= $2",
         {asset_id, concat(manifest_prefix, asset_id)});
-    return !rows.empty() && std::ranges::all_of(rows, [&](const Row& row) { return !row[0].empty() && is_present(vault, blob_in(row)); });
+    return !rows.empty() && std::ranges::all_of(rows, [&](const Row& row) {
+        return !row[0].empty() && is_present(vault, blob_in(row));
+    });
 }
 
 Progress read_progress(Vault& vault, Sql& sql, std::string_view asset_id, bool& has_job) {
     // The job first: one that ends between the two reads must not look as if it had never been.
     has_job = sql.first("SELECT 1 FROM jobs WHERE asset_id = $1", {asset_id}).has_value();
-    const auto row = sql.first("SELECT manifest, refusals, first_mesh_id FROM conversions WHERE asset_id = $1", {asset_id});
+    const auto row =
+        sql.first("SELECT manifest, refusals, first_mesh_id FROM conversions WHERE asset_id = $1", {asset_id});
     if (!row) return {};
     Progress progress{.refusals = (*row)[1], .first_mesh_id = (*row)[2]};
     if (!(*row)[0].empty() && is_whole(vault, sql, asset_id)) {
@@ -89,13 +99,16 @@ Progress read_progress(Vault& vault, Sql& sql, std::string_view asset_id, bool& 
 
 }  // namespace
 
-bool publish(Vault& vault, std::string_view lease, std::string_view manifest, std::span<const NewRendition> renditions) {
-    // The files are written first, so that the transaction is short. What is there already must be sound, since it will be shared.
+bool publish(Vault& vault, std::string_view lease, std::string_view manifest,
+             std::span<const NewRendition> renditions) {
+    // The files are written first, so that the transaction is short. What is there already must be sound, since it will
+    // be shared.
     std::map<std::string, StagedBlob> staged;
     for (const NewRendition& rendition : renditions) {
         if (staged.contains(rendition.id)) continue;
         const auto known = find_rendition(vault, vault.database, rendition.id);
-        if (!known || !read_rendition(vault, known->blob)) staged[rendition.id] = stage_blob(vault, rendition.bytes, Durability::replaceable);
+        if (!known || !read_rendition(vault, known->blob))
+            staged[rendition.id] = stage_blob(vault, rendition.bytes, Durability::replaceable);
     }
     std::optional<HeldJob> job;
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
@@ -104,7 +117,9 @@ bool publish(Vault& vault, std::string_view lease, std::string_view manifest, st
         record(sql, *job, manifest, renditions, blobs_for(vault, sql, renditions, staged), vault.clock());
         finish_job(sql, *job);
     });
-    if (job) net::log(net::Level::info, "renditions_published", {{"asset", job->asset_id}, {"generator", job->generator}, {"count", renditions.size()}});
+    if (job)
+        net::log(net::Level::info, "renditions_published",
+                 {{"asset", job->asset_id}, {"generator", job->generator}, {"count", renditions.size()}});
     for (const auto& [id, unused] : staged)
         if (!job) vault.blobs.remove(unused.blob.id);
     return job.has_value();
@@ -116,7 +131,8 @@ Progress progress_of(Vault& vault, std::string_view asset_id) {
     if (progress.state != State::pending || has_job) return progress;
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
         progress = read_progress(vault, sql, asset_id, has_job);
-        if (progress.state == State::pending) progress.queued_now = enqueue(sql, asset_id, Priority::missing, vault.clock());
+        if (progress.state == State::pending)
+            progress.queued_now = enqueue(sql, asset_id, Priority::missing, vault.clock());
     });
     if (progress.queued_now) net::log(net::Level::warning, "rendition_missing", {{"asset", asset_id}});
     ring(vault.doorbell);
@@ -125,13 +141,18 @@ Progress progress_of(Vault& vault, std::string_view asset_id) {
 
 std::optional<std::string> current_rendition(Sql& sql, std::string_view asset_id, std::string_view kind) {
     return sql
-        .first("SELECT rendition_id FROM asset_renditions WHERE asset_id = $1 AND kind = $2 AND part = 0 AND superseded_at IS NULL", {asset_id, kind})
+        .first(
+            "SELECT rendition_id FROM asset_renditions WHERE asset_id = $1 AND kind = $2 AND part = 0 AND "
+            "superseded_at IS NULL",
+            {asset_id, kind})
         .transform([](const Row& row) { return row[0]; });
 }
 
 std::optional<StoredRendition> find_rendition(Vault& vault, Sql& sql, std::string_view id) {
     // A million assets may share one plain material, so they are not all read: the first nearly always serves.
-    const std::string rows = "r.kind, b.id, b.length, b.sha256 FROM asset_renditions r JOIN blobs b ON b.id = r.blob_id WHERE r.rendition_id = $1";
+    const std::string rows =
+        "r.kind, b.id, b.length, b.sha256 FROM asset_renditions r JOIN blobs b ON b.id = r.blob_id WHERE "
+        "r.rendition_id = $1";
     for (const std::string& statement : {"SELECT " + rows + " LIMIT 1", "SELECT DISTINCT " + rows}) {
         const store::Rows found = sql.run(statement, {id});
         if (found.empty()) break;
@@ -157,14 +178,16 @@ std::optional<Bytes> read_rendition(Vault& vault, const Blob& blob) {
 
 bool will_return(Vault& vault, std::string_view id) {
     const store::Rows holders =
-        vault.database.run("SELECT holder FROM mentions WHERE named_id = $1 AND holder LIKE $2 LIMIT 8", {id, concat(manifest_prefix, "%")});
+        vault.database.run("SELECT holder FROM mentions WHERE named_id = $1 AND holder LIKE $2 LIMIT 8",
+                           {id, concat(manifest_prefix, "%")});
     return std::ranges::any_of(holders, [&](const Row& row) {
         return progress_of(vault, std::string_view(row[0]).substr(manifest_prefix.size())).state != State::failed;
     });
 }
 
 std::size_t patrol(Vault& vault, std::string& after, std::size_t count) {
-    const store::Rows rows = vault.database.run("SELECT id FROM assets WHERE id > $1 ORDER BY id LIMIT $2", {after, count});
+    const store::Rows rows =
+        vault.database.run("SELECT id FROM assets WHERE id > $1 ORDER BY id LIMIT $2", {after, count});
     after = rows.size() < count ? "" : rows.back()[0];
     return std::ranges::count_if(rows, [&](const Row& row) { return progress_of(vault, row[0]).queued_now; });
 }

@@ -13,7 +13,8 @@ struct NewRendition {
 
 /// Makes these an asset's renditions, all at once. Those that they replace stay until they are collected.
 /// False, with nothing changed, if the lease has lapsed.
-[[nodiscard]] bool publish(Vault& vault, std::string_view lease, std::string_view manifest, std::span<const NewRendition> renditions);
+[[nodiscard]] bool publish(Vault& vault, std::string_view lease, std::string_view manifest,
+                           std::span<const NewRendition> renditions);
 
 enum class State { pending, ready, failed };
 
@@ -29,7 +30,8 @@ struct Progress {
 [[nodiscard]] Progress progress_of(Vault& vault, std::string_view asset_id);
 
 /// The id of an asset's current first rendition of a kind, or nothing.
-[[nodiscard]] std::optional<std::string> current_rendition(store::Sql& sql, std::string_view asset_id, std::string_view kind);
+[[nodiscard]] std::optional<std::string> current_rendition(store::Sql& sql, std::string_view asset_id,
+                                                           std::string_view kind);
 
 struct StoredRendition {
     std::string kind;

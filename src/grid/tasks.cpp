@@ -31,20 +31,28 @@ bool is_outdated(const Row& row, std::int64_t rank, bool retry_failed) {
 
 std::expected<Json, std::string> make_ticket(Vault& vault, JsonView options) {
     constexpr double longest_seconds = 30 * 24 * 3600;
-    const double seconds = options["seconds"].exists() ? options["seconds"].number().value_or(0) : default_ticket_seconds;
-    protocol::Ticket ticket{.user = std::string(options["user"].text().value_or("")), .region = std::string(options["region"].text().value_or(""))};
+    const double seconds =
+        options["seconds"].exists() ? options["seconds"].number().value_or(0) : default_ticket_seconds;
+    protocol::Ticket ticket{.user = std::string(options["user"].text().value_or("")),
+                            .region = std::string(options["region"].text().value_or(""))};
     if (!protocol::is_name(ticket.user) || !protocol::is_name(ticket.region))
-        return std::unexpected("A ticket needs a user and a region, each of 1 to 128 bytes without control characters.");
-    if (seconds < 1 || seconds > longest_seconds) return std::unexpected("A ticket must last from 1 second to 30 days.");
+        return std::unexpected(
+            "A ticket needs a user and a region, each of 1 to 128 bytes without control characters.");
+    if (seconds < 1 || seconds > longest_seconds)
+        return std::unexpected("A ticket must last from 1 second to 30 days.");
     ticket.expires = vault.clock() + static_cast<Time>(seconds * 1000);
     return Json::object({{"ticket", protocol::sign(ticket, vault.signing_key)}, {"expires", ticket.expires}});
 }
 
 std::expected<Json, std::string> change_credential(Vault& vault, JsonView options) {
-    const Holder holder{.role = std::string(options["role"].text().value_or("")), .name = std::string(options["name"].text().value_or(""))};
-    if (!std::ranges::contains(roles, holder.role)) return std::unexpected("The role must be region, worker or operator.");
-    if (!protocol::is_name(holder.name)) return std::unexpected("The name must have 1 to 128 bytes, without control characters.");
-    if (!options["revoke"].boolean().value_or(false)) return Json::object({{"credential", issue_credential(vault, holder)}});
+    const Holder holder{.role = std::string(options["role"].text().value_or("")),
+                        .name = std::string(options["name"].text().value_or(""))};
+    if (!std::ranges::contains(roles, holder.role))
+        return std::unexpected("The role must be region, worker or operator.");
+    if (!protocol::is_name(holder.name))
+        return std::unexpected("The name must have 1 to 128 bytes, without control characters.");
+    if (!options["revoke"].boolean().value_or(false))
+        return Json::object({{"credential", issue_credential(vault, holder)}});
     if (!revoke_credential(vault, holder)) return std::unexpected("No credential has that role and name.");
     return Json::object({{"revoked", true}});
 }
@@ -59,8 +67,9 @@ Json list_jobs(Vault& vault) {
         return vault.database.first("SELECT COUNT(*) FROM " + rows, values)->number(0);
     };
     Json jobs = Json::array();
-    for (const Row& row : vault.database.run(
-             "SELECT asset_id, priority, queued_at, attempts, lease_expires, worker FROM jobs ORDER BY priority, queued_at LIMIT $1", {most_listed}))
+    for (const Row& row : vault.database.run("SELECT asset_id, priority, queued_at, attempts, lease_expires, worker "
+                                             "FROM jobs ORDER BY priority, queued_at LIMIT $1",
+                                             {most_listed}))
         jobs.push(Json::object({{"assetId", row[0]},
                                 {"state", row.number(4) > now ? "running" : "queued"},
                                 {"reason", reasons.at(row.number(1))},
@@ -68,8 +77,11 @@ Json list_jobs(Vault& vault) {
                                 {"attempts", row.number(3)},
                                 {"worker", row.number(4) > now ? Json(row[5]) : Json()}}));
     Json failures = Json::array();
-    for (const Row& row : vault.database.run("SELECT asset_id, failed_by, refusals FROM conversions WHERE failed_by IS NOT NULL LIMIT $1", {most_listed}))
-        failures.push(Json::object({{"assetId", row[0]}, {"generator", row[1]}, {"reason", stored_json(row[2]).at(0)["message"]}}));
+    for (const Row& row : vault.database.run(
+             "SELECT asset_id, failed_by, refusals FROM conversions WHERE failed_by IS NOT NULL LIMIT $1",
+             {most_listed}))
+        failures.push(Json::object(
+            {{"assetId", row[0]}, {"generator", row[1]}, {"reason", stored_json(row[2]).at(0)["message"]}}));
     return Json::object({{"queued", count("jobs WHERE lease_expires <= $1", {now})},
                          {"running", count("jobs WHERE lease_expires > $1", {now})},
                          {"failed", count("conversions WHERE failed_by IS NOT NULL", {})},
@@ -83,13 +95,17 @@ Json regenerate(Vault& vault, std::string_view generator, bool retry_failed) {
     for (std::string after;;) {
         // An asset's current renditions were made together, so any one's generator is that of all.
         const store::Rows rows = vault.database.run(
-            "SELECT c.asset_id, (SELECT MIN(generator) FROM asset_renditions r WHERE r.asset_id = c.asset_id AND superseded_at IS NULL), "
-            "c.failed_by FROM conversions c WHERE c.asset_id > $1 ORDER BY c.asset_id LIMIT $2", {after, batch});
+            "SELECT c.asset_id, (SELECT MIN(generator) FROM asset_renditions r WHERE r.asset_id = c.asset_id AND "
+            "superseded_at IS NULL), "
+            "c.failed_by FROM conversions c WHERE c.asset_id > $1 ORDER BY c.asset_id LIMIT $2",
+            {after, batch});
         if (rows.empty()) break;
         after = rows.back()[0];
         vault.database.transact(store::Lock::shared, [&](store::Sql& sql) {
             for (const Row& row : rows)
-                if (is_outdated(row, rank, retry_failed) && enqueue(sql, row[0], Priority::regeneration, vault.clock(), rank)) ++queued;
+                if (is_outdated(row, rank, retry_failed) &&
+                    enqueue(sql, row[0], Priority::regeneration, vault.clock(), rank))
+                    ++queued;
         });
         ring(vault.doorbell);
     }
@@ -104,7 +120,8 @@ Json verify(Vault& vault) {
     std::size_t lost_renditions = 0;
     Json lost = Json::array();
     for (std::string after;;) {
-        const store::Rows rows = vault.database.run("SELECT id, length, sha256 FROM blobs WHERE id > $1 ORDER BY id LIMIT $2", {after, batch});
+        const store::Rows rows = vault.database.run(
+            "SELECT id, length, sha256 FROM blobs WHERE id > $1 ORDER BY id LIMIT $2", {after, batch});
         if (rows.empty()) break;
         after = rows.back()[0];
         for (const Row& row : rows) {
@@ -114,9 +131,13 @@ Json verify(Vault& vault) {
             if (read_rendition(vault, blob)) continue;
             for (const Row& asset : vault.database.run("SELECT id, creator FROM assets WHERE blob_id = $1", {blob.id}))
                 if (++lost_assets <= most_listed)
-                    lost.push(Json::object({{"assetId", asset[0]}, {"creator", asset[1]}, {"blobId", blob.id}, {"sha256", blob.sha256},
+                    lost.push(Json::object({{"assetId", asset[0]},
+                                            {"creator", asset[1]},
+                                            {"blobId", blob.id},
+                                            {"sha256", blob.sha256},
                                             {"fault", vault.blobs.size_of(blob.id) ? "damaged" : "missing"}}));
-            if (vault.database.first("SELECT 1 FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NULL LIMIT 1", {blob.id}))
+            if (vault.database.first(
+                    "SELECT 1 FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NULL LIMIT 1", {blob.id}))
                 ++lost_renditions;
         }
     }
@@ -141,7 +162,8 @@ std::expected<Json, std::string> run_task(Vault& vault, std::string_view task, J
     if (task == "credential") return change_credential(vault, options);
     if (task != "collect") return std::unexpected(concat("There is no task ", in_quotes(task), "."));
     const double days = options["graceDays"].exists() ? options["graceDays"].number().value_or(-1) : default_grace_days;
-    if (days < 0 || days > longest_grace_days) return std::unexpected("The grace period must be from 0 to 36,500 days.");
+    if (days < 0 || days > longest_grace_days)
+        return std::unexpected("The grace period must be from 0 to 36,500 days.");
     return collect(vault, vault.clock() - static_cast<Time>(days * day));
 }
 

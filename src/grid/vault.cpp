@@ -20,12 +20,15 @@ bool pair_up(Vault& vault, const fs::path& folder) {
     const fs::path mark = folder / "vault-id";
     bool paired = false;
     vault.database.transact(store::Lock::exclusive, [&](store::Sql& sql) {
-        const auto secret = [&](std::string_view name) { return sql.first("SELECT value FROM secrets WHERE name = $1", {name}); };
+        const auto secret = [&](std::string_view name) {
+            return sql.first("SELECT value FROM secrets WHERE name = $1", {name});
+        };
         if (!secret("vault")) {
             if (fs::exists(folder / "blobs")) return;
             const std::string id = random_id();
             store::write_private_file(mark, bytes_of(id), store::Durability::durable);
-            sql.run("INSERT INTO secrets (name, value) VALUES ('vault', $1), ('tickets', $2)", {id, protocol::new_signing_key()});
+            sql.run("INSERT INTO secrets (name, value) VALUES ('vault', $1), ('tickets', $2)",
+                    {id, protocol::new_signing_key()});
         }
         const auto marked = store::read_file(mark, null_id.size());
         paired = marked && text_of(marked->bytes) == (*secret("vault"))[0];
@@ -36,7 +39,8 @@ bool pair_up(Vault& vault, const fs::path& folder) {
 
 }  // namespace
 
-std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocation& location, IfMissing if_missing, protocol::Clock clock) {
+std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocation& location, IfMissing if_missing,
+                                                              protocol::Clock clock) {
     const fs::path folder = fs::absolute(location.data);
     const fs::path sqlite = folder / "grid.sqlite";
     const bool embedded = location.database.empty();
@@ -46,12 +50,14 @@ std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocatio
     std::error_code error;
     const bool is_marked = fs::exists(folder / "vault-id", error);
     if (!is_marked && if_missing == IfMissing::refuse)
-        return std::unexpected(concat(location.data, " is not a grid's data folder. Give the one that `serve` or `grid` uses."));
+        return std::unexpected(
+            concat(location.data, " is not a grid's data folder. Give the one that `serve` or `grid` uses."));
     if (is_marked && embedded != fs::exists(sqlite, error))
         return std::unexpected(concat("The grid in ", location.data,
                                       embedded ? " has no SQLite file. If it is on PostgreSQL, give its --database."
                                                : " is on SQLite. Leave out --database, or give another folder."));
-    if (fs::create_directories(folder, error); error) return std::unexpected(store::file_error("make", folder, error).message);
+    if (fs::create_directories(folder, error); error)
+        return std::unexpected(store::file_error("make", folder, error).message);
     // It holds the key that signs tickets, and SQLite gives its other files the same mode.
     if (embedded) store::Descriptor(open(sqlite.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).close();
 
@@ -61,8 +67,9 @@ std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocatio
     if (!store::migrate(vault->database, migrations()))
         return std::unexpected("A later release of meshsmith has migrated this database. Use that release.");
     if (!pair_up(*vault, folder))
-        return std::unexpected(concat("The folder ", location.data,
-                                      " and the database belong to different grids. Give the pair that were made together."));
+        return std::unexpected(
+            concat("The folder ", location.data,
+                   " and the database belong to different grids. Give the pair that were made together."));
     return vault;
 }
 
@@ -79,7 +86,8 @@ StagedBlob stage_blob(const Vault& vault, ByteView bytes, store::Durability dura
 void commit_blob(const Vault& vault, store::Sql& transaction, const StagedBlob& staged) {
     // `collect` may have taken it for an orphan. It cannot again, as it never runs beside a transaction.
     if (!is_present(vault, staged.blob)) vault.blobs.put(staged.blob.id, staged.bytes, staged.durability);
-    transaction.run("INSERT INTO blobs (id, length, sha256) VALUES ($1, $2, $3)", {staged.blob.id, staged.blob.length, staged.blob.sha256});
+    transaction.run("INSERT INTO blobs (id, length, sha256) VALUES ($1, $2, $3)",
+                    {staged.blob.id, staged.blob.length, staged.blob.sha256});
 }
 
 bool is_present(const Vault& vault, const Blob& blob) {

@@ -8,7 +8,8 @@
 #include "store/blob_folder.hpp"
 #include "store/database.hpp"
 
-/// The grid keeps every asset, and is the only service that does. Failures of its storage are thrown as `store::Outage`.
+/// The grid keeps every asset, and is the only service that does. Failures of its storage are thrown as
+/// `store::Outage`.
 namespace meshsmith::grid {
 
 using protocol::Time;

@@ -24,7 +24,8 @@ Response bad_request(std::string_view detail) {
 }
 
 Response acknowledgement(bool held) {
-    return held ? Response{.status = 204} : net::problem(409, "lease_lapsed", "The lease has lapsed, and the job is no longer yours. Drop it.");
+    return held ? Response{.status = 204}
+                : net::problem(409, "lease_lapsed", "The lease has lapsed, and the job is no longer yours. Drop it.");
 }
 
 /// All that a worker needs, so that it has no way to ask for anything else.
@@ -32,11 +33,15 @@ Bytes job_bundle(Context& context, const Lease& lease) {
     Vault& vault = context.vault;
     const Asset asset = find_asset(vault.database, lease.asset_id).value();
     const store::Row choices =
-        vault.database.first("SELECT a.options, p.body FROM assets a JOIN policies p ON p.id = a.policy_id WHERE a.id = $1", {asset.id}).value();
+        vault.database
+            .first("SELECT a.options, p.body FROM assets a JOIN policies p ON p.id = a.policy_id WHERE a.id = $1",
+                   {asset.id})
+            .value();
     std::deque<Bytes> files{read_canonical(vault, asset)};
     Json ids = Json::array();
     if (asset.type == "object") {
-        for (const store::Row& row : vault.database.run("SELECT named_id FROM mentions WHERE holder = $1 ORDER BY named_id", {asset.id})) {
+        for (const store::Row& row :
+             vault.database.run("SELECT named_id FROM mentions WHERE holder = $1 ORDER BY named_id", {asset.id})) {
             ids.push(row[0]);
             files.push_back(read_canonical(vault, find_asset(vault.database, row[0]).value()));
         }
@@ -60,15 +65,18 @@ Response lease(Context& context, const Request& request) {
         lease_job(context.vault, {.worker = request.caller,
                                   .generator = std::string(generator),
                                   .lease_length = context.settings.lease_length,
-                                  .patience = std::chrono::milliseconds(std::min(json->root["waitMilliseconds"].whole_number().value_or(0), longest_wait)),
+                                  .patience = std::chrono::milliseconds(std::min(
+                                      json->root["waitMilliseconds"].whole_number().value_or(0), longest_wait)),
                                   .has_left = request.is_abandoned});
     if (!leased) return {.status = 204};
     try {
-        return {.headers = {{"Content-Type", std::string(protocol::bundle_type)}}, .body = net::body_of(job_bundle(context, *leased))};
+        return {.headers = {{"Content-Type", std::string(protocol::bundle_type)}},
+                .body = net::body_of(job_bundle(context, *leased))};
     } catch (const store::Outage&) {
-        const Findings refusals{{.code = Code::conversion_failed,
-                                 .message = "The grid could not read the uploaded file from its storage.",
-                                 .remedy = "Ask the grid's operator to run `admin verify`, and then `admin regenerate --failed`."}};
+        const Findings refusals{
+            {.code = Code::conversion_failed,
+             .message = "The grid could not read the uploaded file from its storage.",
+             .remedy = "Ask the grid's operator to run `admin verify`, and then `admin regenerate --failed`."}};
         std::ignore = fail_job(context.vault, leased->token, json_of(refusals).compact(), true);
         throw;
     }
@@ -81,12 +89,14 @@ Response take_result(Context& context, const Request& request) {
         return bad_request("Send a bundle of a manifest, and an entry and a file for each rendition.");
     std::vector<NewRendition> renditions;
     for (const JsonView& entry : entries) {
-        const NewRendition& rendition = renditions.emplace_back(std::string(entry["kind"].text().value_or("")),
-                                                                std::string(entry["id"].text().value_or("")), bundle->files[renditions.size()]);
+        const NewRendition& rendition =
+            renditions.emplace_back(std::string(entry["kind"].text().value_or("")),
+                                    std::string(entry["id"].text().value_or("")), bundle->files[renditions.size()]);
         if (!protocol::is_name(rendition.kind) || rendition.id != derived_id(rendition.kind, rendition.bytes))
             return bad_request("A rendition's id is not the one that its kind and bytes make.");
     }
-    const bool held = publish(context.vault, id_in(request, "lease"), bundle->head.root["manifest"].copy().compact(), renditions);
+    const bool held =
+        publish(context.vault, id_in(request, "lease"), bundle->head.root["manifest"].copy().compact(), renditions);
     context.metrics.count("results_total", {{"outcome", held ? "published" : "late"}});
     return acknowledgement(held);
 }
@@ -94,7 +104,8 @@ Response take_result(Context& context, const Request& request) {
 Response take_failure(Context& context, const Request& request) {
     const auto json = parse_json(text_of(request.body.bytes));
     const std::vector<JsonView> refusals = json ? json->root["refusals"].items() : std::vector<JsonView>{};
-    if (refusals.empty() || !refusals.front()["message"].text()) return bad_request("Send JSON with `refusals`, each with a `message`.");
+    if (refusals.empty() || !refusals.front()["message"].text())
+        return bad_request("Send JSON with `refusals`, each with a `message`.");
     context.metrics.count("results_total", {{"outcome", "failed"}});
     return acknowledgement(fail_job(context.vault, id_in(request, "lease"), json->root["refusals"].copy().compact(),
                                     json->root["retry"].boolean().value_or(false)));
@@ -111,8 +122,11 @@ Response take_back(Context& context, const Request& request) {
 }  // namespace
 
 std::vector<net::Route> worker_routes(Context& context) {
-    const auto route = [&](std::string method, std::string pattern, std::uint64_t max_body, Response (*handle)(Context&, const Request&)) {
-        return net::Route{.method = std::move(method), .pattern = std::move(pattern), .max_body = max_body,
+    const auto route = [&](std::string method, std::string pattern, std::uint64_t max_body,
+                           Response (*handle)(Context&, const Request&)) {
+        return net::Route{.method = std::move(method),
+                          .pattern = std::move(pattern),
+                          .max_body = max_body,
                           .handle = [&context, handle](const Request& request) { return handle(context, request); }};
     };
     return {route("POST", "/worker/leases", small_body, lease),

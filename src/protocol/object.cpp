@@ -69,7 +69,8 @@ struct Reader {
                          .shape_type = text(json["shapeType"], "physics shape type")};
         const DVec3& scale = found.prim.pose.scale;
         if (-largest(-scale) < min_linkset_scale * 0.999 || largest(scale) > max_linkset_scale)
-            fail(concat("scale, which must be from ", rounded(min_linkset_scale), " to ", rounded(max_linkset_scale), " m"));
+            fail(concat("scale, which must be from ", rounded(min_linkset_scale), " to ", rounded(max_linkset_scale),
+                        " m"));
         if (found.shape_type != "prim" && found.shape_type != "none" && found.shape_type != "convex")
             fail("physics shape type");
         const std::vector<JsonView> faces = json["faces"].items();
@@ -109,13 +110,15 @@ std::expected<std::vector<ObjectPrim>, std::string> read_object(JsonView json) {
         return std::unexpected("The object is in a version of the format that this release does not know.");
     const std::vector<JsonView> items = json["prims"].items();
     if (items.empty() || items.size() > max_linkset_prims)
-        return std::unexpected(concat("The object has ", counted(items.size(), "prim"), "; it must have from 1 to ", max_linkset_prims, "."));
+        return std::unexpected(concat("The object has ", counted(items.size(), "prim"), "; it must have from 1 to ",
+                                      max_linkset_prims, "."));
     std::vector<ObjectPrim> prims;
     for (const JsonView& item : items) {
         Reader reader;
         prims.push_back(reader.prim(item));
         if (!reader.fault.empty())
-            return std::unexpected(concat("Prim ", prims.size(), ", ", in_quotes(prims.back().name), ", has a wrong ", reader.fault, "."));
+            return std::unexpected(
+                concat("Prim ", prims.size(), ", ", in_quotes(prims.back().name), ", has a wrong ", reader.fault, "."));
     }
     return prims;
 }

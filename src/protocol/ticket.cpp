@@ -54,8 +54,8 @@ std::string checking_key_of(std::string_view signing_key) {
 }
 
 std::string sign(const Ticket& ticket, std::string_view signing_key) {
-    const std::string claims = encode_base64url(
-        bytes_of(Json::object({{"user", ticket.user}, {"region", ticket.region}, {"expires", ticket.expires}}).compact()));
+    const std::string claims = encode_base64url(bytes_of(
+        Json::object({{"user", ticket.user}, {"region", ticket.region}, {"expires", ticket.expires}}).compact()));
     const Key key = key_of(signing_key, EVP_PKEY_new_raw_private_key);
     const Context context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
     Bytes signature(signature_bytes);
@@ -68,7 +68,9 @@ std::string sign(const Ticket& ticket, std::string_view signing_key) {
 
 std::expected<Ticket, std::string> check_ticket(std::string_view text, std::string_view checking_key,
                                                 std::string_view region, Time now) {
-    const auto refuse = [](std::string_view why) { return std::unexpected(concat(why, " Get a new ticket for this region.")); };
+    const auto refuse = [](std::string_view why) {
+        return std::unexpected(concat(why, " Get a new ticket for this region."));
+    };
     if (text.empty()) return std::unexpected("There is no ticket. Send one as `Authorization: Bearer TICKET`.");
     const std::size_t dot = text.find('.');
     const auto signature = dot == std::string_view::npos ? std::nullopt : decode_base64url(text.substr(dot + 1));

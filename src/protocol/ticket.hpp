@@ -31,7 +31,8 @@ struct Ticket {
 [[nodiscard]] std::expected<Ticket, std::string> check_ticket(std::string_view text, std::string_view checking_key,
                                                               std::string_view region, Time now);
 
-/// Whether text can be a user's, a region's or a credential's name: 1 to 128 bytes of UTF-8, without control characters.
+/// Whether text can be a user's, a region's or a credential's name: 1 to 128 bytes of UTF-8, without control
+/// characters.
 [[nodiscard]] bool is_name(std::string_view text);
 
 }  // namespace meshsmith::protocol

@@ -17,7 +17,8 @@ public:
         if (!parsed) throw Outage("the PostgreSQL URL is malformed");
         PQconninfoFree(parsed);
         // The URL comes last, so that its own settings win.
-        const std::array<const char*, 6> keys{"connect_timeout", "tcp_user_timeout", "fallback_application_name", "client_encoding", "dbname", nullptr};
+        const std::array<const char*, 6> keys{"connect_timeout", "tcp_user_timeout", "fallback_application_name",
+                                              "client_encoding", "dbname",           nullptr};
         const std::array<const char*, 6> values{"10", "30000", "meshsmith", "UTF8", url.c_str(), nullptr};
         connection_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
         if (PQstatus(connection_.get()) != CONNECTION_OK) fail();
@@ -34,8 +35,9 @@ public:
             if (const auto* number = std::get_if<std::int64_t>(&values[i].content))
                 texts[i] = (numbers[i] = std::to_string(*number)).c_str();
         }
-        const Answer answer = checked(PQexecPrepared(connection_.get(), prepared(statement).c_str(),
-                                                     static_cast<int>(texts.size()), texts.data(), nullptr, nullptr, 0));
+        const Answer answer =
+            checked(PQexecPrepared(connection_.get(), prepared(statement).c_str(), static_cast<int>(texts.size()),
+                                   texts.data(), nullptr, nullptr, 0));
         Rows rows(PQntuples(answer.get()));
         for (int row = 0; row < std::ssize(rows); ++row)
             for (int column = 0; column < PQnfields(answer.get()); ++column)

@@ -13,7 +13,8 @@ public:
     explicit Sqlite(const std::string& path) {
         constexpr int busy_milliseconds = 20'000;
         sqlite3* opened = nullptr;
-        const int status = sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+        const int status = sqlite3_open_v2(path.c_str(), &opened,
+                                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
         database_.reset(opened);
         check(status);
         sqlite3_busy_timeout(opened, busy_milliseconds);

@@ -33,12 +33,14 @@ int spawn(pid_t& child, std::vector<std::string>& words, const std::array<int, 3
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     std::vector<char*> environment;
     for (char** entry = environ; *entry; ++entry)
-        if (!std::string_view(*entry).starts_with("MESHSMITH_") && !std::string_view(*entry).starts_with("PG")) environment.push_back(*entry);
+        if (!std::string_view(*entry).starts_with("MESHSMITH_") && !std::string_view(*entry).starts_with("PG"))
+            environment.push_back(*entry);
     environment.push_back(nullptr);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; const int number : {STDIN_FILENO, STDOUT_FILENO, 3}) posix_spawn_file_actions_adddup2(&actions, descriptors[i++], number);
+    for (int i = 0; const int number : {STDIN_FILENO, STDOUT_FILENO, 3})
+        posix_spawn_file_actions_adddup2(&actions, descriptors[i++], number);
     // In a group of its own, so that Ctrl-C reaches only the worker, which then gives the job back.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -46,14 +48,16 @@ int spawn(pid_t& child, std::vector<std::string>& words, const std::array<int, 3
     sigemptyset(&unblocked);
     posix_spawnattr_setsigmask(&attributes, &unblocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    const int failure = posix_spawn(&child, arguments.front(), &actions, &attributes, arguments.data(), environment.data());
+    const int failure =
+        posix_spawn(&child, arguments.front(), &actions, &attributes, arguments.data(), environment.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
 /// Waits for the end of a pipe that only the child holds open. It returns what cut the wait short, if anything did.
-std::optional<Ending> watch(pid_t child, int pipe, const ChildLimits& limits, const std::function<bool()>& is_cancelled) {
+std::optional<Ending> watch(pid_t child, int pipe, const ChildLimits& limits,
+                            const std::function<bool()>& is_cancelled) {
     constexpr int interval_milliseconds = 20;
     const auto deadline = std::chrono::steady_clock::now() + limits.time;
     for (pollfd ended{.fd = pipe, .events = POLLIN}; poll(&ended, 1, interval_milliseconds) <= 0;) {
@@ -66,7 +70,8 @@ std::optional<Ending> watch(pid_t child, int pipe, const ChildLimits& limits, co
 
 }  // namespace
 
-ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits, const std::function<bool()>& is_cancelled) {
+ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
+                       const std::function<bool()>& is_cancelled) {
     // Files in memory, unlike pipes, need no one to keep them flowing.
     const Descriptor in(memfd_create("job", MFD_CLOEXEC));
     const Descriptor out(memfd_create("result", MFD_CLOEXEC));
@@ -76,7 +81,8 @@ ChildOutcome run_child(std::vector<std::string> words, ByteView input, const Chi
     const Descriptor watched(ends[0]);
     Descriptor held(ends[1]);
     pid_t child = 0;
-    if (const int failure = spawn(child, words, {in.get(), out.get(), held.get()})) return {.ending = Ending::not_started, .number = failure};
+    if (const int failure = spawn(child, words, {in.get(), out.get(), held.get()}))
+        return {.ending = Ending::not_started, .number = failure};
     held.close();
 
     const std::optional<Ending> cut_short = watch(child, watched.get(), limits, is_cancelled);

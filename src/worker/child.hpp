@@ -9,7 +9,8 @@
 namespace meshsmith::worker {
 
 struct ChildLimits {
-    std::uint64_t memory_bytes = std::uint64_t{4} << 30;  ///< Resident. Address space says little of an allocator's real use.
+    std::uint64_t memory_bytes = std::uint64_t{4}
+                                 << 30;  ///< Resident. Address space says little of an allocator's real use.
     std::chrono::milliseconds time{600'000};
 };
 

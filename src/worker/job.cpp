@@ -38,7 +38,8 @@ Result<Conversion> convert_object(const protocol::Bundle& job, const Policy& pol
         return std::nullopt;
     };
     return assemble_glb(prims, find, policy).transform([&](Assembly assembly) {
-        Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))}, .warnings = std::move(assembly.warnings)};
+        Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))},
+                              .warnings = std::move(assembly.warnings)};
         const Rendition& glb = conversion.renditions.front();
         conversion.manifest = write_manifest(job.files.front(), "object", Json::object(), conversion,
                                              {{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}});
@@ -56,8 +57,9 @@ Result<Bytes> convert_job(ByteView job) {
     const Result<Policy> policy = parse_policy(head["policy"].copy().compact());
     if (!options || !policy) return unusable("The worker does not know the options or the policy of this upload.");
 
-    const Result<Conversion> conversion = head["type"].text() == "object" ? convert_object(*bundle, *policy)
-                                                                          : convert(bundle->files.front(), *options, *policy);
+    const Result<Conversion> conversion = head["type"].text() == "object"
+                                              ? convert_object(*bundle, *policy)
+                                              : convert(bundle->files.front(), *options, *policy);
     if (!conversion) return std::unexpected(conversion.error());
     Json entries = Json::array();
     std::vector<ByteView> files;
@@ -65,12 +67,15 @@ Result<Bytes> convert_job(ByteView job) {
         entries.push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
         files.emplace_back(rendition.bytes);
     }
-    return protocol::write_bundle(Json::object({{"manifest", parse_json(conversion->manifest).value().root.copy()}, {"renditions", entries}}), files);
+    return protocol::write_bundle(
+        Json::object({{"manifest", parse_json(conversion->manifest).value().root.copy()}, {"renditions", entries}}),
+        files);
 }
 
 void run_as_child() {
     constexpr int failed = 3;
-    // It goes with its worker, leaves no core of a creator's file, and is the kernel's first choice when memory runs out.
+    // It goes with its worker, leaves no core of a creator's file, and is the kernel's first choice when memory runs
+    // out.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);

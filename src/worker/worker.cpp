@@ -44,29 +44,38 @@ net::Response call(Context& context, std::string method, std::string_view path, 
                                          .body = {body},
                                          .silence = silence,
                                          .is_cancelled = [&] { return stop.stop_requested(); }});
-    return response ? std::move(*response) : net::Response{.status = 0, .body = net::body_of(std::move(response.error()))};
+    return response ? std::move(*response)
+                    : net::Response{.status = 0, .body = net::body_of(std::move(response.error()))};
 }
 
 std::string reason_in(const net::Response& response) {
     const auto problem = parse_json(text_of(response.body.bytes));
-    return std::string(problem ? problem->root["detail"].text().value_or("") : text_of(response.body.bytes).substr(0, 200));
+    return std::string(problem ? problem->root["detail"].text().value_or("")
+                               : text_of(response.body.bytes).substr(0, 200));
 }
 
 std::string failure_json(std::string_view message, std::string_view remedy, bool retry) {
-    const Findings refusals{{.code = Code::conversion_failed, .message = std::string(message), .remedy = std::string(remedy)}};
+    const Findings refusals{
+        {.code = Code::conversion_failed, .message = std::string(message), .remedy = std::string(remedy)}};
     return Json::object({{"refusals", json_of(refusals)}, {"retry", retry}}).compact();
 }
 
 /// A limit would be reached again, but a crash may be the machine's doing.
 std::string failure_of(const ChildOutcome& outcome, const ChildLimits& limits) {
-    constexpr std::string_view simplify = "Give the model fewer triangles or smaller textures, or ask the grid's operator to raise the limit.";
+    constexpr std::string_view simplify =
+        "Give the model fewer triangles or smaller textures, or ask the grid's operator to raise the limit.";
     constexpr std::string_view tell = "Tell the grid's operator, who can run `admin regenerate --failed`.";
     switch (outcome.ending) {
         case Ending::out_of_memory:
-            return failure_json(concat("Converting the file took more than ", grouped(limits.memory_bytes >> 20), " MiB of memory."), simplify, false);
+            return failure_json(
+                concat("Converting the file took more than ", grouped(limits.memory_bytes >> 20), " MiB of memory."),
+                simplify, false);
         case Ending::out_of_time:
-            return failure_json(concat("Converting the file took longer than ", rounded(static_cast<double>(limits.time.count()) / 1000), " s."), simplify, false);
-        case Ending::signalled: return failure_json(concat("The converter was ended by signal ", outcome.number, "."), tell, true);
+            return failure_json(concat("Converting the file took longer than ",
+                                       rounded(static_cast<double>(limits.time.count()) / 1000), " s."),
+                                simplify, false);
+        case Ending::signalled:
+            return failure_json(concat("The converter was ended by signal ", outcome.number, "."), tell, true);
         default:
             if (outcome.number == 1 && parse_json(text_of(outcome.output))) return std::string(text_of(outcome.output));
             return failure_json(concat("The converter failed with status ", outcome.number, "."), tell, true);
@@ -74,16 +83,20 @@ std::string failure_of(const ChildOutcome& outcome, const ChildLimits& limits) {
 }
 
 /// Tries for as long as the lease could still be in force.
-net::Response deliver(Context& context, const std::string& path, ByteView body, milliseconds lease_length, const std::stop_token& stop) {
+net::Response deliver(Context& context, const std::string& path, ByteView body, milliseconds lease_length,
+                      const std::stop_token& stop) {
     const auto give_up = std::chrono::steady_clock::now() + lease_length;
     for (;;) {
         net::Response response = call(context, "POST", path, body, 30s);
-        if ((response.status != 0 && response.status < 500) || std::chrono::steady_clock::now() > give_up || !rest(500ms, stop)) return response;
+        if ((response.status != 0 && response.status < 500) || std::chrono::steady_clock::now() > give_up ||
+            !rest(500ms, stop))
+            return response;
     }
 }
 
 /// Returns a word for how it ended.
-std::string_view work_on(Context& context, const protocol::Bundle& job, ByteView job_bytes, const std::stop_token& stop) {
+std::string_view work_on(Context& context, const protocol::Bundle& job, ByteView job_bytes,
+                         const std::stop_token& stop) {
     const std::string lease = concat("/", job.head.root["lease"].text().value_or(""));
     const milliseconds lease_length(job.head.root["milliseconds"].whole_number().value_or(30'000));
     std::atomic<bool> lapsed = false;
@@ -91,8 +104,8 @@ std::string_view work_on(Context& context, const protocol::Bundle& job, ByteView
         while (!lapsed && rest(lease_length / 4, done))
             lapsed = call(context, "POST", lease + "/renewal", {}, lease_length / 4, done).status == 409;
     });
-    const ChildOutcome outcome =
-        run_child(context.settings.child, job_bytes, context.settings.limits, [&] { return lapsed || stop.stop_requested(); });
+    const ChildOutcome outcome = run_child(context.settings.child, job_bytes, context.settings.limits,
+                                           [&] { return lapsed || stop.stop_requested(); });
     if (outcome.ending == Ending::cancelled || outcome.ending == Ending::not_started) {
         call(context, "DELETE", lease, {}, 2s);
         if (outcome.ending == Ending::cancelled) return lapsed ? "lapsed" : "returned";
@@ -105,18 +118,22 @@ std::string_view work_on(Context& context, const protocol::Bundle& job, ByteView
         const net::Response response = deliver(context, lease + "/result", outcome.output, lease_length, stop);
         if (response.status == 204) return "converted";
         if (response.status != 400 && response.status != 413) return "lapsed";
-        failure = failure_json(concat("The grid refused the result. ", reason_in(response)), "Give the model fewer or smaller textures.", false);
+        failure = failure_json(concat("The grid refused the result. ", reason_in(response)),
+                               "Give the model fewer or smaller textures.", false);
     } else {
         failure = failure_of(outcome, context.settings.limits);
     }
-    return deliver(context, lease + "/failure", bytes_of(failure), lease_length, stop).status == 204 ? "failed" : "lapsed";
+    return deliver(context, lease + "/failure", bytes_of(failure), lease_length, stop).status == 204 ? "failed"
+                                                                                                     : "lapsed";
 }
 
 void take_one_job(Context& context, const std::stop_token& stop) {
     constexpr milliseconds patience = 20s;
-    const std::string application = Json::object({{"generator", generator()}, {"waitMilliseconds", patience.count()}}).compact();
+    const std::string application =
+        Json::object({{"generator", generator()}, {"waitMilliseconds", patience.count()}}).compact();
     const net::Response offer = call(context, "POST", "", bytes_of(application), patience + 10s, stop);
-    const std::optional<protocol::Bundle> job = offer.status == 200 ? protocol::read_bundle(offer.body.bytes) : std::nullopt;
+    const std::optional<protocol::Bundle> job =
+        offer.status == 200 ? protocol::read_bundle(offer.body.bytes) : std::nullopt;
     const bool answered = job || offer.status == 204;
     if (context.grid_answers.exchange(answered) && !answered && !stop.stop_requested())
         net::log(Level::warning, "grid_unavailable", {{"status", offer.status}, {"cause", reason_in(offer)}});
@@ -127,7 +144,10 @@ void take_one_job(Context& context, const std::stop_token& stop) {
     const std::string_view outcome = work_on(context, *job, offer.body.bytes, stop);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     context.metrics.observe_seconds("job_seconds", {{"outcome", std::string(outcome)}}, taken.count());
-    net::log(Level::info, "job_ended", {{"asset", job->head.root["assetId"].copy()}, {"outcome", outcome}, {"milliseconds", std::llround(taken.count() * 1000)}});
+    net::log(Level::info, "job_ended",
+             {{"asset", job->head.root["assetId"].copy()},
+              {"outcome", outcome},
+              {"milliseconds", std::llround(taken.count() * 1000)}});
 }
 
 void keep_working(Context& context, const std::stop_token& stop) {
@@ -142,11 +162,18 @@ void keep_working(Context& context, const std::stop_token& stop) {
 }
 
 std::vector<net::Route> routes_of(Context& context) {
-    return {{.method = "GET", .pattern = "/healthz", .handle = [&](const net::Request&) {
-                 return context.grid_answers ? net::json_response(200, Json::object({{"status", "ok"}}))
-                                             : net::try_later("grid_unavailable", "The worker cannot get jobs from the grid. Its log says why.", 5);
-             }},
-            {.method = "GET", .pattern = "/metrics", .handle = [&](const net::Request&) { return context.metrics.response(); }}};
+    return {{.method = "GET",
+             .pattern = "/healthz",
+             .handle =
+                 [&](const net::Request&) {
+                     return context.grid_answers
+                                ? net::json_response(200, Json::object({{"status", "ok"}}))
+                                : net::try_later("grid_unavailable",
+                                                 "The worker cannot get jobs from the grid. Its log says why.", 5);
+                 }},
+            {.method = "GET", .pattern = "/metrics", .handle = [&](const net::Request&) {
+                 return context.metrics.response();
+             }}};
 }
 
 }  // namespace

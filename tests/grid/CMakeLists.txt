@@ -1,0 +1,2 @@
+target_sources(meshsmith_tests PRIVATE site.cpp)
+target_link_libraries(meshsmith_tests PRIVATE meshsmith_grid meshsmith_worker)

@@ -1,0 +1,212 @@
+#include "cli/service_arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/config_file.hpp"
+#include "core/text.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+using Arguments = ServiceArguments;
+
+/// A flag that the environment and the configuration file can also give.
+template <typename Value>
+CLI::Option& add_setting(CLI::App& command, const std::string& name, std::string_view type, Value& value,
+                         const std::string& help) {
+    std::string variable = "MESHSMITH_" + name;
+    for (char& letter : variable) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    return *command.add_option("--" + name, value, help)->type_name(std::string(type))->envname(variable);
+}
+
+CLI::Validator from(double least, double most) {
+    return {[=](const std::string& text) {
+                const double value = std::strtod(text.c_str(), nullptr);
+                return value >= least && value <= most
+                           ? ""
+                           : concat("give a number from ", rounded(least), " to ", rounded(most));
+            },
+            ""};
+}
+
+void add_store_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "data", "DIR", arguments.data, "The grid's folder of blobs");
+    add_setting(command, "database", "URL", arguments.database,
+                "A postgresql:// URL (default: SQLite, in the data folder)");
+}
+
+void add_link_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "grid", "URL", arguments.grid_url, "The grid's address");
+    add_setting(command, "credential", "SECRET", arguments.credential, "From `meshsmith admin credential`");
+}
+
+void add_grid_settings(CLI::App& command, Arguments& arguments) {
+    add_store_settings(command, arguments);
+    add_setting(command, "policy", "FILE", arguments.policy_file,
+                "The acceptance policy, read again whenever the file changes");
+    add_setting(command, "quota-gib", "N", arguments.quota_gib, "What each user may store (default: 20)")
+        .check(from(0, 1e6));
+    add_setting(command, "lease-seconds", "N", arguments.lease_seconds,
+                "How long a silent worker keeps a job (default: 30)")
+        .check(from(1, 60));
+}
+
+void add_region_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "public-url", "URL", arguments.public_url,
+                "The address that capabilities carry (default: the one listened on)");
+    add_setting(command, "cache-mib", "N", arguments.cache_mib,
+                "Memory for the region's copies of blobs (default: 512)")
+        .check(from(0, 1e6));
+    add_setting(command, "uploads-per-minute", "N", arguments.uploads_a_minute, "For each user (default: 600)")
+        .check(from(1, 1e6));
+    add_setting(command, "max-connections", "N", arguments.max_connections, "From clients, at once (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "header-seconds", "N", arguments.header_seconds,
+                "How long a request's header may take (default: 15)")
+        .check(from(1, 600));
+}
+
+void add_worker_settings(CLI::App& command, Arguments& arguments, int fewest) {
+    add_setting(command, "workers", "N", arguments.workers, "Conversions at once (default: 2)")
+        .check(from(fewest, 128));
+    add_setting(command, "job-memory-mib", "N", arguments.job_memory_mib, "Memory for one conversion (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "job-seconds", "N", arguments.job_seconds, "Time for one conversion (default: 600)")
+        .check(from(0.001, 1e5));
+}
+
+CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, std::string& chosen,
+                      Arguments& arguments) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.callback([&chosen, name] { chosen = name; });
+    add_setting(command, "config", "FILE", arguments.config, "A TOML file of these settings, named as the flags are");
+    return command;
+}
+
+void add_services(CLI::App& app, Arguments& arguments) {
+    const auto add_service = [&](const std::string& name, const std::string& help,
+                                 const std::string& address) -> CLI::App& {
+        CLI::App& command = add_command(app, name, help, arguments.command, arguments);
+        add_setting(command, "listen", "HOST:PORT", arguments.listen, address);
+        add_setting(command, "log-level", "LEVEL", arguments.log_level, "debug, info, warning or error (default: info)")
+            .check(CLI::IsMember({"debug", "info", "warning", "error"}).description(""));
+        return command;
+    };
+    const std::string for_clients = "Where clients connect; port 0 picks one (default: 127.0.0.1:8080)";
+    CLI::App& serve = add_service("serve", "Run a grid, a region and workers together", for_clients);
+    add_grid_settings(serve, arguments);
+    add_region_settings(serve, arguments);
+    add_worker_settings(serve, arguments, 0);
+
+    add_grid_settings(add_service("grid", "Run the service that keeps assets and the queue",
+                                  "Where regions, workers and operators connect (default: 127.0.0.1:8081)"),
+                      arguments);
+
+    CLI::App& region = add_service("region", "Run the service that clients talk to", for_clients);
+    add_setting(region, "data", "DIR", arguments.data, "The region's own small folder");
+    add_link_settings(region, arguments);
+    add_region_settings(region, arguments);
+
+    CLI::App& worker = add_service("worker", "Run the service that converts uploads",
+                                   "Where to serve /healthz and /metrics (default: nowhere)");
+    add_link_settings(worker, arguments);
+    add_worker_settings(worker, arguments, 1);
+}
+
+void add_tasks(CLI::App& app, Arguments& arguments, bool& json) {
+    const auto add_task = [&](CLI::App& parent, const std::string& name, const std::string& help) -> CLI::App& {
+        CLI::App& task = add_command(parent, name, help, arguments.task, arguments);
+        add_store_settings(task, arguments);
+        add_link_settings(task, arguments);
+        task.add_flag("--json", json, "Print one JSON document and nothing else");
+        return task;
+    };
+    CLI::App& ticket = add_task(app, "ticket", "Print a bearer ticket for a user");
+    ticket.add_option("--user", arguments.user, "Whom it is for")->required()->type_name("NAME");
+    ticket.add_option("--region", arguments.region, "The name on the region's credential; `serve` runs local")
+        ->type_name("NAME")
+        ->capture_default_str();
+    ticket.add_option("--seconds", arguments.seconds, "How long it lasts (default: 28800, which is 8 hours)")
+        ->type_name("N")
+        ->check(from(1, 30 * 24 * 3600));
+
+    CLI::App& admin = *app.add_subcommand("admin", "Operator tasks, safe beside running services");
+    admin.require_subcommand(1);
+    add_task(admin, "jobs", "List the queue, and the conversions that failed");
+    add_task(admin, "regenerate", "Queue whatever an older generator made, and whatever is missing")
+        .add_flag("--failed", arguments.failed, "Also try again every conversion that failed");
+    add_task(admin, "dedup", "Keep one copy of blobs whose bytes are equal");
+    add_task(admin, "collect", "Remove superseded renditions that nothing names, and orphans")
+        .add_option("--grace-days", arguments.grace_days, "Keep what is newer than this (default: 30)")
+        ->type_name("N")
+        ->check(from(0, 36'500));
+    add_task(admin, "verify", "Check every blob against its checksum");
+    CLI::App& credential = add_task(admin, "credential", "Print a new secret for a region, a worker or an operator");
+    credential.add_option("--role", arguments.role, "region, worker or operator")->required()->type_name("ROLE");
+    credential.add_option("--name", arguments.name, "Its holder, whose earlier secret stops working")
+        ->required()
+        ->type_name("NAME");
+    credential.add_flag("--revoke", arguments.revoke, "Only stop the earlier one");
+}
+
+/// One file may serve every command, so a key that only another has is passed over.
+std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const std::string& file) {
+    const auto entries = read_config_file(file);
+    if (!entries) return entries.error();
+    for (const auto& [key, value] : *entries) {
+        const auto is_setting_of = [&](const CLI::App* other) {
+            const CLI::Option* option = other->get_option_no_throw("--" + key);
+            return option && !option->get_envname().empty() && key != "config";
+        };
+        if (app.get_subcommands(is_setting_of).empty())
+            return concat(file, " sets ", in_quotes(key),
+                          ", which is no setting. Name settings as their flags are, without the dashes in front.");
+        if (!is_setting_of(&command) || command.count("--" + key) > 0) continue;
+        try {
+            command.get_option("--" + key)->add_result(value)->run_callback();
+        } catch (const CLI::ParseError& error) {
+            return concat("In ", file, ", ", error.what(), ".");
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_http_url(std::string_view url) {
+    return url.starts_with("http://") || url.starts_with("https://");
+}
+
+}  // namespace
+
+void add_service_commands(CLI::App& app, ServiceArguments& arguments, bool& json) {
+    add_services(app, arguments);
+    add_tasks(app, arguments, json);
+}
+
+std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArguments& arguments) {
+    if (!arguments.task.empty()) arguments.command = "admin";
+    if (arguments.command.empty()) return std::nullopt;
+    CLI::App* command = &app;
+    while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+    const bool data_is_given = command->get_option_no_throw("--data") && command->count("--data") > 0;
+    const bool grid_is_given = !arguments.grid_url.empty();
+    if (!arguments.config.empty())
+        if (auto fault = apply_config(app, *command, arguments.config)) return fault;
+
+    // A task goes to the store itself, unless only a grid is named.
+    const bool is_task = arguments.command == "admin";
+    if (is_task && !arguments.data.empty() && (data_is_given || !grid_is_given)) arguments.grid_url.clear();
+    const bool needs_grid =
+        arguments.command == "region" || arguments.command == "worker" || (is_task && !arguments.grid_url.empty());
+    const bool needs_data = arguments.command != "worker" && !(is_task && needs_grid);
+    if (needs_data && arguments.data.empty()) return "--data is missing. Give the folder to keep things in.";
+    if (needs_grid && !is_http_url(arguments.grid_url))
+        return "--grid must be the grid's address, such as http://127.0.0.1:8081.";
+    if (needs_grid && arguments.credential.empty())
+        return "--credential is missing. Get one from `meshsmith admin credential`.";
+    if (!arguments.public_url.empty() && !is_http_url(arguments.public_url))
+        return "--public-url must start with http:// or https://.";
+    while (arguments.grid_url.ends_with('/')) arguments.grid_url.pop_back();
+    return std::nullopt;
+}
+
+}  // namespace meshsmith::cli
