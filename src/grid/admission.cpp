@@ -44,7 +44,8 @@ Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_
                            .error(),
                        index);
 
-    NewAsset asset{.id = random_id(), .type = std::string(to_string(*format)), .file = {.bytes = file}};
+    NewAsset asset{.id = random_id(), .type = std::string(to_string(*format))};
+    asset.file.bytes = file;
     Verdict verdict;
     if (*format != Format::glb) {
         verdict = check(file, options, policy);

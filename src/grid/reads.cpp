@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
+#include "core/json_view.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/rescale.hpp"
 #include "grid/assets.hpp"

@@ -1,6 +1,7 @@
 #include "worker/worker.hpp"
 
 #include <atomic>
+#include <cmath>
 #include <condition_variable>
 #include <thread>
 
@@ -147,7 +148,7 @@ void take_one_job(Context& context, const std::stop_token& stop) {
     net::log(Level::info, "job_ended",
              {{"asset", job->head.root["assetId"].copy()},
               {"outcome", outcome},
-              {"milliseconds", std::llround(taken.count() * 1000)}});
+              {"milliseconds", std::lround(taken.count() * 1000)}});
 }
 
 void keep_working(Context& context, const std::stop_token& stop) {
