@@ -375,6 +375,7 @@ struct Server::State {
     explicit State(Listener bound) : listener(std::move(bound)) {}
     State(const State&) = delete;
     State& operator=(const State&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): if the threads cannot be stopped, the program must end.
     ~State() { stop(); }
 
     void start() {

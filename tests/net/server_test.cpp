@@ -6,7 +6,7 @@
 namespace meshsmith::testing::http {
 namespace {
 
-const std::string chunked_head = "PUT /echo HTTP/1.1\r\nHost: test\r\nTransfer-Encoding: chunked\r\n\r\n";
+constexpr std::string_view chunked_head = "PUT /echo HTTP/1.1\r\nHost: test\r\nTransfer-Encoding: chunked\r\n\r\n";
 
 Route answering(std::string pattern, const Response& response) {
     return {.method = "GET", .pattern = std::move(pattern), .handle = [=](const Request&) { return response; }};
@@ -154,7 +154,7 @@ TEST(HttpServer, RefusesWhatIsMalformed) {
           put + "Content-Length: -1\r\n\r\n", put + "Content-Length: 1\r\nContent-Length: 2\r\n\r\nab",
           put + "Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
           put + "Transfer-Encoding: chunked\r\nContent-Length: 5\r\n\r\n0\r\n\r\n",
-          put + "Transfer-Encoding: gzip\r\n\r\n", chunked_head + "zz\r\n", put, put_head("/echo", 5) + "ab"}) {
+          put + "Transfer-Encoding: gzip\r\n\r\n", concat(chunked_head, "zz\r\n"), put, put_head("/echo", 5) + "ab"}) {
         RawClient client(site);
         client.send(request);
         client.finish_sending();
