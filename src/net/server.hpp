@@ -11,9 +11,8 @@ namespace meshsmith::net {
 /// Its functions run on the server's pool, never on a serving thread, so they may block and be called side by
 /// side. One that throws is logged and answered with 500.
 struct Route {
-    std::string method;  ///< A GET route answers HEAD too.
-    std::string
-        pattern;  ///< Such as "/items/{id}". Empty segments of a path are ignored. Logs show this, never the path.
+    std::string method;   ///< A GET route answers HEAD too.
+    std::string pattern;  ///< Such as "/items/{id}". A path's empty segments are ignored. Logged instead of the path.
     std::uint64_t max_body = 0;
 
     /// If set, it sees the request before its body is read, and may answer it instead.
