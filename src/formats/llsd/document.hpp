@@ -22,6 +22,9 @@ inline constexpr std::size_t max_values = 1 << 18;  // One byte of input can cos
 
 [[nodiscard]] Document parse_xml(std::string_view text);
 
+/// As the viewer writes it. What XML cannot carry in text, such as a control character, becomes U+FFFD.
+[[nodiscard]] std::string format_xml(const Value& value);
+
 /// Maps, arrays, strings, numbers and booleans, which is all that the assets read here hold.
 [[nodiscard]] Document parse_notation(std::string_view text);
 

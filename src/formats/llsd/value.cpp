@@ -2,6 +2,9 @@
 
 #include <charconv>
 
+#include "core/hash.hpp"
+#include "core/text.hpp"
+
 namespace meshsmith::llsd {
 namespace {
 
@@ -46,6 +49,15 @@ std::string_view Value::text() const {
 ByteView Value::binary() const {
     const auto* bytes = std::get_if<Bytes>(&data);
     return bytes ? *bytes : ByteView();
+}
+
+Uuid uuid_from(std::string_view text) {
+    std::string digits = lower_case(text);
+    Uuid id{};
+    if (!is_uuid(digits)) return id;
+    std::erase(digits, '-');
+    for (std::size_t i = 0; i < id.size(); ++i) std::from_chars(&digits[2 * i], &digits[2 * i + 2], id[i], 16);
+    return id;
 }
 
 bool Value::operator==(const Value& other) const = default;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <pugixml.hpp>
 
@@ -24,7 +25,8 @@ Document container_of(const pugi::xml_node& element, bool is_map, int depth) {
         Document value = value_of(child, depth + 1);
         if (!value) return value;
         if (is_map) {
-            members.emplace_back(key, std::move(*value));
+            // Taken, not copied: one long key before many values would otherwise fill the memory.
+            members.emplace_back(std::exchange(key, {}), std::move(*value));
         } else {
             items.push_back(std::move(*value));
         }
@@ -52,10 +54,14 @@ Document value_of(const pugi::xml_node& element, int depth) {
 Document parse_xml(std::string_view text) {
     if (static_cast<std::size_t>(std::ranges::count(text, '<')) > max_values)
         return std::unexpected(concat("it holds more than ", grouped(max_values), " tags"));
+    if (static_cast<std::size_t>(std::ranges::count(text, '=')) > max_values)
+        return std::unexpected(concat("it holds more than ", grouped(max_values), " attributes"));
+    constexpr unsigned keeping_blank_strings = pugi::parse_default | pugi::parse_ws_pcdata_single;
     pugi::xml_document document;
-    if (const auto result = document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (const auto result = document.load_buffer(text.data(), text.size(), keeping_blank_strings, pugi::encoding_utf8);
         !result)
         return std::unexpected(concat("its XML does not parse at byte ", result.offset));
+    if (!document.child("llsd")) return std::unexpected("it has no llsd element");
     return value_of(document.child("llsd").first_child(), 1);
 }
 
