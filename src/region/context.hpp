@@ -1,0 +1,25 @@
+#pragma once
+
+#include <semaphore>
+
+#include "region/cache.hpp"
+#include "region/grid_link.hpp"
+#include "region/rate.hpp"
+
+namespace meshsmith::region {
+
+/// What a region's routes share.
+struct Context {
+    Settings settings;  ///< Its URLs are set, and end in no slash.
+    Bytes sealing_key;
+    net::Metrics metrics;
+    GridLink grid{settings, metrics};
+    Cache cache{settings.cache_bytes};
+    RateLimit uploads{settings.uploads_a_minute};
+    RateLimit first_steps{settings.uploads_a_minute};  ///< Apart, so that a viewer's two steps count as one upload.
+
+    /// Turns at parsing and checking a viewer's model, which can take many times its size in memory.
+    std::counting_semaphore<> model_turns{4};
+};
+
+}  // namespace meshsmith::region

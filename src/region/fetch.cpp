@@ -1,0 +1,117 @@
+#include "region/fetch.hpp"
+
+#include <thread>
+
+#include "core/deadline.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "net/log.hpp"
+#include "region/access.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr protocol::Time fresh_milliseconds = 1000;
+constexpr std::uint64_t hold_milliseconds = 3000;
+
+struct Read {
+    Context& context;
+    const std::string& path;
+    const net::Request& request;
+
+    [[nodiscard]] std::optional<Answer> held() const {
+        std::optional<Answer> answer = context.cache.find(path);
+        const bool allowed = answer && (answer->owner.empty() || answer->owner == net::url_encoded(request.caller));
+        return allowed ? answer : std::nullopt;
+    }
+
+    [[nodiscard]] Answer counted_as(const char* outcome, Answer answer) const {
+        context.metrics.count("region_cache_reads_total", {{"outcome", outcome}});
+        return answer;
+    }
+
+    /// Of a 200. Nothing if its body is not what its ETag says.
+    [[nodiscard]] std::optional<Answer> verify_and_keep(const net::Response& reply) const {
+        const auto header = [&](std::string_view name) {
+            return std::string(net::find(reply.headers, name).value_or(""));
+        };
+        const Answer answer{.body = reply.body,
+                            .type = header("Content-Type"),
+                            .etag = header("ETag"),
+                            .owner = header("Meshsmith-Owner"),
+                            .confirmed = context.settings.clock()};
+        if (answer.etag != concat("\"", sha256(answer.body.bytes), "\"")) {
+            net::log(net::Level::error, "checksum_mismatch", {{"path", path}});
+            context.metrics.count("region_checksum_mismatches_total");
+            return std::nullopt;
+        }
+        context.cache.keep(path, answer);
+        return counted_as("fetched", answer);
+    }
+
+    [[nodiscard]] Fetched revalidate(Answer answer, Content content) const {
+        const GridReply reply = context.grid.get_if_changed(path, ticket_of(request), answer.etag);
+        if (!reply || (reply->status == 503 && content == Content::fixed)) return counted_as("stale", answer);
+        if (reply->status == 200) {
+            const std::optional<Answer> newer = verify_and_keep(*reply);
+            return newer ? *newer : counted_as("stale", answer);
+        }
+        if (reply->status == 304) {
+            if (const auto owner = net::find(reply->headers, "Meshsmith-Owner")) answer.owner = *owner;
+            answer.confirmed = context.settings.clock();
+            context.cache.keep(path, answer);
+            return counted_as("confirmed", answer);
+        }
+        // A refused ticket says nothing about the answer.
+        if (reply->status != 401) context.cache.drop(path);
+        return std::unexpected(relayed(reply));
+    }
+
+    [[nodiscard]] Fetched fetch_missing() const {
+        const auto place = context.grid.waiting_place();
+        if (!place) return std::unexpected(relayed(std::unexpected(Outage::crowded)));
+        const auto claim = context.cache.claim(path);
+        if (!claim) context.cache.await_claimant(path);
+        // Only a success can be shared, since a refusal may be of the other's ticket.
+        if (const auto answer = held()) return counted_as("shared", *answer);
+
+        const GridReply reply = context.grid.get(path, ticket_of(request), request);
+        if (reply && reply->status == 404) context.cache.drop(path);
+        if (!reply || reply->status >= 400) return std::unexpected(relayed(reply));
+        if (const auto answer = verify_and_keep(*reply)) return *answer;
+        return std::unexpected(relayed(std::unexpected(Outage::failing)));
+    }
+};
+
+bool is_nearly_ready(const Fetched& fetched) {
+    return !fetched && fetched.error().status == 503 && json_in(fetched.error()).root["busy"].boolean() == true;
+}
+
+}  // namespace
+
+Fetched fetch(Context& context, const std::string& path, Content content, const net::Request& request) {
+    const Read read{.context = context, .path = path, .request = request};
+    const std::optional<Answer> held = read.held();
+    if (!held) return read.fetch_missing();
+    if (content == Content::changing) return read.revalidate(*held, content);
+
+    const bool fresh = std::abs(context.settings.clock() - held->confirmed) < fresh_milliseconds;
+    const auto claim = fresh ? nullptr : context.cache.claim(path);
+    return claim ? read.revalidate(*held, content) : read.counted_as("hit", *held);
+}
+
+Fetched fetch_patiently(Context& context, const std::string& path, const net::Request& request) {
+    const Deadline deadline(hold_milliseconds);
+    for (auto pause = 5ms;; pause = std::min(pause * 3 / 2, 100ms)) {
+        Fetched fetched = fetch(context, path, Content::changing, request);
+        if (!is_nearly_ready(fetched) || deadline.passed() || request.is_abandoned()) return fetched;
+        // Holding is a courtesy, so it gives way before calls do.
+        const auto place = context.grid.waiting_place(0.25);
+        if (!place) return fetched;
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+}  // namespace meshsmith::region

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "region/context.hpp"
+
+namespace meshsmith::region {
+
+enum class Content {
+    fixed,     ///< The path's bytes never change, so they are served for a second without asking.
+    changing,  ///< The grid is asked every time.
+};
+
+/// An answer, or the problem to give the client.
+using Fetched = std::expected<Answer, net::Response>;
+
+/// What the grid has at a path for an admitted request's user. The cache stands in while the grid cannot say.
+[[nodiscard]] Fetched fetch(Context& context, const std::string& path, Content content, const net::Request& request);
+
+/// The same, but it waits a few seconds for what a worker is about to finish.
+[[nodiscard]] Fetched fetch_patiently(Context& context, const std::string& path, const net::Request& request);
+
+}  // namespace meshsmith::region

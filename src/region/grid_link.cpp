@@ -1,0 +1,201 @@
+#include "region/grid_link.hpp"
+
+#include <algorithm>
+
+#include "core/bytes.hpp"
+#include "core/deadline.hpp"
+#include "core/text.hpp"
+#include "net/log.hpp"
+#include "protocol/bundle.hpp"
+#include "region/data_folder.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto silence_with_a_fallback = 1s;
+constexpr auto silence_for_terms = 3s;
+constexpr auto silence_for_a_read = 20s;
+constexpr auto silence_for_an_upload = 120s;  // The grid says nothing while its gate runs.
+constexpr protocol::Time pause_after_silence = 2000;
+
+/// Null if they cannot be used.
+std::shared_ptr<const Terms> read_terms(std::string_view text) {
+    const JsonDocument document = parse_json(text).value_or(JsonDocument{});
+    const JsonView json = document.root;
+    if (!json["region"].text() || !json["ticketKey"].text() || !json["maxUploadBytes"].whole_number() ||
+        !json["policy"].is_object())
+        return nullptr;
+    const Json published = json["policy"].copy();
+    const Result<Policy> policy = parse_policy(published.compact());
+    if (!policy) return nullptr;
+    return std::make_shared<const Terms>(Terms{.region = std::string(*json["region"].text()),
+                                               .ticket_key = std::string(*json["ticketKey"].text()),
+                                               .generator = std::string(json["generator"].text().value_or("")),
+                                               .policy = *policy,
+                                               .published_policy = published,
+                                               .max_upload_bytes = *json["maxUploadBytes"].whole_number(),
+                                               .text = std::string(text)});
+}
+
+std::optional<Outage> outage_in(const net::Response& reply) {
+    if (reply.status == 200 || reply.status == 201 || reply.status == 304) return std::nullopt;
+    const JsonDocument problem = json_in(reply);
+    const auto code = problem.root["code"].text();
+    if (code == "credential_refused") return Outage::credential_refused;
+    if (code == "not_yet" || (code && reply.status >= 400 && reply.status < 500)) return std::nullopt;
+    return Outage::failing;
+}
+
+std::string_view to_string(Outage outage) {
+    constexpr std::array<std::string_view, 4> names{"away", "failing", "credential_refused", "crowded"};
+    return names.at(static_cast<std::size_t>(outage));
+}
+
+/// A call that is nearly done is worth finishing, even for a server that is stopping.
+std::function<bool()> when_abandoned(const net::Request& client) {
+    return [&client, grace = Deadline(2000)] { return grace.passed() && client.is_abandoned(); };
+}
+
+}  // namespace
+
+JsonDocument json_in(const net::Response& reply) {
+    return parse_json(text_of(reply.body.bytes)).value_or(JsonDocument{});
+}
+
+net::Response relayed(const GridReply& reply) {
+    if (!reply && reply.error() == Outage::crowded)
+        return net::try_later("region_busy", "Too many requests are waiting for the grid. Try again shortly.", 2);
+    if (!reply)
+        return net::try_later("grid_unavailable",
+                              "The region cannot use its grid just now. Try again shortly, and tell the region's "
+                              "operator if this lasts.",
+                              5);
+    net::Response response{.status = reply->status, .body = reply->body};
+    for (const char* name : {"Content-Type", "Retry-After", "WWW-Authenticate"})
+        if (const auto value = net::find(reply->headers, name)) response.headers.emplace_back(name, *value);
+    return response;
+}
+
+GridLink::GridLink(const Settings& settings, net::Metrics& metrics)
+    : settings_(settings), metrics_(metrics), terms_(read_terms(load_terms(settings.data).value_or(""))) {}
+
+net::Call GridLink::call_to(std::string_view path, std::string_view ticket) const {
+    net::Call call{.url = concat(settings_.grid_url, path),
+                   .headers = {{"Authorization", "Bearer " + settings_.credential}}};
+    if (!ticket.empty()) call.headers.emplace_back("Meshsmith-Ticket", ticket);
+    return call;
+}
+
+GridReply GridLink::send(const net::Call& call) {
+    auto reply = client_.send(call);
+    if (!reply && call.is_cancelled && call.is_cancelled()) return std::unexpected(Outage::away);
+    const std::optional<Outage> outage = reply ? outage_in(*reply) : Outage::away;
+    silent_at_ = reply ? 0 : settings_.clock();
+    metrics_.count("region_grid_calls_total", {{"outcome", std::string(outage ? to_string(*outage) : "answered")}});
+
+    const bool was_reachable = reachable_.exchange(!outage);
+    if (!outage) {
+        if (!was_reachable) net::log(net::Level::info, "grid_available");
+        return std::move(*reply);
+    }
+    if (was_reachable) {
+        net::log(
+            net::Level::warning, "grid_unavailable",
+            {{"outcome", to_string(*outage)}, {"cause", reply ? concat("status ", reply->status) : reply.error()}});
+    }
+    return std::unexpected(*outage);
+}
+
+bool GridLink::may_try_now() {
+    protocol::Time silent_at = silent_at_;
+    if (silent_at == 0) return true;
+    // One caller finds out whether the grid is back, and begins a new pause for the rest.
+    const protocol::Time now = settings_.clock();
+    return std::abs(now - silent_at) >= pause_after_silence && silent_at_.compare_exchange_strong(silent_at, now);
+}
+
+std::shared_ptr<void> GridLink::waiting_place(double share) {
+    const auto most = static_cast<std::uint64_t>(share * static_cast<double>(settings_.limits.handlers));
+    std::uint64_t waiting = waiting_;
+    do {
+        if (waiting >= std::max<std::uint64_t>(most, 1)) return nullptr;
+    } while (!waiting_.compare_exchange_weak(waiting, waiting + 1));
+    return {this, [](GridLink* link) { --link->waiting_; }};
+}
+
+std::shared_ptr<const Terms> GridLink::known_terms() {
+    const std::scoped_lock lock(terms_mutex_);
+    return terms_;
+}
+
+std::expected<void, Outage> GridLink::refresh_terms() {
+    const auto place = waiting_place();
+    if (!place) return std::unexpected(Outage::crowded);
+    terms_asked_at_ = settings_.clock();
+    net::Call call = call_to("/region/settings", "");
+    call.silence = known_terms() ? silence_with_a_fallback : silence_for_terms;
+    call.max_reply_bytes = 1 << 20;
+    const GridReply reply = send(call);
+    if (!reply) return std::unexpected(reply.error());
+
+    const std::string_view text = text_of(reply->body.bytes);
+    if (const auto known = known_terms(); known && known->text == text) return {};
+    auto heard = read_terms(text);
+    if (!heard) {
+        net::log(net::Level::error, "grid_settings_unreadable",
+                 {{"remedy", "Check the grid's URL, and that the grid is no newer a release than the region."}});
+        return std::unexpected(Outage::failing);
+    }
+    if (const auto saved = save_terms(settings_.data, text); !saved)
+        net::log(net::Level::error, "grid_settings_not_saved", {{"cause", saved.error()}});
+    const std::scoped_lock lock(terms_mutex_);
+    terms_ = std::move(heard);
+    return {};
+}
+
+std::shared_ptr<const Terms> GridLink::terms(protocol::Time max_age) {
+    const bool due = std::abs(settings_.clock() - terms_asked_at_) >= max_age;
+    if (!known_terms() || (due && may_try_now())) std::ignore = refresh_terms();
+    return known_terms();
+}
+
+std::shared_ptr<const Terms> GridLink::any_terms() {
+    auto known = known_terms();
+    return known ? known : terms();
+}
+
+GridReply GridLink::get(const std::string& path, std::string_view ticket, const net::Request& client) {
+    net::Call call = call_to(path, ticket);
+    call.silence = silence_for_a_read;
+    call.is_cancelled = when_abandoned(client);
+    return send(call);
+}
+
+GridReply GridLink::get_if_changed(const std::string& path, std::string_view ticket, std::string_view etag) {
+    const auto place = waiting_place();
+    if (!place) return std::unexpected(Outage::crowded);
+    if (!may_try_now()) return std::unexpected(Outage::away);
+    net::Call call = call_to(path, ticket);
+    call.headers.emplace_back("If-None-Match", etag);
+    call.silence = silence_with_a_fallback;
+    return send(call);
+}
+
+GridReply GridLink::upload(const Json& head, std::span<const ByteView> files, std::string_view ticket,
+                           const net::Request& client) {
+    const auto place = waiting_place();
+    if (!place) return std::unexpected(Outage::crowded);
+    const Bytes prefix = protocol::bundle_prefix(head, files);
+    net::Call call = call_to("/region/uploads", ticket);
+    call.method = "POST";
+    call.headers.emplace_back("Content-Type", protocol::bundle_type);
+    call.body.emplace_back(prefix);
+    call.body.append_range(files);
+    call.silence = silence_for_an_upload;
+    call.is_cancelled = when_abandoned(client);
+    return send(call);
+}
+
+}  // namespace meshsmith::region

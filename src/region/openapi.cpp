@@ -1,0 +1,177 @@
+#include "region/routes.hpp"
+
+namespace meshsmith::region {
+
+std::string_view openapi_description() {
+    return R"json({
+"openapi": "3.1.0",
+"info": {"title": "meshsmith region", "version": "1",
+  "description": "Uploads and serves meshes, materials and textures. glTF clients use /session, and Second Life viewers /caps. Every GET answers HEAD too."},
+"security": [{"ticket": []}],
+"paths": {
+  "/": {"get": {"summary": "A page that says what this is", "security": [],
+    "responses": {"200": {"description": "The page", "content": {"text/html": {}}}}}},
+  "/openapi.json": {"get": {"summary": "This description", "security": [],
+    "responses": {"200": {"description": "OpenAPI 3.1", "content": {"application/json": {}}}}}},
+  "/metrics": {"get": {"summary": "Prometheus figures", "security": [],
+    "responses": {"200": {"description": "The text exposition format", "content": {"text/plain": {}}}}}},
+  "/healthz": {"get": {"summary": "Whether the region can serve", "security": [],
+    "responses": {
+      "200": {"description": "It can, if only from its cache", "content": {"application/json": {"schema": {"type": "object",
+        "properties": {"status": {"const": "ok"}, "grid": {"enum": ["available", "unavailable"]}}}}}},
+      "503": {"$ref": "#/components/responses/Later"}}}},
+  "/capabilities": {"get": {"summary": "What the region accepts, and where", "security": [],
+    "responses": {
+      "200": {"description": "The manifest", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Capabilities"}}}},
+      "503": {"$ref": "#/components/responses/Later"}}}},
+
+  "/session/uploads/mesh": {"post": {"summary": "Upload a GLB",
+    "description": "A blank parameter takes its default. The options' defaults are under mesh.defaultOptions in /capabilities.",
+    "parameters": [
+      {"name": "name", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string", "default": "Untitled"}},
+      {"name": "description", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string"}},
+      {"name": "collision", "in": "query", "description": "What to derive where the file has none", "schema": {"enum": ["hulls", "hull", "mesh", "box", "none"]}},
+      {"name": "rig", "in": "query", "description": "How to treat a rigged model", "schema": {"type": "string"}},
+      {"name": "size", "in": "query", "description": "The longest side in the world, in metres", "schema": {"type": "number"}},
+      {"name": "maxHulls", "in": "query", "schema": {"type": "integer", "minimum": 1, "maximum": 256}},
+      {"name": "lodPixels", "in": "query", "description": "How far a generated level may stray", "schema": {"type": "number"}},
+      {"name": "maxLandImpact", "in": "query", "schema": {"type": "integer", "minimum": 1}},
+      {"name": "maxTextureSize", "in": "query", "schema": {"enum": [32, 64, 128, 256, 512, 1024, 2048]}},
+      {"name": "skipTextures", "in": "query", "schema": {"type": "boolean"}}],
+    "requestBody": {"required": true, "content": {"model/gltf-binary": {}}},
+    "responses": {
+      "201": {"description": "It is stored durably", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Upload"}}}},
+      "400": {"$ref": "#/components/responses/Problem"}, "401": {"$ref": "#/components/responses/Problem"},
+      "413": {"$ref": "#/components/responses/Problem"}, "422": {"$ref": "#/components/responses/Problem"},
+      "429": {"$ref": "#/components/responses/Later"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/assets/{id}": {"get": {"summary": "An asset's modern form, or a rendition by its own id",
+    "description": "Takes Range and If-None-Match. It waits up to 3 s for a conversion that is under way.",
+    "parameters": [{"$ref": "#/components/parameters/id"}],
+    "responses": {
+      "200": {"description": "The file", "content": {"model/gltf-binary": {}, "model/gltf+json": {}, "image/png": {}}},
+      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/assets/{id}/renditions": {"get": {"summary": "How an asset's conversion stands",
+    "parameters": [{"$ref": "#/components/parameters/id"}],
+    "responses": {
+      "200": {"description": "Its state", "content": {"application/json": {"schema": {"type": "object", "required": ["state"],
+        "properties": {"state": {"enum": ["pending", "ready", "failed"]}, "manifest": {"type": ["object", "null"]},
+                       "error": {"description": "Why it failed"}}}}}},
+      "304": {"$ref": "#/components/responses/Unchanged"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/items/{id}": {"get": {"summary": "An item and its prims, for its owner",
+    "parameters": [{"$ref": "#/components/parameters/id"}],
+    "responses": {
+      "200": {"description": "The item", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Item"}}}},
+      "304": {"$ref": "#/components/responses/Unchanged"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/items/{id}/model": {"get": {"summary": "An item as one textured GLB, in metres",
+    "description": "Takes Range and If-None-Match. It waits up to 3 s for a conversion that is under way.",
+    "parameters": [{"$ref": "#/components/parameters/id"}],
+    "responses": {
+      "200": {"description": "The model", "content": {"model/gltf-binary": {}}},
+      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/viewer": {"post": {"summary": "A seed capability to hand to a viewer. It expires with the ticket",
+    "responses": {
+      "200": {"description": "Its URL, which is a secret", "content": {"application/json": {"schema": {"type": "object",
+        "required": ["seedCapability"], "properties": {"seedCapability": {"type": "string", "format": "uri"}}}}}},
+      "401": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+
+  "/caps/{capability}": {"post": {"summary": "The seed: an array of names gives a map of URLs", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
+    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/SimulatorFeatures": {"get": {"summary": "What a viewer may switch on", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "404": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/MeshUploadFlag": {"get": {"summary": "Whether the user may upload models", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "404": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/ViewerAsset": {"get": {"summary": "A mesh, texture or material", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"},
+                   {"$ref": "#/components/parameters/texture"}, {"$ref": "#/components/parameters/material"}],
+    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/caps/{capability}/GetMesh": {"get": {"summary": "A mesh, for older viewers", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"}],
+    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/caps/{capability}/GetMesh2": {"get": {"summary": "The same as GetMesh", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"}],
+    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/caps/{capability}/GetTexture": {"get": {"summary": "A texture, for older viewers", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/texture"}],
+    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/caps/{capability}/NewFileAgentInventory": {"post": {"summary": "Begin to upload a model, texture or material", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
+    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/UpdateMaterialAgentInventory": {"post": {"summary": "Begin to save a material to item_id", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
+    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/UpdateMaterialTaskInventory": {"post": {"summary": "Always refuses, since objects have no contents", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"}],
+    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
+    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
+  "/caps/{capability}/uploaders/{uploader}": {"post": {"summary": "Finish an upload. A repeat changes nothing", "security": [],
+    "parameters": [{"$ref": "#/components/parameters/capability"},
+      {"name": "uploader", "in": "path", "required": true, "description": "It lasts an hour at most", "schema": {"type": "string"}}],
+    "requestBody": {"required": true, "description": "A model's asset_resources, or the bytes of a texture or material",
+      "content": {"application/llsd+xml": {}}},
+    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}}
+},
+"components": {
+  "securitySchemes": {"ticket": {"type": "http", "scheme": "bearer", "description": "A ticket that the grid signed for this region"}},
+  "parameters": {
+    "id": {"name": "id", "in": "path", "required": true, "schema": {"$ref": "#/components/schemas/Id"}},
+    "capability": {"name": "capability", "in": "path", "required": true,
+      "description": "From /session/viewer. It is the request's only credential", "schema": {"type": "string"}},
+    "mesh": {"name": "mesh_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}},
+    "texture": {"name": "texture_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}},
+    "material": {"name": "material_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}}},
+  "requestBodies": {"Llsd": {"required": true, "content": {"application/llsd+xml": {}}}},
+  "responses": {
+    "Problem": {"description": "The request is refused",
+      "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}},
+    "Later": {"description": "Ask again later", "headers": {"Retry-After": {"description": "Seconds", "schema": {"type": "integer"}}},
+      "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}},
+    "Part": {"description": "The range that was asked for, cut at the file's end", "headers": {"Content-Range": {"schema": {"type": "string"}}}},
+    "Unchanged": {"description": "If-None-Match has the ETag, which is the body's SHA-256 in quotes"},
+    "ViewerAsset": {"description": "The whole asset", "content": {"*/*": {}}},
+    "Llsd": {"description": "A map", "content": {"application/llsd+xml": {}}},
+    "UploadStep": {"description": "A map whose state is upload with an uploader, complete with new_asset and new_inventory_item, or error with a message",
+      "content": {"application/llsd+xml": {}}}},
+  "schemas": {
+    "Id": {"type": "string", "format": "uuid"},
+    "Vector": {"description": "In region axes", "type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3},
+    "Findings": {"type": "array", "items": {"type": "object", "required": ["code", "message"], "properties": {
+      "code": {"type": "string"}, "message": {"type": "string"}, "where": {"type": "string"},
+      "found": {"type": ["number", "string"]}, "limit": {"type": ["number", "string"]}, "remedy": {"type": "string"}}}},
+    "Problem": {"type": "object", "required": ["title", "status", "code", "detail"], "properties": {
+      "title": {"type": "string"}, "status": {"type": "integer"}, "code": {"type": "string"}, "detail": {"type": "string"},
+      "refusals": {"$ref": "#/components/schemas/Findings"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
+    "Capabilities": {"type": "object", "required": ["region", "generator", "mesh", "limits", "routes"], "properties": {
+      "region": {"type": "string"}, "generator": {"type": "string"},
+      "mesh": {"type": "object", "description": "The policy that the gate enforces"},
+      "limits": {"type": "object", "additionalProperties": {"type": "integer"}},
+      "routes": {"type": "object", "additionalProperties": {"type": "string", "format": "uri-template"}}}},
+    "Upload": {"type": "object", "required": ["assetId", "itemId", "scale", "referenceExtent", "referenceCenter", "warnings"], "properties": {
+      "assetId": {"$ref": "#/components/schemas/Id"}, "itemId": {"$ref": "#/components/schemas/Id"},
+      "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
+      "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
+    "Item": {"type": "object", "required": ["name", "type", "assetId", "prims"], "properties": {
+      "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["model", "object", "texture", "material"]},
+      "assetId": {"$ref": "#/components/schemas/Id"},
+      "prims": {"type": "array", "items": {"type": "object", "properties": {
+        "assetId": {"$ref": "#/components/schemas/Id"}, "position": {"$ref": "#/components/schemas/Vector"},
+        "rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},
+        "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
+        "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "faces": {"type": "array", "items": {"type": "object"}}}}}}}}
+}})json";
+}
+
+}  // namespace meshsmith::region

@@ -1,0 +1,78 @@
+#include "core/text.hpp"
+#include "region/routes.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+constexpr std::string_view front_page = R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>meshsmith region</title>
+<h1>meshsmith region</h1>
+<p>This server takes 3D models for a Second Life-compatible world, and serves them to glTF clients and to viewers.
+<p>See <a href="capabilities">what it accepts</a>, <a href="openapi.json">its API</a> and <a href="healthz">its health</a>.
+</html>
+)";
+
+net::Response capabilities(Context& context) {
+    const auto terms = context.grid.terms();
+    if (!terms) return relayed(std::unexpected(Outage::away));
+    const Settings& settings = context.settings;
+    const auto url = [&](std::string_view path) { return concat(settings.public_url, path); };
+    const Json limits = Json::object({{"maxFileBytes", terms->policy.max_file_bytes},
+                                      {"maxUploadBytes", terms->max_upload_bytes},
+                                      {"uploadsAMinute", settings.uploads_a_minute},
+                                      {"maxHeaderBytes", settings.limits.header_bytes}});
+    const Json routes = Json::object({{"uploadMesh", url("/session/uploads/mesh")},
+                                      {"asset", url("/session/assets/{id}")},
+                                      {"renditions", url("/session/assets/{id}/renditions")},
+                                      {"item", url("/session/items/{id}")},
+                                      {"itemModel", url("/session/items/{id}/model")},
+                                      {"viewer", url("/session/viewer")},
+                                      {"openapi", url("/openapi.json")}});
+    return net::json_response(200, Json::object({{"region", terms->region},
+                                                 {"generator", terms->generator},
+                                                 {"mesh", terms->published_policy},
+                                                 {"limits", limits},
+                                                 {"routes", routes}}));
+}
+
+/// A region without its grid still serves what it holds, so it is healthy once it can check tickets.
+net::Response health(Context& context) {
+    if (!context.grid.terms(1000)) return relayed(std::unexpected(Outage::away));
+    return net::json_response(
+        200, Json::object({{"status", "ok"}, {"grid", context.grid.is_reachable() ? "available" : "unavailable"}}));
+}
+
+net::Response metrics(Context& context) {
+    context.metrics.set_gauge("region_cache_bytes", {}, static_cast<double>(context.cache.bytes()));
+    context.metrics.set_gauge("region_grid_available", {}, context.grid.is_reachable() ? 1 : 0);
+    return context.metrics.response();
+}
+
+net::Response description(const Context& context) {
+    Json document = parse_json(openapi_description()).value().root.copy();
+    document["servers"] = Json::array({Json::object({{"url", context.settings.public_url}})});
+    return net::json_response(200, document);
+}
+
+}  // namespace
+
+Routes public_routes(Context& context) {
+    const auto always = [](const char* pattern, net::Response response) {
+        return net::Route{.method = "GET",
+                          .pattern = pattern,
+                          .handle = [response = std::move(response)](const net::Request&) { return response; }};
+    };
+    const auto get = [&](const char* pattern, net::Response (*handle)(Context&)) {
+        return net::Route{.method = "GET", .pattern = pattern, .handle = [&context, handle](const net::Request&) {
+                              return handle(context);
+                          }};
+    };
+    return {always("/", {.headers = {{"Content-Type", "text/html; charset=utf-8"}},
+                         .body = net::body_of(std::string(front_page))}),
+            always("/openapi.json", description(context)), get("/capabilities", capabilities), get("/healthz", health),
+            get("/metrics", metrics)};
+}
+
+}  // namespace meshsmith::region

@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "region/access.hpp"
+#include "region/fetch.hpp"
+#include "region/ranges.hpp"
+#include "region/routes.hpp"
+#include "region/viewer_messages.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+/// A viewer asks six times and then never again, so it is given the longest wait that it obeys.
+constexpr std::string_view longest_retry_seconds = "29";
+
+constexpr std::array<std::string_view, 9> granted{"SimulatorFeatures",
+                                                  "ViewerAsset",
+                                                  "GetMesh",
+                                                  "GetMesh2",
+                                                  "GetTexture",
+                                                  "MeshUploadFlag",
+                                                  "NewFileAgentInventory",
+                                                  "UpdateMaterialAgentInventory",
+                                                  "UpdateMaterialTaskInventory"};
+
+struct AssetKind {
+    std::string_view parameter;
+    std::string_view name;
+};
+
+constexpr AssetKind mesh{"mesh_id", "sl-mesh"};
+constexpr AssetKind texture{"texture_id", "j2c-texture"};
+constexpr AssetKind material{"material_id", "sl-material"};
+
+net::Response seed(const Context& context, const net::Request& request) {
+    const auto wanted = llsd_in(request);
+    if (!wanted || !std::holds_alternative<llsd::Array>(wanted->data))
+        return net::problem(
+            400, "malformed_llsd",
+            concat(wanted.error_or("The request is not an array."), " Send an array of capabilities' names."));
+    llsd::Map urls;
+    for (const std::string_view name : granted)
+        if (std::ranges::contains(wanted->items(), name, &llsd::Value::text))
+            urls.emplace_back(name, llsd::Value{concat(seed_url_of(context, request), "/", name)});
+    return llsd_response(std::move(urls));
+}
+
+net::Response features(const net::Request&) {
+    const llsd::Map shape_types{{"convex", {true}}, {"none", {true}}, {"prim", {true}}};
+    return llsd_response({{"MeshRezEnabled", {true}},
+                          {"MeshUploadEnabled", {true}},
+                          {"PhysicsShapeTypes", {shape_types}},
+                          {"MaxTextureResolution", {2048}},
+                          {"PBRMaterialSwatchEnabled", {true}}});
+}
+
+net::Response upload_flag(const net::Request&) {
+    return llsd_response({{"mesh_upload_status", {"valid"}}});
+}
+
+net::Response with_longest_retry(net::Response problem) {
+    if (problem.status != 503) return problem;
+    std::erase_if(problem.headers, [](const auto& header) { return header.first == "Retry-After"; });
+    problem.headers.emplace_back("Retry-After", longest_retry_seconds);
+    return problem;
+}
+
+net::Response asset(Context& context, const std::vector<AssetKind>& kinds, const net::Request& request) {
+    std::vector<std::string> parameters;
+    for (const AssetKind& kind : kinds) {
+        parameters.emplace_back(kind.parameter);
+        const auto given = net::find(request.query, kind.parameter);
+        if (!given) continue;
+        const std::string id = lower_case(*given);
+        if (!is_uuid(id))
+            return net::problem(400, "malformed_id",
+                                concat(in_quotes(id), " is not a UUID. Give one as ", kind.parameter, "."));
+        const Fetched fetched =
+            fetch(context, concat("/region/viewer-assets/", kind.name, "/", id), Content::fixed, request);
+        return fetched ? respond_with(*fetched, request) : with_longest_retry(fetched.error());
+    }
+    // Viewers ask here for sounds and animations too, and 404 tells them not to ask again.
+    return net::problem(404, "not_found", concat("This capability serves only ", listed(parameters), "."));
+}
+
+}  // namespace
+
+Routes viewer_routes(Context& context) {
+    const auto admit = std::bind_front(admit_capability, std::ref(context));
+    const auto get = [&](std::string_view name, std::function<net::Response(const net::Request&)> handle) {
+        return net::Route{.method = "GET",
+                          .pattern = concat("/caps/{capability}/", name),
+                          .admit = admit,
+                          .handle = std::move(handle)};
+    };
+    const auto serving = [&](std::vector<AssetKind> kinds) {
+        return std::bind_front(asset, std::ref(context), std::move(kinds));
+    };
+    return {{.method = "POST",
+             .pattern = "/caps/{capability}",
+             .max_body = 64 << 10,
+             .admit = admit,
+             .handle = std::bind_front(seed, std::cref(context))},
+            get("SimulatorFeatures", features),
+            get("MeshUploadFlag", upload_flag),
+            get("ViewerAsset", serving({mesh, texture, material})),
+            get("GetMesh", serving({mesh})),
+            get("GetMesh2", serving({mesh})),
+            get("GetTexture", serving({texture}))};
+}
+
+}  // namespace meshsmith::region
