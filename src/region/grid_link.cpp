@@ -44,6 +44,7 @@ std::optional<Outage> outage_in(const net::Response& reply) {
     const JsonDocument problem = json_in(reply);
     const auto code = problem.root["code"].text();
     if (code == "credential_refused") return Outage::credential_refused;
+    if (code == "busy") return Outage::crowded;
     if (code == "not_yet" || (code && reply.status >= 400 && reply.status < 500)) return std::nullopt;
     return Outage::failing;
 }
@@ -95,6 +96,7 @@ GridReply GridLink::send(const net::Call& call) {
     silent_at_ = reply ? 0 : settings_.clock();
     metrics_.count("region_grid_calls_total", {{"outcome", std::string(outage ? to_string(*outage) : "answered")}});
 
+    if (outage == Outage::crowded) return std::unexpected(*outage);
     const bool was_reachable = reachable_.exchange(!outage);
     if (!outage) {
         if (!was_reachable) net::log(net::Level::info, "grid_available");

@@ -164,7 +164,7 @@ std::string_view openapi_description() {
       "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
       "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
     "Item": {"type": "object", "required": ["name", "type", "assetId", "prims"], "properties": {
-      "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["model", "object", "texture", "material"]},
+      "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["object", "texture", "material"]},
       "assetId": {"$ref": "#/components/schemas/Id"},
       "prims": {"type": "array", "items": {"type": "object", "properties": {
         "assetId": {"$ref": "#/components/schemas/Id"}, "position": {"$ref": "#/components/schemas/Vector"},

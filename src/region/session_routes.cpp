@@ -61,7 +61,9 @@ enum class NotYet { is_passed_on, is_waited_for };
 /// `/session/COLLECTION/{id}TAIL`, which the grid has under `/region`.
 net::Route read_route(Context& context, std::string_view collection, std::string_view tail, NotYet not_yet) {
     const auto handle = [=, &context](const net::Request& request) {
-        const std::string id = lower_case(net::find(request.parameters, "id").value_or(""));
+        std::string id = lower_case(net::find(request.parameters, "id").value_or(""));
+        // A material's glTF names its textures so, relative to its own URL.
+        if (constexpr std::string_view png = ".png"; id.ends_with(png)) id.resize(id.size() - png.size());
         if (!is_uuid(id))
             return net::problem(404, "not_found",
                                 concat(in_quotes(id), " is not a UUID. Use an id that an upload gave."));

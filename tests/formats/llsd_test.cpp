@@ -1,4 +1,5 @@
 #include "formats/llsd/binary.hpp"
+#include "formats/llsd/document.hpp"
 #include "formats/llsd/zlib.hpp"
 #include "support/testing.hpp"
 
@@ -36,6 +37,35 @@ TEST(Llsd, RefusesWrongCountsMarkersAndDepth) {
     std::string nested;
     for (int depth = 0; depth < 1000; ++depth) nested += "[\0\0\0\1"sv;
     EXPECT_THAT(error_of(nested), HasSubstr("deep"));
+}
+
+TEST(Llsd, WritesEachTypeAsXml) {
+    const llsd::Uuid id = llsd::uuid_from("5748DECC-f629-461c-9a36-a35a221fe21f");
+    const llsd::Array values{{},
+                             {true},
+                             {-3},
+                             {0.1},
+                             {id},
+                             {llsd::Uri{"/?a&b"}},
+                             {llsd::Date{86'400.5}},
+                             {Bytes{0xfb, 0xff}},
+                             {llsd::Map{{"<k>", {"'\"\r\x01\xff\xef\xbf\xbf"}}}}};
+    EXPECT_EQ(llsd::format_xml({values}),
+              "<llsd><array><undef /><boolean>1</boolean><integer>-3</integer><real>0.1</real>"
+              "<uuid>5748decc-f629-461c-9a36-a35a221fe21f</uuid><uri>/?a&amp;b</uri>"
+              "<date>1970-01-02T00:00:00.500Z</date><binary encoding=\"base64\">+/8=</binary>"
+              "<map><key>&lt;k&gt;</key><string>&apos;&quot;&#13;\ufffd\ufffd\ufffd</string></map></array></llsd>\n");
+    EXPECT_EQ(llsd::uuid_from("not an id"), llsd::Uuid{});
+}
+
+TEST(Llsd, XmlKeepsBlankStringsAndCannotMultiplyItsSize) {
+    EXPECT_EQ(llsd::parse_xml("<llsd> <string> </string> </llsd>").value().text(), " ");
+    const llsd::Value map = llsd::parse_xml("<llsd><map><key>long</key><undef/><undef/></map></llsd>").value();
+    EXPECT_EQ(std::get<llsd::Map>(map.data).at(1).first, "");
+    std::string attributes;
+    for (std::size_t i = 0; i <= llsd::max_values; ++i) attributes += " a=''";
+    EXPECT_THAT(llsd::parse_xml(concat("<llsd><undef", attributes, "/></llsd>")).error_or(""), HasSubstr("attributes"));
+    EXPECT_THAT(llsd::parse_xml("<html/>").error_or(""), HasSubstr("no llsd"));
 }
 
 TEST(Llsd, InflationStopsAtItsCap) {
