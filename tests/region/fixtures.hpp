@@ -71,7 +71,7 @@ private:
     Script script_;
     Request last_call_;
     std::atomic<int> calls_ = 0;
-    std::optional<Site> grid_;
+    std::optional<http::Site> grid_;
 
 public:
     std::optional<region::Region> region;  // Last, so that it stops first.
