@@ -22,6 +22,7 @@ Shapes shapes_of(const slmesh::Asset& asset) {
     const std::size_t corners = asset.bounding_hull.empty() ? corners_of_a_box : asset.bounding_hull.size();
     Shapes shapes{.hull = collision::physics_weight({Hull(corners)})};
     std::vector<Hull> hulls;
+    hulls.reserve(asset.hulls.size());
     for (const slmesh::Hull& hull : asset.hulls) hulls.emplace_back(hull.begin(), hull.end());
     shapes.decomposition = collision::physics_weight(hulls);
     for (Proxy& proxy : proxies_of(asset))
