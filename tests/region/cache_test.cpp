@@ -7,9 +7,9 @@
 namespace meshsmith::testing::regions {
 namespace {
 
-const std::string asset = "/session/assets/" + some_id;
-
 struct RegionCache : ScriptedGrid {
+    std::string asset = concat("/session/assets/", some_id);
+
     void store(const std::string& body, const std::string& owner = "") {
         script([=](const Request& request) { return stored(request, body, owner); });
     }
@@ -101,7 +101,7 @@ TEST_F(RegionCache, ASilentGridCannotUseUpThePool) {
                                    [&, tail] { return get_as("Ada", concat("/session/items/", some_id, tail)); }));
     stuck.push_back(std::async(std::launch::async, [&] { return get_as("Ada", asset + "/renditions"); }));
     ASSERT_TRUE(eventually([&] { return calls() == 4; }));
-    EXPECT_EQ(refusal_in(get_as("Ada", "/session/assets/" + other_id)), "503 region_busy");
+    EXPECT_EQ(refusal_in(get_as("Ada", concat("/session/assets/", other_id))), "503 region_busy");
     EXPECT_EQ(text_in(get_as("Ada", asset)), "held");
     release.set_value();
     for (auto& reply : stuck) EXPECT_EQ(text_in(reply.get()), "late");
@@ -129,7 +129,7 @@ TEST_F(RegionCache, AModernClientIsHeldOnlyWhileAWorkerIsBusy) {
     EXPECT_EQ(calls(), 4);
 
     script([](const Request&) { return not_yet(true); });
-    EXPECT_EQ(refusal_in(get_as("Ada", "/session/assets/" + other_id)), "503 not_yet");
+    EXPECT_EQ(refusal_in(get_as("Ada", concat("/session/assets/", other_id))), "503 not_yet");
 }
 
 TEST_F(RegionCache, OnlyAUuidReachesTheGrid) {

@@ -15,8 +15,8 @@ namespace meshsmith::testing::regions {
 
 using namespace http;
 
-inline const std::string some_id = "11111111-2222-4333-8444-555555555555";
-inline const std::string other_id = "99999999-2222-4333-8444-555555555555";
+inline constexpr const char* some_id = "11111111-2222-4333-8444-555555555555";
+inline constexpr const char* other_id = "99999999-2222-4333-8444-555555555555";
 
 [[nodiscard]] Response call(std::string method, std::string url, Pairs headers = {}, std::string_view body = "");
 [[nodiscard]] Pairs bearer(std::string_view ticket);

@@ -130,7 +130,7 @@ TEST_F(RegionOnAGrid, AViewersTextureAndMaterialReachBothClients) {
         upload_raw("UpdateMaterialAgentInventory", {llsd::Map{{"item_id", {some_id}}}}, material);
     EXPECT_EQ(text_in(viewer_asset("texture", texture_id)), text_of(texture));
     EXPECT_EQ(text_in(viewer_asset("material", material_id)), text_of(material));
-    EXPECT_EQ(json_in(get_as("Ada", "items/" + some_id)).root["assetId"].text(), material_id);
+    EXPECT_EQ(json_in(get_as("Ada", concat("items/", some_id))).root["assetId"].text(), material_id);
 
     convert_all();
     EXPECT_EQ(header_of(get_as("Ada", "assets/" + texture_id), "Content-Type"), "image/png");

@@ -29,7 +29,8 @@ TEST_F(RegionService, AFirstStartWithoutTheGridRecovers) {
     stop_grid();
     std::filesystem::remove_all(settings.data);
     restart_region();
-    for (const std::string& path : {std::string("/healthz"), std::string("/capabilities"), "/session/items/" + some_id})
+    for (const std::string& path :
+         {std::string("/healthz"), std::string("/capabilities"), concat("/session/items/", some_id)})
         EXPECT_EQ(refusal_in(get_as("Ada", path)), "503 grid_unavailable");
     EXPECT_THAT(text_in(call("GET", url("/"))), HasSubstr("meshsmith"));
 

@@ -16,7 +16,7 @@ struct RegionUpload : ScriptedGrid {
 TEST_F(RegionUpload, TheFileTheTicketAndTheOptionsGoToTheGridAsTheyCame) {
     const Response reply = upload("?name=%22Chair%22%0D%0A&maxHulls=8&collision=&skipTextures=true");
     EXPECT_EQ(reply.status, 201);
-    EXPECT_EQ(header_of(reply, "Location"), url("/session/assets/" + some_id));
+    EXPECT_EQ(header_of(reply, "Location"), url(concat("/session/assets/", some_id)));
     const Request sent = last_call();
     const protocol::Bundle bundle = protocol::read_bundle(sent.body.bytes).value();
     EXPECT_EQ(bundle.head.root["name"].text(), "\"Chair\"\r\n");
