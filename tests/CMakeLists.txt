@@ -5,7 +5,7 @@ include(GoogleTest)
 
 add_executable(meshsmith_tests
     support/drawn.cpp support/glb_builder.cpp support/image_files.cpp support/pictures.cpp support/programs.cpp
-    support/qhull.cpp support/shapes.cpp
+    support/qhull.cpp support/service.cpp support/shapes.cpp
     core/core_test.cpp
     model/model_test.cpp
     formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
@@ -14,8 +14,9 @@ add_executable(meshsmith_tests
     surface/bake_test.cpp surface/sampling_test.cpp surface/texture_test.cpp
     gate/gate_test.cpp
     convert/assemble_test.cpp convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp
-    convert/property_test.cpp
-    cli/cli_test.cpp)
+    convert/generator_test.cpp convert/property_test.cpp
+    worker/worker_test.cpp
+    cli/cli_test.cpp cli/services_test.cpp)
 add_subdirectory(prim)
 target_include_directories(meshsmith_tests PRIVATE .)
 target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main

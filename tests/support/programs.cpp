@@ -68,8 +68,7 @@ std::vector<std::string> corpus_files(std::string_view folder, std::string_view 
     return files;
 }
 
-Exit run_program(std::vector<std::string> words) {
-    const Scratch scratch;
+int start_program(std::vector<std::string> words, const Scratch& scratch) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, scratch.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
@@ -79,8 +78,14 @@ Exit run_program(std::vector<std::string> words) {
     pid_t child = 0;
     const int failure = posix_spawnp(&child, pointers.front(), &actions, nullptr, pointers.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
+    if (failure != 0) throw std::runtime_error("cannot run " + words.front());
+    return child;
+}
+
+Exit run_program(std::vector<std::string> words) {
+    const Scratch scratch;
     int status = 0;
-    if (failure != 0 || waitpid(child, &status, 0) != child) throw std::runtime_error("cannot run " + words.front());
+    waitpid(start_program(std::move(words), scratch), &status, 0);
     return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
             .out = std::string(text_of(read_bytes(scratch.path("out")))),
             .err = std::string(text_of(read_bytes(scratch.path("err"))))};

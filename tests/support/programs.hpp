@@ -39,6 +39,9 @@ struct Exit {
     std::string err;
 };
 
+/// Returns its process id. What it prints goes to the files "out" and "err".
+[[nodiscard]] int start_program(std::vector<std::string> words, const Scratch& scratch);
+
 [[nodiscard]] Exit run_program(std::vector<std::string> words);
 [[nodiscard]] Exit run_meshsmith(std::vector<std::string> arguments);
 

@@ -1,0 +1,56 @@
+#include "support/service.hpp"
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include <sys/wait.h>
+
+#include "core/bytes.hpp"
+#include "core/text.hpp"
+#include "grid/site.hpp"
+
+namespace meshsmith::testing {
+
+Service::Service(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), program_path());
+    process_ = start_program(std::move(arguments), output_);
+    std::string line;
+    wait_until("the service is ready", [&] {
+        if (waitpid(process_, nullptr, WNOHANG) != 0) throw std::runtime_error("the service ended: " + log());
+        line = text_of(read_bytes(output_.path("out")));
+        return line.ends_with('\n');
+    });
+    constexpr std::string_view ready = "listening on ";
+    if (line.starts_with(ready)) url_ = line.substr(ready.size(), line.size() - ready.size() - 1);
+}
+
+Service::~Service() {
+    if (process_ != 0) end(SIGKILL);
+}
+
+std::string Service::log() const {
+    return std::string(text_of(read_bytes(output_.path("err"))));
+}
+
+bool Service::has_child() const {
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+        std::string status;
+        std::getline(std::ifstream(entry.path() / "stat"), status);
+        // After the name come a letter for the state, and the parent's id.
+        const std::size_t name_end = status.rfind(") ");
+        if (name_end != std::string::npos && status.substr(name_end + 3).starts_with(concat(" ", process_, " ")))
+            return true;
+    }
+    return false;
+}
+
+int Service::end(int signal) {
+    int status = 0;
+    kill(process_, signal);
+    waitpid(std::exchange(process_, 0), &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+}  // namespace meshsmith::testing
