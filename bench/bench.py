@@ -10,6 +10,7 @@ import scale
 import speed
 import texture_quality
 import texture_speed
+import upload
 
 # Memory first: a child process starts with the peak of its parent, which later sections raise.
 SECTIONS = (
@@ -20,6 +21,7 @@ SECTIONS = (
     "speed",
     "texture-quality",
     "texture-speed",
+    "upload",
     "vhacd",
     "coacd",
 )
@@ -49,6 +51,8 @@ def main() -> None:
             scale.run()
         elif section == "texture-memory":
             texture_speed.run_memory()
+        elif section == "upload":
+            upload.run(corpus)
         elif corpus is None:
             print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
         else:

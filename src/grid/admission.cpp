@@ -72,9 +72,9 @@ bool resolve(std::string& reference, const std::vector<NewAsset>& assets, Format
 
 /// An object may name only what came with it, or an uploader could read another's assets through its GLB.
 Checked<NewAsset> admit_object(JsonView json, const std::vector<NewAsset>& files) {
-    auto prims = protocol::read_object(json);
-    if (!prims) return bad_upload(prims.error());
-    for (protocol::ObjectPrim& entry : *prims) {
+    auto linkset = protocol::read_object(json);
+    if (!linkset) return bad_upload(linkset.error());
+    for (protocol::ObjectPrim& entry : linkset->prims) {
         bool resolved = resolve(entry.prim.mesh, files, Format::sl_mesh);
         for (FaceLook& face : entry.prim.faces)
             resolved &= face.material.empty() && (face.fallback.texture == white_texture_id ||
@@ -83,7 +83,7 @@ Checked<NewAsset> admit_object(JsonView json, const std::vector<NewAsset>& files
             return bad_upload(concat("The prim ", in_quotes(entry.name),
                                      " names a mesh, material or texture that is not in the upload."));
     }
-    NewAsset object{.id = random_id(), .type = "object", .file = net::body_of(protocol::json_of(*prims).compact())};
+    NewAsset object{.id = random_id(), .type = "object", .file = net::body_of(protocol::json_of(*linkset).compact())};
     for (const NewAsset& file : files) object.names.push_back(file.id);
     object.facts["warnings"] = Json::array();
     return object;

@@ -104,6 +104,10 @@ DVec3 vector_in(JsonView json) {
     return {items.at(0).number().value(), items.at(1).number().value(), items.at(2).number().value()};
 }
 
+Json no_rotation() {
+    return Json::array({0.0, 0.0, 0.0, 1.0});
+}
+
 /// A model is one prim, however many parts a viewer needs for it. Its faces are known once it is converted.
 Json prim_of_model(Vault& vault, const Asset& asset) {
     const JsonDocument facts = parse_json(asset.facts).value();
@@ -113,25 +117,21 @@ Json prim_of_model(Vault& vault, const Asset& asset) {
             for (const JsonView& face : part["faces"].items()) faces.push(face.copy());
     return Json::object({{"assetId", asset.id},
                          {"position", Json::vector(DVec3(0))},
-                         {"rotation", Json::array({0.0, 0.0, 0.0, 1.0})},
+                         {"rotation", no_rotation()},
                          {"scale", facts.root["scale"].copy()},
                          {"referenceExtent", facts.root["referenceExtent"].copy()},
                          {"referenceCenter", facts.root["referenceCenter"].copy()},
                          {"faces", faces}});
 }
 
-Json prims_of(Vault& vault, const Asset& asset) {
-    if (asset.type == "glb") return Json::array({prim_of_model(vault, asset)});
-    Json prims = Json::array();
-    if (asset.type != "object") return prims;
-    const JsonDocument object = parse_json(text_of(read_canonical(vault, asset))).value();
-    for (const JsonView& stored : object.root["prims"].items()) {
+void add_linkset(Json& item, JsonView object) {
+    item["rotation"] = object["rotation"].copy();
+    for (const JsonView& stored : object["prims"].items()) {
         Json prim = stored.copy();
         prim["referenceExtent"] = Json::vector(ReferenceBox{}.extent);
         prim["referenceCenter"] = Json::vector(ReferenceBox{}.center);
-        prims.push(std::move(prim));
+        item["prims"].push(std::move(prim));
     }
-    return prims;
 }
 
 Response with_item(const Reading& reading, const std::function<Response(const Item&, const Asset&)>& answer) {
@@ -181,7 +181,10 @@ Response read_item(const Reading& reading) {
     return with_item(reading, [&](const Item& item, const Asset& asset) {
         Json answer = stored_json(item.details);
         answer["assetId"] = asset.id;
-        answer["prims"] = prims_of(reading.vault, asset);
+        answer["rotation"] = no_rotation();
+        answer["prims"] = asset.type == "glb" ? Json::array({prim_of_model(reading.vault, asset)}) : Json::array();
+        if (asset.type == "object")
+            add_linkset(answer, parse_json(text_of(read_canonical(reading.vault, asset))).value().root);
         return made_for_user(reading, "json", net::body_of(answer.pretty()));
     });
 }

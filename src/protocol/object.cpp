@@ -58,12 +58,16 @@ struct Reader {
                              .fullbright = look["fullbright"].boolean().value_or(false)}};
     }
 
-    ObjectPrim prim(JsonView json) {
-        const auto turn = vector<glm::dvec4>(json, "rotation");
+    glm::dquat rotation(JsonView owner) {
+        const auto turn = vector<glm::dvec4>(owner, "rotation");
         if (std::abs(glm::length(turn) - 1) > 0.01) fail("rotation");
+        return glm::normalize(glm::dquat(turn.w, turn.x, turn.y, turn.z));
+    }
+
+    ObjectPrim prim(JsonView json) {
         ObjectPrim found{.prim = {.mesh = text(json["assetId"], "mesh"),
                                   .pose = {.position = vector<DVec3>(json, "position"),
-                                           .rotation = glm::normalize(glm::dquat(turn.w, turn.x, turn.y, turn.z)),
+                                           .rotation = rotation(json),
                                            .scale = vector<DVec3>(json, "scale")}},
                          .name = text(json["name"], "name"),
                          .shape_type = text(json["shapeType"], "physics shape type")};
@@ -80,32 +84,35 @@ struct Reader {
     }
 };
 
+Json rotation_json(const glm::dquat& turn) {
+    return Json::array({turn.x, turn.y, turn.z, turn.w});
+}
+
 }  // namespace
 
 std::string file_reference(std::size_t index) {
     return concat("file:", index);
 }
 
-Json json_of(std::span<const ObjectPrim> prims) {
+Json json_of(const Object& object) {
     Json list = Json::array();
-    for (const auto& [prim, name, shape_type] : prims) {
+    for (const auto& [prim, name, shape_type] : object.prims) {
         Json faces = Json::array();
         for (const FaceLook& face : prim.faces)
             faces.push(Json::object({{"material", face.material.empty() ? Json() : Json(face.material)},
                                      {"fallback", meshsmith::json_of(face.fallback)}}));
-        const glm::dquat& turn = prim.pose.rotation;
         list.push(Json::object({{"assetId", prim.mesh},
                                 {"name", name},
                                 {"position", Json::vector(prim.pose.position)},
-                                {"rotation", Json::array({turn.x, turn.y, turn.z, turn.w})},
+                                {"rotation", rotation_json(prim.pose.rotation)},
                                 {"scale", Json::vector(prim.pose.scale)},
                                 {"shapeType", shape_type},
                                 {"faces", faces}}));
     }
-    return Json::object({{"version", format_version}, {"prims", list}});
+    return Json::object({{"version", format_version}, {"rotation", rotation_json(object.rotation)}, {"prims", list}});
 }
 
-std::expected<std::vector<ObjectPrim>, std::string> read_object(JsonView json) {
+std::expected<Object, std::string> read_object(JsonView json) {
     if (json["version"].whole_number() != format_version)
         return std::unexpected("The object is in a version of the format that this release does not know.");
     const std::vector<JsonView> items = json["prims"].items();
@@ -120,7 +127,10 @@ std::expected<std::vector<ObjectPrim>, std::string> read_object(JsonView json) {
             return std::unexpected(
                 concat("Prim ", prims.size(), ", ", in_quotes(prims.back().name), ", has a wrong ", reader.fault, "."));
     }
-    return prims;
+    Reader reader;
+    const glm::dquat rotation = reader.rotation(json);
+    if (!reader.fault.empty()) return std::unexpected("The object has a wrong rotation.");
+    return Object{.prims = std::move(prims), .rotation = rotation};
 }
 
 }  // namespace meshsmith::protocol

@@ -83,10 +83,10 @@ std::expected<llsd::Map, UploadRefusal> quote_fee(const Linkset& linkset, const 
         if (!verdict.accepted())
             return std::unexpected(refusal_in(net::json_response(422, json_of(verdict)), name_of_file(linkset, file)));
         const Shapes shapes = shapes_of(asset);
-        for (const protocol::ObjectPrim& prim : linkset.prims)
+        for (const protocol::ObjectPrim& prim : linkset.object.prims)
             if (prim.prim.mesh == protocol::file_reference(file)) add_prim(sum, prim, asset, shapes);
     }
-    return data_of(sum, linkset.prims.size());
+    return data_of(sum, linkset.object.prims.size());
 }
 
 }  // namespace meshsmith::region

@@ -108,7 +108,8 @@ std::vector<std::string> add_textures(Linkset& linkset, std::span<const Value> e
 }
 
 /// The viewer's poses are in the region, about wherever the avatar stood.
-void move_into_root_frame(std::vector<protocol::ObjectPrim>& prims) {
+void move_into_root_frame(protocol::Object& object) {
+    std::vector<protocol::ObjectPrim>& prims = object.prims;
     const Pose root = prims.front().prim.pose;
     const glm::dquat back = glm::conjugate(root.rotation);
     for (protocol::ObjectPrim& each : prims) {
@@ -117,6 +118,7 @@ void move_into_root_frame(std::vector<protocol::ObjectPrim>& prims) {
         pose.rotation = back * pose.rotation;
     }
     prims.front().prim.pose = {.scale = root.scale};
+    object.rotation = root.rotation;
 }
 
 }  // namespace
@@ -142,16 +144,16 @@ std::expected<Linkset, std::string> read_linkset(const Value& resources) {
     const std::vector<std::string> textures = add_textures(linkset, images);
     for (const Value& instance : instances) {
         InstanceReader reader{.mesh_count = meshes.size(), .textures = textures};
-        linkset.prims.push_back(reader.prim(instance));
+        linkset.object.prims.push_back(reader.prim(instance));
         if (!reader.fault.empty())
-            return std::unexpected(concat("Prim ", linkset.prims.size(), ", ", in_quotes(linkset.prims.back().name),
-                                          ", has a missing or wrong ", reader.fault,
-                                          ". Correct the model, and upload it again."));
+            return std::unexpected(concat("Prim ", linkset.object.prims.size(), ", ",
+                                          in_quotes(linkset.object.prims.back().name), ", has a missing or wrong ",
+                                          reader.fault, ". Correct the model, and upload it again."));
     }
-    move_into_root_frame(linkset.prims);
+    move_into_root_frame(linkset.object);
 
     // The grid will make this very check, so a fee is never quoted for what it would refuse.
-    const auto checked = protocol::read_object(parse_json(protocol::json_of(linkset.prims).compact()).value().root);
+    const auto checked = protocol::read_object(parse_json(protocol::json_of(linkset.object).compact()).value().root);
     if (!checked) return std::unexpected(checked.error());
     return linkset;
 }
@@ -159,7 +161,7 @@ std::expected<Linkset, std::string> read_linkset(const Value& resources) {
 std::string name_of_file(const Linkset& linkset, std::size_t file) {
     if (file >= linkset.mesh_count)
         return concat("Texture ", linkset.texture_entries.at(file - linkset.mesh_count) + 1);
-    for (const protocol::ObjectPrim& each : linkset.prims)
+    for (const protocol::ObjectPrim& each : linkset.object.prims)
         if (each.prim.mesh == protocol::file_reference(file) && !each.name.empty())
             return concat("Mesh ", file + 1, " (", in_quotes(each.name), ")");
     return concat("Mesh ", file + 1);

@@ -7,8 +7,8 @@ namespace meshsmith::region {
 
 /// A viewer's model, as the grid takes it.
 struct Linkset {
-    std::vector<protocol::ObjectPrim> prims;  ///< With file references for ids.
-    std::vector<ByteView> files;              ///< Every mesh, then each distinct texture. They point into the LLSD.
+    protocol::Object object;      ///< With file references for ids.
+    std::vector<ByteView> files;  ///< Every mesh, then each distinct texture. They point into the LLSD.
     std::size_t mesh_count = 0;
     std::vector<std::size_t> texture_entries;  ///< For each texture among the files, its index in `texture_list`.
 };

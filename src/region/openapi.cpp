@@ -166,6 +166,7 @@ std::string_view openapi_description() {
     "Item": {"type": "object", "required": ["name", "type", "assetId", "prims"], "properties": {
       "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["object", "texture", "material"]},
       "assetId": {"$ref": "#/components/schemas/Id"},
+      "rotation": {"description": "Of the whole, as it was uploaded: x, y, z, w", "type": "array", "items": {"type": "number"}},
       "prims": {"type": "array", "items": {"type": "object", "properties": {
         "assetId": {"$ref": "#/components/schemas/Id"}, "position": {"$ref": "#/components/schemas/Vector"},
         "rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},

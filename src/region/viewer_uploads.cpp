@@ -161,7 +161,7 @@ net::Response finish_model(Context& context, const net::Request& request, const 
     turn.reset();
 
     Json head = head_of(order);
-    head["object"] = protocol::json_of(linkset->prims);
+    head["object"] = protocol::json_of(linkset->object);
     const net::Response reply = relayed(context.grid.upload(head, linkset->files, ticket_of(request), request));
     if (reply.status < 300) return completed(reply);
     const auto file = json_in(reply).root["file"].whole_number();

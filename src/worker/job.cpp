@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <glm/gtc/quaternion.hpp>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -30,7 +31,11 @@ Result<Conversion> convert_object(const protocol::Bundle& job, const Policy& pol
     const auto object = protocol::read_object(json ? json->root : JsonView{});
     if (!object) return unusable(object.error());
     std::vector<MeshPrim> prims;
-    for (const protocol::ObjectPrim& entry : *object) prims.push_back(entry.prim);
+    for (const protocol::ObjectPrim& entry : object->prims) {
+        Pose& pose = prims.emplace_back(entry.prim).pose;
+        pose.position = object->rotation * pose.position;
+        pose.rotation = object->rotation * pose.rotation;
+    }
     const std::vector<JsonView> ids = job.head.root["ids"].items();
     const auto find = [&](std::string_view id) -> std::optional<Bytes> {
         for (std::size_t i = 0; i < ids.size() && i + 1 < job.files.size(); ++i)

@@ -179,9 +179,11 @@ TEST_P(Services, AnIndependentViewerGetsNotYetAndThenEverything) {
     const Conversion conversion = converted(painted_model());
     EXPECT_EQ(viewer_fetch("mesh", asset), conversion.renditions[0].bytes);
     for (const Rendition& rendition : conversion.renditions) {
-        if (rendition.kind == "sl-material") EXPECT_EQ(viewer({"material", rendition.id}).status, 0);
-        if (rendition.kind == "sl-mesh") EXPECT_EQ(viewer_fetch("mesh", rendition.id), rendition.bytes);
-        if (rendition.kind == "j2c-texture") EXPECT_EQ(viewer_fetch("texture", rendition.id), rendition.bytes);
+        if (rendition.kind == "sl-material") {
+            EXPECT_EQ(viewer({"material", rendition.id}).status, 0);
+        } else if (rendition.kind != "collision") {
+            EXPECT_EQ(viewer_fetch(rendition.kind == "sl-mesh" ? "mesh" : "texture", rendition.id), rendition.bytes);
+        }
     }
 }
 
@@ -193,7 +195,7 @@ TEST_P(Services, AnIndependentViewersUploadComesBackVerbatimAndAsGltf) {
     const Bytes& texture = std::ranges::find(parts.renditions, "j2c-texture", &Rendition::kind)->bytes;
     const Exit uploaded = viewer(
         {"upload", "Pair", scratch.write("mesh", mesh), "--texture", scratch.write("texture", texture), "--instances",
-         R"([{"face_list": [{"image": 0}, {}]}, {"position": [131, 128, 25], "scale": [1, 2, 4], "face_list": [{}, {}]}])"});
+         R"([{"rotation": [0, 0, 0.70710678, 0.70710678], "face_list": [{"image": 0}, {}]}, {"position": [131, 128, 25], "scale": [1, 2, 4], "face_list": [{}, {}]}])"});
     ASSERT_EQ(uploaded.status, 0) << uploaded.err;
     const std::string item = concat("items/", parse_json(uploaded.out)->root["new_inventory_item"].text().value());
     const JsonDocument described = json_in(session("GET", item));

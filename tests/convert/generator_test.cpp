@@ -39,7 +39,7 @@ std::string fingerprint() {
 // When this fails, raise the version in CMakeLists.txt and add a line. Never change a line that has been released.
 TEST(Generator, ATagMeansOneOutput) {
     const std::map<std::string_view, std::string_view> released{
-        {"meshsmith/0.2.0", "FINGERPRINT"},
+        {"meshsmith/0.2.0", "29e44c71dba6749a02cb18dfffb84a3f47f6c42a79b24f0f8fc47db4a95781c1"},
     };
     const auto known = released.find(generator());
     ASSERT_NE(known, released.end()) << "Add " << generator() << " with " << fingerprint();

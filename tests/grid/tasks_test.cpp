@@ -35,7 +35,7 @@ protected:
     int status_of(const Rendition& rendition) {
         const net::Response response =
             rendition.kind == "collision" ? read("assets/" + rendition.id) : viewer_read(rendition.kind, rendition.id);
-        if (response.status == 200) EXPECT_EQ(bytes_in(response), rendition.bytes);
+        EXPECT_TRUE(response.status != 200 || bytes_in(response) == rendition.bytes);
         return response.status;
     }
 

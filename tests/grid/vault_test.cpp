@@ -14,7 +14,7 @@ INSTANTIATE_TEST_SUITE_P(On, Vault, backends, backend_name);
 Json linkset_of(std::string mesh, std::string texture) {
     const std::vector<protocol::ObjectPrim> prims{
         {.prim = {.mesh = std::move(mesh), .faces = {{.fallback = {.texture = std::move(texture)}}}}, .name = "Root"}};
-    return Json::object({{"type", "object"}, {"name", "Linkset"}, {"object", protocol::json_of(prims)}});
+    return Json::object({{"type", "object"}, {"name", "Linkset"}, {"object", protocol::json_of({.prims = prims})}});
 }
 
 const Bytes& first_of(std::string_view kind) {

@@ -85,7 +85,8 @@ TEST_F(RegionViewerUpload, TheLinksetIsInTheRootsFrameWithEachTextureOnce) {
     EXPECT_EQ(bundle.head.root["name"].text(), "<Chair> & co");
     ASSERT_EQ(bundle.files.size(), 2);
     EXPECT_TRUE(std::ranges::equal(bundle.files[0], box_mesh()) && std::ranges::equal(bundle.files[1], pixels));
-    const auto prims = protocol::read_object(bundle.head.root["object"]).value();
+    const auto [prims, rotation] = protocol::read_object(bundle.head.root["object"]).value();
+    EXPECT_NEAR(rotation.z, half, 1e-9);
     EXPECT_EQ(prims.at(0).prim.pose.position, glm::dvec3(0));
     const MeshPrim& child = prims.at(1).prim;
     EXPECT_LT(glm::distance(child.pose.position, {2, 0, 1}), 1e-9);
