@@ -35,7 +35,6 @@ dependencies:
   - pugixml=1.15
   - qhull=2020.2
   - simdjson=4.6
-  - spdlog=1.17
   - tbb-devel=2023.1
   - tomlplusplus=3.3
   - zlib # For libpng's headers.
