@@ -34,7 +34,11 @@ Report run_here(const ServiceArguments& arguments) {
     const JsonDocument options = parse_json(options_of(arguments)).value();
     return grid::open_vault({.data = arguments.data, .database = arguments.database},
                             may_create ? grid::IfMissing::create : grid::IfMissing::refuse)
-        .and_then([&](const auto& vault) { return grid::run_task(*vault, arguments.task, options.root); })
+        .and_then([&](const auto& vault) {
+            if (vault->is_new)
+                print_error(concat("There was no grid in ", arguments.data, ", so one has been made."), false);
+            return grid::run_task(*vault, arguments.task, options.root);
+        })
         .transform(&Json::pretty)
         .transform_error([](std::string message) { return Fault{Status::wrong_usage, std::move(message)}; });
 }

@@ -149,6 +149,24 @@ void add_tasks(CLI::App& app, Arguments& arguments, bool& json) {
     credential.add_flag("--revoke", arguments.revoke, "Only stop the earlier one");
 }
 
+/// Returns what is wrong with the value, if anything is.
+std::optional<std::string> set(CLI::Option& option, const std::string& value) try {
+    option.add_result(value)->run_callback();
+    return std::nullopt;
+} catch (const CLI::ParseError& error) {
+    return concat(error.what(), ".");
+}
+
+/// CLI11 passes over a variable whose value is out of range, as if it were not set.
+std::optional<std::string> check_environment(CLI::App& command) {
+    for (CLI::Option* option : command.get_options()) {
+        const char* value = option->count() > 0 ? nullptr : std::getenv(option->get_envname().c_str());
+        if (!value || !*value) continue;
+        if (const auto fault = set(*option, value)) return concat("In ", option->get_envname(), ", ", *fault);
+    }
+    return std::nullopt;
+}
+
 /// One file may serve every command, so a key that only another has is passed over.
 std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const std::string& file) {
     const auto entries = read_config_file(file);
@@ -162,11 +180,7 @@ std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const 
             return concat(file, " sets ", in_quotes(key),
                           ", which is no setting. Name settings as their flags are, without the dashes in front.");
         if (!is_setting_of(&command) || command.count("--" + key) > 0) continue;
-        try {
-            command.get_option("--" + key)->add_result(value)->run_callback();
-        } catch (const CLI::ParseError& error) {
-            return concat("In ", file, ", ", error.what(), ".");
-        }
+        if (const auto fault = set(*command.get_option("--" + key), value)) return concat("In ", file, ", ", *fault);
     }
     return std::nullopt;
 }
@@ -187,6 +201,7 @@ std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArgume
     if (arguments.command.empty()) return std::nullopt;
     CLI::App* command = &app;
     while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+    if (auto fault = check_environment(*command)) return fault;
     const bool data_is_given = command->get_option_no_throw("--data") && command->count("--data") > 0;
     const bool grid_is_given = !arguments.grid_url.empty();
     if (!arguments.config.empty())

@@ -48,6 +48,15 @@ std::optional<std::string_view> read_option(std::string_view key, std::string_vi
     return unless(parse_collision(text).has_value(), "hulls, hull, mesh, box or none");
 }
 
+/// "--max-hulls is 0" as "maxHulls is 0".
+std::string with_key_for_flag(std::string message) {
+    if (!message.starts_with("--")) return message;
+    message.erase(0, 2);
+    for (std::size_t dash = message.find('-'); dash < message.find(' '); dash = message.find('-'))
+        message.replace(dash, 2, 1, static_cast<char>(message[dash + 1] - 'a' + 'A'));
+    return message;
+}
+
 }  // namespace
 
 std::string_view to_string(Collision collision) {
@@ -83,6 +92,7 @@ Result<Options> parse_options(JsonView json) {
                     .remedy = concat("Give ", *wanted, ".")});
     }
     if (verdict.accepted()) verdict.refusals = check_options(options);
+    for (Finding& refusal : verdict.refusals) refusal.message = with_key_for_flag(std::move(refusal.message));
     if (!verdict.accepted()) return std::unexpected(std::move(verdict));
     return options;
 }

@@ -33,7 +33,12 @@ std::unexpected<net::Response> refusal(const Verdict& verdict, std::size_t file,
 
 Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,
                              const Options& options, const Policy& policy) {
-    const Result<Format> format = gate::identify(file, policy);
+    Result<Format> format = gate::identify(file, policy);
+    if (!format && *wanted.begin() != Format::glb && format.error().refusals.front().code == Code::unknown_format)
+        format.error().refusals.front() = {
+            .code = Code::unknown_format,
+            .message = "The file is not a viewer's mesh, material or texture.",
+            .remedy = "Check that it shows in the viewer's preview, and upload it again."};
     if (!format) return refusal(format.error(), index);
     if (!std::ranges::contains(wanted, *format))
         return refusal(refused({.code = Code::unknown_format,

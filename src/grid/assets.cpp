@@ -23,8 +23,8 @@ Bytes read_canonical(Vault& vault, const Asset& asset) {
     // `dedup` may just have moved it.
     if (!bytes) bytes = read_blob(vault, find_asset(vault.database, asset.id).value().blob);
     if (!bytes)
-        throw store::Outage(concat("The canonical blob ", asset.blob.id, " of the asset ", asset.id,
-                                   " is missing or damaged. Restore its file from a backup."));
+        throw LostAsset(concat("The canonical blob ", asset.blob.id, " of the asset ", asset.id,
+                               " is missing or damaged. Restore its file from a backup."));
     return std::move(*bytes);
 }
 

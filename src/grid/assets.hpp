@@ -15,7 +15,12 @@ struct Asset {
 
 [[nodiscard]] std::optional<Asset> find_asset(store::Sql& sql, std::string_view id);
 
-/// Its canonical bytes. That they are lost or damaged is an `Outage`.
+/// An outage of one asset alone.
+struct LostAsset : store::Outage {
+    using Outage::Outage;
+};
+
+/// Its canonical bytes. If they are missing or damaged, it throws `LostAsset`.
 [[nodiscard]] Bytes read_canonical(Vault& vault, const Asset& asset);
 
 struct Item {

@@ -13,6 +13,13 @@ namespace {
 
 using store::Sql;
 
+/// Thrown to undo a transaction whose item another user made after it had looked.
+struct ItemTaken : std::exception {};
+
+net::Response not_yours() {
+    return net::problem(403, "not_yours", "The item belongs to another user. Save a copy of your own.");
+}
+
 net::Response receipt(Sql& sql, std::string_view item_id, std::string_view asset_id) {
     Json answer = Json::object({{"assetId", asset_id}, {"itemId", item_id}});
     const JsonDocument facts = parse_json(find_asset(sql, asset_id).value().facts).value();
@@ -43,12 +50,11 @@ std::optional<net::Response> answer_for_existing(Sql& sql, const Depositor& depo
     const std::string& id = upload.items.front().id;
     const std::optional<Item> item = find_item(sql, id);
     if (!item) return std::nullopt;
-    if (item->owner != depositor.user)
-        return net::problem(403, "not_yours", "The item belongs to another user. Save a copy of your own.");
+    if (item->owner != depositor.user) return not_yours();
     if (item->fingerprint == fingerprint) return receipt(sql, id, item->asset_id);
     if (upload.assets.back().type == "sl-material" && find_asset(sql, item->asset_id).value().type == "sl-material")
         return std::nullopt;
-    return net::problem(409, "item_exists", "The item already holds another upload. Start the upload again.");
+    return net::problem(409, "item_exists", "The item already holds something else. Save this as a new item.");
 }
 
 void insert(Vault& vault, Sql& sql, const Depositor& depositor, const Admitted& upload, const Policy& policy,
@@ -69,11 +75,13 @@ void insert(Vault& vault, Sql& sql, const Depositor& depositor, const Admitted& 
         enqueue(sql, asset.id, Priority::upload, now);
     }
     for (const NewItem& item : upload.items)
-        sql.run(
-            "INSERT INTO items (id, owner, details, asset_id, fingerprint, created_at) VALUES ($1, $2, $3, $4, $5, $6) "
-            "ON CONFLICT (id) DO UPDATE SET asset_id = excluded.asset_id, fingerprint = excluded.fingerprint WHERE "
-            "items.owner = excluded.owner",
-            {item.id, depositor.user, item.details.compact(), item.asset_id, fingerprint, now});
+        if (!sql.first(
+                "INSERT INTO items (id, owner, details, asset_id, fingerprint, created_at) VALUES ($1, $2, $3, $4, $5, "
+                "$6) "
+                "ON CONFLICT (id) DO UPDATE SET asset_id = excluded.asset_id, fingerprint = excluded.fingerprint "
+                "WHERE items.owner = excluded.owner RETURNING id",
+                {item.id, depositor.user, item.details.compact(), item.asset_id, fingerprint, now}))
+            throw ItemTaken();
 }
 
 }  // namespace
@@ -89,7 +97,7 @@ std::optional<net::Response> check_quota(Sql& sql, const Depositor& depositor, s
                         {{"found", used + bytes}, {"limit", depositor.quota_bytes}});
 }
 
-net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& upload, const Policy& policy) {
+net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& upload, const Policy& policy) try {
     std::vector<StagedBlob> staged;
     // Once a commit has been tried its outcome may be unknown, and then the files must stay.
     bool may_be_named = false;
@@ -127,6 +135,8 @@ net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& 
                  {{"user", depositor.user}, {"asset", upload.items.front().asset_id}, {"bytes", bytes}});
     }
     return std::move(*answer);
+} catch (const ItemTaken&) {
+    return not_yours();
 }
 
 }  // namespace meshsmith::grid

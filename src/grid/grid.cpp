@@ -5,6 +5,7 @@
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "grid/assets.hpp"
 #include "grid/queue.hpp"
 #include "grid/renditions.hpp"
 #include "grid/routes.hpp"
@@ -21,6 +22,9 @@ using net::Route;
 /// The cause can name paths and hosts, so it goes to the log and not to the caller.
 Response outage_response(const store::Outage& outage) {
     net::log(net::Level::error, "storage_failed", {{"cause", outage.what()}});
+    if (dynamic_cast<const LostAsset*>(&outage))
+        return net::problem(500, "asset_lost",
+                            "The grid's copy of this upload is missing or damaged. Ask its operator to restore it.");
     return net::try_later("storage_unavailable",
                           "The grid's storage has failed, and its log says how. Try again shortly.", 5);
 }

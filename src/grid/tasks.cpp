@@ -118,6 +118,7 @@ Json verify(Vault& vault) {
     std::uint64_t bytes = 0;
     std::size_t lost_assets = 0;
     std::size_t lost_renditions = 0;
+    std::size_t gone_renditions = 0;
     Json lost = Json::array();
     for (std::string after;;) {
         const store::Rows rows = vault.database.run(
@@ -139,6 +140,10 @@ Json verify(Vault& vault) {
             if (vault.database.first(
                     "SELECT 1 FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NULL LIMIT 1", {blob.id}))
                 ++lost_renditions;
+            for (const Row& old : vault.database.run("SELECT DISTINCT rendition_id FROM asset_renditions WHERE blob_id "
+                                                     "= $1 AND superseded_at IS NOT NULL",
+                                                     {blob.id}))
+                if (!find_rendition(vault, vault.database, old[0]) && !will_return(vault, old[0])) ++gone_renditions;
         }
     }
     const std::size_t queued = patrol_all(vault);
@@ -148,6 +153,7 @@ Json verify(Vault& vault) {
                          {"lostAssets", lost_assets},
                          {"lost", lost},
                          {"lostRenditions", lost_renditions},
+                         {"lostSupersededRenditions", gone_renditions},
                          {"queued", queued}});
 }
 

@@ -24,8 +24,10 @@ bool pair_up(Vault& vault, const fs::path& folder) {
             return sql.first("SELECT value FROM secrets WHERE name = $1", {name});
         };
         if (!secret("vault")) {
-            if (fs::exists(folder / "blobs")) return;
+            // Beside its own SQLite file, a mark can only be from a first start that was cut short.
+            if (fs::exists(folder / "blobs") || (vault.database.is_postgres() && fs::exists(mark))) return;
             const std::string id = random_id();
+            vault.is_new = true;
             store::write_private_file(mark, bytes_of(id), store::Durability::durable);
             sql.run("INSERT INTO secrets (name, value) VALUES ('vault', $1), ('tickets', $2)",
                     {id, protocol::new_signing_key()});

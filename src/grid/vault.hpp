@@ -33,6 +33,7 @@ struct Vault {
     store::BlobFolder blobs;
     protocol::Clock clock;
     std::string signing_key;
+    bool is_new = false;  ///< Opening it made it.
     Doorbell doorbell;
 };
 

@@ -45,7 +45,8 @@ std::optional<Outage> outage_in(const net::Response& reply) {
     const auto code = problem.root["code"].text();
     if (code == "credential_refused") return Outage::credential_refused;
     if (code == "busy") return Outage::crowded;
-    if (code == "not_yet" || (code && reply.status >= 400 && reply.status < 500)) return std::nullopt;
+    if (code == "not_yet" || code == "asset_lost" || (code && reply.status >= 400 && reply.status < 500))
+        return std::nullopt;
     return Outage::failing;
 }
 

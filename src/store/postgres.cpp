@@ -22,6 +22,7 @@ public:
         const std::array<const char*, 6> values{"10", "30000", "meshsmith", "UTF8", url.c_str(), nullptr};
         connection_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
         if (PQstatus(connection_.get()) != CONNECTION_OK) fail();
+        run_script("SET lock_timeout = '10s'");
         PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
     }
 

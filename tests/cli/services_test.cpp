@@ -229,6 +229,8 @@ TEST(ServiceSettings, MistakesAreNamed) {
     EXPECT_THAT(with_config("lease_seconds = 600"), HasSubstr("from 1 to 60"));
     EXPECT_THAT(with_config("\n[grid"), HasSubstr("line 2"));
     EXPECT_THAT(with_config("\xef\xbb\xbfworkers = 3\r\n"), HasSubstr("--data is missing"));
+    EXPECT_THAT(run_program({"env", "MESHSMITH_LEASE_SECONDS=120", program_path(), "grid"}).err,
+                HasSubstr("In MESHSMITH_LEASE_SECONDS"));
     EXPECT_THAT(complaint({"admin", "collect", "--data", scratch.path("typo")}), HasSubstr("not a grid's data folder"));
     EXPECT_THAT(complaint({"worker", "--grid", "127.0.0.1:1", "--credential", "x"}), HasSubstr("--grid must be"));
 }

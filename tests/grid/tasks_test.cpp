@@ -125,6 +125,7 @@ TEST_P(Tasks, AnIdWhoseBytesCannotReturnIsNeverGivenOthers) {
     ASSERT_EQ(deliver(lease(generator()), today), 204);
     EXPECT_EQ(viewer_read("sl-mesh", asset).status, 404);
     EXPECT_EQ(status_of(older().renditions[0]), 404);
+    EXPECT_GE(count("verify", "lostSupersededRenditions"), 1);
 }
 
 TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
@@ -174,7 +175,7 @@ TEST_P(Tasks, DedupComparesBytesAndNotOnlyChecksums) {
         EXPECT_EQ(bytes_in(read("assets/" + asset)), painted_model());
 
     // What is damaged is reported and kept, and never served.
-    EXPECT_EQ(read("assets/" + assets[2]).status, 503);
+    EXPECT_EQ(text_at(read("assets/" + assets[2]), "code"), "asset_lost");
     const JsonDocument report = task("verify");
     EXPECT_EQ(report.root["clean"].boolean(), false);
     ASSERT_EQ(report.root["lost"].items().size(), 1);

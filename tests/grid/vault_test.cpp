@@ -50,7 +50,9 @@ TEST_P(Vault, StoresNothingOfWhatItRefuses) {
     const Json model = json(R"({"type": "model"})");
     EXPECT_EQ(upload(model, {Bytes(painted_model().begin(), painted_model().end() - 9)}).status, 422);
     EXPECT_EQ(upload(model, {first_of("sl-mesh")}).status, 422);
-    EXPECT_EQ(upload(json(R"({"type": "model", "options": {"maxHulls": "0"}})"), {painted_model()}).status, 400);
+    EXPECT_THAT(
+        text_at(upload(json(R"({"type": "model", "options": {"maxLandImpact": "-1"}})"), {painted_model()}), "detail"),
+        HasSubstr("maxLandImpact is -1"));
     EXPECT_EQ(upload(json(R"({"type": "model", "options": {"colision": "box"}})"), {painted_model()}).status, 400);
 
     // One bad file refuses the whole object, and so does naming what did not come with it.
@@ -79,6 +81,19 @@ TEST_P(Vault, ARepeatedUploadMakesNothingNew) {
     EXPECT_EQ(blob_files(), 3);
     EXPECT_EQ(upload(head, files, "Eve").status, 403);
     EXPECT_EQ(upload(head, {converted(glb_of(lopsided_tetrahedron())).renditions[0].bytes, files[1]}).status, 409);
+}
+
+TEST_P(Vault, OfTwoUsersWhoSaveToOneNewItemOnlyOneIsAcknowledged) {
+    const Bytes& material = first_of("sl-material");
+    for (int round = 0; round < 10; ++round) {
+        const Json head = Json::object({{"type", "material"}, {"itemId", random_id()}});
+        int first = 0;
+        std::jthread other([&] { first = upload(head, {material}, "Eve").status; });
+        const int second = upload(head, {material}).status;
+        other.join();
+        EXPECT_THAT((std::array{first, second}), UnorderedElementsAre(201, 403));
+    }
+    EXPECT_EQ(blob_files(), 10);
 }
 
 TEST_P(Vault, AnUploadThatCannotBeWrittenIsNotAcknowledged) {
@@ -152,6 +167,13 @@ TEST_P(Vault, MigratesForwardAndRefusesALaterOrAnotherGridsDatabase) {
     EXPECT_TRUE(store::migrate(site.vault().database, later));
     EXPECT_THAT(grid::open_vault(site.location(), grid::IfMissing::refuse).error(), HasSubstr("later release"));
     EXPECT_EQ(bytes_in(read("assets/" + asset)), painted_model());
+}
+
+TEST(VaultOnPostgres, AnEmptyDatabaseCannotTakeOverAFolder) {
+    const Site site(Backend::postgres);
+    const Postgres another;
+    EXPECT_FALSE(grid::open_vault({.data = site.location().data, .database = another.url()}, grid::IfMissing::create));
+    EXPECT_TRUE(grid::open_vault(site.location(), grid::IfMissing::refuse));
 }
 
 TEST_P(Vault, OutlivesARestart) {
