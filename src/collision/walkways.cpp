@@ -15,10 +15,13 @@ struct Spot {
     Index gap;
 };
 
-/// The gap that an avatar on `spot` would move into, or `no_index` at a wall.
+/// The gap of a column that an avatar on this floor would move into, or `no_index` at a wall.
+Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
+    return plan.gap_holding(column, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
+}
+
 Index gap_beside(const FloorPlan& plan, const Spot& spot, const glm::ivec2& step) {
-    const float floor = plan.gaps[spot.gap].floor;
-    return plan.gap_holding(spot.column + step, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
+    return gap_from(plan, spot.column + step, plan.gaps[spot.gap].floor);
 }
 
 bool is_level_with(const FloorPlan& plan, const Spot& spot, Index gap) {
@@ -105,9 +108,19 @@ std::vector<Strait> straits_of(const FloorPlan& plan, const std::vector<Spot>& s
     return straits;
 }
 
+/// A wall that is nearest along a slope can lie wholly above or below an avatar, and hem nothing in.
+bool is_obstacle_at(const FloorPlan& plan, const Vec2& wall, float floor) {
+    const glm::ivec2 column((wall - plan.origin) / plan.cell);
+    return std::ranges::any_of(
+        std::array{glm::ivec2(0), sideways[0], sideways[1], sideways[2], sideways[3]},
+        [&](const glm::ivec2& step) { return gap_from(plan, column + step, floor) == no_index; });
+}
+
 /// An avatar must be able to go on both ways, or the strait is only a niche.
 std::optional<Opening> opening_at(const FloorPlan& plan, const Strait& strait) {
     constexpr float stride = 0.45F;
+    for (const Vec2& side : {strait.to_one_side, -strait.to_one_side})
+        if (!is_obstacle_at(plan, Vec2(strait.middle) + side, strait.middle.z)) return std::nullopt;
     const std::optional<Stance> middle = stance_at(plan, strait.middle);
     if (!middle) return std::nullopt;
     const Vec3 onward = glm::normalize(Vec3(-strait.to_one_side.y, strait.to_one_side.x, 0)) * stride;
