@@ -90,11 +90,13 @@ class Client:
             raise SystemExit(f"bench: the region answered {response.status}: {response.read()!r}")
         return response.read()
 
-    def seconds_until_viewable(self, glb: bytes) -> float:
+    def seconds_until_viewable(self, glb: bytes, at_least: float) -> float:
         start = time.perf_counter()
         asset = json.loads(self.ask("/session/uploads/mesh", glb))["assetId"]
+        # Asking takes a core from the conversion, so it waits until there is some hope. That can only add to the figure.
+        time.sleep(max(start + at_least - time.perf_counter(), 0))
         while json.loads(self.ask(f"/session/assets/{asset}/renditions"))["state"] == "pending":
-            time.sleep(0.01)
+            time.sleep(0.005)
         self.ask(f"{self.assets}/?mesh_id={asset}", Range="bytes=0-4095")
         return time.perf_counter() - start
 
@@ -104,7 +106,11 @@ def one_round(deploy: Deployment, models: list[Path]) -> list[tuple[float, float
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         region, store = deploy(stack, Path(folder))
         client = Client(region, printed_by("ticket", *store, "--user", "bench"))
-        return [(measure_convert(model).wall, client.seconds_until_viewable(model.read_bytes())) for model in models]
+        times = []
+        for model in models:
+            alone = measure_convert(model).wall
+            times.append((alone, client.seconds_until_viewable(model.read_bytes(), 0.9 * alone)))
+        return times
 
 
 def run(corpus: Path | None) -> None:

@@ -100,9 +100,6 @@ Json details_of(std::string_view type, std::string_view name, std::string_view d
 
 Checked<void> admit_linkset(const protocol::Bundle& upload, std::string_view name, const Policy& policy,
                             Admitted& admitted) {
-    constexpr std::size_t most_files = protocol::max_linkset_prims * (1 + slmesh::max_faces);
-    if (upload.files.size() > most_files)
-        return bad_upload(concat("An object can have at most ", grouped(most_files), " meshes and textures."));
     Json texture_items = Json::array();
     for (const ByteView file : upload.files) {
         auto asset = admit_file(file, admitted.assets.size(), {Format::sl_mesh, Format::j2c_texture}, {}, policy);

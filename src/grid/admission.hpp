@@ -3,8 +3,12 @@
 #include "meshsmith/policy.hpp"
 #include "net/http.hpp"
 #include "protocol/bundle.hpp"
+#include "protocol/object.hpp"
 
 namespace meshsmith::grid {
+
+/// A mesh and eight textures for each prim.
+inline constexpr std::size_t most_files_in_an_upload = 9 * protocol::max_linkset_prims;
 
 struct NewAsset {
     std::string id;
@@ -20,7 +24,8 @@ struct NewItem {
     std::string asset_id;
 };
 
-/// An upload that the gate has passed. The first item is the one that was asked for.
+/// An upload that the gate has passed. The first assets are its files, in order, and the first item is the one
+/// that was asked for.
 struct Admitted {
     std::vector<NewAsset> assets;
     std::vector<NewItem> items;

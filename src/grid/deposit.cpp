@@ -97,22 +97,33 @@ std::optional<net::Response> check_quota(Sql& sql, const Depositor& depositor, s
                         {{"found", used + bytes}, {"limit", depositor.quota_bytes}});
 }
 
-net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& upload, const Policy& policy) try {
-    std::vector<StagedBlob> staged;
-    // Once a commit has been tried its outcome may be unknown, and then the files must stay.
-    bool may_be_named = false;
-    const std::shared_ptr<void> tidy(nullptr, [&](void*) {
-        for (const StagedBlob& unused : staged)
-            if (!may_be_named) vault.blobs.discard(unused.blob.id);
-    });
+Staging::Staging(const Vault& vault, std::span<const ByteView> files)
+    : vault_(vault), writing_(std::async(std::launch::async, [this, files] {
+          for (const ByteView file : files) staged_.push_back(stage_blob(vault_, file, store::Durability::durable));
+      })) {}
+
+Staging::~Staging() {
+    if (writing_.valid()) writing_.wait();
+    if (kept_) return;
+    for (const StagedBlob& unused : staged_) vault_.blobs.discard(unused.blob.id);
+}
+
+const std::vector<StagedBlob>& Staging::blobs_of(const Admitted& upload) {
+    writing_.get();
+    for (const NewAsset& asset : std::span(upload.assets).subspan(staged_.size()))
+        staged_.push_back(stage_blob(vault_, asset.file.bytes, store::Durability::durable));
+    return staged_;
+}
+
+net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& upload, Staging& staging,
+                      const Policy& policy) try {
+    const std::vector<StagedBlob>& staged = staging.blobs_of(upload);
     std::uint64_t bytes = 0;
-    for (const NewAsset& asset : upload.assets) {
-        staged.push_back(stage_blob(vault, asset.file.bytes, store::Durability::durable));
-        bytes += asset.file.bytes.size();
-    }
+    for (const StagedBlob& one : staged) bytes += one.blob.length;
     const std::string fingerprint = fingerprint_of(upload, staged);
 
     std::optional<net::Response> answer;
+    bool is_new = false;
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
         const auto add_stored = [&](std::uint64_t more) {
             sql.run(
@@ -127,9 +138,10 @@ net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& 
         add_stored(bytes);
         insert(vault, sql, depositor, upload, policy, staged, fingerprint);
         answer = receipt(sql, upload.items.front().id, upload.items.front().asset_id);
-        may_be_named = true;
+        is_new = true;
+        staging.keep();  // If the commit fails its outcome may be unknown, so the files must stay.
     });
-    if (may_be_named) {
+    if (is_new) {
         ring(vault.doorbell);
         net::log(net::Level::info, "upload_stored",
                  {{"user", depositor.user}, {"asset", upload.items.front().asset_id}, {"bytes", bytes}});

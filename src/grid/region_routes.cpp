@@ -35,7 +35,10 @@ Response settings_of(Context& context, const Request& request) {
 
 Response upload(Context& context, const Request& request, const std::string& user) {
     const std::optional<protocol::Bundle> bundle = protocol::read_bundle(request.body.bytes);
-    if (!bundle) return net::problem(400, "bad_upload", "The body is not a bundle.");
+    if (!bundle || bundle->files.size() > most_files_in_an_upload)
+        return net::problem(
+            400, "bad_upload",
+            concat("The body must be a bundle of at most ", grouped(most_files_in_an_upload), " files."));
     const Depositor depositor{.user = user, .quota_bytes = context.settings.quota_bytes};
     std::uint64_t bytes = 0;
     for (const ByteView file : bundle->files) bytes += file.size();
@@ -47,9 +50,10 @@ Response upload(Context& context, const Request& request, const std::string& use
     if (!context.gates.try_acquire_for(std::chrono::seconds(30)))
         return net::try_later("busy", "The grid is checking too many uploads. Send this one again shortly.", 5);
     std::shared_ptr<void> turn(nullptr, [&](void*) { context.gates.release(); });
+    Staging staging(context.vault, bundle->files);
     const auto admitted = admit_upload(*bundle, policy);
     turn.reset();
-    Response response = admitted ? deposit(context.vault, depositor, *admitted, policy) : admitted.error();
+    Response response = admitted ? deposit(context.vault, depositor, *admitted, staging, policy) : admitted.error();
     context.metrics.count("uploads_total", {{"outcome", response.status == 201 ? "stored" : "refused"}});
     return response;
 }
