@@ -93,7 +93,7 @@ class Client:
     def seconds_until_viewable(self, glb: bytes, at_least: float) -> float:
         start = time.perf_counter()
         asset = json.loads(self.ask("/session/uploads/mesh", glb))["assetId"]
-        # Asking takes a core from the conversion, so it waits until there is some hope. That can only add to the figure.
+        # Asking takes a core from the conversion, so it starts late. That can only add to the figure.
         time.sleep(max(start + at_least - time.perf_counter(), 0))
         while json.loads(self.ask(f"/session/assets/{asset}/renditions"))["state"] == "pending":
             time.sleep(0.005)
