@@ -10,10 +10,8 @@
 
 namespace meshsmith::collision {
 
-std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, const Budget& asked,
-                                       const Deadline& deadline) {
+std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, Budget budget, const Deadline& deadline) {
     constexpr std::size_t typical_weight_of_a_hull = 11;
-    Budget budget = asked;
     budget.hulls = std::clamp<std::size_t>(budget.hulls_and_vertices / typical_weight_of_a_hull, 1, budget.hulls);
     budget.hulls_for_openings = std::min(budget.hulls_for_openings, budget.hulls_and_vertices / (box_vertices + 1));
 

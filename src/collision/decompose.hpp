@@ -27,7 +27,7 @@ struct Decomposition {
 /// Hulls that cover any soup of triangles in the unit box, of which there must be one, and leave its
 /// air and its doorways clear. The same on every run and thread count. Nothing if the deadline passes.
 /// docs/collision.md describes the method.
-[[nodiscard]] std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, const Budget& budget,
+[[nodiscard]] std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, Budget budget,
                                                      const Deadline& deadline = {});
 
 /// The memory that decomposing this many triangles can need, from above.

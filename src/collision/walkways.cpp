@@ -1,6 +1,7 @@
 #include "collision/walkways.hpp"
 
 #include <algorithm>
+#include <queue>
 
 #include "model/numbering.hpp"
 
@@ -61,20 +62,20 @@ using Walls = std::vector<std::optional<Vec2>>;
 /// For each gap, the nearest point of a wall on its own floor, if there is one.
 Walls nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
     Walls walls(plan.gaps.size());
-    std::vector<Spot> pending;
+    std::queue<Spot> pending;
     const auto offer = [&](const Spot& spot, const Vec2& wall) {
         const Vec2 center = plan.center_of(spot.column);
         if (walls[spot.gap] && length_squared(wall - center) >= 0.95F * length_squared(*walls[spot.gap] - center))
             return;
         walls[spot.gap] = wall;
-        pending.push_back(spot);
+        pending.push(spot);
     };
     for (const Spot& spot : spots)
         for (const glm::ivec2& step : sideways)
             if (gap_beside(plan, spot, step) == no_index)
                 offer(spot, plan.center_of(spot.column) + Vec2(step) * (plan.cell / 2));
-    for (std::size_t i = 0; i < pending.size(); ++i) {
-        const Spot spot = pending[i];
+    for (; !pending.empty(); pending.pop()) {
+        const Spot spot = pending.front();
         for (const glm::ivec2& step : sideways)
             if (const Index next = gap_beside(plan, spot, step); is_level_with(plan, spot, next))
                 offer({spot.column + step, next}, *walls[spot.gap]);
