@@ -106,7 +106,7 @@ protected:
     std::optional<Service> region;
     std::optional<Service> worker;
 };
-INSTANTIATE_TEST_SUITE_P(On, Services, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, Services, backends(), backend_name);
 
 TEST_P(Services, AnUploadComesBackAndEveryProcessStopsCleanly) {
     start(true);

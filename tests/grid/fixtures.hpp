@@ -41,7 +41,10 @@ protected:
     std::string leased_asset;  ///< Of the last lease.
 };
 
-inline const auto backends = ::testing::Values(Backend::sqlite, Backend::postgres);
+inline auto backends() {
+    return ::testing::Values(Backend::sqlite, Backend::postgres);
+}
+
 [[nodiscard]] std::string backend_name(const ::testing::TestParamInfo<Backend>& info);
 
 }  // namespace meshsmith::testing::grids

@@ -9,7 +9,7 @@ namespace meshsmith::testing::grids {
 namespace {
 
 using Queue = GridTest;
-INSTANTIATE_TEST_SUITE_P(On, Queue, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, Queue, backends(), backend_name);
 
 TEST(Generators, RankByTheirNumbers) {
     EXPECT_LT(grid::rank_of("other/9.0.0"), grid::rank_of("meshsmith/0.0.1"));

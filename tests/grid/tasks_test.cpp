@@ -58,7 +58,7 @@ protected:
 
     const Conversion today = converted(painted_model());
 };
-INSTANTIATE_TEST_SUITE_P(On, Tasks, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, Tasks, backends(), backend_name);
 
 TEST_P(Tasks, RegenerationNamesNewIdsWhileOldOnesKeepTheirBytes) {
     const std::string asset = upload_model();

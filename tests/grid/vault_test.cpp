@@ -9,7 +9,7 @@ namespace meshsmith::testing::grids {
 namespace {
 
 using Vault = GridTest;
-INSTANTIATE_TEST_SUITE_P(On, Vault, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, Vault, backends(), backend_name);
 
 Json linkset_of(std::string mesh, std::string texture) {
     const std::vector<protocol::ObjectPrim> prims{
@@ -189,7 +189,7 @@ class Quota : public GridTest {
 protected:
     Quota() : GridTest({.quota_bytes = 2 * painted_model().size() + 1}) {}
 };
-INSTANTIATE_TEST_SUITE_P(On, Quota, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(On, Quota, backends(), backend_name);
 
 TEST_P(Quota, BoundsEachUserEvenAtOnce) {
     std::vector<int> statuses(5);
