@@ -4,3 +4,5 @@ meshsmith_module(collision
             sketch.cpp solid_hull.cpp source.cpp triangles.cpp trimming.cpp walkways.cpp weight.cpp
     USES gltf
     LIBRARIES meshoptimizer::meshoptimizer)
+# Without inlining, its tight loops are too slow for the sanitizers to run every test that converts a model.
+target_compile_options(meshsmith_collision PRIVATE -O2)

@@ -61,7 +61,7 @@ RC_GTEST_PROP(Property, AnyTransformKeepsAClosedShapeOutwardAndWhole, ()) {
     builder.document["nodes"].at(0)["rotation"] = Json::vector(turn);
     builder.add_node(Json::object({{"children", Json::array({0})}, {"scale", Json::vector(scale)}}));
 
-    const Surface surface = drawn(converted(builder.glb()));
+    const Surface surface = drawn(converted(builder.glb(), {.collision = Collision::none}));
     RC_ASSERT(std::abs(signed_volume(surface) / std::abs(scale.x * scale.y * scale.z) - 8.0F / 6) < 0.02F);
     RC_ASSERT(worst_normal_agreement(surface) > 0.999F);
 }
