@@ -18,6 +18,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int milliseconds_between_checks = 50;
+constexpr std::chrono::milliseconds longest_wait_for_continue{1000};
 constexpr std::size_t most_kept_sessions = 64;
 constexpr long transfer_buffer_bytes = 256 << 10;
 constexpr std::uint64_t most_reserved_on_a_claim = 128 << 20;
@@ -127,7 +128,7 @@ bool is_loopback(const std::string& url) {
 
 Owned<curl_slist, curl_slist_free_all> header_list(const Call& call) {
     // A name with nothing after its colon stops libcurl from adding that header; one with a semicolon is sent empty.
-    curl_slist* list = curl_slist_append(nullptr, "Expect:");
+    curl_slist* list = nullptr;
     if (!find(call.headers, "Content-Type")) list = curl_slist_append(list, "Content-Type:");
     for (const auto& [name, value] : call.headers) {
         if (!is_token(name) || is_framing_header(name)) continue;
@@ -163,6 +164,10 @@ void configure(Transfer& transfer, curl_slist* headers) {
     } else if (length > 0 || call.method == "POST" || call.method == "PUT" || call.method == "PATCH") {
         set(CURLOPT_POST, 1L);
         set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(length));
+        // libcurl asks before it sends over 1 MiB, and must be left to: if a server refuses a body and hangs up,
+        // the failed send ends the transfer with the refusal unread. A server that ignores the question gets the body.
+        set(CURLOPT_EXPECT_100_TIMEOUT_MS,
+            static_cast<long>(std::min(longest_wait_for_continue, call.silence / 2).count()));
         set(CURLOPT_UPLOAD_BUFFERSIZE, transfer_buffer_bytes);
         set(CURLOPT_READFUNCTION, give_body);
         set(CURLOPT_READDATA, &transfer);

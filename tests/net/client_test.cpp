@@ -49,12 +49,21 @@ TEST(HttpClient, SendsOnlyTheHeadersThatItShould) {
                   EXPECT_FALSE(find(request.headers, name)) << name;
               return Response{};
           }}});
-    const Bytes body(2 << 20);  // Over the size at which libcurl would ask first.
+    const Bytes body(1 << 20);  // The most that is sent without asking first.
     const auto response = Client().send({.method = "POST",
                                          .url = site.server.url() + "/headers",
                                          .headers = {{"Name", "a\r\nEvil: 1"}, {"Empty", ""}},
                                          .body = {body}});
     EXPECT_EQ(response.value().status, 200);
+}
+
+TEST(HttpClient, AsksBeforeItSendsALargeBody) {
+    const Site site({{.method = "PUT", .pattern = "/large", .max_body = 4 << 20, .handle = [](const Request& request) {
+                          return saying(std::string(find(request.headers, "Expect").value_or("nothing")));
+                      }}});
+    const Bytes body((1 << 20) + 1);
+    const auto response = Client().send({.method = "PUT", .url = site.server.url() + "/large", .body = {body}});
+    EXPECT_EQ(response.transform(text_in), "100-continue");
 }
 
 TEST(HttpClient, IsSharedBetweenThreads) {
