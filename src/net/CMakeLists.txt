@@ -4,8 +4,8 @@ find_package(Threads REQUIRED GLOBAL)
 find_path(MESHSMITH_BOOST_INCLUDE boost/beast.hpp REQUIRED)
 
 meshsmith_module(net
-    SOURCES client.cpp http.cpp listener.cpp log.cpp metrics.cpp pool.cpp refusals.cpp request_reader.cpp routing.cpp
-        server.cpp service.cpp upload.cpp wire.cpp
+    SOURCES client.cpp connection.cpp http.cpp listener.cpp log.cpp metrics.cpp pool.cpp refusals.cpp
+        request_reader.cpp routing.cpp server.cpp service.cpp upload.cpp wire.cpp
     USES core
     LIBRARIES CURL::libcurl Threads::Threads)
 target_include_directories(meshsmith_net SYSTEM PRIVATE ${MESHSMITH_BOOST_INCLUDE})
