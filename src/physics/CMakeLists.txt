@@ -4,8 +4,7 @@ find_package(Jolt CONFIG REQUIRED)
 set(adapter jolt/casts.cpp jolt/contacts.cpp jolt/cooking.cpp jolt/library.cpp jolt/shapes.cpp jolt/simulation.cpp)
 
 meshsmith_module(physics
-    SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp memory_cache.cpp shape_cache.cpp solid.cpp world.cpp
-            ${adapter}
+    SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp shape_cache.cpp solid.cpp world.cpp ${adapter}
     USES collision store
     LIBRARIES $<LINK_ONLY:Jolt::Jolt>)
 add_library(meshsmith::physics ALIAS meshsmith_physics)

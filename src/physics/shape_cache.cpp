@@ -1,8 +1,8 @@
 #include <atomic>
 
+#include "core/lru_cache.hpp"
 #include "physics/disk_cache.hpp"
 #include "physics/linkset.hpp"
-#include "physics/memory_cache.hpp"
 
 namespace meshsmith::physics {
 
@@ -26,16 +26,14 @@ struct ShapeCache::State {
     std::shared_ptr<const Cooked> remember(const std::string& key, Cooked cooked, ByteView saved) {
         // Loaded pieces are about the size of saved ones, but for their allocations and the entry's own.
         const std::uint64_t bytes = saved.size() + 256 * (cooked.size() + 1);
-        auto shared = std::make_shared<const Cooked>(std::move(cooked));
-        memory.keep(key, shared, bytes);
-        return shared;
+        return memory.keep(key, std::make_shared<const Cooked>(std::move(cooked)), bytes);
     }
 
     Result<std::shared_ptr<const Cooked>> find_or_cook(const Geometry& geometry, const Deadline& deadline) {
         const std::string key = cache_key(geometry, limits);
         if (auto kept = memory.find(key)) {
             ++memory_hits;
-            return kept;
+            return *std::move(kept);
         }
         const auto entry = disk ? disk->read(key) : std::unexpected(DiskCache::Miss::absent);
         if (auto loaded = entry ? load_cooked(entry->bytes) : std::nullopt) {
@@ -56,7 +54,7 @@ struct ShapeCache::State {
     }
 
     CollisionLimits limits;
-    MemoryCache memory;
+    LruCache<std::string, std::shared_ptr<const Cooked>> memory;
     std::optional<DiskCache> disk;
     std::atomic<std::uint64_t> memory_hits;
     std::atomic<std::uint64_t> disk_hits;

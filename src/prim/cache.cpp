@@ -1,8 +1,5 @@
-#include <list>
-#include <map>
-#include <mutex>
-
 #include "core/hash.hpp"
+#include "core/lru_cache.hpp"
 #include "prim/collision.hpp"
 
 namespace meshsmith {
@@ -36,42 +33,10 @@ Result<PrimCollision> with_parameters(const PrimShape& shape, const Derive& deri
 }  // namespace
 
 struct PrimCache::State {
-    struct Entry {
-        Key key;
-        PrimCollision collision;
-    };
+    State(std::uint64_t max_bytes, Policy chosen) : known(max_bytes), policy(std::move(chosen)) {}
 
-    std::uint64_t max_bytes = 0;
+    LruCache<Key, PrimCollision> known;
     Policy policy;
-
-    std::mutex mutex;
-    std::uint64_t bytes = 0;
-    std::list<Entry> entries;  ///< The most recently used first.
-    std::map<Key, std::list<Entry>::iterator> places;
-
-    std::optional<PrimCollision> find(const Key& key) {
-        const std::scoped_lock lock(mutex);
-        const auto place = places.find(key);
-        if (place == places.end()) return std::nullopt;
-        entries.splice(entries.begin(), entries, place->second);
-        return place->second->collision;
-    }
-
-    /// Gives what another thread has kept meanwhile, if one has.
-    PrimCollision keep(const Key& key, PrimCollision collision) {
-        const std::uint64_t size = bytes_in(*collision.source);
-        if (size > max_bytes) return collision;
-        std::list<Entry> added{{.key = key, .collision = collision}};
-        const std::scoped_lock lock(mutex);
-        if (const auto [place, is_new] = places.try_emplace(key, added.begin()); !is_new)
-            return place->second->collision;
-        entries.splice(entries.begin(), added);
-        for (bytes += size; bytes > max_bytes; entries.pop_back()) {
-            bytes -= bytes_in(*entries.back().collision.source);
-            places.erase(entries.back().key);
-        }
-        return collision;
-    }
 };
 
 PrimCache::PrimCache(std::uint64_t max_bytes, Policy policy)
@@ -82,10 +47,11 @@ PrimCache::~PrimCache() = default;
 Result<PrimCollision> PrimCache::collision(const PrimShape& shape) {
     return with_parameters(shape, [&](const prim::Parameters& parameters) -> Result<PrimCollision> {
         const Key key{.parameters = parameters, .map_hash = shape.sculpt_map.empty() ? "" : sha256(shape.sculpt_map)};
-        if (auto known = state_->find(key)) return std::move(*known);
+        if (auto known = state_->known.find(key)) return std::move(*known);
         // Outside the lock, so that a new shape never delays the known ones.
         return prim::collision_of(parameters, shape.sculpt_map, state_->policy).transform([&](PrimCollision made) {
-            return state_->keep(key, std::move(made));
+            const std::uint64_t bytes = bytes_in(*made.source);
+            return state_->known.keep(key, std::move(made), bytes);
         });
     });
 }

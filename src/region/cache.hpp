@@ -1,11 +1,10 @@
 #pragma once
 
 #include <condition_variable>
-#include <list>
-#include <map>
 #include <mutex>
 #include <set>
 
+#include "core/lru_cache.hpp"
 #include "net/http.hpp"
 #include "protocol/ticket.hpp"
 
@@ -23,7 +22,7 @@ struct Answer {
 /// Answers by their path on the grid. The least recently used make room. Any threads may share it.
 class Cache {
 public:
-    explicit Cache(std::uint64_t most_bytes) : most_bytes_(most_bytes) {}
+    explicit Cache(std::uint64_t most_bytes) : answers_(most_bytes) {}
 
     [[nodiscard]] std::optional<Answer> find(const std::string& path);
     void keep(const std::string& path, const Answer& answer);
@@ -35,15 +34,8 @@ public:
     void await_claimant(const std::string& path);
 
 private:
-    using Entries = std::list<std::pair<std::string, Answer>>;
-
-    void erase(const std::string& path);
-
-    std::uint64_t most_bytes_;
-    mutable std::mutex mutex_;
-    std::uint64_t bytes_ = 0;
-    Entries newest_first_;
-    std::map<std::string, Entries::iterator> by_path_;
+    LruCache<std::string, Answer> answers_;
+    std::mutex mutex_;
     std::set<std::string> claimed_;
     std::condition_variable claim_ended_;
 };

@@ -2,6 +2,7 @@
 #include "core/findings.hpp"
 #include "core/hash.hpp"
 #include "core/json_view.hpp"
+#include "core/lru_cache.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -15,6 +16,33 @@ TEST(Hash, AnIdIsAUuidOfKindAndBytes) {
     // The first 16 bytes of `printf 'sl-mesh\0abc' | sha256sum`, with the version and variant set.
     EXPECT_EQ(derived_id("sl-mesh", bytes_of("abc")), "777044df-2d14-80dc-a98d-5a5a893cb39a");
     EXPECT_NE(derived_id("a", bytes_of("bc")), derived_id("ab", bytes_of("c")));
+}
+
+TEST(LruCache, DropsWhatWasUsedLongestAgoUntilThereIsRoom) {
+    LruCache<char, int> cache(10);
+    for (const char key : {'a', 'b', 'c'}) cache.keep(key, key, 3);
+    EXPECT_EQ(cache.find('a'), 'a');
+
+    cache.keep('d', 'd', 7);
+
+    EXPECT_FALSE(cache.find('b') || cache.find('c'));
+    EXPECT_TRUE(cache.find('a') && cache.find('d'));
+    EXPECT_EQ(cache.bytes(), 10U);
+}
+
+TEST(LruCache, KeepsTheFirstValueUnlessItIsReplaced) {
+    LruCache<char, int> cache(10);
+    cache.keep('a', 1, 4);
+    EXPECT_EQ(cache.keep('a', 2, 5), 1);
+    EXPECT_EQ(cache.keep('b', 3, 11), 3);
+    EXPECT_EQ(cache.bytes(), 4U);
+
+    cache.replace('a', 4, 6);
+    EXPECT_EQ(cache.find('a'), 4);
+    EXPECT_EQ(cache.bytes(), 6U);
+    cache.replace('a', 5, 11);
+    EXPECT_FALSE(cache.find('a'));
+    EXPECT_EQ(cache.bytes(), 0U);
 }
 
 TEST(Bytes, NoOffsetWrapsRound) {
