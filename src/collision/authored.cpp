@@ -11,15 +11,19 @@
 namespace meshsmith::collision {
 namespace {
 
-/// Whether a surface sinks visibly into its own hull.
-bool is_concave(const TriangleMesh& mesh, const Frame& frame) {
+/// Whether a surface, with its points in the frame, sinks visibly into its own hull.
+bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const Wrap& wrap) {
     constexpr std::size_t most_tried = 500;
-    const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
     const float visible = 0.02F * glm::length(bounds_of(points).extent()) + 4 * lattice_step;
-    const Polytope hull = convex_hull(points, {.tolerance = visible / 4});
-    for (std::size_t i = 0; i < mesh.triangles.size(); i += mesh.triangles.size() / most_tried + 1)
-        if (distance_to(hull, blend(at_corners(points, mesh.triangles[i]), Vec3(1.0F / 3)), 0) < -visible) return true;
-    return false;
+    const auto sinks_into = [&](const Polytope& hull) {
+        for (std::size_t i = 0; i < mesh.triangles.size(); i += mesh.triangles.size() / most_tried + 1)
+            if (distance_to(hull, blend(at_corners(points, mesh.triangles[i]), Vec3(1.0F / 3)), 0) < -visible)
+                return true;
+        return false;
+    };
+    // The judge is a loose hull, which overlooks small bumps. It lies within the exact one, so that can acquit.
+    if (wrap.is_exact && !sinks_into(wrap.shape)) return false;
+    return sinks_into(convex_hull(points, {.tolerance = visible / 4}));
 }
 
 void report_repaired(Job& job, const std::vector<std::string>& places, std::string_view message,
@@ -41,19 +45,24 @@ void add_hulls(Job& job, const std::vector<Convex>& convex) {
     // The creator's thin shapes stay as they are, if they have any volume to speak of.
     Frame frame = job.frame;
     frame.flat_below = std::max(frame.thickness / 8, 8 * lattice_step);
+    const std::size_t most_vertices = job.limits.hull_vertices;
     std::vector<std::string> flat;
     std::vector<std::string> concave;
     for (const auto& [mesh, proxy] : convex) {
         if (job.deadline.passed()) return;
-        job.made.source.convex.hulls.push_back(solid_hull(mesh.positions, frame, job.limits.hull_vertices));
+        const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
+        Wrap wrap = wrap_of(points, most_vertices);
+        // A hull that may be over the limit is counted again, without the corners that rounding alone makes.
         const Polytope given =
-            convex_hull(frame.from_unit_box(mesh.positions),
-                        {.tolerance = 3 * lattice_step, .max_vertices = 4 * job.limits.hull_vertices});
+            wrap.is_exact && wrap.shape.vertices.size() <= most_vertices
+                ? wrap.shape
+                : convex_hull(points, {.tolerance = 3 * lattice_step, .max_vertices = 4 * most_vertices});
         if (is_flat(given, frame)) flat.push_back(proxy->where);
-        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, frame)) concave.push_back(proxy->where);
-        if (given.vertices.size() > job.limits.hull_vertices)
+        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, points, wrap)) concave.push_back(proxy->where);
+        if (given.vertices.size() > most_vertices)
             report_reduced(job, "This hull has too many vertices, so a simpler one encloses it", proxy->where,
-                           given.vertices.size(), job.limits.hull_vertices);
+                           given.vertices.size(), most_vertices);
+        job.made.source.convex.hulls.push_back(solid_hull(std::move(wrap), frame, most_vertices));
     }
     report_repaired(
         job, flat,

@@ -75,18 +75,22 @@ Hull in_unit_box(const Polytope& shape, const Frame& frame) {
     return hull;
 }
 
-Hull solid_hull(std::span<const Vec3> points, const Frame& frame, std::size_t max_vertices) {
+Wrap wrap_of(std::span<const Vec3> placed, std::size_t max_vertices) {
+    const std::size_t too_many = 2 * max_vertices + 16;
+    Polytope exact = convex_hull(placed, {.tolerance = lattice_step, .max_vertices = too_many});
+    if (exact.vertices.size() < too_many) return {.shape = std::move(exact), .is_exact = true};
     // A hull that must lose most of its vertices need not start with them all.
     constexpr float close_enough = 0.002F;
-    const std::vector<Vec3> placed = frame.from_unit_box(points);
-    const std::size_t too_many = 2 * max_vertices + 16;
-    Polytope shape = convex_hull(placed, {.tolerance = close_enough});
-    if (shape.vertices.size() < too_many) {
-        Polytope exact = convex_hull(placed, {.tolerance = lattice_step, .max_vertices = too_many});
-        if (exact.vertices.size() < too_many) shape = std::move(exact);
-    }
-    shape = thickened(without_flat_corners(std::move(shape)), frame);
+    return {.shape = convex_hull(placed, {.tolerance = close_enough})};
+}
+
+Hull solid_hull(Wrap wrap, const Frame& frame, std::size_t max_vertices) {
+    Polytope shape = thickened(without_flat_corners(std::move(wrap.shape)), frame);
     return in_unit_box(with_at_most(std::move(shape), frame.bounds, max_vertices), frame);
+}
+
+Hull solid_hull(std::span<const Vec3> points, const Frame& frame, std::size_t max_vertices) {
+    return solid_hull(wrap_of(frame.from_unit_box(points), max_vertices), frame, max_vertices);
 }
 
 Hull box_hull(const Frame& frame) {
