@@ -1,7 +1,6 @@
 #include "core/hash.hpp"
 
 #include <array>
-#include <initializer_list>
 #include <memory>
 #include <stdexcept>
 
@@ -15,8 +14,11 @@ namespace {
 using Digest = std::array<std::uint8_t, 32>;
 
 Digest digest_of(std::initializer_list<ByteView> pieces) {
+    // With `EVP_sha256()` OpenSSL looks the algorithm up at every use, which takes as long as hashing a short text.
+    // Never freed, since a thread may hash while the program ends.
+    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
     const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    bool working = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
+    bool working = algorithm && context && EVP_DigestInit_ex(context.get(), algorithm, nullptr) == 1;
     for (const ByteView piece : pieces)
         working = working && EVP_DigestUpdate(context.get(), piece.data(), piece.size()) == 1;
     Digest digest{};
@@ -27,8 +29,11 @@ Digest digest_of(std::initializer_list<ByteView> pieces) {
 
 std::string hexadecimal(ByteView bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (const std::uint8_t byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
+    std::string text(2 * bytes.size(), '0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        text[2 * i] = digits[bytes[i] >> 4];
+        text[2 * i + 1] = digits[bytes[i] & 15];
+    }
     return text;
 }
 
@@ -36,6 +41,10 @@ std::string hexadecimal(ByteView bytes) {
 
 std::string sha256(ByteView bytes) {
     return hexadecimal(digest_of({bytes}));
+}
+
+std::string sha256_of_joined(std::initializer_list<ByteView> pieces) {
+    return hexadecimal(digest_of(pieces));
 }
 
 bool is_uuid(std::string_view text) {

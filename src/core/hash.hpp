@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,7 @@ namespace meshsmith {
 
 /// In lower-case hexadecimal.
 [[nodiscard]] std::string sha256(ByteView bytes);
+[[nodiscard]] std::string sha256_of_joined(std::initializer_list<ByteView> pieces);
 
 /// The id of a rendition: a version 8 UUID from the SHA-256 of its kind, a zero byte and its bytes.
 /// Viewers cache by id forever, so different bytes must never share one.

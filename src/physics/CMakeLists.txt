@@ -6,7 +6,7 @@ set(adapter jolt/casts.cpp jolt/contacts.cpp jolt/cooking.cpp jolt/library.cpp j
 meshsmith_module(physics
     SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp shape_cache.cpp solid.cpp world.cpp ${adapter}
     USES collision store
-    LIBRARIES $<LINK_ONLY:Jolt::Jolt>)
+    LIBRARIES libdeflate::libdeflate_shared $<LINK_ONLY:Jolt::Jolt>)
 add_library(meshsmith::physics ALIAS meshsmith_physics)
 
 # Jolt's target is only linked, and its instruction-set flags are left out: the linker keeps one copy of each inline

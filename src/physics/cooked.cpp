@@ -13,8 +13,8 @@
 namespace meshsmith::physics {
 namespace {
 
-/// Raise it when `cook`, `save_cooked` or what `check_collision` accepts changes.
-constexpr int format_version = 1;
+/// Raise it when `cook`, `save_cooked`, an entry's layout on disk or what `check_collision` accepts changes.
+constexpr int format_version = 2;
 
 struct Bounds {
     glm::dvec3 low{std::numeric_limits<double>::max()};
@@ -65,18 +65,22 @@ Result<CookedPiece> cook_mesh(const TriangleMesh& mesh) {
 }  // namespace
 
 std::string cache_key(const Geometry& geometry, const CollisionLimits& limits) {
-    Bytes hulls;
-    append_little(hulls, geometry.convex->analytic);
-    for (const Hull& hull : geometry.convex->hulls) {
-        append_little<std::uint64_t>(hulls, hull.size());
-        append(hulls, bytes_of(hull));
-    }
-    std::string source = sha256(hulls);
-    if (geometry.mesh)
-        source += sha256(bytes_of(geometry.mesh->positions)) + sha256(bytes_of(geometry.mesh->triangles));
+    static const std::string cooker = concat(engine_name(), "\n", engine::cook_settings(), "\n", format_version, "\n");
+    const std::vector<Hull>& hulls = geometry.convex->hulls;
+    const ByteView positions = geometry.mesh ? bytes_of(geometry.mesh->positions) : ByteView();
+    const ByteView triangles = geometry.mesh ? bytes_of(geometry.mesh->triangles) : ByteView();
+
     // With the limits in the key, an entry proves that its source passed the same check, so a hit can skip it.
-    return sha256(bytes_of(concat(source, "\n", engine_name(), "\n", engine::cook_settings(), "\n", format_version, " ",
-                                  limits.triangles, " ", limits.hulls, " ", limits.hull_vertices)));
+    // With every length in it, no two sources give the same run of bytes.
+    Bytes outline;
+    append_little(outline, std::array<std::uint64_t, 7>{limits.triangles, limits.hulls, limits.hull_vertices,
+                                                        static_cast<std::uint64_t>(geometry.convex->analytic),
+                                                        hulls.size(), positions.size(), triangles.size()});
+    for (const Hull& hull : hulls) {
+        append_little<std::uint64_t>(outline, hull.size());
+        append(outline, bytes_of(hull));
+    }
+    return sha256_of_joined({bytes_of(cooker), outline, positions, triangles});
 }
 
 std::uint64_t bytes_to_cook(const Geometry& geometry) {

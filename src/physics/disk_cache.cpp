@@ -4,19 +4,36 @@
 #include <random>
 #include <vector>
 
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <sys/stat.h>
+
 #include "core/bytes.hpp"
-#include "core/hash.hpp"
 #include "core/text.hpp"
+#include "store/descriptor.hpp"
 
 namespace meshsmith::physics {
 namespace {
 
 namespace fs = std::filesystem;
 
-// An entry is the SHA-256 of the rest, its key, then its payload. It is written as KEY.NUMBER.cooking.
+// An entry is its payload, its key, then a checksum of both. It is written as KEY.NUMBER.cooking.
+using Checksum = std::uint32_t;
 constexpr std::size_t hash_size = 64;
+constexpr std::size_t trailer_size = hash_size + sizeof(Checksum);
 constexpr std::string_view entry_ending = ".cooked";
 constexpr std::string_view draft_ending = ".cooking";
+
+/// It guards against accidents alone, and a SHA-256 would take longer than reading the entry.
+Checksum checksum_of(ByteView bytes) {
+    return libdeflate_crc32(0, bytes.data(), bytes.size());
+}
+
+bool is_whole(ByteView entry, std::string_view key) {
+    if (entry.size() < trailer_size) return false;
+    const ByteView checked = entry.first(entry.size() - sizeof(Checksum));
+    return text_of(checked).ends_with(key) && load<Checksum>(entry.data() + checked.size()) == checksum_of(checked);
+}
 
 bool is_own_name(std::string_view name) {
     if (name.find_first_not_of("0123456789abcdef") != hash_size || name[hash_size] != '.') return false;
@@ -51,30 +68,26 @@ DiskCache::DiskCache(fs::path folder, std::uint64_t max_bytes) : folder_(std::mo
     measure_and_evict();
 }
 
-std::expected<store::FileContent, DiskCache::Miss> DiskCache::read(const std::string& key) const {
-    const fs::path path = folder_ / concat(key, entry_ending);
-    std::error_code failure;
-    const std::uint64_t size = fs::file_size(path, failure);
-    if (failure) return std::unexpected(Miss::absent);
-    auto content = store::read_file(path, std::min(size, max_bytes_));
-    if (!content) return std::unexpected(Miss::absent);
-
-    const std::string_view entry = text_of(content->bytes);
-    if (entry.size() < 2 * hash_size || entry.substr(hash_size, hash_size) != key ||
-        !entry.starts_with(sha256(content->bytes.subspan(hash_size))))
-        return std::unexpected(Miss::damaged);
+std::expected<Bytes, DiskCache::Miss> DiskCache::read(const std::string& key) const {
+    // System calls are most of a small entry's cost, so the path is looked up once. A pipe there must not block.
+    const store::Descriptor file(
+        open(concat(folder_.native(), "/", key, entry_ending).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    auto entry = file ? file.read_all(max_bytes_) : std::nullopt;
+    if (!entry) return std::unexpected(Miss::absent);
+    if (!is_whole(*entry, key)) return std::unexpected(Miss::damaged);
     // Eviction goes by this time. A read-only folder still serves.
-    fs::last_write_time(path, fs::file_time_type::clock::now(), failure);
-    content->bytes = content->bytes.subspan(2 * hash_size);
-    return *std::move(content);
+    futimens(file.get(), nullptr);
+    entry->resize(entry->size() - trailer_size);
+    return *std::move(entry);
 }
 
 void DiskCache::write(const std::string& key, ByteView payload) {
-    if (2 * hash_size + payload.size() > max_bytes_) return;
-    Bytes entry(hash_size);
-    append(entry, bytes_of(key));
+    if (payload.size() + trailer_size > max_bytes_) return;
+    Bytes entry;
+    entry.reserve(payload.size() + trailer_size);
     append(entry, payload);
-    std::ranges::copy(sha256(ByteView(entry).subspan(hash_size)), entry.begin());
+    append(entry, bytes_of(key));
+    append_little(entry, checksum_of(entry));
     const auto published = make_folder().and_then([&] { return publish(key, entry); });
 
     const std::scoped_lock lock(mutex_);

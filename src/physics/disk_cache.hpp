@@ -15,7 +15,7 @@ public:
     DiskCache(std::filesystem::path folder, std::uint64_t max_bytes);
 
     /// Exactly the bytes that were written under this key, or why not.
-    [[nodiscard]] std::expected<store::FileContent, Miss> read(const std::string& key) const;
+    [[nodiscard]] std::expected<Bytes, Miss> read(const std::string& key) const;
     /// A failure shows only in `problem`.
     void write(const std::string& key, ByteView payload);
 

@@ -36,9 +36,9 @@ struct ShapeCache::State {
             return *std::move(kept);
         }
         const auto entry = disk ? disk->read(key) : std::unexpected(DiskCache::Miss::absent);
-        if (auto loaded = entry ? load_cooked(entry->bytes) : std::nullopt) {
+        if (auto loaded = entry ? load_cooked(*entry) : std::nullopt) {
             ++disk_hits;
-            return remember(key, *std::move(loaded), entry->bytes);
+            return remember(key, *std::move(loaded), *entry);
         }
 
         auto cooked = cook(geometry, limits, deadline);

@@ -1,5 +1,6 @@
 #include "store/descriptor.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -21,10 +22,10 @@ bool Descriptor::write_all(ByteView bytes) const {
     return true;
 }
 
-std::optional<Bytes> Descriptor::read_all() const {
+std::optional<Bytes> Descriptor::read_all(std::uint64_t most) const {
     struct stat status{};
     if (fstat(number_, &status) != 0) return std::nullopt;
-    Bytes bytes(status.st_size);
+    Bytes bytes(std::min<std::uint64_t>(status.st_size, most));
     for (std::size_t done = 0; done < bytes.size();) {
         const ssize_t count = pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
         if (count < 0 && errno != EINTR) return std::nullopt;

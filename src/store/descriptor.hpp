@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "meshsmith/bytes.hpp"
@@ -19,8 +20,8 @@ public:
     void close();
 
     [[nodiscard]] bool write_all(ByteView bytes) const;
-    /// A regular file, from its start.
-    [[nodiscard]] std::optional<Bytes> read_all() const;
+    /// A regular file, from its start. One longer than `most` is cut short.
+    [[nodiscard]] std::optional<Bytes> read_all(std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const;
 
 private:
     int number_;
