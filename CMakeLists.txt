@@ -46,6 +46,10 @@ add_subdirectory(src/worker)
 add_subdirectory(src/region)
 add_subdirectory(src/cli)
 
+if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(bench)
+endif()
+
 if(MESHSMITH_TESTS)
     enable_testing()
     add_subdirectory(tests)

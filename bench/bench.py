@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+import cooking
 import hulls
 import quality
 import scale
@@ -21,6 +22,7 @@ SECTIONS = (
     "speed",
     "texture-quality",
     "texture-speed",
+    "cooking",
     "upload",
     "vhacd",
     "coacd",
@@ -51,6 +53,8 @@ def main() -> None:
             scale.run()
         elif section == "texture-memory":
             texture_speed.run_memory()
+        elif section == "cooking":
+            cooking.run(corpus)
         elif section == "upload":
             upload.run(corpus)
         elif corpus is None:

@@ -1,0 +1,3 @@
+# Programs that `./dev bench` builds and runs.
+add_executable(meshsmith_bench_cooking EXCLUDE_FROM_ALL cooking.cpp)
+target_link_libraries(meshsmith_bench_cooking PRIVATE meshsmith::physics)
