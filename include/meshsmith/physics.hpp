@@ -46,6 +46,7 @@ public:
     StaticShape& operator=(const StaticShape&) = default;
 
 private:
+    friend class DynamicShape;
     friend class ShapeCache;
     friend class World;
     explicit StaticShape(std::shared_ptr<const PreparedShape> prepared);
@@ -62,6 +63,8 @@ public:
     [[nodiscard]] double volume() const;
     /// In the body's frame.
     [[nodiscard]] glm::dvec3 center_of_mass() const;
+    /// The same hulls, for a body that must stop at once.
+    [[nodiscard]] StaticShape as_static() const;
 
 private:
     friend class ShapeCache;

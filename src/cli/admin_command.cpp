@@ -21,6 +21,8 @@ std::string options_of(const ServiceArguments& arguments) {
                                  {"region", arguments.region},
                                  {"role", arguments.role},
                                  {"name", arguments.name},
+                                 {"at", Json::array_of(arguments.at)},
+                                 {"remove", arguments.remove},
                                  {"revoke", arguments.revoke},
                                  {"failed", arguments.failed}});
     if (arguments.seconds) options["seconds"] = *arguments.seconds;

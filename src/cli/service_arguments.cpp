@@ -64,6 +64,11 @@ void add_region_settings(CLI::App& command, Arguments& arguments) {
     add_setting(command, "header-seconds", "N", arguments.header_seconds,
                 "How long a request's header may take (default: 15)")
         .check(from(1, 600));
+    add_setting(command, "max-objects", "N", arguments.max_objects, "In the scene (default: 20000)")
+        .check(from(1, 65'000));
+    add_setting(command, "crossing-seconds", "N", arguments.crossing_seconds,
+                "How long another region has to take an object (default: 15)")
+        .check(from(0.1, 120));
 }
 
 void add_worker_settings(CLI::App& command, Arguments& arguments, int fewest) {
@@ -103,7 +108,7 @@ void add_services(CLI::App& app, Arguments& arguments) {
                       arguments);
 
     CLI::App& region = add_service("region", "Run the service that clients talk to", for_clients);
-    add_setting(region, "data", "DIR", arguments.data, "The region's own small folder");
+    add_setting(region, "data", "DIR", arguments.data, "The region's folder, which holds its scene");
     add_link_settings(region, arguments);
     add_region_settings(region, arguments);
 
@@ -141,6 +146,16 @@ void add_tasks(CLI::App& app, Arguments& arguments, bool& json) {
         ->type_name("N")
         ->check(from(0, 36'500));
     add_task(admin, "verify", "Check every blob against its checksum");
+    add_task(admin, "regions", "List the regions that the grid knows, and their places");
+    CLI::App& place = add_task(admin, "place", "Put a region on the map, so that objects cross its borders");
+    place.add_option("--region", arguments.region, "The name on the region's credential")
+        ->required()
+        ->type_name("NAME");
+    place.add_option("--at", arguments.at, "Its square, counted east and north")
+        ->delimiter(',')
+        ->expected(2)
+        ->type_name("X,Y");
+    place.add_flag("--remove", arguments.remove, "Take it off the map")->excludes("--at");
     CLI::App& credential = add_task(admin, "credential", "Print a new secret for a region, a worker or an operator");
     credential.add_option("--role", arguments.role, "region, worker or operator")->required()->type_name("ROLE");
     credential.add_option("--name", arguments.name, "Its holder, whose earlier secret stops working")

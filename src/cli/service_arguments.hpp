@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -31,6 +32,8 @@ struct ServiceArguments {
     std::optional<unsigned> uploads_a_minute;
     std::optional<unsigned> max_connections;
     std::optional<unsigned> header_seconds;
+    std::optional<unsigned> max_objects;
+    std::optional<double> crossing_seconds;
 
     std::string user;
     std::string region = "local";
@@ -38,6 +41,8 @@ struct ServiceArguments {
     std::optional<double> grace_days;
     std::string role;
     std::string name;
+    std::vector<unsigned> at;
+    bool remove = false;
     bool revoke = false;
     bool failed = false;
 };

@@ -65,6 +65,9 @@ Started start_region(Services& services, const ServiceArguments& arguments) {
     if (arguments.uploads_a_minute) settings.uploads_a_minute = *arguments.uploads_a_minute;
     if (arguments.max_connections) settings.limits.connections = *arguments.max_connections;
     if (arguments.header_seconds) settings.limits.header = std::chrono::seconds(*arguments.header_seconds);
+    if (arguments.max_objects) settings.max_objects = *arguments.max_objects;
+    if (arguments.crossing_seconds)
+        settings.crossing_patience = std::chrono::milliseconds(std::llround(*arguments.crossing_seconds * 1000));
     return keep(services.region, region::Region::start(settings));
 }
 

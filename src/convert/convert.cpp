@@ -2,8 +2,10 @@
 
 #include <variant>
 
+#include "convert/collision.hpp"
 #include "convert/manifest.hpp"
 #include "convert/pipelines.hpp"
+#include "formats/slmesh/read_model.hpp"
 #include "gate/gate.hpp"
 #include "gate/options.hpp"
 
@@ -64,6 +66,26 @@ Result<Conversion> convert(ByteView file, const Options& options, const Policy& 
     conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived->details);
     meter.add(1);
     return std::move(conversion);
+}
+
+Result<Conversion> convert_collision(ByteView file, Substitute substitute, const Options& options,
+                                     const Policy& policy) {
+    Admitted admitted = admit(file, options, policy);
+    if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
+    const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
+    Model model = mesh ? slmesh::read_model(*mesh) : std::move(std::get<gate::Glb>(admitted.content).model);
+    if (mesh) model.proxies = proxies_of(*mesh);
+    if (substitute == Substitute::derived) model.proxies.clear();
+    auto made = collision::make_collision(model, options, policy.collision,
+                                          mesh ? collision::Overhang::kept : collision::Overhang::pressed_in);
+    if (!made) return std::unexpected(std::move(made.error()));
+    if (substitute == Substitute::bounding_hull && !made->bounding_hull.empty())
+        made->source = {.convex = {.hulls = {made->bounding_hull}}};
+
+    Conversion conversion{.box = model.box, .scale = wrapper_scale(model.box, options.size), .parts = 1};
+    const Json entry = add_collision(conversion, *made, options);
+    conversion.manifest = write_manifest(file, admitted.format, options, conversion, {{"collision", entry}});
+    return conversion;
 }
 
 LandImpact land_impact_of(double streaming, double physics, std::size_t parts) {

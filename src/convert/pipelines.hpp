@@ -27,6 +27,16 @@ struct Derived {
 [[nodiscard]] Result<Derived> to_png(ByteView file);
 [[nodiscard]] Result<Picture> decode_texture(ByteView file);
 
+/// What a model collides as in a region whose owner has chosen other collision than the upload's.
+enum class Substitute {
+    derived,        ///< What `options.collision` makes of the drawn surface, whatever proxies it has.
+    bounding_hull,  ///< One hull round its own collision, as for a viewer's Convex Hull shape type.
+};
+
+/// Of a GLB or a viewer's mesh. Only the `collision` rendition is made.
+[[nodiscard]] Result<Conversion> convert_collision(ByteView file, Substitute substitute, const Options& options,
+                                                   const Policy& policy);
+
 /// `streaming` and `physics` are summed over the linkset's `parts`.
 [[nodiscard]] LandImpact land_impact_of(double streaming, double physics, std::size_t parts);
 [[nodiscard]] Json json_of(const LandImpact& impact);

@@ -49,6 +49,14 @@ std::string encode_base64url(ByteView bytes) {
     return text;
 }
 
+std::string encode_base64(ByteView bytes) {
+    std::string text = encode_base64url(bytes);
+    std::ranges::replace(text, '-', '+');
+    std::ranges::replace(text, '_', '/');
+    text.resize((text.size() + 3) / 4 * 4, '=');
+    return text;
+}
+
 std::optional<Bytes> decode_base64url(std::string_view text) {
     std::string standard(text);
     std::ranges::replace(standard, '-', '+');

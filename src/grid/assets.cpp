@@ -9,12 +9,17 @@ namespace meshsmith::grid {
 std::optional<Asset> find_asset(store::Sql& sql, std::string_view id) {
     return sql
         .first(
-            "SELECT a.creator, a.type, a.facts, b.id, b.length, b.sha256 FROM assets a JOIN blobs b ON b.id = "
+            "SELECT a.creator, a.type, a.facts, b.id, b.length, b.sha256, a.source_id FROM assets a JOIN blobs b ON "
+            "b.id = "
             "a.blob_id WHERE a.id = $1",
             {id})
         .transform([&](const store::Row& row) {
-            return Asset{
-                .id = std::string(id), .creator = row[0], .type = row[1], .facts = row[2], .blob = blob_in(row, 3)};
+            return Asset{.id = std::string(id),
+                         .creator = row[0],
+                         .type = row[1],
+                         .facts = row[2],
+                         .blob = blob_in(row, 3),
+                         .source_id = row[6]};
         });
 }
 

@@ -8,9 +8,10 @@ namespace meshsmith::grid {
 struct Asset {
     std::string id;
     std::string creator;
-    std::string type;   ///< A format that the gate knows, or "object".
+    std::string type;   ///< A format that the gate knows, "object", "derived-collision" or "bounding-hull".
     std::string facts;  ///< JSON: what its upload was answered with.
     Blob blob;
+    std::string source_id;  ///< For those last two types, the upload that it is collision for.
 };
 
 [[nodiscard]] std::optional<Asset> find_asset(store::Sql& sql, std::string_view id);

@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
+#include "core/rest.hpp"
 #include "core/text.hpp"
 #include "grid/assets.hpp"
 #include "grid/queue.hpp"
@@ -90,6 +91,7 @@ std::vector<Route> routes_of(Context& context) {
         for (Route& route : more) routes.push_back(guarded(context, role, std::move(route)));
     };
     add("region", region_routes(context));
+    add("region", scene_routes(context));
     add("worker", worker_routes(context));
     add("operator", {{.method = "POST",
                       .pattern = "/operator/tickets",
@@ -116,17 +118,13 @@ std::vector<Route> routes_of(Context& context) {
 void keep_house(Vault& vault, const std::stop_token& stop) {
     constexpr std::size_t assets_a_second = 100;
     constexpr int seconds_between_rounds = 60;
-    std::mutex mutex;
-    std::condition_variable_any never;
     std::string after;
-    for (int rest = 0; !stop.stop_requested();) {
-        std::unique_lock lock(mutex);
-        if (never.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) return;
+    for (int pause = 0; rest(std::chrono::seconds(1), stop);) {
         try {
             give_up_on_lapsed_jobs(vault);
-            if (--rest > 0) continue;
+            if (--pause > 0) continue;
             patrol(vault, after, assets_a_second);
-            rest = after.empty() ? seconds_between_rounds : 0;
+            pause = after.empty() ? seconds_between_rounds : 0;
         } catch (const std::exception& failure) {
             net::log(net::Level::error, "housekeeping_failed", {{"cause", failure.what()}});
         }

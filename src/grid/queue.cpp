@@ -5,6 +5,7 @@
 #include "core/findings.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "grid/notices.hpp"
 #include "net/log.hpp"
 
 namespace meshsmith::grid {
@@ -12,9 +13,6 @@ namespace {
 
 using store::Lock;
 using store::Sql;
-
-/// For jobs that another process queues, and leases that lapse: neither rings this one's doorbell.
-constexpr std::chrono::milliseconds poll_interval{200};
 
 HeldJob held_job_in(const store::Row& row) {
     return {.asset_id = row[0], .generator = row[1], .attempts = row.number(2), .least_rank = row.number(3)};
@@ -94,30 +92,11 @@ bool enqueue(Sql& transaction, std::string_view asset_id, Priority priority, Tim
     return false;
 }
 
-void ring(Doorbell& doorbell) {
-    const std::scoped_lock lock(doorbell.mutex);
-    ++doorbell.rings;
-    doorbell.rung.notify_all();
-}
-
 std::optional<Lease> lease_job(Vault& vault, const Applicant& applicant) {
-    const auto give_up = std::chrono::steady_clock::now() + applicant.patience;
-    Doorbell& doorbell = vault.doorbell;
-    const auto count_listener = [&](int change) {
-        const std::scoped_lock lock(doorbell.mutex);
-        doorbell.listeners += change;
-        return doorbell.rings;
-    };
-    std::uint64_t heard = count_listener(1);
-    const std::shared_ptr<void> leaving(nullptr, [&](void*) { count_listener(-1); });
-    while (!applicant.has_left()) {
-        if (auto lease = try_lease(vault, applicant)) return lease;
-        if (std::chrono::steady_clock::now() >= give_up) break;
-        std::unique_lock lock(doorbell.mutex);
-        doorbell.rung.wait_for(lock, poll_interval, [&] { return doorbell.rings != heard; });
-        heard = doorbell.rings;
-    }
-    return std::nullopt;
+    std::optional<Lease> lease;
+    wait_by(vault.doorbell, applicant.patience,
+            [&] { return applicant.has_left() || (lease = try_lease(vault, applicant)).has_value(); });
+    return lease;
 }
 
 std::optional<HeldJob> hold_job(Sql& transaction, std::string_view token, Time now) {
@@ -131,6 +110,7 @@ std::optional<HeldJob> hold_job(Sql& transaction, std::string_view token, Time n
 }
 
 void finish_job(Sql& transaction, const HeldJob& job) {
+    notify_of_asset(transaction, job.asset_id);
     if (rank_of(job.generator) < job.least_rank) return release(transaction, job, 0);
     transaction.run("DELETE FROM jobs WHERE asset_id = $1", {job.asset_id});
 }

@@ -17,8 +17,6 @@ inline constexpr int max_attempts = 3;
 bool enqueue(store::Sql& transaction, std::string_view asset_id, Priority priority, Time now,
              std::int64_t least_rank = 0);
 
-void ring(Doorbell& doorbell);
-
 struct Lease {
     std::string token;
     std::string asset_id;
@@ -45,7 +43,7 @@ struct HeldJob {
 
 [[nodiscard]] std::optional<HeldJob> hold_job(store::Sql& transaction, std::string_view token, Time now);
 
-/// Takes it off the queue, unless a later generator has been asked for meanwhile.
+/// Takes it off the queue, unless a later generator has been asked for meanwhile. Regions that show it are told.
 void finish_job(store::Sql& transaction, const HeldJob& job);
 
 // Each of these is false if the lease has lapsed.

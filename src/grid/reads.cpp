@@ -1,13 +1,13 @@
 #include "grid/reads.hpp"
 
-#include <map>
-
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
 #include "core/json_view.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/rescale.hpp"
 #include "grid/assets.hpp"
+#include "grid/custody.hpp"
+#include "grid/kinds.hpp"
 #include "grid/queue.hpp"
 #include "grid/renditions.hpp"
 #include "meshsmith/scale.hpp"
@@ -17,26 +17,16 @@ namespace {
 
 using net::Response;
 
-std::string_view media_type_of(std::string_view kind) {
-    static const std::map<std::string_view, std::string_view> types{
-        {"glb", "model/gltf-binary"},       {"gltf", "model/gltf-binary"},
-        {"collision", "model/gltf-binary"}, {"gltf-material", "model/gltf+json"},
-        {"png-texture", "image/png"},       {"sl-mesh", "application/vnd.ll.mesh"},
-        {"j2c-texture", "image/x-j2c"},     {"sl-material", "application/llsd+xml"},
-        {"json", "application/json"}};
-    return types.contains(kind) ? types.at(kind) : "application/octet-stream";
-}
-
-bool is_for_viewers(std::string_view kind) {
-    return kind == "sl-mesh" || kind == "sl-material" || kind == "j2c-texture";
-}
-
 Response not_found(std::string_view what) {
     return net::problem(404, "not_found", concat("There is no such ", what, ". Check its id."));
 }
 
 Response not_yours() {
-    return net::problem(403, "not_yours", "This belongs to another user, and only they may read it.");
+    return net::problem(403, "not_yours", "This belongs to another user, and no object in this region shows it.");
+}
+
+bool may_read(const Reading& reading, const Asset& asset) {
+    return asset.creator == reading.user || is_shown(reading.vault.database, asset.id, reading.region);
 }
 
 Response not_yet(Vault& vault) {
@@ -62,8 +52,8 @@ Response made_for_user(const Reading& reading, std::string_view kind, net::Body 
 }
 
 Response canonical(const Reading& reading, const Asset& asset) {
-    if (asset.creator != reading.user) return not_yours();
-    Response response = heading(reading, asset.type, asset.blob.sha256, asset.creator);
+    if (!may_read(reading, asset)) return not_yours();
+    Response response = heading(reading, asset.type, asset.blob.sha256, reading.user);
     if (response.status == 200) response.body = net::body_of(read_canonical(reading.vault, asset));
     return response;
 }
@@ -87,16 +77,14 @@ Response rendition(const Reading& reading, std::string_view id, const std::funct
 
 Response modern_form(const Reading& reading, const Asset& asset) {
     if (asset.type == "glb") return canonical(reading, asset);
-    if (asset.creator != reading.user) return not_yours();
+    if (!asset.source_id.empty()) return not_found("asset");
+    if (!may_read(reading, asset)) return not_yours();
     const Progress progress = progress_of(reading.vault, asset.id);
     if (progress.state == State::failed)
         return net::problem(422, "conversion_failed", "The upload is kept, but could not be converted. See `refusals`.",
                             {{"refusals", stored_json(progress.refusals)}});
-    const std::string_view kind = asset.type == "j2c-texture"   ? "png-texture"
-                                  : asset.type == "sl-material" ? "gltf-material"
-                                                                : "gltf";
-    const auto id = current_rendition(reading.vault.database, asset.id, kind);
-    return id ? rendition(reading, *id, [](std::string_view) { return true; }, asset.creator) : not_yet(reading.vault);
+    const auto id = current_rendition(reading.vault.database, asset.id, modern_kind_of(asset.type));
+    return id ? rendition(reading, *id, [](std::string_view) { return true; }, reading.user) : not_yet(reading.vault);
 }
 
 DVec3 vector_in(JsonView json) {
@@ -161,19 +149,17 @@ Response read_modern_form(const Reading& reading) {
 }
 
 Response read_progress(const Reading& reading) {
-    constexpr std::array<std::string_view, 3> state_names{"pending", "ready", "failed"};
     const std::optional<Asset> asset = find_asset(reading.vault.database, reading.id);
     if (!asset) return not_found("asset");
-    if (asset->creator != reading.user) return not_yours();
+    if (!may_read(reading, *asset)) return not_yours();
     const Progress progress = progress_of(reading.vault, asset->id);
     Json error;
     if (const auto refusals = parse_json(progress.refusals)) {
         error = refusals->root.items().at(0).copy();
         error["refusals"] = refusals->root.copy();
     }
-    const Json answer = Json::object({{"state", state_names.at(static_cast<std::size_t>(progress.state))},
-                                      {"manifest", stored_json(progress.manifest)},
-                                      {"error", error}});
+    const Json answer = Json::object(
+        {{"state", to_string(progress.state)}, {"manifest", stored_json(progress.manifest)}, {"error", error}});
     return made_for_user(reading, "json", net::body_of(answer.pretty()));
 }
 

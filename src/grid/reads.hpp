@@ -9,6 +9,7 @@ namespace meshsmith::grid {
 struct Reading {
     Vault& vault;
     std::string user;
+    std::string region;
     std::string id;
     std::string held;  ///< The ETag of the copy that the region has, if any.
 };

@@ -17,11 +17,9 @@ std::uint64_t max_upload_bytes(const Policy& policy) {
     return std::max(policy.max_file_bytes + small_body, for_an_object);
 }
 
-/// The user comes from the ticket alone, which must be for the region that presents it.
 Response as_user(Context& context, const Request& request, const std::function<Response(const std::string&)>& answer) {
-    const auto ticket = protocol::check_ticket(net::find(request.headers, "Meshsmith-Ticket").value_or(""),
-                                               context.checking_key, request.caller, context.vault.clock());
-    return ticket ? answer(ticket->user) : net::problem(401, "ticket_refused", ticket.error());
+    const auto user = user_in(context, request);
+    return user ? answer(*user) : user.error();
 }
 
 Response settings_of(Context& context, const Request& request) {
@@ -66,6 +64,7 @@ net::Route read_route(Context& context, std::string pattern,
                 return as_user(context, request, [&](const std::string& user) {
                     return read({.vault = context.vault,
                                  .user = user,
+                                 .region = request.caller,
                                  .id = id_in(request, "id"),
                                  .held = std::string(net::find(request.headers, "If-None-Match").value_or(""))},
                                 request);
@@ -74,6 +73,13 @@ net::Route read_route(Context& context, std::string pattern,
 }
 
 }  // namespace
+
+std::expected<std::string, Response> user_in(const Context& context, const Request& request) {
+    const auto ticket = protocol::check_ticket(net::find(request.headers, "Meshsmith-Ticket").value_or(""),
+                                               context.checking_key, request.caller, context.vault.clock());
+    if (!ticket) return std::unexpected(net::problem(401, "ticket_refused", ticket.error()));
+    return ticket->user;
+}
 
 std::vector<net::Route> region_routes(Context& context) {
     const auto plain = [&](std::string pattern, Response (*read)(const Reading&)) {

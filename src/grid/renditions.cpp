@@ -117,12 +117,18 @@ bool publish(Vault& vault, std::string_view lease, std::string_view manifest,
         record(sql, *job, manifest, renditions, blobs_for(vault, sql, renditions, staged), vault.clock());
         finish_job(sql, *job);
     });
+    ring(vault.news_bell);
     if (job)
         net::log(net::Level::info, "renditions_published",
                  {{"asset", job->asset_id}, {"generator", job->generator}, {"count", renditions.size()}});
     for (const auto& [id, unused] : staged)
         if (!job) vault.blobs.remove(unused.blob.id);
     return job.has_value();
+}
+
+std::string_view to_string(State state) {
+    constexpr std::array<std::string_view, 3> names{"pending", "ready", "failed"};
+    return names.at(static_cast<std::size_t>(state));
 }
 
 Progress progress_of(Vault& vault, std::string_view asset_id) {

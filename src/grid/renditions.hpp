@@ -18,6 +18,8 @@ struct NewRendition {
 
 enum class State { pending, ready, failed };
 
+[[nodiscard]] std::string_view to_string(State state);
+
 struct Progress {
     State state = State::pending;
     std::string manifest;  ///< JSON, when it is ready.

@@ -53,6 +53,25 @@ CREATE TABLE jobs (
     worker TEXT, generator TEXT);
 CREATE INDEX jobs_in_order ON jobs (priority, queued_at);
 CREATE INDEX jobs_by_attempts ON jobs (attempts) WHERE attempts > 0;
+)",
+                                                  R"(
+-- An asset with a source stands for other collision of that one: it has the same blob, and options of its own.
+ALTER TABLE assets ADD COLUMN source_id TEXT;
+
+CREATE TABLE regions (name TEXT PRIMARY KEY, x BIGINT, y BIGINT, heard_at BIGINT NOT NULL, UNIQUE (x, y));
+
+-- Who holds each object, or nobody once it is deleted. Each crossing that ends, either way, raises its turn.
+CREATE TABLE objects (
+    id TEXT PRIMARY KEY, owner TEXT NOT NULL, region TEXT, turn BIGINT NOT NULL, destination TEXT, offer TEXT,
+    refusal TEXT);
+
+CREATE TABLE object_assets (
+    asset_id TEXT NOT NULL REFERENCES assets (id), object_id TEXT NOT NULL REFERENCES objects (id),
+    PRIMARY KEY (asset_id, object_id));
+CREATE INDEX object_assets_by_object ON object_assets (object_id);
+
+-- What each region has yet to be told.
+CREATE TABLE notices (region TEXT NOT NULL, subject TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (region, subject, id));
 )"};
     return scripts;
 }

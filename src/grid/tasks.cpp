@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "grid/assets.hpp"
 #include "grid/credentials.hpp"
+#include "grid/map.hpp"
 #include "grid/queue.hpp"
 #include "grid/renditions.hpp"
 #include "meshsmith/version.hpp"
@@ -55,6 +56,23 @@ std::expected<Json, std::string> change_credential(Vault& vault, JsonView option
         return Json::object({{"credential", issue_credential(vault, holder)}});
     if (!revoke_credential(vault, holder)) return std::unexpected("No credential has that role and name.");
     return Json::object({{"revoked", true}});
+}
+
+std::expected<Json, std::string> change_place(Vault& vault, JsonView options) {
+    constexpr std::uint64_t farthest = 1 << 24;
+    const std::string_view region = options["region"].text().value_or("");
+    if (!protocol::is_name(region))
+        return std::unexpected("The region's name must have 1 to 128 bytes, without control characters.");
+    std::optional<Cell> cell;
+    if (!options["remove"].boolean().value_or(false)) {
+        const std::vector<JsonView> at = options["at"].items();
+        const auto fits = [&](const JsonView& value) { return value.whole_number().value_or(farthest) < farthest; };
+        if (at.size() != 2 || !std::ranges::all_of(at, fits))
+            return std::unexpected(concat("A place is two whole numbers from 0 to ", grouped(farthest - 1),
+                                          ", east and north, such as 1000,1000."));
+        cell = {static_cast<std::int64_t>(*at[0].number()), static_cast<std::int64_t>(*at[1].number())};
+    }
+    return place_region(vault, region, cell).transform([&] { return list_regions(vault); });
 }
 
 }  // namespace
@@ -130,7 +148,8 @@ Json verify(Vault& vault) {
             ++blobs;
             bytes += blob.length;
             if (read_rendition(vault, blob)) continue;
-            for (const Row& asset : vault.database.run("SELECT id, creator FROM assets WHERE blob_id = $1", {blob.id}))
+            for (const Row& asset : vault.database.run(
+                     "SELECT id, creator FROM assets WHERE blob_id = $1 AND source_id IS NULL", {blob.id}))
                 if (++lost_assets <= most_listed)
                     lost.push(Json::object({{"assetId", asset[0]},
                                             {"creator", asset[1]},
@@ -166,6 +185,8 @@ std::expected<Json, std::string> run_task(Vault& vault, std::string_view task, J
     if (task == "verify") return verify(vault);
     if (task == "ticket") return make_ticket(vault, options);
     if (task == "credential") return change_credential(vault, options);
+    if (task == "place") return change_place(vault, options);
+    if (task == "regions") return list_regions(vault);
     if (task != "collect") return std::unexpected(concat("There is no task ", in_quotes(task), "."));
     const double days = options["graceDays"].exists() ? options["graceDays"].number().value_or(-1) : default_grace_days;
     if (days < 0 || days > longest_grace_days)

@@ -106,4 +106,27 @@ void add_mentions(store::Sql& transaction, std::string_view holder, const std::v
         transaction.run("INSERT INTO mentions (holder, named_id) VALUES ($1, $2) ON CONFLICT DO NOTHING", {holder, id});
 }
 
+void ring(Doorbell& doorbell) {
+    const std::scoped_lock lock(doorbell.mutex);
+    ++doorbell.rings;
+    doorbell.rung.notify_all();
+}
+
+void wait_by(Doorbell& doorbell, std::chrono::milliseconds patience, const std::function<bool()>& is_over) {
+    constexpr std::chrono::milliseconds poll_interval{200};
+    const auto give_up = std::chrono::steady_clock::now() + patience;
+    const auto count_listener = [&](int change) {
+        const std::scoped_lock lock(doorbell.mutex);
+        doorbell.listeners += change;
+        return doorbell.rings;
+    };
+    std::uint64_t heard = count_listener(1);
+    const std::shared_ptr<void> leaving(nullptr, [&](void*) { count_listener(-1); });
+    while (!is_over() && std::chrono::steady_clock::now() < give_up) {
+        std::unique_lock lock(doorbell.mutex);
+        doorbell.rung.wait_for(lock, poll_interval, [&] { return doorbell.rings != heard; });
+        heard = doorbell.rings;
+    }
+}
+
 }  // namespace meshsmith::grid

@@ -19,13 +19,18 @@ struct VaultLocation {
     std::string database;  ///< A PostgreSQL URL.
 };
 
-/// Rung when a job is queued, so that this process's waiting workers need not poll for it.
+/// Rung when there is something new, so that those who wait in this process need not poll for it.
 struct Doorbell {
     std::mutex mutex;
     std::condition_variable rung;
     std::uint64_t rings = 0;
     int listeners = 0;
 };
+
+void ring(Doorbell& doorbell);
+
+/// Asks `is_over` at once, at each ring, and five times a second for what another process has done.
+void wait_by(Doorbell& doorbell, std::chrono::milliseconds patience, const std::function<bool()>& is_over);
 
 /// A database and its blobs. A blob's file is written before its row and removed after it, so a row's file is whole.
 struct Vault {
@@ -34,7 +39,8 @@ struct Vault {
     protocol::Clock clock;
     std::string signing_key;
     bool is_new = false;  ///< Opening it made it.
-    Doorbell doorbell;
+    Doorbell doorbell;    ///< For jobs.
+    Doorbell news_bell;   ///< For notices to regions.
 };
 
 enum class IfMissing { create, refuse };

@@ -114,7 +114,7 @@ Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Par
         return refused({.code = Code::collision_too_large,
                         .message = concat(engine_name(), " could not join the parts: ", shape.error()),
                         .remedy = "Link fewer parts, or use fewer triangles."});
-    return std::make_shared<const PreparedShape>(*std::move(shape), solid);
+    return std::make_shared<const PreparedShape>(*std::move(shape), solid, solid ? solid->center : glm::dvec3(0));
 }
 
 }  // namespace meshsmith::physics

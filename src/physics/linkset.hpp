@@ -7,6 +7,7 @@ namespace meshsmith::physics {
 struct PreparedShape {
     std::shared_ptr<const engine::Shape> shape;  ///< About the solid's centre, if there is one.
     std::optional<Solid> solid;                  ///< Nothing for a static shape.
+    glm::dvec3 center{0};                        ///< The origin of the engine's shape, in the body's frame.
 };
 
 enum class Motion { fixed, dynamic };

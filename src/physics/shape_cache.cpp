@@ -18,6 +18,12 @@ glm::dvec3 DynamicShape::center_of_mass() const {
     return prepared_->solid->center;
 }
 
+StaticShape DynamicShape::as_static() const {
+    PreparedShape fixed = *prepared_;
+    fixed.solid.reset();
+    return StaticShape(std::make_shared<const PreparedShape>(std::move(fixed)));
+}
+
 struct ShapeCache::State {
     explicit State(const CacheOptions& options) : limits(options.limits), memory(options.memory_bytes) {
         if (!options.folder.empty()) disk.emplace(options.folder, options.disk_bytes);

@@ -32,15 +32,16 @@ glm::dvec3 at_most(const glm::dvec3& velocity, double limit) {
 BodyState about_center(const BodyState& state, const PreparedShape& shape) {
     const bool unit = std::abs(glm::length(state.rotation) - 1) <= rounding;
     const glm::dquat rotation = unit ? state.rotation : glm::normalize(state.rotation);
-    if (!shape.solid) return {.position = state.position, .rotation = rotation};
-    return {.position = state.position + rotation * shape.solid->center,
+    const glm::dvec3 position = state.position + rotation * shape.center;
+    if (!shape.solid) return {.position = position, .rotation = rotation};
+    return {.position = position,
             .rotation = rotation,
             .linear_velocity = at_most(state.linear_velocity, max_speed),
             .angular_velocity = at_most(state.angular_velocity, max_spin)};
 }
 
 BodyState about_origin(BodyState state, const PreparedShape& shape) {
-    if (shape.solid) state.position -= state.rotation * shape.solid->center;
+    state.position -= state.rotation * shape.center;
     return state;
 }
 

@@ -199,4 +199,26 @@ Result<Description> read_description(JsonView json) {
     return description;
 }
 
+Json json_of(const PrimShape& shape) {
+    return Json::object({{"path_curve", shape.path_curve},
+                         {"profile_curve", shape.profile_curve},
+                         {"path_begin", shape.path_begin},
+                         {"path_end", shape.path_end},
+                         {"path_scale_x", shape.path_scale_x},
+                         {"path_scale_y", shape.path_scale_y},
+                         {"path_shear_x", shape.path_shear_x},
+                         {"path_shear_y", shape.path_shear_y},
+                         {"path_twist", shape.path_twist},
+                         {"path_twist_begin", shape.path_twist_begin},
+                         {"path_radius_offset", shape.path_radius_offset},
+                         {"path_taper_x", shape.path_taper_x},
+                         {"path_taper_y", shape.path_taper_y},
+                         {"path_revolutions", shape.path_revolutions},
+                         {"path_skew", shape.path_skew},
+                         {"profile_begin", shape.profile_begin},
+                         {"profile_end", shape.profile_end},
+                         {"profile_hollow", shape.profile_hollow},
+                         {"sculpt_type", shape.sculpt_type}});
+}
+
 }  // namespace meshsmith::prim

@@ -17,4 +17,7 @@ struct Description {
 /// Checks keys, types and scale, and gives every fault at once. The shape's ranges are left to `unpack`.
 [[nodiscard]] Result<Description> read_description(JsonView json);
 
+/// Its packed integers, under the keys that a description has for them.
+[[nodiscard]] Json json_of(const PrimShape& shape);
+
 }  // namespace meshsmith::prim

@@ -14,7 +14,6 @@ namespace {
 constexpr std::uint64_t format_version = 1;
 constexpr std::size_t most_faces = 8;
 constexpr std::size_t longest_name = 255;
-constexpr double min_linkset_scale = 0.001;
 constexpr double largest_number = 1e5;
 
 /// Reads members, and remembers the first that is wrong.
@@ -84,32 +83,52 @@ struct Reader {
     }
 };
 
-Json rotation_json(const glm::dquat& turn) {
-    return Json::array({turn.x, turn.y, turn.z, turn.w});
-}
-
 }  // namespace
 
 std::string file_reference(std::size_t index) {
     return concat("file:", index);
 }
 
+Json rotation_json(const glm::dquat& turn) {
+    return Json::array({turn.x, turn.y, turn.z, turn.w});
+}
+
+Json faces_json(std::span<const FaceLook> faces) {
+    Json list = Json::array();
+    for (const FaceLook& face : faces)
+        list.push(Json::object({{"material", face.material.empty() ? Json() : Json(face.material)},
+                                {"fallback", meshsmith::json_of(face.fallback)}}));
+    return list;
+}
+
+Json json_of(const ObjectPrim& prim) {
+    const Pose& pose = prim.prim.pose;
+    return Json::object({{"assetId", prim.prim.mesh},
+                         {"name", prim.name},
+                         {"position", Json::vector(pose.position)},
+                         {"rotation", rotation_json(pose.rotation)},
+                         {"scale", Json::vector(pose.scale)},
+                         {"shapeType", prim.shape_type},
+                         {"faces", faces_json(prim.prim.faces)}});
+}
+
 Json json_of(const Object& object) {
     Json list = Json::array();
-    for (const auto& [prim, name, shape_type] : object.prims) {
-        Json faces = Json::array();
-        for (const FaceLook& face : prim.faces)
-            faces.push(Json::object({{"material", face.material.empty() ? Json() : Json(face.material)},
-                                     {"fallback", meshsmith::json_of(face.fallback)}}));
-        list.push(Json::object({{"assetId", prim.mesh},
-                                {"name", name},
-                                {"position", Json::vector(prim.pose.position)},
-                                {"rotation", rotation_json(prim.pose.rotation)},
-                                {"scale", Json::vector(prim.pose.scale)},
-                                {"shapeType", shape_type},
-                                {"faces", faces}}));
-    }
+    for (const ObjectPrim& prim : object.prims) list.push(json_of(prim));
     return Json::object({{"version", format_version}, {"rotation", rotation_json(object.rotation)}, {"prims", list}});
+}
+
+std::vector<FaceLook> read_faces(JsonView json) {
+    std::vector<FaceLook> faces;
+    for (const JsonView& face : json.items()) faces.push_back(Reader().face(face));
+    return faces;
+}
+
+std::expected<ObjectPrim, std::string> read_prim(JsonView json) {
+    Reader reader;
+    ObjectPrim prim = reader.prim(json);
+    if (!reader.fault.empty()) return std::unexpected(reader.fault);
+    return prim;
 }
 
 std::expected<Object, std::string> read_object(JsonView json) {

@@ -19,7 +19,8 @@ struct Answer {
     protocol::Time confirmed = 0;
 };
 
-/// Answers by their path on the grid. The least recently used make room. Any threads may share it.
+/// Answers by their path on the grid, and the scene's files by their SHA-256. The least recently used make room. Any
+/// threads may share it.
 class Cache {
 public:
     explicit Cache(std::uint64_t most_bytes) : answers_(most_bytes) {}

@@ -6,6 +6,10 @@
 #include "region/grid_link.hpp"
 #include "region/rate.hpp"
 
+namespace meshsmith::scene {
+struct Scene;
+}
+
 namespace meshsmith::region {
 
 /// What a region's routes share.
@@ -18,8 +22,10 @@ struct Context {
     RateLimit uploads{settings.uploads_a_minute};
     RateLimit first_steps{settings.uploads_a_minute};  ///< Apart, so that a viewer's two steps count as one upload.
 
-    /// Turns at parsing and checking a viewer's model, which can take many times its size in memory.
+    /// Turns at parsing and checking a viewer's model, or making a prim, which can take many times its size in memory.
     std::counting_semaphore<> model_turns{4};
+
+    std::shared_ptr<scene::Scene> scene;
 };
 
 }  // namespace meshsmith::region

@@ -1,5 +1,6 @@
 #include "region/fee.hpp"
 
+#include "collision/coarsen.hpp"
 #include "collision/weight.hpp"
 #include "convert/collision.hpp"
 #include "convert/pipelines.hpp"
@@ -18,8 +19,7 @@ struct Shapes {
 };
 
 Shapes shapes_of(const slmesh::Asset& asset) {
-    constexpr std::size_t corners_of_a_box = 8;
-    const std::size_t corners = asset.bounding_hull.empty() ? corners_of_a_box : asset.bounding_hull.size();
+    const std::size_t corners = asset.bounding_hull.empty() ? collision::box_vertices : asset.bounding_hull.size();
     Shapes shapes{.hull = collision::physics_weight({Hull(corners)})};
     std::vector<Hull> hulls;
     hulls.reserve(asset.hulls.size());

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "net/log.hpp"
 #include "region/access.hpp"
+#include "scene/scene.hpp"
 
 namespace meshsmith::region {
 namespace {
@@ -30,6 +31,23 @@ struct Read {
     [[nodiscard]] Answer counted_as(const char* outcome, Answer answer) const {
         context.metrics.count("region_cache_reads_total", {{"outcome", outcome}});
         return answer;
+    }
+
+    /// What the scene shows is open to all its users, and needs no grid.
+    [[nodiscard]] std::optional<Answer> in_scene() const try {
+        scene::Library& library = context.scene->library;
+        const std::optional<scene::HeldFile> file = library.find(path);
+        if (!file) return std::nullopt;
+        if (const auto answer = context.cache.find(file->sha256)) return counted_as("scene", *answer);
+        std::optional<Bytes> bytes = library.read(path, *file);
+        if (!bytes) return std::nullopt;
+        const Answer answer{
+            .body = net::body_of(std::move(*bytes)), .type = file->type, .etag = concat("\"", file->sha256, "\"")};
+        context.cache.keep(file->sha256, answer);
+        return counted_as("scene", answer);
+    } catch (const store::Outage& outage) {
+        net::log(net::Level::error, "storage_failed", {{"cause", outage.what()}});
+        return std::nullopt;
     }
 
     /// Of a 200. Nothing if its body is not what its ETag says.
@@ -93,6 +111,7 @@ bool is_nearly_ready(const Fetched& fetched) {
 
 Fetched fetch(Context& context, const std::string& path, Content content, const net::Request& request) {
     const Read read{.context = context, .path = path, .request = request};
+    if (auto shown = read.in_scene()) return std::move(*shown);
     const std::optional<Answer> held = read.held();
     if (!held) return read.fetch_missing();
     if (content == Content::changing) return read.revalidate(*held, content);

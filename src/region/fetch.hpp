@@ -12,7 +12,8 @@ enum class Content {
 /// An answer, or the problem to give the client.
 using Fetched = std::expected<Answer, net::Response>;
 
-/// What the grid has at a path for an admitted request's user. The cache stands in while the grid cannot say.
+/// What the scene holds at a path, or else the grid has there for an admitted request's user.
+/// The cache stands in while the grid cannot say.
 [[nodiscard]] Fetched fetch(Context& context, const std::string& path, Content content, const net::Request& request);
 
 /// The same, but it waits a few seconds for what a worker is about to finish.

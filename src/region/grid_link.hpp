@@ -45,6 +45,9 @@ public:
     /// The last that were heard, if any. They are refreshed first unless that was tried within `max_age`.
     [[nodiscard]] std::shared_ptr<const Terms> terms(protocol::Time max_age = 0);
 
+    /// Without asking the grid.
+    [[nodiscard]] std::shared_ptr<const Terms> known_terms();
+
     /// Asks the grid only while none are known.
     [[nodiscard]] std::shared_ptr<const Terms> any_terms();
 
@@ -67,7 +70,6 @@ public:
 private:
     [[nodiscard]] net::Call call_to(std::string_view path, std::string_view ticket) const;
     [[nodiscard]] GridReply send(const net::Call& call);
-    [[nodiscard]] std::shared_ptr<const Terms> known_terms();
     [[nodiscard]] bool may_try_now();
 
     const Settings& settings_;

@@ -1,5 +1,6 @@
 #include "core/text.hpp"
 #include "region/routes.hpp"
+#include "scene/scene.hpp"
 
 namespace meshsmith::region {
 namespace {
@@ -22,12 +23,18 @@ net::Response capabilities(Context& context) {
     const Json limits = Json::object({{"maxFileBytes", terms->policy.max_file_bytes},
                                       {"maxUploadBytes", terms->max_upload_bytes},
                                       {"uploadsAMinute", settings.uploads_a_minute},
+                                      {"maxObjects", settings.max_objects},
+                                      {"regionMetres", std::lround(scene::region_side)},
                                       {"maxHeaderBytes", settings.limits.header_bytes}});
     const Json routes = Json::object({{"uploadMesh", url("/session/uploads/mesh")},
                                       {"asset", url("/session/assets/{id}")},
                                       {"renditions", url("/session/assets/{id}/renditions")},
                                       {"item", url("/session/items/{id}")},
                                       {"itemModel", url("/session/items/{id}/model")},
+                                      {"objects", url("/session/objects")},
+                                      {"object", url("/session/objects/{id}")},
+                                      {"handoff", url("/session/objects/{id}/handoff")},
+                                      {"rays", url("/session/rays")},
                                       {"viewer", url("/session/viewer")},
                                       {"openapi", url("/openapi.json")}});
     return net::json_response(200, Json::object({{"region", terms->region},
@@ -47,6 +54,7 @@ net::Response health(Context& context) {
 net::Response metrics(Context& context) {
     context.metrics.set_gauge("region_cache_bytes", {}, static_cast<double>(context.cache.bytes()));
     context.metrics.set_gauge("region_grid_available", {}, context.grid.is_reachable() ? 1 : 0);
+    scene::report_figures(*context.scene, context.metrics);
     return context.metrics.response();
 }
 

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "region/data_folder.hpp"
 #include "region/routes.hpp"
+#include "scene/scene.hpp"
 
 namespace meshsmith::region {
 namespace {
@@ -27,7 +28,7 @@ std::unexpected<std::string> wrong_url(std::string_view which) {
 
 Routes all_routes(Context& context) {
     Routes routes;
-    for (const auto group : {public_routes, session_routes, viewer_routes, viewer_upload_routes})
+    for (const auto group : {public_routes, session_routes, object_routes, viewer_routes, viewer_upload_routes})
         routes.append_range(group(context));
     return routes;
 }
@@ -59,6 +60,15 @@ std::expected<Region, std::string> Region::start(const Settings& settings) {
     if (const auto heard = state->context.grid.refresh_terms(); !heard && heard.error() == Outage::credential_refused)
         return std::unexpected(
             "The grid refused this region's credential. Ask its operator for one made for a region.");
+    const auto terms = state->context.grid.known_terms();
+    auto scene = scene::open_scene({.folder = std::filesystem::path(settings.data) / "scene",
+                                    .grid_url = *grid_url,
+                                    .credential = settings.credential,
+                                    .policy = terms ? terms->policy : Policy{},
+                                    .max_objects = settings.max_objects,
+                                    .crossing_patience = settings.crossing_patience});
+    if (!scene) return std::unexpected(scene.error());
+    state->context.scene = std::move(*scene);
     state->server.start("region", all_routes(state->context), state->context.metrics);
     return Region(std::move(state));
 }

@@ -12,11 +12,13 @@ namespace meshsmith::region {
 struct Settings {
     std::string listen = "127.0.0.1:8080";
     std::string public_url;  ///< What capabilities' URLs start with. Empty, it is the address that was bound.
-    std::string data;        ///< A folder for the region's own key, and for the last that it heard from the grid.
+    std::string data;  ///< A folder for the region's scene, its own key, and the last that it heard from the grid.
     std::string grid_url;
     std::string credential;
     std::uint64_t cache_bytes = 512 << 20;
-    std::uint64_t uploads_a_minute = 600;  ///< Of each user, who may also make that many at once.
+    std::uint64_t uploads_a_minute = 600;                 ///< Of each user, who may also make that many at once.
+    std::size_t max_objects = 20'000;                     ///< At most 65,536.
+    std::chrono::milliseconds crossing_patience{15'000};  ///< For another region to prepare an object and accept it.
     net::ServerLimits limits;
     protocol::Clock clock = protocol::system_time;
 };

@@ -9,6 +9,7 @@ using Routes = std::vector<net::Route>;
 
 [[nodiscard]] Routes public_routes(Context& context);
 [[nodiscard]] Routes session_routes(Context& context);
+[[nodiscard]] Routes object_routes(Context& context);
 [[nodiscard]] Routes viewer_routes(Context& context);
 [[nodiscard]] Routes viewer_upload_routes(Context& context);
 

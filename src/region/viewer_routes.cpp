@@ -14,15 +14,17 @@ namespace {
 /// A viewer asks six times and then never again, so it is given the longest wait that it obeys.
 constexpr std::string_view longest_retry_seconds = "29";
 
-constexpr std::array<std::string_view, 9> granted{"SimulatorFeatures",
-                                                  "ViewerAsset",
-                                                  "GetMesh",
-                                                  "GetMesh2",
-                                                  "GetTexture",
-                                                  "MeshUploadFlag",
-                                                  "NewFileAgentInventory",
-                                                  "UpdateMaterialAgentInventory",
-                                                  "UpdateMaterialTaskInventory"};
+constexpr std::array<std::string_view, 11> granted{"SimulatorFeatures",
+                                                   "ViewerAsset",
+                                                   "GetMesh",
+                                                   "GetMesh2",
+                                                   "GetTexture",
+                                                   "GetObjectCost",
+                                                   "GetObjectPhysicsData",
+                                                   "MeshUploadFlag",
+                                                   "NewFileAgentInventory",
+                                                   "UpdateMaterialAgentInventory",
+                                                   "UpdateMaterialTaskInventory"};
 
 struct AssetKind {
     std::string_view parameter;

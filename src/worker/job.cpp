@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "convert/manifest.hpp"
+#include "convert/pipelines.hpp"
 #include "core/bytes.hpp"
 #include "core/findings.hpp"
 #include "gate/options.hpp"
@@ -52,6 +53,15 @@ Result<Conversion> convert_object(const protocol::Bundle& job, const Policy& pol
     });
 }
 
+Result<Conversion> convert_by_type(const protocol::Bundle& job, const Options& options, const Policy& policy) {
+    const auto type = job.head.root["type"].text();
+    const ByteView file = job.files.front();
+    if (type == "object") return convert_object(job, policy);
+    if (type == "derived-collision") return convert_collision(file, Substitute::derived, options, policy);
+    if (type == "bounding-hull") return convert_collision(file, Substitute::bounding_hull, options, policy);
+    return convert(file, options, policy);
+}
+
 }  // namespace
 
 Result<Bytes> convert_job(ByteView job) {
@@ -62,9 +72,7 @@ Result<Bytes> convert_job(ByteView job) {
     const Result<Policy> policy = parse_policy(head["policy"].copy().compact());
     if (!options || !policy) return unusable("The worker does not know the options or the policy of this upload.");
 
-    const Result<Conversion> conversion = head["type"].text() == "object"
-                                              ? convert_object(*bundle, *policy)
-                                              : convert(bundle->files.front(), *options, *policy);
+    const Result<Conversion> conversion = convert_by_type(*bundle, *options, *policy);
     if (!conversion) return std::unexpected(conversion.error());
     Json entries = Json::array();
     std::vector<ByteView> files;
@@ -85,6 +93,9 @@ void run_as_child() {
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);
     std::ignore = store::Descriptor(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)).write_all(bytes_of("1000"));
+
+    // A region's simulation on the same machine must not wait for a core.
+    setpriority(PRIO_PROCESS, 0, 10);
 
     const std::optional<Bytes> job = store::Descriptor(STDIN_FILENO).read_all();
     if (!job) _exit(failed);

@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <cmath>
-#include <condition_variable>
 #include <thread>
 
 #include "core/bytes.hpp"
 #include "core/findings.hpp"
 #include "core/hash.hpp"
+#include "core/rest.hpp"
 #include "core/text.hpp"
 #include "meshsmith/version.hpp"
 #include "net/client.hpp"
@@ -28,13 +28,6 @@ struct Context {
     net::Metrics metrics;
     std::atomic<bool> grid_answers = true;
 };
-
-/// False if it was stopped first.
-bool rest(milliseconds length, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    return !std::condition_variable_any().wait_for(lock, stop, length, [&] { return stop.stop_requested(); });
-}
 
 /// A call that got no answer has the status 0, and the reason as its body.
 net::Response call(Context& context, std::string method, std::string_view path, ByteView body, milliseconds silence,

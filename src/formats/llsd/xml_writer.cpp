@@ -68,11 +68,7 @@ struct Writer {
     }
 
     void operator()(const Bytes& bytes) {
-        std::string text = encode_base64url(bytes);
-        std::ranges::replace(text, '-', '+');
-        std::ranges::replace(text, '_', '/');
-        text.resize((text.size() + 3) / 4 * 4, '=');
-        out += concat(R"(<binary encoding="base64">)", text, "</binary>");
+        out += concat(R"(<binary encoding="base64">)", encode_base64(bytes), "</binary>");
     }
 
     void operator()(const Array& items) {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <stop_token>
+
+namespace meshsmith {
+
+/// Sleeps. False, and at once, if a stop is requested.
+inline bool rest(std::chrono::steady_clock::duration length, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    return !std::condition_variable_any().wait_for(lock, stop, length, [&] { return stop.stop_requested(); });
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,3 @@
+meshsmith_module(slprim
+    SOURCES extra_params.cpp mesh_shape.cpp texture_entry.cpp
+    USES llsd model)

@@ -1,0 +1,151 @@
+#include "region/rez.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "prim/description.hpp"
+#include "region/fetch.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+using scene::Fields;
+using scene::invalid;
+using scene::Prim;
+
+/// An item or a prim, with its prims in its own root's frame.
+struct Piece {
+    std::string name;
+    std::string description;
+    glm::dquat rotation{1, 0, 0, 0};
+    std::vector<Prim> prims;
+};
+
+std::unexpected<net::Response> refusal(const Verdict& verdict) {
+    const Finding& first = verdict.refusals.front();
+    return std::unexpected(
+        net::problem(422, "refused", concat(first.message, " ", first.remedy),
+                     {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}}));
+}
+
+/// A GLB's faces are not kept: they are read from its manifest of the moment.
+Prim prim_of_item(JsonView json) {
+    Fields fields(json);
+    const auto vector = [&](std::string_view key) { return fields.vector_within(key, 1e30).value_or(DVec3(0)); };
+    Prim prim{.box = {.center = vector("referenceCenter"), .extent = vector("referenceExtent")}};
+    if (json["shapeType"].exists()) {
+        prim.placed = protocol::read_prim(json).value();
+    } else {
+        prim.placed = {.prim = {.mesh = fields.id("assetId").value(), .pose = {.scale = vector("scale")}},
+                       .shape_type = "prim"};
+    }
+    return prim;
+}
+
+struct Reader {
+    Context& context;
+    const net::Request& request;
+    scene::Leases made;
+    Findings warnings;
+
+    scene::Answer<Piece> read_item(const std::string& id) {
+        const Fetched fetched = fetch(context, concat("/region/items/", id), Content::changing, request);
+        if (!fetched) return std::unexpected(fetched.error());
+        const JsonDocument item = parse_json(text_of(fetched->body.bytes)).value();
+        Fields fields(item.root);
+        Piece piece{.name = fields.text("name").value_or(""),
+                    .description = fields.text("description").value_or(""),
+                    .rotation = fields.rotation("rotation").value()};
+        for (const JsonView& prim : item.root["prims"].items()) piece.prims.push_back(prim_of_item(prim));
+        if (!piece.prims.empty()) return piece;
+        return invalid(concat("The item ", in_quotes(piece.name), " is a ", fields.text("type").value_or(""),
+                              ", which cannot be rezzed. Give a model's itemId."));
+    }
+
+    scene::Answer<Piece> read_prim(JsonView json) {
+        const Result<prim::Description> description = prim::read_description(json);
+        if (!description) return refusal(description.error());
+        warnings.append_range(description->warnings);
+        const scene::Want want{.asset = lower_case(description->map_name), .shape = description->shape};
+        if (const std::string key = key_of(want); !made.contains(key)) {
+            if (!want.asset.empty() && !is_uuid(want.asset))
+                return invalid("sculpt_map must be the asset id of a texture that you have uploaded.");
+            const Fetched map = want.asset.empty()
+                                    ? Answer{}
+                                    : fetch(context, concat("/region/viewer-assets/j2c-texture/", want.asset),
+                                            Content::changing, request);
+            if (!map) return std::unexpected(map.error());
+            scene::Library& library = context.scene->library;
+            context.model_turns.acquire();
+            const std::shared_ptr<void> turn(nullptr, [&](void*) { context.model_turns.release(); });
+            const Result<Conversion> conversion =
+                scene::convert_unit_prim(*want.shape, map->body.bytes, library.policy());
+            if (!conversion) return refusal(conversion.error());
+            warnings.append_range(conversion->warnings);
+            made[key] = library.lease(want, *conversion);
+        }
+        const protocol::ObjectPrim placed{.prim = {.mesh = want.asset, .pose = {.scale = description->scale}},
+                                          .shape_type = "prim"};
+        return Piece{.name = "Object", .prims = {{.placed = placed, .shape = want.shape}}};
+    }
+
+    scene::Answer<Piece> read_piece(Fields& fields) {
+        const std::optional<std::string> item = fields.id("itemId");
+        const JsonView prim = fields.any("prim");
+        if (item && !prim.exists()) return read_item(*item);
+        if (prim.exists() && !fields.any("itemId").exists()) return read_prim(prim);
+        return invalid("Give either itemId, the UUID of an item, or prim, a prim's shape.");
+    }
+
+    scene::Answer<void> add_link(JsonView json, std::size_t index, std::vector<Prim>& prims) {
+        Fields fields(json, concat("links[", index, "]."));
+        fields.require({"position"});
+        const DVec3 position = fields.vector_within("position", scene::longest_link).value_or(DVec3(0));
+        const std::optional<glm::dquat> given_rotation = fields.rotation("rotation");
+        scene::Answer<Piece> piece = read_piece(fields);
+        if (!piece) return std::unexpected(piece.error());
+        if (const auto scale = scene::read_scale(fields)) std::ignore = scene::resize(piece->prims, *scale, fields);
+        if (const auto read = fields.finish(); !read) return invalid(read.error());
+
+        const glm::dquat rotation = given_rotation.value_or(piece->rotation);
+        for (Prim& prim : piece->prims) {
+            Pose& pose = prim.placed.prim.pose;
+            pose.position = position + rotation * pose.position;
+            pose.rotation = rotation * pose.rotation;
+            prims.push_back(std::move(prim));
+        }
+        if (prims.size() <= protocol::max_linkset_prims) return {};
+        return invalid(concat("An object may have ", protocol::max_linkset_prims, " prims. Link fewer."));
+    }
+};
+
+}  // namespace
+
+scene::Answer<Draft> read_rez(Context& context, const net::Request& request, JsonView json) {
+    if (!json.is_object()) return invalid("The body must be a JSON object.");
+    Reader reader{.context = context, .request = request};
+    Fields fields(json);
+    fields.require({"position"});
+    scene::Answer<Piece> root = reader.read_piece(fields);
+    if (!root) return std::unexpected(root.error());
+    scene::Object object{.name = root->name,
+                         .description = root->description,
+                         .prims = std::move(root->prims),
+                         .state = {.rotation = root->rotation}};
+    // Before the links are added, since their sizes are given as they are to be.
+    apply_change(fields, object);
+    const JsonView links = fields.any("links");
+    if (links.exists() && !links.is_array()) fields.refuse("links", "a list");
+    if (const auto read = fields.finish(); !read) return invalid(read.error());
+
+    const std::vector<JsonView> linked = links.items();
+    for (std::size_t index = 0; index < linked.size(); ++index)
+        if (const auto added = reader.add_link(linked[index], index, object.prims); !added)
+            return std::unexpected(added.error());
+    return Draft{.object = std::move(object), .made = std::move(reader.made), .warnings = std::move(reader.warnings)};
+}
+
+}  // namespace meshsmith::region
