@@ -9,6 +9,7 @@ import hulls
 import quality
 import scale
 import speed
+import stepping
 import texture_quality
 import texture_speed
 import upload
@@ -23,6 +24,7 @@ SECTIONS = (
     "texture-quality",
     "texture-speed",
     "cooking",
+    "scene",
     "upload",
     "vhacd",
     "coacd",
@@ -55,6 +57,8 @@ def main() -> None:
             texture_speed.run_memory()
         elif section == "cooking":
             cooking.run(corpus)
+        elif section == "scene":
+            stepping.run()
         elif section == "upload":
             upload.run(corpus)
         elif corpus is None:
