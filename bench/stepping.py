@@ -19,7 +19,8 @@ from measure import ROOT, print_table
 from upload import embedded, printed_by
 
 STATIC = 5000
-DYNAMIC = 500
+# A few fall asleep on top of static ones, and 500 must not.
+DYNAMIC = 520
 NEW = 100
 ROUNDS = 5
 # The region reports on its last 450 steps.
@@ -32,6 +33,7 @@ class Region:
     def __init__(self, url: str, ticket: str) -> None:
         self.connection = http.client.HTTPConnection(urlsplit(url).netloc)
         self.ticket = ticket
+        self.dynamic: list[str] = []
 
     def ask(self, path: str, body: bytes | None = None, method: str | None = None) -> bytes:
         headers = {"Authorization": f"Bearer {self.ticket}"}
@@ -71,7 +73,6 @@ def new_meshes() -> Iterator[tuple[bytes, str]]:
 
 def populate(region: Region) -> None:
     """Half of the static objects, and a third of the dynamic ones, are the example's 32 hulls."""
-    random = np.random.default_rng(2)
     mesh: Document = {"itemId": region.upload((ROOT / "examples/gatehouse.glb").read_bytes(), "hulls")["itemId"]}
     box: Document = {"prim": {}}
     ball: Document = {"prim": {"path_curve": 32, "profile_curve": 5}}
@@ -79,21 +80,34 @@ def populate(region: Region) -> None:
     for index in range(STATIC):
         position = [4 + index % 71 * 3.5, 4 + index // 71 * 3.5, 0.75]
         region.rez(**(mesh, box, mesh, arch)[index % 4], position=position, scale=[1.5, 1.2, 1.5])
-    # They bounce among the static ones without loss, so none falls asleep.
     for index in range(DYNAMIC):
-        region.rez(
+        bouncer = region.rez(
             **(mesh, box, ball)[index % 3],
-            position=random.uniform((5, 5, 3), (250, 250, 6)).tolist(),
+            position=[3 + index / 2, 128, 9],
             scale=[0.6] * 3,
             dynamic=True,
-            angularVelocity=random.uniform(-2, 2, 3).tolist(),
             material={"restitution": 1, "friction": 0},
         )
+        region.dynamic.append(bouncer)
     region.await_shapes()
+
+
+def drop_again(region: Region) -> None:
+    """From the same places each time. They bounce among the static ones for longer than a window."""
+    random = np.random.default_rng(3)
+    for object_id in region.dynamic:
+        change = {
+            "position": random.uniform((5, 5, 3), (250, 250, 8)).tolist(),
+            "linearVelocity": [0, 0, 0],
+            "angularVelocity": random.uniform(-2, 2, 3).tolist(),
+        }
+        region.ask(f"/session/objects/{object_id}", json.dumps(change).encode(), "PATCH")
+    time.sleep(1)
 
 
 def window(region: Region, work: Callable[[int], str] | None = None, spread: float = 0) -> dict[str, float]:
     """The region's figures for ten seconds in which `work` rezzes each new object, which is then deleted."""
+    drop_again(region)
     start = time.perf_counter()
     rezzed = []
     for index in range(NEW):
@@ -108,7 +122,6 @@ def window(region: Region, work: Callable[[int], str] | None = None, spread: flo
     region.await_shapes()
     for object_id in rezzed:
         region.ask(f"/session/objects/{object_id}", method="DELETE")
-    time.sleep(1)
     return figures
 
 
