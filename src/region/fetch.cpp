@@ -17,6 +17,13 @@ using namespace std::chrono_literals;
 constexpr protocol::Time fresh_milliseconds = 1000;
 constexpr std::uint64_t hold_milliseconds = 3000;
 
+net::Response not_yet() {
+    net::Response response =
+        net::problem(503, "not_yet", "The region is making it again. Ask again shortly.", {{"busy", true}});
+    response.headers.emplace_back("Retry-After", "1");
+    return response;
+}
+
 struct Read {
     Context& context;
     const std::string& path;
@@ -96,7 +103,11 @@ struct Read {
         if (const auto answer = held()) return counted_as("shared", *answer);
 
         const GridReply reply = context.grid.get(path, ticket_of(request), request);
-        if (reply && reply->status == 404) context.cache.drop(path);
+        if (reply && reply->status == 404) {
+            context.cache.drop(path);
+            // The grid has never heard of a prim's glTF, which the scene makes again if it is lost.
+            if (context.scene->library.expects(path)) return std::unexpected(not_yet());
+        }
         if (!reply || reply->status >= 400) return std::unexpected(relayed(reply));
         if (const auto answer = verify_and_keep(*reply)) return *answer;
         return std::unexpected(relayed(std::unexpected(Outage::failing)));

@@ -21,11 +21,14 @@ void adopt(Scene& scene, Entry& entry, Build build) {
     }
     if (build.readiness == Readiness::ready) {
         entry.build = std::move(build);
-        entry.built_at = Clock::now();
         ++entry.builds;
     } else {
         entry.build.readiness = build.readiness;
         entry.build.refusals = std::move(build.refusals);
+        // The old shape still serves, so its files stay held.
+        for (const auto& [key, lease] : entry.build.leases)
+            if (const Library::Held held = scene.library.holding(lease); held && held->readiness == Readiness::ready)
+                build.leases.emplace(key, lease);
         entry.build.leases = std::move(build.leases);
     }
     if (entry.build.readiness == Readiness::failed)
@@ -71,9 +74,16 @@ void rebuild(Scene& scene, const std::string& id, std::unique_lock<std::mutex>& 
     }
     lock.lock();
 
-    // If it has changed meanwhile, it is on the agenda again.
     const auto after = scene.entries.find(id);
-    if (after == scene.entries.end() || after->second.revision != revision) return;
+    if (after == scene.entries.end()) return;
+    // A build that failed or is out of date took as much work as any.
+    if (build.readiness != Readiness::preparing) {
+        after->second.built_at = Clock::now();
+        if (const auto next = scene.rebuilds.find(id); next != scene.rebuilds.end())
+            next->second = after->second.built_at + least_interval;
+    }
+    // If it has changed meanwhile, it is on the agenda again.
+    if (after->second.revision != revision) return;
     // The entry did not have these leases yet, so it was not told of an answer that came meanwhile.
     if (build.readiness == Readiness::preparing && answers != scene.changed_holdings)
         put_on(scene, scene.rebuilds, id, Clock::now());

@@ -86,9 +86,23 @@ void Library::recheck(std::string_view asset) {
 
 std::optional<HeldFile> Library::find(const std::string& path) {
     const std::scoped_lock lock(mutex_);
+    return leased_file(path);
+}
+
+std::optional<HeldFile> Library::leased_file(const std::string& path) const {
     for (auto at = keys_by_path_.lower_bound({path, ""}); at != keys_by_path_.end() && at->first == path; ++at)
         if (const Lease& slot = slots_.at(at->second); is_leased(slot)) return slot->holding->files.at(path);
     return std::nullopt;
+}
+
+bool Library::expects(const std::string& path) {
+    const std::string id = path.substr(path.rfind('/') + 1);
+    const std::scoped_lock lock(mutex_);
+    if (leased_file(path)) return true;
+    const auto found = slots_.find(id);
+    if (path != path_of_asset(id) || found == slots_.end() || !is_leased(found->second)) return false;
+    const Held& holding = found->second->holding;
+    return !holding || holding->readiness == Readiness::preparing;
 }
 
 std::optional<Bytes> Library::read(const std::string& path, const HeldFile& file) {

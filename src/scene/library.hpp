@@ -36,6 +36,8 @@ public:
 
     /// A file of a leased holding, by its path on the grid.
     [[nodiscard]] std::optional<HeldFile> find(const std::string& path);
+    /// Whether a leased holding has the file, or is of the asset and may yet have it.
+    [[nodiscard]] bool expects(const std::string& path);
     /// Nothing if it is damaged, and it is then fetched again.
     [[nodiscard]] std::optional<Bytes> read(const std::string& path, const HeldFile& file);
 
@@ -48,6 +50,7 @@ public:
     [[nodiscard]] const Policy& policy() const { return policy_; }
 
 private:
+    [[nodiscard]] std::optional<HeldFile> leased_file(const std::string& path) const;
     void schedule(const Lease& slot, Clock::time_point due);
     void install(Slot& slot, Held holding);
     [[nodiscard]] Lease next_due(const std::stop_token& stop);

@@ -1,5 +1,8 @@
 #include "scene/objects.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/text.hpp"
 #include "scene/appearance.hpp"
 #include "scene/builder.hpp"
@@ -24,6 +27,10 @@ Answer<Entry*> find_here(Scene& scene, const std::string& id, const Caller& call
 
 std::optional<net::Response> check_room(const Scene& scene) {
     if (scene.entries.size() < scene.settings.max_objects) return std::nullopt;
+    // One that is deleted has an entry until the grid has heard, but takes no room.
+    const auto takes_room = [](const auto& named) { return named.second.record.whereabouts != Whereabouts::deleted; };
+    if (std::cmp_less(std::ranges::count_if(scene.entries, takes_room), scene.settings.max_objects))
+        return std::nullopt;
     return net::problem(409, "region_full",
                         concat("The region holds its limit of ", counted(scene.settings.max_objects, "object"),
                                ". Delete some, or use another region."));
