@@ -9,7 +9,7 @@ add_executable(meshsmith_tests
     core/core_test.cpp
     model/model_test.cpp
     formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
-    formats/slmesh_test.cpp
+    formats/slmesh_test.cpp formats/slprim_test.cpp
     lod/authored_test.cpp lod/generated_test.cpp
     surface/bake_test.cpp surface/sampling_test.cpp surface/texture_test.cpp
     gate/gate_test.cpp
@@ -32,6 +32,7 @@ add_subdirectory(grid)
 add_subdirectory(net)
 add_subdirectory(physics)
 add_subdirectory(region)
+add_subdirectory(scene)
 
 # The seed is fixed so that a failure can be repeated; run the binary with another RC_PARAMS to explore.
 gtest_discover_tests(meshsmith_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -3,6 +3,8 @@
 //   node oracle.js mesh FILE...        a Second Life mesh, as node-metaverse decodes it
 //   node oracle.js triangles FILE...   the same, as a count for each level
 //   node oracle.js material FILE...    a material asset, as node-metaverse decodes it
+//   node oracle.js textureEntry FILE...   a prim's first nine faces, as node-metaverse decodes them
+//   node oracle.js extraParams FILE...    a prim's mesh or sculpt map and its materials, likewise
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import process from 'node:process';
@@ -34,6 +36,23 @@ const readers = {
   async material(bytes) {
     const { type, version, data } = new (require('@caspertech/node-metaverse').LLGLTFMaterial)(bytes);
     return { type, version, data };
+  },
+
+  async textureEntry(bytes) {
+    const entry = require('@caspertech/node-metaverse').TextureEntry.from(bytes);
+    return Array.from({ length: 9 }, (_, index) => entry.faces[index] ?? entry.defaultTexture).map((face) => ({
+      texture: face.textureID.toString(),
+      tint: ['getRed', 'getGreen', 'getBlue', 'getAlpha'].map((get) => Math.round(255 * face.rgba[get]())),
+      repeats: [face.repeatU, face.repeatV],
+      offset: [face.offsetU, face.offsetV],
+      fullbright: (face.material & 0x20) !== 0,
+    }));
+  },
+
+  async extraParams(bytes) {
+    const { sculptData, renderMaterialData } = require('@caspertech/node-metaverse').ExtraParams.from(bytes);
+    const materials = (renderMaterialData?.params ?? []).map((one) => [one.textureIndex, one.textureUUID.toString()]);
+    return { sculpt: sculptData.texture.toString(), type: sculptData.type, materials };
   },
 
   async triangles(bytes) {

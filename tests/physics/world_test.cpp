@@ -24,6 +24,20 @@ TEST(PhysicsWorld, FallsByFixedSteps) {
     EXPECT_TRUE(near(must(world.capture(body)).linear_velocity, {1, 0, -4}));
 }
 
+TEST(PhysicsWorld, ADynamicShapeMadeStaticStaysWhereItIsPut) {
+    // Its centre of mass is far from its origin, so a body placed by the wrong one is missed.
+    World world = must(World::create({}));
+    const BodyId body =
+        must(world.add(lopsided_linkset().as_static(), {.position = {5, 6, 70}, .rotation = quarter_turn}));
+    run(world, 10);
+
+    EXPECT_TRUE(near(must(world.capture(body)).position, {5, 6, 70}));
+    const auto hit = must(world.cast_ray({.origin = {5.4, 10.4, 80}, .direction = {0, 0, -1}, .distance = 20}));
+    ASSERT_TRUE(hit);
+    EXPECT_TRUE(near(hit->position, {5.4, 10.4, 72}));
+    EXPECT_EQ(hit->part, 1);
+}
+
 TEST(PhysicsWorld, ACrateRestsOnAWallUntilTheWallGoes) {
     World world = must(World::create({.ground_height = 20}));
     const BodyId wall = must(world.add(static_shape(doorway(), {1, 4, 3}), {.position = {0, 0, 21.5}}));
