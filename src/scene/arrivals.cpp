@@ -1,8 +1,10 @@
 #include "scene/arrivals.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
+#include "scene/builder.hpp"
 #include "scene/crossing.hpp"
 
 namespace meshsmith::scene {
@@ -77,6 +79,8 @@ void consider_offer(Scene& scene, JsonView notice, std::unique_lock<std::mutex>&
     }
     Entry& entry =
         add_entry(scene, {.object = std::move(*object), .whereabouts = Whereabouts::arriving, .turn = custody.turn});
+    // An answer that is on its way may be from before the offer, when the grid denied this region the asset.
+    for (const std::string& asset : assets_of(entry.record.object)) scene.library.recheck(asset);
     entry.crossing.deadline = Clock::now() + 2 * scene.settings.crossing_patience;
     for (const JsonView& id : notice["offer"]["collision"].items())
         entry.crossing.collision_ids.emplace_back(id.text().value_or(""));
@@ -86,11 +90,16 @@ std::optional<GridRequest> next_step_of_arrival(Scene& scene, Entry& entry) {
     const Record& record = entry.record;
     if (!entry.crossing.is_stored) {
         if (Clock::now() >= entry.crossing.deadline) return refusal(scene, record, "Its assets did not come in time.");
+        if (entry.build.readiness == Readiness::preparing || !is_fetched(scene, entry)) return std::nullopt;
         if (entry.build.readiness == Readiness::failed) {
+            // It may have been built from an answer that has just been replaced.
+            if (!std::exchange(entry.crossing.is_retried, true)) {
+                request_rebuild(scene, entry);
+                return std::nullopt;
+            }
             const JsonDocument first = parse_json(entry.build.refusals.at(0).compact()).value();
             return refusal(scene, record, first.root["message"].text().value_or(""));
         }
-        if (entry.build.readiness != Readiness::ready || !is_fetched(scene, entry)) return std::nullopt;
         if (const auto fault = fault_in_prims(scene, entry)) return refusal(scene, record, *fault);
         // Once the grid may have given it to this region, a crash here must not lose it.
         scene.store.save(record);

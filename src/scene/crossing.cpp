@@ -92,6 +92,8 @@ void run_errand(Scene& scene, const std::string& id, std::unique_lock<std::mutex
     const auto found = scene.entries.find(id);
     if (reply.status == 0 || found == scene.entries.end() || found->second.record.turn != turn) return;
     const Custody custody = read_custody(reply.json.root);
+    // A proxy's own page says nothing of who holds it.
+    if (reply.status < 300 && step->method != "DELETE" && custody.id != id) return;
     if (reply.status == 200 && custody.turn >= turn) return settle(scene, custody);
     // A grid that has lost its record, or gone back to an older one, cannot have given the object away.
     if (found->second.record.whereabouts != Whereabouts::leaving) return erase_entry(scene, id);

@@ -29,6 +29,7 @@ struct Crossing {
     std::shared_ptr<std::optional<Outcome>> outcome = std::make_shared<std::optional<Outcome>>();
 
     std::vector<std::string> collision_ids;  ///< Of an arrival: what the other region says each prim collides as.
+    bool is_retried = false;                 ///< Of an arrival: its shape has failed once.
     bool is_stored = false;                  ///< Of an arrival: it is prepared, and only the grid's word is missing.
 };
 
