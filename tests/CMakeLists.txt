@@ -28,6 +28,7 @@ set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)
 add_subdirectory(collision)
+add_subdirectory(crossing)
 add_subdirectory(grid)
 add_subdirectory(net)
 add_subdirectory(physics)
