@@ -30,10 +30,10 @@ Response answer_with(const scene::Answer<Json>& answer) {
 }
 
 Response rez(const Call& call) {
+    const auto place = call.context.grid.waiting_place(0.5);
+    if (!place) return relayed(std::unexpected(Outage::crowded));
     auto draft = read_rez(call.context, call.request, call.json);
     if (!draft) return draft.error();
-    const auto place = call.context.grid.waiting_place();
-    if (!place) return relayed(std::unexpected(Outage::crowded));
     draft->object.id = scene::new_object_id();
     auto object = scene::rez(call.scene, draft->object, call.caller, draft->made);
     if (!object) return object.error();

@@ -69,8 +69,6 @@ std::string key_of(const Want& want) {
 
 std::optional<Holding> load_holding(Shelf& shelf, JsonView dossier, const CollisionLimits& limits) {
     Holding holding = read_dossier(dossier);
-    for (const auto& [path, file] : holding.files)
-        if (!shelf.has(file.sha256)) return std::nullopt;
     if (holding.collision_id.empty()) return holding;
 
     const auto file = holding.files.find(path_of_asset(holding.collision_id));

@@ -37,7 +37,7 @@ struct Want {
 /// A prim's is also the id of its glTF form.
 [[nodiscard]] std::string key_of(const Want& want);
 
-/// Nothing unless every file is on the shelf.
+/// Nothing unless its collision is on the shelf. Another file that is missing is fetched when that is found.
 [[nodiscard]] std::optional<Holding> load_holding(Shelf& shelf, JsonView dossier, const CollisionLimits& limits);
 
 /// Nothing if the grid cannot give all of it just now.

@@ -15,6 +15,12 @@ Side side_of(const DVec3& overshoot) {
     return {signs.x, signs.y};
 }
 
+DVec3 barred_part(const DVec3& overshoot, const std::set<Side>& open) {
+    for (const DVec3& free : {DVec3(1, 1, 0), DVec3(1, 0, 0), DVec3(0, 1, 0)})
+        if (open.contains(side_of(overshoot * free))) return overshoot * (1.0 - free);
+    return overshoot;
+}
+
 physics::BodyState fenced(physics::BodyState state, const DVec3& overshoot) {
     // Enough that floats cannot leave it outside.
     constexpr double margin = 0.001;

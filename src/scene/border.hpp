@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <set>
 
 #include "meshsmith/physics.hpp"
 #include "model/geometry.hpp"
@@ -25,6 +26,9 @@ struct Side {
 [[nodiscard]] DVec3 overshoot_of(const physics::BodyState& state, const DVec3& center_of_mass);
 
 [[nodiscard]] Side side_of(const DVec3& overshoot);
+
+/// The axes of an overshoot that lead to no open side. At a corner, a body may still leave by one of the two.
+[[nodiscard]] DVec3 barred_part(const DVec3& overshoot, const std::set<Side>& open);
 
 /// Put back on the border, and no longer moving outwards.
 [[nodiscard]] physics::BodyState fenced(physics::BodyState state, const DVec3& overshoot);

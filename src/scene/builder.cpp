@@ -48,7 +48,7 @@ bool has_other_collision(const Entry& entry, const Holding& holding) {
 }  // namespace
 
 void request_rebuild(Scene& scene, Entry& entry) {
-    ++entry.revision;
+    entry.revision = ++scene.last_revision;
     entry.build.readiness = Readiness::preparing;
     entry.build.refusals = Json();
     put_on(scene, scene.rebuilds, entry.record.object.id, std::max(Clock::now(), entry.built_at + least_interval));

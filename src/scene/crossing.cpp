@@ -94,7 +94,8 @@ void run_errand(Scene& scene, const std::string& id, std::unique_lock<std::mutex
     const Custody custody = read_custody(reply.json.root);
     // A proxy's own page says nothing of who holds it.
     if (reply.status < 300 && step->method != "DELETE" && custody.id != id) return;
-    if (reply.status == 200 && custody.turn >= turn) return settle(scene, custody);
+    const bool is_open = custody.turn == turn && (custody.region == scene.name || reply.json.root["offer"].exists());
+    if (reply.status == 200 && (custody.turn > turn || is_open)) return settle(scene, custody);
     // A grid that has lost its record, or gone back to an older one, cannot have given the object away.
     if (found->second.record.whereabouts != Whereabouts::leaving) return erase_entry(scene, id);
     stay(scene, found->second, custody.region == scene.name ? custody.turn : turn,

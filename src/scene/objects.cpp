@@ -92,6 +92,8 @@ Answer<Json> change_object(Scene& scene, const std::string& id, const Caller& ca
     } else if (move.position || move.rotation || object.motion == Motion::dynamic) {
         scene.simulation.move(id, move);
     }
+    if (entry.build.readiness == Readiness::failed)
+        for (const std::string& asset : assets_of(object)) scene.library.recheck(asset);
     if (needs_shape) request_rebuild(scene, entry);
     return describe(scene, entry);
 }

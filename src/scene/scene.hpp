@@ -38,7 +38,7 @@ struct Entry {
     Leases leases;
 
     Build build;  ///< The last that ended, but for its `readiness`, `refusals` and `leases`, which are of the last try.
-    std::uint64_t revision = 0;  ///< Raised by each change that needs another shape.
+    std::uint64_t revision = 0;  ///< New at each change that needs another shape.
     std::uint64_t builds = 0;
     Clock::time_point built_at;
 
@@ -68,6 +68,7 @@ struct Scene {
     std::condition_variable_any changed;
     std::map<std::string, Entry> entries;
     Agenda rebuilds;
+    std::uint64_t last_revision = 0;  ///< Of any entry, since an object can leave and come back during one build.
     std::uint64_t changed_holdings = 0;
     Agenda errands;    ///< Objects that await the grid's word.
     std::string name;  ///< Empty until the grid has confirmed whose objects these are.

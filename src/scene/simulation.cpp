@@ -158,8 +158,9 @@ void Simulation::keep_in_bounds(Bodies::value_type& named) {
     const physics::BodyState state = capture(body);
     const DVec3 overshoot = overshoot_of(state, center_of(body.shape));
     if (overshoot == DVec3(0)) return;
-    if (!open_.contains(side_of(overshoot)) || figures_.steps < body.fenced_until)
-        return world_.restore(*body.in_world, fenced(state, overshoot)).value();
+    const DVec3 barred = figures_.steps < body.fenced_until ? overshoot : barred_part(overshoot, open_);
+    if (barred != DVec3(0)) world_.restore(*body.in_world, fenced(state, barred)).value();
+    if (barred == overshoot) return;
     take_out(body);
     strays_.push_back(named.first);
     stray_found_.notify_one();
