@@ -67,7 +67,7 @@ Json list_regions(Vault& vault) {
     for (const store::Row& row : vault.database.run("SELECT name, x, y, heard_at FROM regions ORDER BY name"))
         regions.push(Json::object(
             {{"region", row[0]},
-             {"at", row[1].empty() ? Json() : Json::array({row.number(1), row.number(2)})},
+             {"at", row[1].empty() ? Json() : Json(concat(row[1], ",", row[2]))},
              {"silentSeconds",
               row.number(3) == 0 ? Json() : Json(std::max<Time>(vault.clock() - row.number(3), 0) / 1000)}}));
     return Json::object({{"regions", regions}});

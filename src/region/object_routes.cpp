@@ -1,5 +1,4 @@
 #include "core/bytes.hpp"
-#include "core/findings.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "net/log.hpp"
@@ -37,7 +36,7 @@ Response rez(const Call& call) {
     draft->object.id = scene::new_object_id();
     auto object = scene::rez(call.scene, draft->object, call.caller, draft->made);
     if (!object) return object.error();
-    (*object)["warnings"] = json_of(draft->warnings);
+    (*object)["warnings"] = draft->warnings;
     Response response = net::json_response(201, *object);
     response.headers.emplace_back("Location",
                                   concat(call.context.settings.public_url, "/session/objects/", draft->object.id));

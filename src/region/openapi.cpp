@@ -208,7 +208,8 @@ std::string_view openapi_description() {
     "Rez": {"allOf": [{"$ref": "#/components/schemas/Piece"}, {"$ref": "#/components/schemas/Change"}],
       "properties": {"links": {"type": "array", "items": {"$ref": "#/components/schemas/Piece"}}}},
     "Object": {"allOf": [{"$ref": "#/components/schemas/Change"}], "required": ["id", "owner", "collision", "prims"], "properties": {
-      "id": {"$ref": "#/components/schemas/Id"}, "owner": {"type": "string"}, "handoffError": {"type": ["string", "null"]},
+      "id": {"$ref": "#/components/schemas/Id"}, "owner": {"type": "string"}, "halted": {"type": ["string", "null"]},
+      "handoffError": {"type": ["string", "null"]},
       "collision": {"type": "object", "properties": {"state": {"enum": ["preparing", "ready", "failed"]},
         "error": {"type": ["object", "null"]}, "builds": {"type": "integer"}}},
       "prims": {"type": "array", "items": {"type": "object", "description": "As an item's, with these", "properties": {

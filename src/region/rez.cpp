@@ -48,7 +48,6 @@ Prim prim_of_item(JsonView json) {
 struct Reader {
     Context& context;
     const net::Request& request;
-    scene::Leases made;
     Findings warnings;
 
     scene::Answer<Piece> read_item(const std::string& id) {
@@ -69,27 +68,12 @@ struct Reader {
         const Result<prim::Description> description = prim::read_description(json);
         if (!description) return refusal(description.error());
         warnings.append_range(description->warnings);
-        const scene::Want want{.asset = lower_case(description->map_name), .shape = description->shape};
-        if (const std::string key = key_of(want); !made.contains(key)) {
-            if (!want.asset.empty() && !is_uuid(want.asset))
-                return invalid("sculpt_map must be the asset id of a texture that you have uploaded.");
-            const Fetched map = want.asset.empty()
-                                    ? Answer{}
-                                    : fetch(context, concat("/region/viewer-assets/j2c-texture/", want.asset),
-                                            Content::changing, request);
-            if (!map) return std::unexpected(map.error());
-            scene::Library& library = context.scene->library;
-            context.model_turns.acquire();
-            const std::shared_ptr<void> turn(nullptr, [&](void*) { context.model_turns.release(); });
-            const Result<Conversion> conversion =
-                scene::convert_unit_prim(*want.shape, map->body.bytes, library.policy());
-            if (!conversion) return refusal(conversion.error());
-            warnings.append_range(conversion->warnings);
-            made[key] = library.lease(want, *conversion);
-        }
-        const protocol::ObjectPrim placed{.prim = {.mesh = want.asset, .pose = {.scale = description->scale}},
+        const std::string map = lower_case(description->map_name);
+        if (!map.empty() && !is_uuid(map))
+            return invalid("sculpt_map must be the asset id of a texture that you have uploaded.");
+        const protocol::ObjectPrim placed{.prim = {.mesh = map, .pose = {.scale = description->scale}},
                                           .shape_type = "prim"};
-        return Piece{.name = "Object", .prims = {{.placed = placed, .shape = want.shape}}};
+        return Piece{.name = "Object", .prims = {{.placed = placed, .shape = description->shape}}};
     }
 
     scene::Answer<Piece> read_piece(Fields& fields) {
@@ -122,6 +106,56 @@ struct Reader {
     }
 };
 
+/// One prim can take half a second to make, so a user pays for the time.
+scene::Answer<void> pay_for(Context& context, const net::Request& request, scene::Clock::duration taken) {
+    for (auto owed = taken / time_for_a_token; owed > 0; --owed) {
+        const int seconds = context.prim_time.take(request.caller, context.settings.clock());
+        if (seconds == 0) continue;
+        net::Response response = net::problem(
+            429, "rate_limited", "You have had many new shapes made. Ask again shortly: those that are done are kept.");
+        response.headers.emplace_back("Retry-After", concat(std::max(seconds, 5)));
+        return std::unexpected(std::move(response));
+    }
+    return {};
+}
+
+scene::Answer<scene::Library::Lease> make_prim(Context& context, const net::Request& request, const scene::Want& want) {
+    scene::Library& library = context.scene->library;
+    if (auto lease = library.lease_if_made(want)) return lease;
+    const Fetched map = want.asset.empty() ? Answer{}
+                                           : fetch(context, concat("/region/viewer-assets/j2c-texture/", want.asset),
+                                                   Content::changing, request);
+    if (!map) return std::unexpected(map.error());
+    if (request.is_abandoned())
+        return std::unexpected(net::try_later("region_busy", "The region is stopping. Try again shortly.", 5));
+    context.model_turns.acquire();
+    const std::shared_ptr<void> turn(nullptr, [&](void*) { context.model_turns.release(); });
+    const auto began = scene::Clock::now();
+    const Result<Conversion> conversion = scene::convert_unit_prim(*want.shape, map->body.bytes, library.policy());
+    const auto paid = pay_for(context, request, scene::Clock::now() - began);
+    if (!conversion) return refusal(conversion.error());
+    const scene::Library::Lease lease = library.lease(want, *conversion);
+    return paid.transform([&] { return lease; });
+}
+
+/// Last, since it is the only costly step.
+scene::Answer<Draft> make_prims(Context& context, const net::Request& request, Draft draft) {
+    if (const std::scoped_lock lock(context.scene->mutex); auto full = check_room(*context.scene))
+        return std::unexpected(std::move(*full));
+    for (const Prim& prim : draft.object.prims) {
+        const scene::Want want = own_want(prim);
+        if (!prim.shape || draft.made.contains(key_of(want))) continue;
+        const auto lease = make_prim(context, request, want);
+        if (!lease) return std::unexpected(lease.error());
+        draft.made[key_of(want)] = *lease;
+        if (const scene::Library::Held held = context.scene->library.holding(*lease))
+            for (const JsonDocument dossier = parse_json(held->dossier).value();
+                 const JsonView& warning : dossier.root["manifest"]["warnings"].items())
+                draft.warnings.push(warning.copy());
+    }
+    return draft;
+}
+
 }  // namespace
 
 scene::Answer<Draft> read_rez(Context& context, const net::Request& request, JsonView json) {
@@ -145,7 +179,7 @@ scene::Answer<Draft> read_rez(Context& context, const net::Request& request, Jso
     for (std::size_t index = 0; index < linked.size(); ++index)
         if (const auto added = reader.add_link(linked[index], index, object.prims); !added)
             return std::unexpected(added.error());
-    return Draft{.object = std::move(object), .made = std::move(reader.made), .warnings = std::move(reader.warnings)};
+    return make_prims(context, request, {.object = std::move(object), .warnings = json_of(reader.warnings)});
 }
 
 }  // namespace meshsmith::region

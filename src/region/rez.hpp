@@ -9,7 +9,7 @@ namespace meshsmith::region {
 struct Draft {
     scene::Object object;
     scene::Leases made;
-    Findings warnings;
+    Json warnings;
 };
 
 /// Reads a request to rez, with the items and sculpt maps that it names as its user may read them.

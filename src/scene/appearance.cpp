@@ -9,6 +9,10 @@
 namespace meshsmith::scene {
 namespace {
 
+constexpr std::string_view halted_reason =
+    "The region made this object static, because its contacts were slowing the whole simulation. Move it clear of "
+    "others or give it simpler collision, and make it dynamic again.";
+
 Library::Held own_holding(Scene& scene, const Entry& entry, const Prim& prim) {
     return scene.library.holding(entry.leases.at(key_of(own_want(prim))));
 }
@@ -120,20 +124,25 @@ std::string_view shape_type_of(Scene& scene, const Entry& entry, const ViewerPri
 }
 
 Json describe(Scene& scene, const Entry& entry) {
-    const Object object = live_object(scene, entry);
+    return describe(scene, entry, live_object(scene, entry).state);
+}
+
+Json describe(Scene& scene, const Entry& entry, const physics::BodyState& state) {
+    const Object& object = entry.record.object;
     Json prims = Json::array();
     for (std::size_t index = 0; index < object.prims.size(); ++index) prims.push(prim_json(scene, entry, index));
     return Json::object({{"id", object.id},
                          {"owner", object.owner},
                          {"name", object.name},
                          {"description", object.description},
-                         {"position", Json::vector(object.state.position)},
-                         {"rotation", protocol::rotation_json(object.state.rotation)},
+                         {"position", Json::vector(state.position)},
+                         {"rotation", protocol::rotation_json(state.rotation)},
                          {"scale", Json::vector(object.prims.front().placed.prim.pose.scale)},
-                         {"linearVelocity", Json::vector(object.state.linear_velocity)},
-                         {"angularVelocity", Json::vector(object.state.angular_velocity)},
+                         {"linearVelocity", Json::vector(state.linear_velocity)},
+                         {"angularVelocity", Json::vector(state.angular_velocity)},
                          {"dynamic", object.motion == Motion::dynamic},
                          {"phantom", object.motion == Motion::phantom},
+                         {"halted", object.is_halted ? Json(halted_reason) : Json()},
                          {"material", json_of(object.material)},
                          {"collision", collision_json(scene, entry)},
                          {"handoffError", entry.crossing_refusal.empty() ? Json() : Json(entry.crossing_refusal)},

@@ -21,5 +21,6 @@ struct ViewerPrim {
 [[nodiscard]] std::string_view shape_type_of(Scene& scene, const Entry& entry, const ViewerPrim& viewed);
 
 [[nodiscard]] Json describe(Scene& scene, const Entry& entry);
+[[nodiscard]] Json describe(Scene& scene, const Entry& entry, const physics::BodyState& state);
 
 }  // namespace meshsmith::scene

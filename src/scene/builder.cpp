@@ -16,7 +16,7 @@ void adopt(Scene& scene, Entry& entry, Build build) {
     const Object& object = entry.record.object;
     if (build.shape) {
         const bool is_held = entry.record.whereabouts != Whereabouts::here;
-        if (const auto set = scene.simulation.set_shape(object, *build.shape, is_held); !set)
+        if (const auto set = scene.simulation.set_shape(object, *build.shape, build.hulls, is_held); !set)
             build = {.readiness = Readiness::failed, .refusals = json_of(set.error().refusals)};
     }
     if (build.readiness == Readiness::ready) {
@@ -60,6 +60,8 @@ void rebuild(Scene& scene, const std::string& id, std::unique_lock<std::mutex>& 
     const Object object = before->second.record.object;
     const std::uint64_t revision = before->second.revision;
     const std::uint64_t answers = scene.changed_holdings;
+    const std::int64_t turn = before->second.record.turn;
+    scene.being_built = id;
     lock.unlock();
     Build build;
     try {
@@ -73,6 +75,7 @@ void rebuild(Scene& scene, const std::string& id, std::unique_lock<std::mutex>& 
                                        .remedy = "Change the object to try again, and tell the region's operator."}})};
     }
     lock.lock();
+    scene.being_built.clear();
 
     const auto after = scene.entries.find(id);
     if (after == scene.entries.end()) return;
@@ -82,8 +85,13 @@ void rebuild(Scene& scene, const std::string& id, std::unique_lock<std::mutex>& 
         if (const auto next = scene.rebuilds.find(id); next != scene.rebuilds.end())
             next->second = after->second.built_at + least_interval;
     }
-    // If it has changed meanwhile, it is on the agenda again.
-    if (after->second.revision != revision) return;
+    // If it has changed meanwhile, it is on the agenda again. While changes keep coming, this shape is the nearest.
+    if (const Record& now = after->second.record; after->second.revision != revision) {
+        if (build.shape && now.whereabouts == Whereabouts::here && now.turn == turn &&
+            now.object.motion == object.motion)
+            std::ignore = scene.simulation.set_shape(now.object, *build.shape, build.hulls, false);
+        return;
+    }
     // The entry did not have these leases yet, so it was not told of an answer that came meanwhile.
     if (build.readiness == Readiness::preparing && answers != scene.changed_holdings)
         put_on(scene, scene.rebuilds, id, Clock::now());

@@ -32,6 +32,7 @@ void read_motion(Fields& fields, Object& object) {
         if (given == true) object.motion = motion;
         if (given == false && object.motion == motion) object.motion = Motion::fixed;
     }
+    if (dynamic || phantom) object.is_halted = false;
 }
 
 void read_mode(Fields& fields, Object& object) {
@@ -39,6 +40,8 @@ void read_mode(Fields& fields, Object& object) {
     if (given.is_object()) {
         Fields nested(given, "collision.");
         given = nested.any("mode");
+        // So that what was read may be sent back.
+        for (const char* reported : {"state", "error", "builds"}) std::ignore = nested.any(reported);
         fields.include(nested);
     }
     if (!given.exists()) return;

@@ -40,8 +40,10 @@ GridRequest next_step_of_leaving(const Entry& entry) {
     if (crossing.destination.empty())
         return cancellation(entry.record, "The region restarted before the object had crossed.");
     if (Clock::now() >= crossing.deadline)
-        return cancellation(entry.record, concat("The region ", in_quotes(crossing.destination),
-                                                 " did not take the object in time. Try again when it is running."));
+        return cancellation(
+            entry.record,
+            concat("The region ", in_quotes(crossing.destination),
+                   " did not take the object in time. It may be down, or still be waiting for its assets."));
     Json collision = Json::array();
     if (entry.build.readiness == Readiness::ready)
         for (const Collider& collider : entry.build.colliders) collision.push(collision_reference(collider));
@@ -106,6 +108,7 @@ void run_errand(Scene& scene, const std::string& id, std::unique_lock<std::mutex
 Answer<Json> answer_repeat(Scene& scene, const std::string& id, const Caller& caller, const std::string& region,
                            net::Response not_here) {
     const Reply reply = scene.grid.send({.path = "custody", .body = Json::object({{"ids", Json::array({id})}})});
+    if (reply.status == 0) return grid_unavailable();
     for (const JsonView& known : reply.json.root["objects"].items())
         if (const Custody custody = read_custody(known); custody.owner == caller.user && custody.region == region)
             return Json::object({{"id", id}, {"region", region}});

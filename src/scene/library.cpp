@@ -50,6 +50,17 @@ Library::Lease Library::lease(const Want& want) {
     return slot;
 }
 
+Library::Lease Library::lease_if_made(const Want& want) {
+    const std::string key = key_of(want);
+    const std::scoped_lock lock(mutex_);
+    const auto found = slots_.find(key);
+    if (found == slots_.end() || !found->second->holding || found->second->holding->readiness != Readiness::ready)
+        return nullptr;
+    if (!is_leased(found->second)) found->second->want = want;
+    found->second->is_current = true;
+    return found->second;
+}
+
 Library::Lease Library::lease(const Want& want, const Conversion& made) {
     const auto holding = std::make_shared<const Holding>(make_prim_holding(shelf_, want, made, policy_.collision));
     const std::string key = key_of(want);

@@ -23,6 +23,8 @@ public:
 
     /// What is not held yet is fetched or made by `work`.
     [[nodiscard]] Lease lease(const Want& want);
+    /// Null unless the prim is held already.
+    [[nodiscard]] Lease lease_if_made(const Want& want);
     /// For a prim that has just been made.
     [[nodiscard]] Lease lease(const Want& want, const Conversion& made);
 

@@ -96,6 +96,7 @@ Json json_of(const Object& object) {
                          {"name", object.name},
                          {"description", object.description},
                          {"motion", motion_names.at(static_cast<std::size_t>(object.motion))},
+                         {"halted", object.is_halted},
                          {"mode", object.mode ? Json(to_string(*object.mode)) : Json()},
                          {"material", json_of(object.material)},
                          {"state", json_of(object.state)},
@@ -137,6 +138,7 @@ std::expected<Object, std::string> read_object(JsonView json) {
     const auto motion = std::ranges::find(motion_names, fields.text("motion").value_or(""));
     if (motion == motion_names.end()) fields.refuse("motion", "static, dynamic or phantom");
     object.motion = static_cast<Motion>(motion - motion_names.begin());
+    object.is_halted = fields.flag("halted").value_or(false);
     if (const auto mode = fields.text("mode")) {
         object.mode = parse_collision(*mode);
         if (!object.mode) fields.refuse("mode", "hulls, hull, mesh, box or none");

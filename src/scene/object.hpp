@@ -32,6 +32,7 @@ struct Object {
     std::string description;
     std::vector<Prim> prims;  ///< The root is first, at the origin and unturned.
     Motion motion = Motion::fixed;
+    bool is_halted = false;         ///< The region made it static, for slowing the simulation down.
     std::optional<Collision> mode;  ///< Absent, each prim collides as it was made.
     physics::BodyOptions material;
     physics::BodyState state;

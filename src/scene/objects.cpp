@@ -25,6 +25,8 @@ Answer<Entry*> find_here(Scene& scene, const std::string& id, const Caller& call
         net::problem(404, "not_found", "This region has no such object. It may have crossed to another."));
 }
 
+}  // namespace
+
 std::optional<net::Response> check_room(const Scene& scene) {
     if (scene.entries.size() < scene.settings.max_objects) return std::nullopt;
     // One that is deleted has an entry until the grid has heard, but takes no room.
@@ -36,16 +38,11 @@ std::optional<net::Response> check_room(const Scene& scene) {
                                ". Delete some, or use another region."));
 }
 
-}  // namespace
-
 Answer<Json> rez(Scene& scene, Object object, const Caller& caller, const Leases& made) {
     object.owner = caller.user;
     // What could not be read again would keep the region from starting.
     if (const auto read = read_object(parse_json(json_of(object).compact()).value().root); !read)
         return invalid(read.error());
-    std::unique_lock lock(scene.mutex);
-    if (auto full = check_room(scene)) return std::unexpected(std::move(*full));
-    lock.unlock();
 
     const Reply reply = scene.grid.send({.method = "PUT",
                                          .path = concat("objects/", object.id),
@@ -55,7 +52,7 @@ Answer<Json> rez(Scene& scene, Object object, const Caller& caller, const Leases
     if (reply.status != 204)
         return std::unexpected(net::problem(reply.status, reply.text("code"), reply.text("detail")));
 
-    lock.lock();
+    const std::scoped_lock lock(scene.mutex);
     const std::optional<net::Response> full = check_room(scene);
     Record record{.object = std::move(object), .whereabouts = full ? Whereabouts::deleted : Whereabouts::here};
     scene.store.save(record);
@@ -114,10 +111,13 @@ Json list_objects(Scene& scene, const std::string& after) {
     Json page = Json::object({{"objects", Json::array()}, {"next", Json()}});
     std::size_t prims = 0;
     const std::scoped_lock lock(scene.mutex);
+    const States moving = scene.simulation.dynamic_states();
     for (auto at = scene.entries.upper_bound(after); at != scene.entries.end() && prims < prims_in_a_page; ++at) {
         if (at->second.record.whereabouts != Whereabouts::here) continue;
-        page["objects"].push(describe(scene, at->second));
-        prims += at->second.record.object.prims.size();
+        const Object& object = at->second.record.object;
+        page["objects"].push(
+            describe(scene, at->second, moving.contains(object.id) ? moving.at(object.id) : object.state));
+        prims += object.prims.size();
         if (prims >= prims_in_a_page) page["next"] = at->first;
     }
     return page;

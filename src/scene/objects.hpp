@@ -15,6 +15,9 @@ struct Caller {
     std::function<bool()> has_left;
 };
 
+/// The problem, if the region is full. The caller holds the mutex.
+[[nodiscard]] std::optional<net::Response> check_room(const Scene& scene);
+
 /// The object has a new id. It is durable when this returns, and its shape follows. The leases are on prims that were
 /// made for it.
 [[nodiscard]] Answer<Json> rez(Scene& scene, Object object, const Caller& caller, const Leases& made);

@@ -15,16 +15,60 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Null unless it is dynamic, and in this region.
+Entry* moving_entry(Scene& scene, const std::string& id) {
+    const auto found = scene.entries.find(id);
+    if (found == scene.entries.end()) return nullptr;
+    const Record& record = found->second.record;
+    return record.whereabouts == Whereabouts::here && record.object.motion == Motion::dynamic ? &found->second
+                                                                                              : nullptr;
+}
+
 void save_moved(Scene& scene) {
     const std::scoped_lock lock(scene.mutex);
-    std::vector<std::pair<std::string, physics::BodyState>> states;
-    for (const std::string& id : scene.simulation.take_moved()) {
-        const auto entry = scene.entries.find(id);
-        if (entry == scene.entries.end() || entry->second.record.object.motion != Motion::dynamic) continue;
-        if (const auto state = scene.simulation.state_of(id))
-            states.emplace_back(id, entry->second.record.object.state = *state);
-    }
+    States states = scene.simulation.take_moved();
+    std::erase_if(states, [&](const auto& moved) { return !moving_entry(scene, moved.first); });
+    for (const auto& [id, state] : states) scene.entries.at(id).record.object.state = state;
     scene.store.save_states(states);
+
+    for (const auto& [id, state] : scene.simulation.take_halted()) {
+        Entry* entry = moving_entry(scene, id);
+        if (!entry) {
+            // It has begun to cross meanwhile, and needs its own shape again if it stays.
+            if (scene.entries.contains(id)) request_rebuild(scene, scene.entries.at(id));
+            continue;
+        }
+        Object& object = entry->record.object;
+        object.motion = Motion::fixed;
+        object.is_halted = true;
+        object.state = state;
+        request_rebuild(scene, *entry);
+        net::log(net::Level::warning, "object_halted", {{"object", id}, {"owner", object.owner}});
+        scene.store.save(entry->record);
+    }
+}
+
+/// Whether an object lacks a shape only because the region's copy of something must be had again.
+bool is_being_restored(Scene& scene, const Entry& entry) {
+    const auto is_missing = [&](const auto& lease) { return !scene.library.holding(lease.second); };
+    return entry.record.whereabouts == Whereabouts::here && entry.build.readiness == Readiness::preparing &&
+           (std::ranges::any_of(entry.leases, is_missing) || std::ranges::any_of(entry.build.leases, is_missing) ||
+            scene.rebuilds.contains(entry.record.object.id) || scene.being_built == entry.record.object.id);
+}
+
+/// Not before then, or a crate would fall through the floor that it rests on.
+void start_stepping(Scene& scene, std::vector<std::string> awaited, const std::stop_token& stop) {
+    // An answer is installed a moment before its rebuild is asked for, so one look is not enough.
+    for (int quiet_looks = awaited.empty() ? 2 : 0; quiet_looks < 2;) {
+        if (!rest(100ms, stop)) return;
+        const std::scoped_lock lock(scene.mutex);
+        std::erase_if(awaited, [&](const std::string& id) {
+            return !scene.entries.contains(id) || scene.entries.at(id).builds > 0;
+        });
+        const auto waits = [&](const std::string& id) { return is_being_restored(scene, scene.entries.at(id)); };
+        quiet_looks = std::ranges::any_of(awaited, waits) ? 0 : quiet_looks + 1;
+    }
+    scene.simulation.start();
 }
 
 void keep_records(Scene& scene, const std::stop_token& stop) {
@@ -52,11 +96,16 @@ void start_thread(Scene& scene, void (*work)(Scene&, const std::stop_token&)) {
     });
 }
 
-void load(Scene& scene) {
+/// Gives the ids of the objects that have no shape for want of a copy.
+std::vector<std::string> load(Scene& scene) {
     std::unique_lock lock(scene.mutex);
     for (Record& record : scene.store.load_objects()) add_entry(scene, std::move(record)).crossing.is_stored = true;
-    // Before the first step, or a crate could fall through a floor that has no shape yet.
     for (const auto& [id, due] : std::exchange(scene.rebuilds, {})) rebuild(scene, id, lock);
+    std::vector<std::string> lacking;
+    for (const auto& [id, entry] : scene.entries)
+        if (is_being_restored(scene, entry)) lacking.push_back(id);
+    if (!lacking.empty()) net::log(net::Level::warning, "simulation_awaits_assets", {{"objects", lacking.size()}});
+    return lacking;
 }
 
 }  // namespace
@@ -69,10 +118,10 @@ Scene::Scene(Settings given)
       shapes({.folder = settings.folder / "cooked", .limits = settings.policy.collision}) {}
 
 Scene::~Scene() {
-    simulation.stop();
     for (std::jthread& thread : threads) thread.request_stop();
     grid.hang_up();
     threads.clear();
+    simulation.stop();
     try {
         save_moved(*this);
     } catch (const std::exception& failure) {
@@ -86,13 +135,15 @@ std::expected<std::unique_ptr<Scene>, std::string> open_scene(const Settings& se
         std::filesystem::permissions(settings.folder, std::filesystem::perms::owner_all, cause);
     if (cause) return std::unexpected(store::file_error("make", settings.folder, cause).message);
     auto scene = std::make_unique<Scene>(settings);
-    load(*scene);
+    std::vector<std::string> lacking = load(*scene);
     if (auto connected = connect(*scene); !connected) return std::unexpected(std::move(connected.error()));
     // Two fetch, so that one large file holds up no other.
     for (const auto work :
          {fetch_assets, fetch_assets, build_shapes, listen_for_news, run_errands, send_strays, keep_records})
         start_thread(*scene, work);
-    scene->simulation.start();
+    scene->threads.emplace_back([&started = *scene, lacking = std::move(lacking)](const std::stop_token& stop) {
+        start_stepping(started, lacking, stop);
+    });
     return scene;
 } catch (const store::Outage& outage) {
     return std::unexpected(concat("The scene in ", settings.folder.string(), " cannot be opened. ", outage.what()));

@@ -68,6 +68,7 @@ struct Scene {
     std::condition_variable_any changed;
     std::map<std::string, Entry> entries;
     Agenda rebuilds;
+    std::string being_built;
     std::uint64_t last_revision = 0;  ///< Of any entry, since an object can leave and come back during one build.
     std::uint64_t changed_holdings = 0;
     Agenda errands;    ///< Objects that await the grid's word.

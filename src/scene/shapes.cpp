@@ -3,6 +3,8 @@
 #include "collision/derive.hpp"
 #include "collision/weight.hpp"
 #include "core/findings.hpp"
+#include "core/text.hpp"
+#include "scene/overload.hpp"
 
 namespace meshsmith::scene {
 namespace {
@@ -79,6 +81,15 @@ Result<Shape> prepare(const Object& object, const std::vector<Collider>& collide
     return cache.prepare_static(fixed);
 }
 
+Result<Shape> too_many_hulls(std::size_t hulls) {
+    return refused({.code = Code::collision_too_large,
+                    .message = concat("The object has ", counted(hulls, "hull"), "; a dynamic one may have ",
+                                      max_dynamic_hulls, "."),
+                    .found = figure(hulls),
+                    .limit = figure(max_dynamic_hulls),
+                    .remedy = "Set its collision mode to hull, link fewer prims, or make it static."});
+}
+
 double weight_of(const Collider& collider, const Prim& prim, Motion motion) {
     if (!collider.source) return 0;
     return motion == Motion::dynamic ? collision::physics_weight(collider.source->convex.hulls)
@@ -103,12 +114,19 @@ Build build_shape(const Object& object, Library& library, physics::ShapeCache& c
     Build build;
     std::vector<Collider> colliders;
     // Past one that must wait too, so that all that is missing is asked for at once.
-    for (const Prim& prim : object.prims)
-        if (auto collider = find_collider(object, prim, library, build)) colliders.push_back(std::move(*collider));
+    std::map<std::string, std::optional<Collider>> by_kind;
+    for (const Prim& prim : object.prims) {
+        const auto [kind, is_new] = by_kind.try_emplace(key_of(own_want(prim)) + prim.placed.shape_type);
+        if (is_new) kind->second = find_collider(object, prim, library, build);
+        if (kind->second) colliders.push_back(*kind->second);
+    }
     if (colliders.size() < object.prims.size()) return build;
 
+    for (const Collider& collider : colliders)
+        build.hulls += collider.source ? collider.source->convex.hulls.size() : 0;
     if (object.motion != Motion::phantom) {
-        const Result<Shape> shape = prepare(object, colliders, cache);
+        const bool is_too_rich = object.motion == Motion::dynamic && build.hulls > max_dynamic_hulls;
+        const Result<Shape> shape = is_too_rich ? too_many_hulls(build.hulls) : prepare(object, colliders, cache);
         if (!shape)
             return {.readiness = Readiness::failed,
                     .refusals = json_of(shape.error().refusals),

@@ -27,7 +27,8 @@ struct Build {
     Leases leases;                    ///< On collision that is in another mode than its upload's.
     std::vector<Collider> colliders;  ///< For each prim, once it is ready.
     std::optional<Shape> shape;       ///< A phantom has none.
-    std::vector<double> weights;      ///< Each prim's physics weight.
+    std::size_t hulls = 0;
+    std::vector<double> weights;  ///< Each prim's physics weight.
 };
 
 /// It is still preparing if some collision is not held yet, which has then been asked for.

@@ -1,11 +1,25 @@
 #include "scene/simulation.hpp"
 
+#include <ctime>
 #include <utility>
+
+#include "scene/overload.hpp"
 
 namespace meshsmith::scene {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// In seconds of work. Load is shed when steps have taken this much longer than three times their share.
+constexpr double longest_bearable_step = 3.0 / steps_a_second;
+constexpr double longest_overrun = 0.5;
+
+/// By this thread, so that a busy machine is not taken for a busy scene.
+double seconds_worked() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
 
 bool is_dynamic(const Shape& shape) {
     return std::holds_alternative<physics::DynamicShape>(shape);
@@ -27,7 +41,7 @@ void Simulation::stop() {
     thread_ = {};
 }
 
-Result<void> Simulation::set_shape(const Object& object, const Shape& shape, bool is_held) {
+Result<void> Simulation::set_shape(const Object& object, const Shape& shape, std::size_t hulls, bool is_held) {
     const auto locked = lock();
     const auto [named, is_new] = bodies_.try_emplace(object.id, shape);
     Body& body = named->second;
@@ -35,6 +49,7 @@ Result<void> Simulation::set_shape(const Object& object, const Shape& shape, boo
     take_out(body);
     if (is_new || !is_dynamic(body.shape) || !is_dynamic(shape)) body.held = object.state;
     body.shape = shape;
+    body.hulls = hulls;
     body.material = object.material;
     return goes_in ? put_in(*named) : Result<void>();
 }
@@ -54,12 +69,12 @@ void Simulation::move(const std::string& id, const Move& move) {
 }
 
 void Simulation::freeze(const Object& object) {
-    auto locked = lock();
-    const Body* body = find(object.id);
-    if (!body || !is_dynamic(body->shape)) return;
-    const Shape shape = std::get<physics::DynamicShape>(body->shape).as_static();
-    locked.unlock();
-    set_shape(object, shape, false).value();
+    const auto locked = lock();
+    const auto named = bodies_.find(object.id);
+    if (named == bodies_.end()) return;
+    take_out(named->second);
+    named->second.held = object.state;
+    make_static(*named);
 }
 
 void Simulation::hold(const std::string& id) {
@@ -82,13 +97,26 @@ std::optional<physics::BodyState> Simulation::state_of(const std::string& id) {
     return body && is_dynamic(body->shape) ? std::optional(capture(*body)) : std::nullopt;
 }
 
-std::set<std::string> Simulation::take_moved() {
+States Simulation::dynamic_states() {
     const auto locked = lock();
-    std::set<std::string> ids;
+    States states;
+    for (const auto& [id, body] : bodies_)
+        if (is_dynamic(body.shape)) states[id] = capture(body);
+    return states;
+}
+
+States Simulation::take_moved() {
+    const auto locked = lock();
+    States states;
     for (const physics::BodyId id : std::exchange(moved_, {}))
         if (const auto named = by_id_in_world_.find(id); named != by_id_in_world_.end())
-            ids.insert(named->second->first);
-    return ids;
+            states[named->second->first] = capture(named->second->second);
+    return states;
+}
+
+States Simulation::take_halted() {
+    const auto locked = lock();
+    return std::exchange(halted_, {});
 }
 
 void Simulation::open_borders(std::set<Side> sides) {
@@ -166,13 +194,39 @@ void Simulation::keep_in_bounds(Bodies::value_type& named) {
     stray_found_.notify_one();
 }
 
+void Simulation::make_static(Bodies::value_type& named) {
+    Body& body = named.second;
+    take_out(body);
+    if (is_dynamic(body.shape)) body.shape = std::get<physics::DynamicShape>(body.shape).as_static();
+    body.held.linear_velocity = body.held.angular_velocity = DVec3(0);
+    put_in(named).value();
+}
+
+void Simulation::shed_load(const std::vector<physics::BodyId>& awake) {
+    std::vector<Load> loads;
+    loads.reserve(awake.size());
+    for (const physics::BodyId id : awake) {
+        const Body& body = by_id_in_world_.at(id)->second;
+        loads.push_back({.position = capture(body).position, .hulls = body.hulls});
+    }
+    for (const std::size_t index : costliest(loads)) {
+        Bodies::value_type& named = *by_id_in_world_.at(awake[index]);
+        make_static(named);
+        halted_[named.first] = named.second.held;
+    }
+    overrun_seconds_ = 0;
+}
+
 void Simulation::step(Clock::time_point began) {
     constexpr std::size_t remembered = 10 * steps_a_second;
     const std::scoped_lock passing(turnstile_);
     const std::scoped_lock locked(mutex_);
     // Asked first, since a body can both move and fall asleep in one step.
     moved_.insert_range(world_.awake());
+    const double worked_before = seconds_worked();
     if (!world_.step().empty()) ++figures_.crowded_steps;
+    overrun_seconds_ = std::max(overrun_seconds_ + seconds_worked() - worked_before - longest_bearable_step, 0.0);
+    if (overrun_seconds_ > longest_overrun) shed_load(world_.awake());
     const std::vector<physics::BodyId> awake = world_.awake();
     for (const physics::BodyId id : awake) keep_in_bounds(*by_id_in_world_.at(id));
 
@@ -186,9 +240,11 @@ void Simulation::run(const std::stop_token& stop) {
     constexpr auto period = std::chrono::duration_cast<Clock::duration>(std::chrono::seconds(1)) / steps_a_second;
     // Further behind than this, time is lost rather than made up in a rush.
     constexpr auto longest_lag = 5 * period;
+    constexpr std::chrono::milliseconds least_pause{2};
     for (auto due = Clock::now(); !stop.stop_requested(); due = std::max(due + period, Clock::now() - longest_lag)) {
-        const auto began = std::max(due, Clock::now());
-        std::this_thread::sleep_until(due);
+        // Even when it is behind, callers get their turn.
+        const auto began = std::max(due, Clock::now() + least_pause);
+        std::this_thread::sleep_until(began);
         step(began);
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -16,6 +17,9 @@ inline constexpr int steps_a_second = 45;
 
 using Shape = std::variant<physics::StaticShape, physics::DynamicShape>;
 
+/// By objects' ids.
+using States = std::map<std::string, physics::BodyState>;
+
 /// The world, stepped on a thread of its own. Bodies go by their objects' ids, and an unknown id is passed over.
 /// Any threads may call it. No call prepares a shape or touches the disk, so none holds up a step for long.
 class Simulation {
@@ -27,7 +31,7 @@ public:
     void stop();
 
     /// Adds a body, or changes one. A dynamic body that stays so keeps its state. A new one is held if `is_held`.
-    [[nodiscard]] Result<void> set_shape(const Object& object, const Shape& shape, bool is_held);
+    [[nodiscard]] Result<void> set_shape(const Object& object, const Shape& shape, std::size_t hulls, bool is_held);
     void remove(const std::string& id);
     void move(const std::string& id, const Move& move);
 
@@ -41,8 +45,11 @@ public:
 
     /// Nothing unless it is dynamic: no other's state is changed by a step.
     [[nodiscard]] std::optional<physics::BodyState> state_of(const std::string& id);
-    /// The ids of the bodies that have been awake since the last call.
-    [[nodiscard]] std::set<std::string> take_moved();
+    [[nodiscard]] States dynamic_states();
+    /// Of the bodies that have been awake since the last call.
+    [[nodiscard]] States take_moved();
+    /// Of the bodies that have been made static since the last call, because steps took far too long.
+    [[nodiscard]] States take_halted();
 
     /// A body that leaves by one of these is held, as a stray. At any other border it is stopped.
     void open_borders(std::set<Side> sides);
@@ -71,6 +78,7 @@ public:
 private:
     struct Body {
         Shape shape;
+        std::size_t hulls = 0;
         physics::BodyOptions material;
         std::optional<physics::BodyId> in_world;
         physics::BodyState held;  ///< While it is not.
@@ -85,6 +93,8 @@ private:
     [[nodiscard]] Result<void> put_in(Bodies::value_type& named);
     void take_out(Body& body);
     void keep_in_bounds(Bodies::value_type& named);
+    void make_static(Bodies::value_type& named);
+    void shed_load(const std::vector<physics::BodyId>& awake);
     void step(std::chrono::steady_clock::time_point began);
     void run(const std::stop_token& stop);
 
@@ -95,6 +105,8 @@ private:
     Bodies bodies_;
     std::unordered_map<physics::BodyId, Bodies::value_type*> by_id_in_world_;
     std::set<physics::BodyId> moved_;
+    States halted_;
+    double overrun_seconds_ = 0;
     std::set<Side> open_;
     std::vector<std::string> strays_;
     std::condition_variable_any stray_found_;

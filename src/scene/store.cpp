@@ -61,7 +61,7 @@ void Store::save(const Record& record) {
              json_of(object.state).compact(), json_of(object).compact()}});
 }
 
-void Store::save_states(const std::vector<std::pair<std::string, physics::BodyState>>& states) {
+void Store::save_states(const std::map<std::string, physics::BodyState>& states) {
     std::vector<store::Values> rows;
     rows.reserve(states.size());
     for (const auto& [id, state] : states) rows.push_back({id, json_of(state).compact()});

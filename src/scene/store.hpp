@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "scene/object.hpp"
 #include "store/database.hpp"
@@ -25,7 +26,7 @@ public:
 
     [[nodiscard]] std::vector<Record> load_objects();
     void save(const Record& record);
-    void save_states(const std::vector<std::pair<std::string, physics::BodyState>>& states);
+    void save_states(const std::map<std::string, physics::BodyState>& states);
     void erase(std::string_view id);
 
     /// Keys, each with its JSON.

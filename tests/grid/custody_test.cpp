@@ -170,7 +170,7 @@ TEST_P(Custody, TheOperatorPlacesRegionsAndTheyAreToldTheirNeighbours) {
         places.push_back(concat(region["region"].text().value(), region["at"].copy().compact()));
         EXPECT_GE(region["silentSeconds"].whole_number(), 500);
     }
-    EXPECT_THAT(places, ElementsAre("eastnull", "far[4,8]", "west[5,7]"));
+    EXPECT_THAT(places, ElementsAre("eastnull", R"(far"4,8")", R"(west"5,7")"));
     EXPECT_THAT(admin({"regions"}).out, HasSubstr("west"));
 }
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "scene/overload.hpp"
+
 namespace meshsmith::scene {
 namespace {
 
@@ -17,6 +19,13 @@ TEST(SceneBorder, AtACornerABodyLeavesByWhicheverSideIsOpen) {
     EXPECT_EQ(barred_part(overshoot, {{1, 0}}), DVec3(0, -2, 3));
     EXPECT_EQ(barred_part(overshoot, {{0, -1}}), DVec3(1, 0, 3));
     EXPECT_EQ(barred_part(overshoot, {{-1, 0}, {1, 1}}), overshoot);
+}
+
+TEST(SceneOverload, TheCostliestAreTheRichOnesInACrowd) {
+    // The lone one has the most hulls, and the crowd of boxes the most bodies.
+    std::vector<Load> loads{{{100, 100, 1}, 50}, {{4, 4, 1}, 40}, {{5, 4, 1}, 30}, {{5, 5, 1}, 30}};
+    loads.resize(24, {{200, 200, 1}, 1});
+    EXPECT_EQ(costliest(loads), (std::vector<std::size_t>{1, 2}));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "scene/fixtures.hpp"
 
 namespace meshsmith::testing::scenes {
@@ -203,6 +205,58 @@ TEST_F(SceneCollision, AShapeOverALimitFailsAndLeavesTheOldOne) {
     settled(one);
     change(one, R"({"dynamic": true, "collision": "none"})", "failed");
     EXPECT_NEAR(height_at(40, 30), 5.5, 1e-3);
+}
+
+/// Of so many of the example, each of 32 hulls, in one place.
+std::string heap_of(std::string_view item, int count) {
+    std::string links;
+    for (int link = 1; link < count; ++link)
+        links += concat(link > 1 ? "," : "", R"({"position": [0, 0, 0], "itemId": ")", item, "\"}");
+    return concat(R"("position": [100, 100, 3.4], "dynamic": true, "links": [)", links, "]");
+}
+
+TEST_F(SceneCollision, NoHeapOfBodiesStallsTheRegion) {
+    const std::string item = upload(read_bytes(source_path("examples/gatehouse.glb")));
+    site.start_worker();
+    EXPECT_EQ(settled(rez_item(item, heap_of(item, 9)), "failed")["collision/error/limit"], "256");
+
+    const std::string bystander = rez(R"({"prim": {}, "position": [20, 20, 1], "dynamic": true})");
+    std::vector<std::string> heap(12);
+    for (std::string& id : heap) id = rez_item(item, heap_of(item, 8));
+    const auto is_halted = [&](const std::string& id) { return object(id)["halted"] != "null"; };
+    wait_until("one is halted", [&] { return std::ranges::any_of(heap, is_halted); });
+    const std::string halted = *std::ranges::find_if(heap, is_halted);
+    for (const std::string& id : heap)
+        if (id != halted) send("DELETE", "objects/" + id);
+    restart_region();
+    EXPECT_EQ(object(halted)["dynamic"], "false");
+    EXPECT_THAT(object(halted)["halted"], HasSubstr("slowing"));
+    EXPECT_EQ(object(bystander)["dynamic"], "true");
+    EXPECT_EQ(change(halted, R"({"dynamic": true})")["halted"], "null");
+}
+
+TEST_F(SceneCollision, NothingFallsThroughAFloorWhoseCopyWasLost) {
+    site.start_worker();
+    const std::string floor = rez_item(upload(glb_of(box({0, 0, 0}, {6, 1, 6}))), R"("position": [50, 50, 10])");
+    settled(floor);
+    const std::string crate = rez(R"({"prim": {}, "position": [50, 50, 11], "dynamic": true})");
+    settled(crate);
+    region.reset();
+    site.stop_worker();
+    site.stop_grid();
+    std::filesystem::remove_all(scratch.path("region/scene/assets"));
+    restart_region();
+    // A prim needs no grid, so the crate has its shape long before the floor does.
+    settled(crate);
+    const auto has_stepped = [&] {
+        return !text_in(call("GET", region->url() + "/metrics")).contains("scene_steps 0\n");
+    };
+    EXPECT_FALSE(has_stepped());
+
+    site.start_grid();
+    wait_until("the simulation runs", has_stepped);
+    EXPECT_EQ(object(floor)["collision/state"], "ready");
+    EXPECT_NEAR(object(crate).vector("position").z, 11, 0.02);
 }
 
 }  // namespace

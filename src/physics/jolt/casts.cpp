@@ -21,6 +21,14 @@ struct AllBut final : JPH::BodyFilter {
     std::optional<BodyId> ignored;
 };
 
+/// Jolt would go on to find the deepest of all that a cast starts inside, which can be millions of triangles.
+struct FirstTouch final : JPH::ClosestHitCollisionCollector<JPH::CastShapeCollector> {
+    void AddHit(const JPH::ShapeCastResult& found) override {
+        ClosestHitCollisionCollector::AddHit(found);
+        if (found.mFraction <= 0) ForceEarlyOut();
+    }
+};
+
 /// A point that starts inside, or a triangle too small for floats, gives no normal.
 glm::dvec3 unit_or(const glm::dvec3& normal, const glm::dvec3& fallback) {
     const double length = glm::length(normal);
@@ -64,7 +72,7 @@ std::optional<Touch> cast_volume(const JPH::PhysicsSystem& system, const Ray& ra
     settings.mReturnDeepestPoint = true;
     settings.mActiveEdgeMode = JPH::EActiveEdgeMode::CollideWithAll;
     settings.mUseShrunkenShapeAndConvexRadius = true;
-    JPH::ClosestHitCollisionCollector<JPH::CastShapeCollector> closest;
+    FirstTouch closest;
     system.GetNarrowPhaseQueryNoLock().CastShape(cast, settings, origin, closest, {}, {}, AllBut(ray.ignore));
     if (!closest.HadHit()) return std::nullopt;
 
