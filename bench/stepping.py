@@ -83,7 +83,7 @@ def populate(region: Region) -> None:
     for index in range(DYNAMIC):
         bouncer = region.rez(
             **(mesh, box, ball)[index % 3],
-            position=[3 + index / 2, 128, 9],
+            position=[5 + index % 23 * 10, 5 + index // 23 * 10, 5],
             scale=[0.6] * 3,
             dynamic=True,
             material={"restitution": 1, "friction": 0},
