@@ -18,7 +18,9 @@ dependencies:
   - mypy
   - shellcheck
   # Libraries
+  - assimp=6.0.5
   - cli11=2.7
+  - draco=1.5.7
   - glm=1.0.3
   - jolt-physics=5.5.0
   - libboost-headers=1.90
@@ -28,6 +30,7 @@ dependencies:
   - libpng=1.6
   - libpq=18
   - libsqlite=3.54
+  - libwebp-base=1.6
   - meshoptimizer=1.0.1
   - mimalloc=3.4
   - openjpeg=2.5.4
@@ -37,7 +40,7 @@ dependencies:
   - simdjson=4.6
   - tbb-devel=2023.1
   - tomlplusplus=3.3
-  - zlib # For libpng's headers.
+  - zlib
   # Tests and benchmarks
   - gtest=1.17
   - gmock=1.17

@@ -29,6 +29,7 @@ set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
 add_dependencies(meshsmith_tests meshsmith)
 add_subdirectory(collision)
 add_subdirectory(crossing)
+add_subdirectory(import)
 add_subdirectory(grid)
 add_subdirectory(net)
 add_subdirectory(physics)

@@ -97,6 +97,30 @@ enum class Code {
 
     // A worker's refusal
     conversion_failed,
+
+    // Refusals of an import
+    import_failed,
+    side_file_missing,
+    malformed_archive,
+    archive_too_large,
+    object_not_found,
+
+    // Its warnings
+    texture_missing,
+    image_recoded,
+    image_reduced,
+    geometry_decoded,
+    instances_expanded,
+    extension_removed,
+    influences_trimmed,
+    bounds_corrected,
+    file_repaired,
+    content_dropped,
+    material_approximated,
+    size_doubtful,
+    declaration_overridden,
+    rig_kept,
+    licence_notice,
 };
 
 [[nodiscard]] std::string_view to_string(Code code);

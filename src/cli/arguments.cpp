@@ -44,6 +44,58 @@ void add_conversion_options(CLI::App& command, Arguments& arguments, std::string
         ->check(CLI::Range(1, 4096).description(""));
 }
 
+std::string file_help(Command command) {
+    constexpr std::string_view importable = "FBX, OBJ, DAE, STL, glTF, VRM, OAR or IAR";
+    if (command == Command::import_model || command == Command::export_archive) return concat("A GLB, ", importable);
+    const std::string_view others = command == Command::convert ? importable : "OAR or IAR";
+    return concat("A GLB, or a viewer's mesh, material or texture",
+                  command == Command::check ? "" : concat("; or an ", others));
+}
+
+void add_import_limits(CLI::App& command, store::ChildLimits& limits) {
+    command
+        .add_option_function<double>(
+            "--import-seconds",
+            [&](double seconds) { limits.time = std::chrono::milliseconds(std::llround(seconds * 1000)); },
+            "Time for reading one file that is not a GLB (default: 120)")
+        ->type_name("N")
+        ->check(CLI::Range(0.001, 1e5).description(""));
+    command
+        .add_option_function<unsigned>(
+            "--import-memory-mib", [&](unsigned mib) { limits.memory_bytes = std::uint64_t{mib} << 20; },
+            "Memory for that (default: 4096)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000).description(""));
+}
+
+void add_import_options(CLI::App& command, Arguments& arguments) {
+    static const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
+    import::Choices& choices = arguments.choices;
+    command
+        .add_option_function<std::string>(
+            "--unit", [&](const std::string& unit) { choices.unit = units.at(unit); },
+            "The file's unit: m, cm, mm or in (default: as it declares, or m)")
+        ->type_name("UNIT")
+        ->transform(CLI::IsMember({"m", "cm", "mm", "in"}, CLI::ignore_case).description(""));
+    command
+        .add_option_function<std::string>(
+            "--up", [&](const std::string& axis) { choices.up = axis == "z" ? import::Up::z : import::Up::y; },
+            "The file's up axis: y or z (default: as it declares, or y)")
+        ->type_name("AXIS")
+        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""));
+    command
+        .add_option("--textures", choices.texture_folders, "Another folder to look for textures in; may be repeated")
+        ->type_name("DIR")
+        ->allow_extra_args(false)
+        ->check(CLI::ExistingDirectory.description(""));
+    command
+        .add_option("--object", choices.objects,
+                    "Of an OAR or IAR, take only this object, by name, id or number; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    add_import_limits(command, arguments.import_limits);
+}
+
 std::unexpected<Status> wrong_usage(std::string_view message, bool json) {
     print_error(message, json);
     return std::unexpected(Status::wrong_usage);
@@ -67,9 +119,9 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         if (command == Command::policy) return added;
         auto* files = command == Command::prim
                           ? added.add_option("SHAPE.json", arguments.files, "The prim's parameters: see docs/prims.md")
-                          : added.add_option("FILE", arguments.files, "A GLB, or a viewer's mesh, material or texture");
+                          : added.add_option("FILE", arguments.files, file_help(command));
         files->required()->type_name("");
-        if (command != Command::convert) files->expected(1);
+        if (command != Command::convert && command != Command::export_archive) files->expected(1);
         added
             .add_option("--policy", arguments.policy_file,
                         "Use this acceptance policy, or this region's, instead of the default")
@@ -78,14 +130,29 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
     };
     CLI::App& convert =
         add_command(Command::convert, "convert",
-                    "A GLB to a viewer's meshes, materials and textures, or one of those to glTF or PNG");
+                    "A model to a viewer's meshes, materials and textures, or one of those to glTF or PNG");
     convert.add_option("-o,--output", arguments.output, "The folder to write; several inputs get a subfolder each")
         ->required()
         ->type_name("DIR");
     add_conversion_options(convert, arguments, collision);
+    add_import_options(convert, arguments);
+    CLI::App& import = add_command(Command::import_model, "import",
+                                   "Another format, or a GLB that is refused, to a GLB that passes the gate");
+    import.add_option("-o,--output", arguments.output, "The GLB to write")->required()->type_name("OUT.glb");
+    add_import_options(import, arguments);
+    CLI::App& archive = add_command(Command::export_archive, "export", "Models to an archive that OpenSimulator loads");
+    archive.add_option("-o,--output", arguments.output, "The archive to write: of a region, or of an inventory")
+        ->required()
+        ->type_name("OUT.oar|OUT.iar");
+    archive.add_option("--at", arguments.base, "Where in the region an OAR's models stand (default: 128,128,25)")
+        ->delimiter(',')
+        ->type_name("X,Y,Z")
+        ->check(CLI::Range(0.0, 10'000.0).description(""));
+    add_conversion_options(archive, arguments, collision);
+    add_import_options(archive, arguments);
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
                            arguments, collision);
-    add_command(Command::inspect, "inspect", "Say what a file holds");
+    add_import_limits(add_command(Command::inspect, "inspect", "Say what a file holds"), arguments.import_limits);
     add_command(Command::prim, "prim", "A parametric or sculpted prim to a GLB in metres, with its collision")
         .add_option("-o,--output", arguments.output, "The folder to write")
         ->required()
@@ -117,6 +184,8 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
     arguments.options.collision = *shape;
     if ((arguments.command == Command::convert || arguments.command == Command::prim) && arguments.output.empty())
         return wrong_usage("--output is empty. Give a folder.", arguments.json);
+    if (arguments.command == Command::import_model && arguments.output.empty())
+        return wrong_usage("--output is empty. Give the name of a GLB.", arguments.json);
     if (const Findings faults = check_options(arguments.options); !faults.empty())
         return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);
     return arguments;

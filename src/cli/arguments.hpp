@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "cli/service_arguments.hpp"
+#include "import/request.hpp"
 #include "meshsmith/options.hpp"
+#include "store/child.hpp"
 
 namespace meshsmith::cli {
 
 /// The exit status. Of several in one batch, the highest is returned.
 enum class Status { done, refused, wrong_usage, failed };
 
-enum class Command { check, policy, convert, inspect, prim };
+enum class Command { check, policy, convert, inspect, prim, import_model, export_archive };
 
 struct Arguments {
     Command command{};
@@ -20,6 +22,9 @@ struct Arguments {
     std::string output;
     std::string policy_file;
     Options options;
+    import::Choices choices;
+    store::ChildLimits import_limits{.time = std::chrono::minutes(2)};
+    std::array<double, 3> base{128, 128, 25};  ///< Where an OAR's models stand.
     unsigned jobs = 0;
     bool json = false;
     ServiceArguments service;

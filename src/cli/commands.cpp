@@ -1,10 +1,12 @@
 #include "cli/commands.hpp"
 
+#include "cli/model_input.hpp"
 #include "cli/policy_source.hpp"
 #include "cli/print.hpp"
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "gate/gate.hpp"
+#include "import/launch.hpp"
 
 namespace meshsmith::cli {
 namespace {
@@ -18,11 +20,25 @@ Status run_check(const Arguments& arguments, const Policy& policy) {
     return verdict.accepted() ? Status::done : Status::refused;
 }
 
+/// As JSON. Of a format that must be imported, it is what importing would give.
+std::expected<std::string, Failure> contents_of(const std::string& file, const Arguments& arguments,
+                                                const Policy& policy) {
+    const auto format = import::identify(file);
+    if (!format) return std::unexpected(format.error());
+    if (needs_import(*format) && *format != import::Format::vrm) {
+        const import::Request request{.file = file, .policy = policy, .lists_only = *format == import::Format::archive};
+        return run_importer(request, arguments.import_limits).transform([&](const import::Imported& imported) {
+            return request.lists_only ? imported.summary : report_of(imported).pretty();
+        });
+    }
+    const auto input = read_input(file, policy);
+    if (!input) return std::unexpected(input.error());
+    return inspect(input->bytes, policy);
+}
+
 Status run_inspect(const Arguments& arguments, const Policy& policy) {
     const std::string& file = arguments.files.front();
-    const auto input = read_input(file, policy);
-    if (!input) return print_failure(file, input.error(), arguments.json);
-    const auto contents = inspect(input->bytes, policy);
+    const auto contents = contents_of(file, arguments, policy);
     if (!contents) return print_failure(file, contents.error(), arguments.json);
     print(arguments.json ? *contents : describe_contents(file, parse_json(*contents).value().root));
     return Status::done;
@@ -33,6 +49,15 @@ Status run_inspect(const Arguments& arguments, const Policy& policy) {
 Status status_of(const Failure& failure) {
     const auto* error = std::get_if<store::FileError>(&failure);
     return !error ? Status::refused : error->wrong_path ? Status::wrong_usage : Status::failed;
+}
+
+Json json_of(const std::string& file, const Failure& failure) {
+    const auto* verdict = std::get_if<Verdict>(&failure);
+    Json entry = verdict ? meshsmith::json_of(*verdict) : Json::object();
+    entry["file"] = file;
+    entry["status"] = static_cast<int>(status_of(failure));
+    if (!verdict) entry["error"] = std::get<store::FileError>(failure).message;
+    return entry;
 }
 
 Status print_failure(const std::string& file, const Failure& failure, bool json) {
@@ -60,6 +85,8 @@ Status run(const Arguments& arguments) {
         case Command::check: return run_check(arguments, *policy);
         case Command::convert: return run_convert(arguments, *policy);
         case Command::inspect: return run_inspect(arguments, *policy);
+        case Command::import_model: return run_import(arguments, *policy);
+        case Command::export_archive: return run_export(arguments, *policy);
         case Command::prim: return run_prim(arguments, *policy);
         case Command::policy: print(to_json(*policy));
     }

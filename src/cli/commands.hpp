@@ -10,6 +10,8 @@ namespace meshsmith::cli {
 
 [[nodiscard]] Status run(const Arguments& arguments);
 [[nodiscard]] Status run_convert(const Arguments& arguments, const Policy& policy);
+[[nodiscard]] Status run_import(const Arguments& arguments, const Policy& policy);
+[[nodiscard]] Status run_export(const Arguments& arguments, const Policy& policy);
 [[nodiscard]] Status run_prim(const Arguments& arguments, const Policy& policy);
 [[nodiscard]] Status run_admin(const ServiceArguments& arguments, bool json);
 
@@ -20,6 +22,9 @@ namespace meshsmith::cli {
 using Failure = std::variant<Verdict, store::FileError>;
 
 [[nodiscard]] Status status_of(const Failure& failure);
+
+/// An entry of a batch's `results`.
+[[nodiscard]] Json json_of(const std::string& file, const Failure& failure);
 
 /// Prints the failure in the form asked for, and returns its status.
 Status print_failure(const std::string& file, const Failure& failure, bool json);

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <atomic>
-#include <set>
 
 #include "cli/commands.hpp"
+#include "cli/model_input.hpp"
 #include "cli/print.hpp"
 #include "cli/progress_bar.hpp"
+#include "convert/manifest.hpp"
 #include "core/findings.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
@@ -15,57 +16,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Outcome = std::expected<Conversion, Failure>;
+using Outcome = std::expected<Converted, Failure>;
 
-/// A subfolder for each file, named after it and numbered where names clash in any letter case.
 std::vector<fs::path> folders_for(const Arguments& arguments) {
     if (arguments.files.size() == 1) return {arguments.output};
     std::vector<fs::path> folders;
-    std::set<std::string> taken;
-    for (const std::string& file : arguments.files) {
-        std::string stem = fs::path(file).stem();
-        if (stem.find_first_not_of('.') == std::string::npos) stem = "model";
-        std::string name = stem;
-        for (int copy = 2; !taken.insert(lower_case(name)).second; ++copy) name = concat(stem, "-", copy);
+    for (const std::string& name : distinct_names(arguments.files))
         folders.push_back(fs::path(arguments.output) / name);
-    }
     return folders;
 }
 
-Outcome convert_file(const std::string& file, const fs::path& folder, const Options& options, const Policy& policy,
-                     const Progress& progress) try {
-    const auto input = read_input(file, policy);
-    if (!input) return std::unexpected(input.error());
-    auto conversion = convert(input->bytes, options, policy, progress);
-    if (!conversion) return std::unexpected(std::move(conversion.error()));
+/// Listed among the renditions, by which a later conversion knows it for meshsmith's own.
+void keep_imported_glb(Conversion& conversion, Bytes glb) {
+    const Rendition& kept =
+        conversion.renditions.emplace_back(make_rendition("imported", "imported.glb", std::move(glb)));
+    Json manifest = parse_json(conversion.manifest).value().root.copy();
+    manifest["renditions"].push(Json::object({{"kind", kept.kind}, {"id", kept.id}, {"file", kept.file}}));
+    conversion.manifest = manifest.pretty();
+}
+
+Outcome convert_file(const std::string& file, const fs::path& folder, const Arguments& arguments, const Policy& policy,
+                     const Progress& progress) {
+    Outcome outcome = convert_input(file, arguments, policy, progress);
+    if (!outcome) return outcome;
+    Conversion& conversion = outcome->conversion;
+    if (outcome->imported) keep_imported_glb(conversion, std::move(outcome->imported->glb));
 
     std::vector<store::NamedBytes> files;
-    for (const Rendition& rendition : conversion->renditions)
+    for (const Rendition& rendition : conversion.renditions)
         files.push_back({.name = rendition.file, .bytes = rendition.bytes});
-    if (const auto written = store::write_output_folder(folder, files, conversion->manifest, file); !written)
+    if (const auto written = store::write_output_folder(folder, files, conversion.manifest, file); !written)
         return std::unexpected(written.error());
-    for (Rendition& rendition : conversion->renditions) rendition.bytes = Bytes();  // A batch keeps only the reports.
-    return std::move(*conversion);
-} catch (const std::bad_alloc&) {
-    return std::unexpected(
-        store::FileError{.message = concat("Ran out of memory converting ", file, ". Free some, or use --jobs 1.")});
-} catch (const std::exception& failure) {
-    return std::unexpected(
-        store::FileError{.message = concat("The program or the machine failed on ", file, ": ", failure.what())});
+    for (Rendition& rendition : conversion.renditions) rendition.bytes = Bytes();  // A batch keeps only the reports.
+    return outcome;
+}
+
+std::string describe(const std::string& file, const fs::path& folder, const Converted& converted) {
+    if (!converted.imported) return describe_conversion(file, folder.string(), converted.conversion);
+    const std::string glb = folder / "imported.glb";
+    return describe_import(file, glb, converted.imported->summary, {}) +
+           describe_conversion(glb, folder.string(), converted.conversion);
 }
 
 Json batch_entry(const std::string& file, const fs::path& folder, const Outcome& outcome) {
-    const auto* verdict = outcome ? nullptr : std::get_if<Verdict>(&outcome.error());
-    Json entry = verdict ? json_of(*verdict) : Json::object();
-    entry["file"] = file;
-    entry["status"] = static_cast<int>(outcome ? Status::done : status_of(outcome.error()));
-    if (outcome) {
-        entry["folder"] = folder.string();
-        entry["manifest"] = parse_json(outcome->manifest).value().root.copy();
-    } else if (!verdict) {
-        entry["error"] = std::get<store::FileError>(outcome.error()).message;
-    }
-    return entry;
+    if (!outcome) return json_of(file, outcome.error());
+    return Json::object({{"file", file},
+                         {"status", static_cast<int>(Status::done)},
+                         {"folder", folder.string()},
+                         {"manifest", parse_json(outcome->conversion.manifest).value().root.copy()}});
 }
 
 }  // namespace
@@ -88,8 +86,8 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
             if (arguments.json && files.size() > 1) {
                 results.push(batch_entry(files[reported], folders[reported], outcome));
             } else if (outcome) {
-                print(arguments.json ? outcome->manifest
-                                     : describe_conversion(files[reported], folders[reported].string(), *outcome));
+                print(arguments.json ? outcome->conversion.manifest
+                                     : describe(files[reported], folders[reported], *outcome));
             } else {
                 print_failure(files[reported], outcome.error(), arguments.json);
             }
@@ -101,7 +99,7 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
         parallel_for(files.size(), [&](std::size_t) {
             const std::size_t i = next++;
             Outcome outcome =
-                convert_file(files[i], folders[i], arguments.options, policy, [&](double done) { bar.set(i, done); });
+                convert_file(files[i], folders[i], arguments, policy, [&](double done) { bar.set(i, done); });
             bar.set(i, 1);
             bar.aside([&] {
                 outcomes[i] = std::move(outcome);

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <filesystem>
 
 #include "core/text.hpp"
 
@@ -61,13 +62,34 @@ std::string describe_levels(const Conversion& conversion, bool measured) {
     return text;
 }
 
-std::string describe_collision(const CollisionReport& collision) {
+/// `lead` comes before the name of the physics shape type.
+std::string describe_collision(const CollisionReport& collision, std::string_view lead) {
     if (collision.hulls == 0) return "  no collision\n";
     const std::string hulls = concat(counted(collision.hulls, "hull"), ", ", grouped(collision.vertices), " vertices");
     return concat(
         "  collision ", collision.policy == "authored" ? "from the file: " : "",
         collision.triangles == 0 ? hulls : concat(counted(collision.triangles, "triangle"), ", or if dynamic ", hulls),
-        "; set the physics shape type to ", collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
+        "; ", lead, collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
+}
+
+std::string describe_result(std::string_view heading, const Conversion& conversion, std::string_view shape_lead) {
+    const Rendition& first = conversion.renditions.front();
+    const std::string warnings = describe_findings("warning", conversion.warnings);
+    if (conversion.parts == 0) return concat(heading, first.file, "\n", warnings);
+
+    const bool to_viewer = first.kind == "sl-mesh";
+    const auto count_of = [&](std::string_view kind, std::string_view noun) {
+        return concat(", ", counted(std::ranges::count(conversion.renditions, kind, &Rendition::kind), noun));
+    };
+    const glm::dvec3& scale = conversion.scale;
+    const LandImpact& impact = conversion.land_impact;
+    return concat(heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ",
+                  counted(conversion.faces, "face"),
+                  to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
+                  rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
+                  describe_levels(conversion, to_viewer), describe_collision(conversion.collision, shape_lead),
+                  "  land impact ", impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
+                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n", warnings);
 }
 
 /// "referenceExtent" as "reference extent".
@@ -124,24 +146,53 @@ std::string describe_verdict(std::string_view file, const Verdict& verdict) {
 }
 
 std::string describe_conversion(std::string_view file, std::string_view folder, const Conversion& conversion) {
-    const std::string heading = concat(printable(file), " -> ", printable(folder), "\n  ");
-    const Rendition& first = conversion.renditions.front();
-    const std::string warnings = describe_findings("warning", conversion.warnings);
-    if (conversion.parts == 0) return concat(heading, first.file, "\n", warnings);
+    return describe_result(concat(printable(file), " -> ", printable(folder), "\n  "), conversion,
+                           "set the physics shape type to ");
+}
 
-    const bool to_viewer = first.kind == "sl-mesh";
-    const auto count_of = [&](std::string_view kind, std::string_view noun) {
-        return concat(", ", counted(std::ranges::count(conversion.renditions, kind, &Rendition::kind), noun));
+std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
+                            const Findings& warnings) {
+    const JsonDocument document = parse_json(summary).value();
+    const JsonView json = document.root;
+    const auto count = [](JsonView value, std::string_view noun) {
+        return counted(value.whole_number().value_or(0), noun);
     };
-    const glm::dvec3& scale = conversion.scale;
-    const LandImpact& impact = conversion.land_impact;
-    return concat(heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ",
-                  counted(conversion.faces, "face"),
-                  to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
-                  rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
-                  describe_levels(conversion, to_viewer), describe_collision(conversion.collision), "  land impact ",
-                  impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
-                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n", warnings);
+    const auto if_any = [&](std::string_view key, std::string_view noun) {
+        return json[key].whole_number() > 0U ? concat(", ", count(json[key], noun)) : "";
+    };
+    const auto source = [](JsonView reading, std::string_view option) {
+        const auto from = reading["from"].text();
+        return from == "file"     ? " (declared)"
+               : from == "option" ? concat(" (", option, ")")
+                                  : concat(" (assumed; see ", option, ")");
+    };
+    const std::vector<JsonView> size = json["size"].items();
+    std::string text =
+        concat(printable(file), " -> ", printable(glb), "\n  ", on_one_line(json["format"]), ", unit ",
+               on_one_line(json["unit"]["metres"]), " m", source(json["unit"], "--unit"), ", ",
+               on_one_line(json["up"]["axis"]), " up", source(json["up"], "--up"), "\n  ", on_one_line(size.at(0)),
+               " m wide, ", on_one_line(size.at(1)), " m tall, ", on_one_line(size.at(2)), " m deep\n  ",
+               count(json["triangles"], "triangle"), ", ", count(json["materials"], "material"), ", ",
+               count(json["images"], "image"), if_any("lowerLevels", "lower level"),
+               if_any("collisionProxies", "collision shape"), if_any("animations", "animation"), ", ",
+               json["rig"].is_object() ? concat("a rig of ", count(json["rig"]["joints"], "joint")) : "no rig", "\n");
+    if (!json["sideFiles"].items().empty()) text += concat("  also read: ", on_one_line(json["sideFiles"]), "\n");
+    return text + describe_findings("warning", warnings);
+}
+
+std::string describe_exhibit(std::string_view file, std::string_view archive, const Conversion& conversion,
+                             const std::optional<glm::dvec3>& position) {
+    const std::string place = position ? concat(", at ", two_decimals(position->x), ", ", two_decimals(position->y),
+                                                ", ", two_decimals(position->z))
+                                       : "";
+    return describe_result(concat(printable(file), " -> ", printable(archive), place, "\n  "), conversion,
+                           "its physics shape type is ");
+}
+
+std::string describe_loading(std::string_view archive, bool is_region) {
+    const std::string path = printable(std::filesystem::absolute(archive).lexically_normal().string());
+    return concat("At OpenSimulator's console: ", is_region ? "load oar --merge " : "load iar FIRST LAST / PASSWORD ",
+                  path.contains(' ') ? concat("\"", path, "\"") : path, "\n");
 }
 
 std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion) {

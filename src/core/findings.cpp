@@ -97,6 +97,26 @@ std::string_view to_string(Code code) {
         case Code::thin_triangle_shape: return "thin_triangle_shape";
         case Code::prim_adjusted: return "prim_adjusted";
         case Code::conversion_failed: return "conversion_failed";
+        case Code::import_failed: return "import_failed";
+        case Code::side_file_missing: return "side_file_missing";
+        case Code::malformed_archive: return "malformed_archive";
+        case Code::archive_too_large: return "archive_too_large";
+        case Code::object_not_found: return "object_not_found";
+        case Code::texture_missing: return "texture_missing";
+        case Code::image_recoded: return "image_recoded";
+        case Code::image_reduced: return "image_reduced";
+        case Code::geometry_decoded: return "geometry_decoded";
+        case Code::instances_expanded: return "instances_expanded";
+        case Code::extension_removed: return "extension_removed";
+        case Code::influences_trimmed: return "influences_trimmed";
+        case Code::bounds_corrected: return "bounds_corrected";
+        case Code::file_repaired: return "file_repaired";
+        case Code::content_dropped: return "content_dropped";
+        case Code::material_approximated: return "material_approximated";
+        case Code::size_doubtful: return "size_doubtful";
+        case Code::declaration_overridden: return "declaration_overridden";
+        case Code::rig_kept: return "rig_kept";
+        case Code::licence_notice: return "licence_notice";
     }
     return "unknown";
 }
@@ -147,6 +167,21 @@ Json json_of(const Verdict& verdict) {
 
 std::string to_json(const Verdict& verdict) {
     return json_of(verdict).pretty();
+}
+
+Findings read_findings(JsonView list) {
+    Findings findings;
+    for (const JsonView& json : list.items()) {
+        const auto text = [&](std::string_view key) { return std::string(json[key].text().value_or("")); };
+        const auto value = [&](std::string_view key) {
+            return json[key].number() ? Figure(*json[key].number()) : json[key].text() ? Figure(text(key)) : Figure();
+        };
+        int code = 0;
+        while (static_cast<Code>(code) != last_code && to_string(static_cast<Code>(code)) != text("code")) ++code;
+        findings.push_back(
+            {static_cast<Code>(code), text("message"), text("where"), value("found"), value("limit"), text("remedy")});
+    }
+    return findings;
 }
 
 }  // namespace meshsmith

@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.hpp"
+#include "core/json_view.hpp"
 #include "meshsmith/finding.hpp"
 
 namespace meshsmith {
+
+inline constexpr Code last_code = Code::licence_notice;
 
 /// Adds a finding. A hostile file can hold millions of faults, so past 100 of one code the rest
 /// are only counted, in a single `more_findings` entry.
@@ -24,5 +26,8 @@ void report(Findings& findings, Finding finding);
 
 [[nodiscard]] Json json_of(const Findings& findings);
 [[nodiscard]] Json json_of(const Verdict& verdict);
+
+/// What `json_of` wrote in this same release.
+[[nodiscard]] Findings read_findings(JsonView list);
 
 }  // namespace meshsmith

@@ -1,5 +1,7 @@
 #include "gate/gate.hpp"
 
+#include <algorithm>
+
 #include "collision/derive.hpp"
 #include "core/bytes.hpp"
 #include "core/findings.hpp"
@@ -28,35 +30,16 @@ std::string_view describe_unknown(ByteView file) {
     return "The file is not a GLB, nor a viewer's mesh, material or texture.";
 }
 
-}  // namespace
+constexpr std::string_view import_advice = "Run `meshsmith import` on the file, which mends this. Or: ";
 
-std::string_view to_string(Format format) {
-    constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
-    return names.at(static_cast<std::size_t>(format));
+void advise_import(Findings& refusals) {
+    constexpr std::array mended{Code::external_uri,      Code::extension_not_allowed, Code::draco_compression,
+                                Code::unsupported_image, Code::image_too_large,       Code::outside_declared_bounds};
+    for (Finding& refusal : refusals)
+        if (std::ranges::contains(mended, refusal.code)) refusal.remedy.insert(0, import_advice);
 }
 
-std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
-    if (bytes <= policy.max_file_bytes) return std::nullopt;
-    return Finding{.code = Code::file_too_large,
-                   .message = concat("The file is ", counted(bytes, "byte"), "; the limit is ",
-                                     grouped(policy.max_file_bytes), "."),
-                   .found = figure(bytes),
-                   .limit = figure(policy.max_file_bytes),
-                   .remedy = "Make the images smaller or save them as JPEG, or split the model into several files."};
-}
-
-Result<Format> identify(ByteView file, const Policy& policy) {
-    if (auto too_large = check_file_size(file.size(), policy)) return refused(std::move(*too_large));
-    if (gltf::is_glb(file)) return Format::glb;
-    if (image::media_type(file) == image::j2c_type) return Format::j2c_texture;
-    if (slmaterial::is_material_asset(file)) return Format::sl_material;
-    if (slmesh::is_mesh_asset(file)) return Format::sl_mesh;
-    return refused({.code = Code::unknown_format,
-                    .message = std::string(describe_unknown(file)),
-                    .remedy = "Export the model as glTF 2.0 Binary (.glb)."});
-}
-
-std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
+std::optional<Glb> read_and_check(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
     auto document = gltf::read_document(
         file, {.bytes = policy.max_json_bytes, .depth = policy.max_json_depth, .list_length = policy.max_list_length},
         verdict);
@@ -85,6 +68,44 @@ std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy
     report_loose_bounds(glb.model, verdict.warnings);
     report_clamped_scale(glb.model, options, verdict.warnings);
     if (verdict.accepted()) glb.plan = surface::plan_materials(glb.model, options, verdict.warnings);
+    return glb;
+}
+
+}  // namespace
+
+std::string_view to_string(Format format) {
+    constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
+    return names.at(static_cast<std::size_t>(format));
+}
+
+std::string without_import_advice(std::string_view remedy) {
+    return std::string(remedy.substr(remedy.starts_with(import_advice) ? import_advice.size() : 0));
+}
+
+std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
+    if (bytes <= policy.max_file_bytes) return std::nullopt;
+    return Finding{.code = Code::file_too_large,
+                   .message = concat("The file is ", counted(bytes, "byte"), "; the limit is ",
+                                     grouped(policy.max_file_bytes), "."),
+                   .found = figure(bytes),
+                   .limit = figure(policy.max_file_bytes),
+                   .remedy = "Make the images smaller or save them as JPEG, or split the model into several files."};
+}
+
+Result<Format> identify(ByteView file, const Policy& policy) {
+    if (auto too_large = check_file_size(file.size(), policy)) return refused(std::move(*too_large));
+    if (gltf::is_glb(file)) return Format::glb;
+    if (image::media_type(file) == image::j2c_type) return Format::j2c_texture;
+    if (slmaterial::is_material_asset(file)) return Format::sl_material;
+    if (slmesh::is_mesh_asset(file)) return Format::sl_mesh;
+    return refused({.code = Code::unknown_format,
+                    .message = std::string(describe_unknown(file)),
+                    .remedy = "Export the model as glTF 2.0 Binary (.glb), or make one with `meshsmith import`."});
+}
+
+std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
+    std::optional<Glb> glb = read_and_check(file, options, policy, verdict);
+    advise_import(verdict.refusals);
     return glb;
 }
 

@@ -16,6 +16,9 @@ enum class Format { glb, sl_mesh, sl_material, j2c_texture };
 
 [[nodiscard]] std::string_view to_string(Format format);
 
+/// A remedy of the gate's, without the sentence that points to `meshsmith import`.
+[[nodiscard]] std::string without_import_advice(std::string_view remedy);
+
 /// Nothing if a file of this size is acceptable. A caller can ask before it reads the file.
 [[nodiscard]] std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy);
 

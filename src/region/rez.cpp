@@ -134,7 +134,7 @@ scene::Answer<scene::Library::Lease> make_prim(Context& context, const net::Requ
     const Result<Conversion> conversion = scene::convert_unit_prim(*want.shape, map->body.bytes, library.policy());
     const auto paid = pay_for(context, request, scene::Clock::now() - began);
     if (!conversion) return refusal(conversion.error());
-    const scene::Library::Lease lease = library.lease(want, *conversion);
+    scene::Library::Lease lease = library.lease(want, *conversion);
     return paid.transform([&] { return lease; });
 }
 

@@ -1,3 +1,3 @@
 meshsmith_module(worker
-    SOURCES child.cpp job.cpp worker.cpp
+    SOURCES job.cpp worker.cpp
     USES net protocol store)

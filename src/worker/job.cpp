@@ -1,10 +1,6 @@
 #include "worker/job.hpp"
 
-#include <csignal>
-
-#include <fcntl.h>
 #include <glm/gtc/quaternion.hpp>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -15,6 +11,7 @@
 #include "gate/options.hpp"
 #include "protocol/bundle.hpp"
 #include "protocol/object.hpp"
+#include "store/child.hpp"
 #include "store/descriptor.hpp"
 
 namespace meshsmith::worker {
@@ -87,13 +84,7 @@ Result<Bytes> convert_job(ByteView job) {
 
 void run_as_child() {
     constexpr int failed = 3;
-    // It goes with its worker, leaves no core of a creator's file, and is the kernel's first choice when memory runs
-    // out.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    const rlimit none{0, 0};
-    setrlimit(RLIMIT_CORE, &none);
-    std::ignore = store::Descriptor(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)).write_all(bytes_of("1000"));
-
+    store::become_expendable();
     // A region's simulation on the same machine must not wait for a core.
     setpriority(PRIO_PROCESS, 0, 10);
 

@@ -18,6 +18,9 @@
 namespace meshsmith::worker {
 namespace {
 
+using store::ChildLimits;
+using store::ChildOutcome;
+using store::Ending;
 using namespace std::chrono_literals;
 using net::Level;
 using std::chrono::milliseconds;

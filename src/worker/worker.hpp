@@ -3,7 +3,7 @@
 #include <expected>
 #include <memory>
 
-#include "worker/child.hpp"
+#include "store/child.hpp"
 #include "worker/job.hpp"
 
 namespace meshsmith::worker {
@@ -13,7 +13,7 @@ struct Settings {
     std::string credential;
     unsigned slots = 2;  ///< Jobs at once. Each may use every core.
     std::string listen;  ///< For /healthz and /metrics. Empty serves neither.
-    ChildLimits limits;
+    store::ChildLimits limits;
 
     /// This names the running program even after an upgrade has replaced its file, so both have one generator.
     std::vector<std::string> child{"/proc/self/exe", std::string(child_command)};

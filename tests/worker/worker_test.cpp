@@ -9,7 +9,7 @@ class Worker : public GridTest {
 protected:
     Worker() : GridTest({.lease_length = 2000}) {}
 
-    void start_with(const std::string& script, const worker::ChildLimits& limits = {}) {
+    void start_with(const std::string& script, const store::ChildLimits& limits = {}) {
         site.start_worker({.slots = 1, .limits = limits, .child = {"/bin/sh", "-c", script}});
     }
 

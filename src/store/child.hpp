@@ -6,7 +6,7 @@
 
 #include "meshsmith/bytes.hpp"
 
-namespace meshsmith::worker {
+namespace meshsmith::store {
 
 struct ChildLimits {
     std::uint64_t memory_bytes = std::uint64_t{4}
@@ -27,4 +27,8 @@ struct ChildOutcome {
 [[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
                                      const std::function<bool()>& is_cancelled);
 
-}  // namespace meshsmith::worker
+/// For such a program to call first. It then goes with its parent, leaves no core of a creator's file, and is the
+/// kernel's first choice when memory runs out.
+void become_expendable();
+
+}  // namespace meshsmith::store

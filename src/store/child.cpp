@@ -1,4 +1,4 @@
-#include "worker/child.hpp"
+#include "store/child.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,16 +9,17 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "store/descriptor.hpp"
 
-namespace meshsmith::worker {
+namespace meshsmith::store {
 namespace {
-
-using store::Descriptor;
 
 std::uint64_t resident_bytes(pid_t process) {
     std::uint64_t size = 0;
@@ -41,7 +42,7 @@ int spawn(pid_t& child, std::vector<std::string>& words, const std::array<int, 3
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; const int number : {STDIN_FILENO, STDOUT_FILENO, 3})
         posix_spawn_file_actions_adddup2(&actions, descriptors[i++], number);
-    // In a group of its own, so that Ctrl-C reaches only the worker, which then gives the job back.
+    // In a group of its own, so that Ctrl-C reaches only its parent: a worker then gives the job back.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t unblocked;
@@ -95,4 +96,11 @@ ChildOutcome run_child(std::vector<std::string> words, ByteView input, const Chi
     return {.ending = Ending::exited, .number = WEXITSTATUS(status), .output = out.read_all().value_or(Bytes{})};
 }
 
-}  // namespace meshsmith::worker
+void become_expendable() {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit none{0, 0};
+    setrlimit(RLIMIT_CORE, &none);
+    std::ignore = Descriptor(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)).write_all(bytes_of("1000"));
+}
+
+}  // namespace meshsmith::store

@@ -1,0 +1,2 @@
+add_subdirectory(reader)
+add_subdirectory(writer)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "import/format.hpp"
+#include "meshsmith/convert.hpp"
+
+/// Converting a file that may have to be imported first.
+namespace meshsmith::cli {
+
+/// A GLB that the gate refuses does not: it is repaired only when the user asks for that.
+[[nodiscard]] bool needs_import(import::Format format);
+
+/// Its summary, with its warnings.
+[[nodiscard]] Json report_of(const import::Imported& imported);
+
+[[nodiscard]] bool is_imported_glb(ByteView file);
+
+struct Converted {
+    Conversion conversion;  ///< Its warnings and its manifest's include the import's.
+    std::optional<import::Imported> imported;
+};
+
+/// A failure of the machine is returned too, so that a batch can go on.
+[[nodiscard]] std::expected<Converted, Failure> convert_input(const std::string& file, const Arguments& arguments,
+                                                              const Policy& policy, const Progress& progress);
+
+/// For each file, its name without folder or ending, numbered where names clash in any letter case.
+[[nodiscard]] std::vector<std::string> distinct_names(const std::vector<std::string>& files);
+
+}  // namespace meshsmith::cli

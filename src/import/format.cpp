@@ -1,0 +1,121 @@
+#include "import/format.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <ranges>
+
+#include <zlib.h>
+
+#include "core/bytes.hpp"
+#include "core/text.hpp"
+#include "formats/gltf/container.hpp"
+
+namespace meshsmith::import {
+namespace {
+
+/// Enough to get past any comment, or to a VRM's extensions.
+constexpr std::size_t bytes_looked_at = 1 << 20;
+
+/// UTF-16 is narrowed to its low bytes, which is enough to find a keyword.
+std::string as_text(ByteView start) {
+    const std::string_view text = text_of(start);
+    if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"))
+        return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    std::string narrow;
+    for (std::size_t at = text.starts_with("\xff") ? 2 : 3; at < text.size(); at += 2) narrow += text[at];
+    return narrow;
+}
+
+Bytes inflated_start(ByteView start) {
+    Bytes out(4096);
+    z_stream stream{};
+    if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) return {};
+    stream.next_in = const_cast<std::uint8_t*>(start.data());
+    stream.avail_in = static_cast<uInt>(start.size());
+    stream.next_out = out.data();
+    stream.avail_out = static_cast<uInt>(out.size());
+    inflate(&stream, Z_SYNC_FLUSH);
+    out.resize(stream.total_out);
+    inflateEnd(&stream);
+    return out;
+}
+
+bool is_daz_json(std::string_view text) {
+    return text.substr(0, 4096).contains("\"file_version\"") && text.substr(0, 4096).contains("\"asset_info\"");
+}
+
+/// Its header may say anything, even "solid", so only its length tells. Some writers add a few bytes.
+bool is_binary_stl(ByteView start, std::uint64_t size) {
+    constexpr std::uint64_t header = 84;
+    if (start.size() < header) return false;
+    const std::uint64_t length = header + std::uint64_t{50} * load<std::uint32_t>(&start[80]);
+    return length > header && size >= length && size - length < 256;
+}
+
+bool has_vertex_line(std::string_view text) {
+    constexpr std::string_view blank = " \t";
+    for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) < text.size();
+         at = text.find_first_of("\r\n", at)) {
+        const std::size_t number = text.find_first_not_of(blank, at + 1);
+        if (text[at] == 'v' && number > at + 1 && number < text.size() &&
+            std::string_view("+-.0123456789").contains(text[number]))
+            return true;
+    }
+    return false;
+}
+
+bool is_vrm(ByteView start) {
+    const std::string_view json = text_of(start.subspan(std::min<std::size_t>(20, start.size())));
+    const std::size_t list = json.find("\"extensionsUsed\"");
+    const std::string_view used = list == std::string_view::npos ? "" : json.substr(list, json.find(']', list) - list);
+    return used.contains("\"VRM\"") || used.contains("\"VRMC_vrm\"");
+}
+
+}  // namespace
+
+std::string_view to_string(Format format) {
+    constexpr std::array<std::string_view, 10> names{"unknown", "glb", "vrm", "gltf",    "fbx",
+                                                     "obj",     "dae", "stl", "archive", "duf"};
+    return names.at(static_cast<std::size_t>(format));
+}
+
+store::FileResult<Format> identify(const std::filesystem::path& file) {
+    std::error_code cause;
+    if (std::filesystem::is_other(file, cause)) return Format::unknown;
+    const std::uint64_t size = std::filesystem::file_size(file, cause);
+    if (cause) return std::unexpected(store::file_error("read", file, cause));
+    std::ifstream stream(file, std::ios::binary);
+    std::string start(std::min<std::uint64_t>(size, bytes_looked_at), '\0');
+    if (!stream.read(start.data(), std::ssize(start)))
+        return std::unexpected(store::file_error("read", file, {errno, std::generic_category()}));
+    const Format format = identify(bytes_of(start), size);
+    // A binary STL of the wrong length has only its name to go by, and its reader can say what is wrong.
+    const bool is_named_stl = lower_case(file.extension().string()) == ".stl";
+    return format == Format::unknown && is_named_stl && start.contains('\0') && size >= 84 ? Format::stl : format;
+}
+
+Format identify(ByteView start, std::uint64_t size) {
+    if (gltf::is_glb(start)) return is_vrm(start) ? Format::vrm : Format::glb;
+    if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
+    if (is_binary_stl(start, size)) return Format::stl;
+    if (text_of(start).starts_with("\x1f\x8b"))
+        return is_daz_json(as_text(inflated_start(start))) ? Format::duf : Format::archive;
+
+    const std::string whole = as_text(start);
+    const std::string_view text =
+        std::string_view(whole).substr(std::min(whole.find_first_not_of(" \t\r\n"), whole.size()));
+    if (text.substr(0, 4096).contains('\0')) return Format::unknown;
+    if (text.starts_with('<')) return text.contains("<COLLADA") ? Format::dae : Format::unknown;
+    if (is_daz_json(text)) return Format::duf;
+    // A viewer's material in notation starts so too, but quotes its keys singly. Keys come in any order.
+    const auto has_key = [&](std::string_view key) { return text.contains(concat("\"", key, "\"")); };
+    if (text.starts_with('{') && !text.substr(0, 64).contains('\''))
+        return std::ranges::any_of(std::array{"asset", "accessors", "buffers", "images", "meshes"}, has_key)
+                   ? Format::gltf
+                   : Format::unknown;
+    if (text.starts_with("; FBX") || text.contains("FBXHeaderExtension:")) return Format::fbx;
+    if (lower_case(text.substr(0, 5)) == "solid") return Format::stl;
+    return has_vertex_line(text) ? Format::obj : Format::unknown;
+}
+
+}  // namespace meshsmith::import

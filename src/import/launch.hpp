@@ -1,0 +1,16 @@
+#pragma once
+
+#include "import/request.hpp"
+#include "store/child.hpp"
+
+namespace meshsmith::import {
+
+/// `meshsmith-importer`, beside the program that is running, or else where it was built.
+[[nodiscard]] std::filesystem::path importer_path();
+
+/// Runs an importer on the request. If it crashes or passes a limit, that is a refusal. If it cannot be started,
+/// this throws.
+[[nodiscard]] Result<Imported> run_importer(const Request& request, const store::ChildLimits& limits,
+                                            std::vector<std::string> command = {importer_path()});
+
+}  // namespace meshsmith::import

@@ -1,0 +1,54 @@
+#include "import/request.hpp"
+
+#include "core/bytes.hpp"
+#include "core/findings.hpp"
+#include "protocol/bundle.hpp"
+
+namespace meshsmith::import {
+
+Bytes write_request(const Request& request) {
+    const Choices& choices = request.choices;
+    const Json head = Json::object({{"unit", choices.unit ? Json(*choices.unit) : Json()},
+                                    {"zUp", choices.up ? Json(*choices.up == Up::z) : Json()},
+                                    {"objects", Json::array_of(choices.objects)},
+                                    {"policy", to_json(request.policy)},
+                                    {"listsOnly", request.lists_only}});
+    // A path need not be UTF-8, so it cannot go in the JSON.
+    std::vector<ByteView> paths{bytes_of(request.file.native())};
+    for (const std::filesystem::path& folder : choices.texture_folders) paths.push_back(bytes_of(folder.native()));
+    return protocol::write_bundle(head, paths);
+}
+
+Request read_request(ByteView bytes) {
+    const protocol::Bundle bundle = protocol::read_bundle(bytes).value();
+    const JsonView head = bundle.head.root;
+    Request request{.file = text_of(bundle.files.at(0)),
+                    .choices = {.unit = head["unit"].number(),
+                                .up = head["zUp"].boolean().transform([](bool is_z) { return is_z ? Up::z : Up::y; })},
+                    .policy = parse_policy(head["policy"].text().value()).value(),
+                    .lists_only = head["listsOnly"].boolean().value()};
+    for (const ByteView folder : std::span(bundle.files).subspan(1))
+        request.choices.texture_folders.emplace_back(text_of(folder));
+    for (const JsonView& object : head["objects"].items()) request.choices.objects.emplace_back(object.text().value());
+    return request;
+}
+
+Bytes write_outcome(const Result<Imported>& outcome) {
+    if (!outcome) return protocol::write_bundle(json_of(outcome.error()), {});
+    return protocol::write_bundle(Json::object({{"warnings", json_of(outcome->warnings)}}),
+                                  std::array{bytes_of(outcome->summary), ByteView(outcome->glb)});
+}
+
+std::optional<Result<Imported>> read_outcome(ByteView bytes) {
+    const std::optional<protocol::Bundle> bundle = protocol::read_bundle(bytes);
+    if (!bundle) return std::nullopt;
+    Verdict verdict{.refusals = read_findings(bundle->head.root["refusals"]),
+                    .warnings = read_findings(bundle->head.root["warnings"])};
+    if (!verdict.accepted()) return Result<Imported>(std::unexpect, std::move(verdict));
+    if (bundle->files.size() != 2) return std::nullopt;
+    return Imported{.glb = {std::from_range, bundle->files[1]},
+                    .summary = std::string(text_of(bundle->files[0])),
+                    .warnings = std::move(verdict.warnings)};
+}
+
+}  // namespace meshsmith::import

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/json_view.hpp"
+#include "meshsmith/policy.hpp"
+
+namespace meshsmith::import {
+
+enum class Up { y, z };
+
+/// What the user says of a model. Given, a unit or an axis wins over the file's own.
+struct Choices {
+    std::optional<double> unit;  ///< In metres.
+    std::optional<Up> up;
+    std::vector<std::filesystem::path> texture_folders;
+    std::vector<std::string> objects;  ///< Of an archive, by name, id or number. With none, all.
+};
+
+struct Request {
+    std::filesystem::path file;
+    Choices choices;
+    Policy policy;
+    bool lists_only = false;  ///< An archive is described, and no GLB is made.
+};
+
+struct Imported {
+    Bytes glb;
+    std::string summary;  ///< JSON, without the warnings: see docs/import.md.
+    Findings warnings;
+};
+
+// Between the command and its importer.
+[[nodiscard]] Bytes write_request(const Request& request);
+[[nodiscard]] Request read_request(ByteView bytes);
+[[nodiscard]] Bytes write_outcome(const Result<Imported>& outcome);
+/// Nothing if it is not one.
+[[nodiscard]] std::optional<Result<Imported>> read_outcome(ByteView bytes);
+
+}  // namespace meshsmith::import

@@ -1,0 +1,150 @@
+#include <sys/stat.h>
+
+#include "import/fixtures.hpp"
+#include "importer/sources/images.hpp"
+#include "importer/sources/side_files.hpp"
+
+namespace meshsmith::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using import::decode_image;
+using import::SideFiles;
+
+/// Each file holds its own path, so the content says which was chosen.
+void write_files(const Scratch& scratch, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) scratch.write(name, bytes_of(name));
+}
+
+std::string found(SideFiles& sides, std::string_view reference) {
+    const auto file = sides.find(reference);
+    return file ? std::string(text_of(file->bytes)) : file.error();
+}
+
+TEST(SideFiles, FindsFilesAsPeopleShipThem) {
+    const Scratch scratch;
+    write_files(scratch, {"a/wood.png", "b/wood.png", "wood.png", "a/iron.png", "textures/iron.png", "a/skin.png",
+                          "chair.fbm/skin.png", "x/y/Red Oak.PNG", "a%20b.png", "a b.png", "caf\xc3\xa9.png",
+                          "\xc4pfel.png", "ne\xcc\x81.png", "brick.tga", "data.png"});
+    SideFiles sides(scratch.path("chair.fbx"), {});
+    for (const auto& [reference, expected] :
+         std::vector<std::pair<std::string, std::string>>{{".\\b\\wood.png", "b/wood.png"},
+                                                          {"C:\\Users\\me\\B\\WOOD.png", "b/wood.png"},
+                                                          {"/home/me/wood.png", "wood.png"},
+                                                          {"D:iron.png", "textures/iron.png"},
+                                                          {"../gone/skin.png", "chair.fbm/skin.png"},
+                                                          {"file:///C:/art/red%20oak.png", "x/y/Red Oak.PNG"},
+                                                          {"\"red oak.png\"", "x/y/Red Oak.PNG"},
+                                                          {"a%20b.png", "a%20b.png"},
+                                                          {"CAF\xc9.png", "caf\xc3\xa9.png"},
+                                                          {"\xc3\xa4pfel.png", "\xc4pfel.png"},
+                                                          {"n\xc3\xa9.png", "ne\xcc\x81.png"},
+                                                          {"brick.dds", "brick.tga"},
+                                                          {"data.bin", "it was not found"},
+                                                          {"a", "it was not found"},
+                                                          {"", "it was not found"}})
+        EXPECT_EQ(found(sides, reference), expected) << reference;
+    EXPECT_EQ(std::ranges::count(sides.used(), "b/wood.png"), 1);
+    EXPECT_EQ(sides.beside("WOOD.PNG").value().path, "wood.png");
+    EXPECT_FALSE(sides.beside("iron.png"));
+}
+
+TEST(SideFiles, ReadsOnlyRegularFilesUnderItsFolders) {
+    const Scratch scratch;
+    // The second folder's name starts with the first's, which a comparison of text would let through.
+    write_files(scratch, {"model/own.png", "model-maps/x.png"});
+    fs::create_symlink("../model-maps/x.png", scratch.path("model/link.png"));
+    fs::create_symlink("own.png", scratch.path("model/alias.png"));
+    fs::create_directory_symlink("../model-maps", scratch.path("model/maps"));
+    ASSERT_EQ(mkfifo(scratch.path("model/pipe.png").c_str(), 0600), 0);
+
+    SideFiles sides(scratch.path("model/chair.obj"), {});
+    for (const std::string& reference :
+         std::vector<std::string>{"../model-maps/x.png", "link.png", "maps/x.png", scratch.path("model-maps/x.png")})
+        EXPECT_THAT(found(sides, reference), HasSubstr("--textures DIR")) << reference;
+    EXPECT_EQ(found(sides, "pipe.png"), "it was not found");
+    EXPECT_FALSE(sides.beside("link.png"));
+    EXPECT_EQ(found(sides, "alias.png"), "model/own.png");
+
+    SideFiles allowed(scratch.path("model/chair.obj"), {scratch.path("model-maps")});
+    EXPECT_EQ(found(allowed, "../model-maps/x.png"), "model-maps/x.png");
+}
+
+TEST(SideFiles, ABareNameIsInTheCurrentFolder) {
+    const Scratch scratch;
+    write_files(scratch, {"textures/x.png"});
+    const fs::path before = fs::current_path();
+    fs::current_path(scratch.path());
+    SideFiles sides("chair.obj", {});
+    fs::current_path(before);
+    EXPECT_EQ(found(sides, "x.png"), "textures/x.png");
+}
+
+constexpr Texel red{255, 0, 0, 255};
+constexpr Texel green{0, 255, 0, 255};
+constexpr Texel blue{0, 0, 255, 255};
+constexpr Texel white{255, 255, 255, 255};
+
+/// Two pixels by two. One with a palette has red and blue in it.
+Bytes tga(std::uint8_t type, std::uint8_t bits, std::uint8_t descriptor, const Bytes& pixels) {
+    Bytes file{0, 0, type, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, bits, descriptor};
+    if (type % 8 == 1) {
+        file[1] = 1;
+        file[5] = 2;
+        file[7] = 24;
+        append(file, Bytes{0, 0, 255, 255, 0, 0});
+    }
+    append(file, pixels);
+    return file;
+}
+
+/// Two pixels wide.
+Bytes bmp(int height, int bits, int compression, const std::vector<int>& table, const Bytes& pixels) {
+    Bytes file{'B', 'M'};
+    const int entries = static_cast<int>(table.size());
+    for (const int word : {0, 0, 54 + 4 * entries, 40, 2, height, bits << 16 | 1, compression, 0, 0, 0, entries, 0})
+        append_little(file, word);
+    append(file, bytes_of(table));
+    append(file, pixels);
+    return file;
+}
+
+TEST(ImportedImages, DecodeAndAreRefusedWhenCutShort) {
+    const Bytes four{0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255};
+    const std::vector<int> palette{0xff0000, 0x0000ff};
+    const std::vector<std::pair<Bytes, std::vector<Texel>>> cases{
+        {tga(2, 24, 0x20, four), {red, green, blue, white}},
+        {tga(2, 24, 0x00, four), {blue, white, red, green}},
+        {tga(2, 24, 0x30, four), {green, red, white, blue}},
+        {tga(2, 24, 0x10, four), {white, blue, green, red}},
+        {tga(2, 16, 0x20, {0, 0x7c, 0xe0, 3, 0x1f, 0, 0xff, 0xff}), {red, green, blue, white}},
+        {tga(9, 8, 0x20, {0x82, 1, 0, 0}), {blue, blue, blue, red}},
+        {tga(11, 8, 0, {0x83, 255}), std::vector(4, white)},
+        {tga(10, 32, 8, {0x83, 0, 0, 255, 0}), std::vector(4, red)},
+        {tga(10, 32, 0, {0x83, 0, 0, 255, 9}), std::vector(4, Texel{255, 0, 0, 9})},
+        {bmp(2, 24, 0, {}, {0, 0, 255, 0, 255, 0, 0, 0, 255, 0, 0, 255, 255, 255}), {blue, white, red, green}},
+        {bmp(-2, 1, 0, palette, {0x40, 0, 0, 0, 0xc0}), {red, blue, blue, blue}},
+        {bmp(1, 16, 3, {0xf800, 0x7e0, 0x1f}, {0, 0xf8, 0xe0, 7}), {red, green}},
+        {bmp(1, 32, 0, {}, {0, 0, 255, 0, 255, 0, 0, 0}), {red, blue}},
+        {bmp(2, 8, 1, palette, {2, 1, 0, 0, 0, 2, 1, 0, 1, 1}), {red, blue, blue, blue}},
+        {bmp(1, 4, 2, palette, {2, 0x10}), {blue, red}},
+        {{82, 73, 70, 70, 32, 0,  0,  0,   87, 69,  66, 80,  86,  80, 56, 76,  19,  0,   0, 0,
+          47, 1,  0,  0,  16, 15, 16, 251, 63, 255, 15, 252, 143, 10, 21, 136, 232, 127, 0, 0},
+         {red, {0, 0, 255, 128}}}};
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        const auto& [file, texels] = cases[i];
+        EXPECT_EQ(decode_image(file).value_or(Picture{}).texels, texels) << "case " << i;
+        for (std::size_t size = 0; size < file.size(); ++size)
+            EXPECT_FALSE(decode_image(Bytes(file.data(), file.data() + size))) << "case " << i << " at " << size;
+    }
+}
+
+TEST(ImportedImages, ErrorsSayWhy) {
+    EXPECT_THAT(decode_image(tga(1, 8, 0, {0, 1, 2, 0})).error(), HasSubstr("palette"));
+    EXPECT_THAT(decode_image(bmp(20'000, 24, 0, {}, {})).error(), HasSubstr("16,384"));
+    EXPECT_THAT(decode_image(bytes_of("8BPS and layers")).error(), HasSubstr("PSD"));
+    EXPECT_EQ(import::image_format(bytes_of("Nothing but some words of text.")), "");
+}
+
+}  // namespace
+}  // namespace meshsmith::testing
