@@ -81,6 +81,11 @@ Result<Source> fbx_source(ByteView file, Findings& warnings) {
         report(warnings, {.code = Code::content_dropped,
                           .message = concat("NURBS and patches were left out: ", listed(curved), "."),
                           .remedy = "If they matter, turn them into polygons."});
+    // Of a damaged file, assimp says where the fault is.
+    if (std::optional<FbxRecord> records = read_fbx_records(source.content, is_binary)) {
+        source.models = fbx_models(*records);
+        if (auto parted = with_instances_parted(std::move(*records))) source.content = std::move(*parted);
+    }
     return source;
 }
 

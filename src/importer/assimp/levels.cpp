@@ -92,6 +92,20 @@ void name_lod_groups(Tree& tree, Findings& warnings) {
     remove_unneeded(tree, emptied);
 }
 
+void report_hidden(const Tree& tree, Findings& warnings) {
+    const NamingRules rules = Policy().naming;
+    std::vector<std::string> names;
+    for (const Node& node : tree)
+        if (node.is_hidden && !node.pieces.empty() && !is_proxy(node) && !gltf::parse_lod_name(node.name, rules).number)
+            names.push_back(in_quotes(node.name));
+    if (names.empty()) return;
+    report(warnings, {.code = Code::content_dropped,
+                      .message = concat(listed(names), names.size() == 1 ? " is" : " are",
+                                        " hidden in the file, but will be drawn."),
+                      .found = figure(names.size()),
+                      .remedy = "Delete what should not be seen, or export only what is visible."});
+}
+
 std::string without_suffix(std::string_view name) {
     const std::string lower = lower_case(name);
     for (const std::string_view suffix : {"_lod0", "_lod1", "_lod2", "_lod3", "_phys"})

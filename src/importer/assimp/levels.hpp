@@ -8,6 +8,9 @@ namespace meshsmith::import {
 /// Each child of an FBX LOD group becomes one mesh, `GROUP_LOD0` for the first.
 void name_lod_groups(Tree& tree, Findings& warnings);
 
+/// glTF cannot hide a node. Levels and proxies are hidden as a matter of course, so only others are warned of.
+void report_hidden(const Tree& tree, Findings& warnings);
+
 /// Without `_LOD0` to `_LOD3` or `_PHYS`, in any letter case.
 [[nodiscard]] std::string without_suffix(std::string_view name);
 

@@ -42,8 +42,10 @@ Result<Source> source_of(ByteView file, Format format, SideFiles& sides, Finding
 Result<std::shared_ptr<const aiScene>> parse(const Source& source, Format format) {
     const auto importer = std::make_shared<Assimp::Importer>();
     const std::string name = concat("model.", to_string(format));
+    std::string materials;
+    for (const std::string& library : source.libraries) materials += library;
     importer->SetIOHandler(
-        new Shelf({{name, bytes_of(source.content)}, {std::string(material_library), bytes_of(source.materials)}}));
+        new Shelf({{name, bytes_of(source.content)}, {std::string(material_library), bytes_of(materials)}}));
     importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
     importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, true);
     importer->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -121,6 +123,11 @@ Result<Loaded> load_scene(ByteView file, Format format, const Choices& choices, 
     if (!scene) return std::unexpected(scene.error());
     source->content = std::string();
     report_dropped(**scene, warnings);
+    if (format == Format::fbx && source->models.empty())
+        report(warnings, {.code = Code::content_dropped,
+                          .message = "The file is damaged, so hidden objects, scale compensation and the materials of "
+                                     "instances were not looked for.",
+                          .remedy = "Export it again."});
 
     Declarations& declared = source->declared;
     glm::dmat3 axes = axes_with_up(declared.up);

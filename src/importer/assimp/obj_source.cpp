@@ -235,12 +235,19 @@ std::vector<std::string> library_names(std::string_view line) {
     return names;
 }
 
-std::string read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings) {
+std::string library_text(ByteView file) {
+    const std::string text = plain_text(file);
+    std::string tidy;
+    for (std::string_view rest = text; !rest.empty();) tidy += concat(trimmed(take_line(rest)), "\n");
+    return tidy;
+}
+
+std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings) {
     std::vector<std::string> names;
     for (const std::string_view line : obj.libraries) names.append_range(library_names(line));
     // A model and its library are often renamed together.
     const std::string namesake = concat(sides.model().stem().string(), ".mtl");
-    std::string text;
+    std::vector<std::string> texts;
     for (const std::string& name : names) {
         auto file = sides.find(name);
         if (auto other = file || names.size() > 1 ? std::nullopt : sides.beside(namesake)) {
@@ -251,7 +258,7 @@ std::string read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings)
             file = std::move(*other);
         }
         if (file) {
-            text += plain_text(file->bytes);
+            texts.push_back(library_text(file->bytes));
             continue;
         }
         report(warnings, {.code = Code::side_file_missing,
@@ -261,10 +268,8 @@ std::string read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings)
                           .remedy = "Put it beside the model."});
     }
     if (names.empty() && !obj.faces.back().material.empty())
-        if (const auto file = sides.beside(namesake)) text = plain_text(file->bytes);
-    std::string tidy;
-    for (std::string_view rest = text; !rest.empty();) tidy += concat(trimmed(take_line(rest)), "\n");
-    return tidy;
+        if (const auto file = sides.beside(namesake)) texts.push_back(library_text(file->bytes));
+    return texts;
 }
 
 /// A comment, or a stale path, may end in a backslash too.
@@ -298,7 +303,7 @@ Result<Source> obj_source(ByteView file, SideFiles& sides, Findings& warnings) {
                           .remedy = "If they matter, turn them into polygons."});
     add_missing_normals(*obj);
     Source source{.content = concat("mtllib ", material_library),
-                  .materials = read_libraries(*obj, sides, warnings),
+                  .libraries = read_libraries(*obj, sides, warnings),
                   .declared = {.program = std::string(trimmed(obj->header))}};
     write_vertices(*obj, source.content);
     write_faces(*obj, source);

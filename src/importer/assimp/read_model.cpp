@@ -20,7 +20,8 @@ struct Model {
 };
 
 /// A level shares the model's materials, by name. Only one with others brings its own.
-std::vector<AddedMaterial> level_materials(Model& model, const aiScene& level, SideFiles& sides, Findings& warnings) {
+std::vector<AddedMaterial> level_materials(Model& model, const Loaded& file, SideFiles& sides, Findings& warnings) {
+    const aiScene& level = *file.scene;
     const aiScene& main = *model.files.front().scene;
     std::map<std::string, AddedMaterial> known;
     for (const aiMesh* mesh : std::span(main.mMeshes, main.mNumMeshes))
@@ -30,7 +31,8 @@ std::vector<AddedMaterial> level_materials(Model& model, const aiScene& level, S
     for (const aiMesh* mesh : std::span(level.mMeshes, level.mNumMeshes)) {
         const unsigned index = mesh->mMaterialIndex;
         const auto same = known.size() == 1 ? known.begin() : known.find(level.mMaterials[index]->GetName().C_Str());
-        if (same == known.end() && own.empty()) own = add_materials(model.draft, level, model.format, sides, warnings);
+        if (same == known.end() && own.empty())
+            own = add_materials(model.draft, level, model.format, file.source.libraries, sides, warnings);
         materials.at(index) = same == known.end() ? own.at(index) : same->second;
     }
     return materials;
@@ -66,7 +68,7 @@ Result<void> add_side_files(Model& model, const Choices& choices, SideFiles& sid
         if (!loaded) return std::unexpected(loaded.error());
         for (Finding& warning : own) report(warnings, std::move(warning));
         const auto materials =
-            is_level ? level_materials(model, *loaded->scene, sides, warnings) : std::vector<AddedMaterial>();
+            is_level ? level_materials(model, *loaded, sides, warnings) : std::vector<AddedMaterial>();
         Tree side = tree_of(*loaded, model.format, materials, stem);
         add_side_objects(model.tree, objects, side, suffix, name, warnings);
         model.files.push_back(std::move(*loaded));
@@ -81,9 +83,10 @@ Result<ReadModel> read_model(ByteView file, Format format, const Choices& choice
     const Result<Loaded> loaded = load_scene(file, format, choices, sides, warnings);
     if (!loaded) return std::unexpected(loaded.error());
     Model model{.format = format, .files = {*loaded}};
-    model.materials = add_materials(model.draft, *loaded->scene, format, sides, warnings);
+    model.materials = add_materials(model.draft, *loaded->scene, format, loaded->source.libraries, sides, warnings);
     model.tree = tree_of(*loaded, format, model.materials, sides.model().stem().string());
     name_lod_groups(model.tree, warnings);
+    report_hidden(model.tree, warnings);
     if (const auto added = add_side_files(model, choices, sides, warnings); !added)
         return std::unexpected(added.error());
     settle_skins(model.tree, warnings);

@@ -5,6 +5,7 @@
 
 #include <glm/mat4x4.hpp>
 
+#include "importer/assimp/fbx_models.hpp"
 #include "importer/assimp/read_model.hpp"
 
 /// Each format's file is checked and put in a form that assimp reads rightly, and what assimp would lose is noted.
@@ -12,11 +13,12 @@ namespace meshsmith::import {
 
 struct Source {
     std::string content;
-    std::string materials;  ///< All of an OBJ's libraries, which it calls `material_library`.
+    std::vector<std::string> libraries;  ///< An OBJ's, in UTF-8. Its content calls them all `material_library`.
     Declarations declared;
     std::map<std::string, std::string> names;       ///< The author's, by the name that assimp will give a node.
     std::map<std::string, glm::dmat4> bind_shapes;  ///< By the name that assimp will give a mesh.
     std::set<std::string> lod_groups;
+    FbxModels models;  ///< Empty for other formats, and for a damaged FBX.
 };
 
 inline constexpr std::string_view material_library = "materials.mtl";

@@ -18,11 +18,86 @@ glm::dmat4 affine(const aiMatrix4x4& matrix) {
     return result;
 }
 
+/// What an FBX node hands down to its children, in the file's unit and axes.
+struct Heritage {
+    glm::dmat4 world{1};
+    glm::dmat4 plain_world{1};  ///< As assimp has it.
+    glm::dmat3 stretch{1};      ///< What is left of `world` without the rotations.
+    glm::dvec3 own_scale{1};
+    bool is_visible = true;
+};
+
+glm::dmat3 scaling(const glm::dvec3& scale) {
+    return {scale.x, 0, 0, 0, scale.y, 0, 0, 0, scale.z};
+}
+
+/// Moves `heritage` on from a parent to `model`, and returns the matrix that puts it where FBX has it.
+glm::dmat4 inherit(Heritage& heritage, const FbxModel& model, const glm::dmat4& plain) {
+    glm::dmat4 local = plain;
+    const glm::dmat3 scale = scaling(model.scale);
+    // What is scaled to nothing has no rotation to find, and no scale to undo.
+    if (std::isnormal(glm::determinant(heritage.stretch * scale))) {
+        const glm::dmat3 rotation = glm::dmat3(plain) * glm::inverse(scale);
+        if (model.inheritance != Inheritance::plain) {
+            glm::dmat3 taken = heritage.stretch;
+            if (model.inheritance == Inheritance::not_parents) taken *= scaling(1.0 / heritage.own_scale);
+            glm::dmat4 own(glm::inverse(heritage.stretch) * rotation * taken * scale);
+            own[3] = plain[3];
+            if (!nearly_equal(plain, own, 1e-6)) local = own;
+        }
+        heritage.stretch = glm::inverse(rotation) * heritage.stretch * glm::dmat3(local);
+    } else {
+        heritage.stretch = glm::dmat3(0);
+    }
+    heritage.world *= local;
+    heritage.plain_world *= plain;
+    heritage.own_scale = model.scale;
+    heritage.is_visible = model.is_visible && (heritage.is_visible || !model.inherits_visibility);
+    return local;
+}
+
+/// assimp binds a skin where it believes the mesh to be.
+void rebind(Piece& piece, const Heritage& heritage, const glm::dmat4& geometric) {
+    const glm::dmat4 believed = heritage.plain_world * geometric;
+    if (heritage.world == heritage.plain_world || !std::isnormal(glm::determinant(believed))) return;
+    for (Joint& joint : piece.joints) joint.from_mesh *= glm::inverse(believed) * heritage.world * geometric;
+}
+
+/// Finds the model of each of assimp's nodes, taken depth first, since names need not be unique.
+class ModelWalk {
+public:
+    explicit ModelWalk(const FbxModels& models) : models_(&models) {
+        if (!models.empty()) enter(models.at(0));
+    }
+
+    const FbxModel* next(const aiNode& node) {
+        // The steps of a transform have no metadata.
+        while (node.mMetaData != nullptr && !pending_.empty()) {
+            const FbxModel& model = models_->at(pending_.back());
+            pending_.pop_back();
+            // assimp leaves out some models, such as effectors, with all that is under them.
+            if (model.name != node.mName.C_Str() && model.name.size() < AI_MAXLEN) continue;
+            enter(model);
+            return &model;
+        }
+        return nullptr;
+    }
+
+private:
+    void enter(const FbxModel& model) {
+        pending_.insert(pending_.end(), model.children.rbegin(), model.children.rend());
+    }
+
+    const FbxModels* models_;
+    std::vector<std::int64_t> pending_;
+};
+
 struct Visit {
     const aiNode* node = nullptr;
     Index parent = no_index;
     glm::dmat4 steps{1};
     glm::dmat4 geometric{1};
+    Heritage heritage;
 };
 
 std::string name_of(const Source& source, const std::string& key) {
@@ -67,6 +142,7 @@ Tree tree_of(const Loaded& loaded, Format format, std::span<const AddedMaterial>
     const glm::dmat4 from_gltf = glm::inverse(loaded.to_gltf);
     Tree tree;
     std::map<std::string, Index> nodes;
+    ModelWalk models(loaded.source.models);
     for (std::vector<Visit> pending{{scene.mRootNode}}; !pending.empty();) {
         Visit visit = pending.back();
         pending.pop_back();
@@ -75,24 +151,29 @@ Tree tree_of(const Loaded& loaded, Format format, std::span<const AddedMaterial>
         // The root is assimp's own, and holds only its reading of unit and axes.
         const bool is_root = &from == scene.mRootNode;
         const glm::dmat4 transform = is_root ? glm::dmat4(1) : affine(from.mTransformation);
+        const FbxModel* model = is_root ? nullptr : models.next(from);
         if (const std::size_t mark = key.rfind(step_mark); mark != std::string::npos) {
             const std::string step = key.substr(mark + step_mark.size());
             if (!step.starts_with("Geometric")) visit.steps *= transform;
             if (step.starts_with("Geometric") && !step.ends_with("Inverse")) visit.geometric *= transform;
         } else if (!is_root || from.mNumMeshes > 0) {
+            glm::dmat4 local = visit.steps * transform;
+            if (model != nullptr) local = inherit(visit.heritage, *model, local);
             Node node{.name = name_of(loaded.source, key),
                       .parent = visit.parent,
-                      .to_parent = loaded.to_gltf * visit.steps * transform * from_gltf,
-                      .is_lod_group = loaded.source.lod_groups.contains(key)};
+                      .to_parent = loaded.to_gltf * local * from_gltf,
+                      .is_lod_group = loaded.source.lod_groups.contains(key),
+                      .is_hidden = model != nullptr && !(visit.heritage.is_visible && model->is_shown)};
             for (const unsigned index : std::span(from.mMeshes, from.mNumMeshes)) {
                 if (index >= scene.mNumMeshes || !has_triangles(*scene.mMeshes[index])) continue;
                 const aiMesh& mesh = *scene.mMeshes[index];
                 node.pieces.push_back(piece_of(mesh, loaded, visit.geometric));
+                rebind(node.pieces.back(), visit.heritage, visit.geometric);
                 if (mesh.mMaterialIndex < materials.size())
                     node.pieces.back().material = materials[mesh.mMaterialIndex];
             }
             if (node.name.empty() && !node.pieces.empty()) node.name = valid_utf8(default_name);
-            visit = {.parent = static_cast<Index>(tree.size())};
+            visit = {.parent = static_cast<Index>(tree.size()), .heritage = visit.heritage};
             // A mesh may share its name with the joint that moves it.
             if (const auto [known, is_new] = nodes.try_emplace(key, visit.parent);
                 !is_new && !tree[known->second].pieces.empty())

@@ -25,6 +25,7 @@ struct Node {
     glm::dmat4 to_parent{1};  ///< May shear.
     std::vector<Piece> pieces;
     bool is_lod_group = false;
+    bool is_hidden = false;
 };
 
 /// The author's nodes in metres with Y up, parents first. It points into a scene, which must outlive it.

@@ -32,11 +32,10 @@ std::vector<Wearers> wearers_by_material(const aiScene& scene) {
     return all;
 }
 
-Dialect dialect_of(const aiScene& scene, Format format, SideFiles& sides) {
+Dialect dialect_of(const aiScene& scene, Format format, std::span<const std::string> libraries, SideFiles& sides) {
     aiString program;
     if (scene.mMetaData != nullptr) scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, program);
-    return {format, lower_case(program.C_Str()), format == Format::obj ? read_mtl_library(sides) : MtlLibrary{},
-            read_wrapping(sides.model(), format)};
+    return {format, lower_case(program.C_Str()), read_mtl_library(libraries), read_wrapping(sides.model(), format)};
 }
 
 void fit_to_wearers(Description& described, const Wearers& wearers) {
@@ -78,9 +77,9 @@ void report_losses(const std::map<std::string_view, std::vector<std::string>>& n
 
 }  // namespace
 
-std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format, SideFiles& sides,
-                                         Findings& warnings) {
-    const Dialect dialect = dialect_of(scene, format, sides);
+std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format,
+                                         std::span<const std::string> libraries, SideFiles& sides, Findings& warnings) {
+    const Dialect dialect = dialect_of(scene, format, libraries, sides);
     const std::vector<Wearers> wearers = wearers_by_material(scene);
     TextureShelf shelf(draft, scene, sides, warnings);
     std::vector<AddedMaterial> added(scene.mNumMaterials);

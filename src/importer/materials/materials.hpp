@@ -16,8 +16,10 @@ struct AddedMaterial {
 };
 
 /// Adds those of the scene's materials that its meshes use, as PBR, with their images as PNG or JPEG. The result is
-/// by assimp's index. Meshes' UVs are to be written with V flipped, as glTF has it.
+/// by assimp's index. Meshes' UVs are to be written with V flipped, as glTF has it. `libraries` are an
+/// OBJ's MTL files, as assimp was given them.
 [[nodiscard]] std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format,
-                                                       SideFiles& sides, Findings& warnings);
+                                                       std::span<const std::string> libraries, SideFiles& sides,
+                                                       Findings& warnings);
 
 }  // namespace meshsmith::import

@@ -1,11 +1,11 @@
 #include "importer/materials/mtl.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
-#include "core/bytes.hpp"
 #include "core/text.hpp"
-#include "importer/sources/path_names.hpp"
 
 namespace meshsmith::import {
 namespace {
@@ -70,14 +70,13 @@ MtlMap parse_map(std::string_view text) {
 }
 
 void read_into(MtlLibrary& library, std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     const std::string heading = lower_case(text.substr(0, std::min<std::size_t>(text.find('\n'), 80)));
     MtlMaterial* material = nullptr;
     while (!text.empty()) {
         std::string_view line = take_until(text, "\r\n");
         const std::string keyword = lower_case(take_until(line, blanks));
         if (keyword == "newmtl") {
-            material = &library[as_utf8(line)];
+            material = &library[std::string(line)];
             material->heading = heading;
         } else if (material != nullptr && !line.empty()) {
             material->statements[keyword] = line;
@@ -101,12 +100,9 @@ std::optional<MtlMap> MtlMaterial::map(std::initializer_list<std::string_view> k
     return std::nullopt;
 }
 
-MtlLibrary read_mtl_library(SideFiles& sides) {
+MtlLibrary read_mtl_library(std::span<const std::string> texts) {
     MtlLibrary library;
-    // A copy, as finding a file can add to the list.
-    for (const std::string& name : std::vector(sides.used()))
-        if (lower_case(name).ends_with(".mtl"))
-            if (const auto file = sides.find(name)) read_into(library, text_of(file->bytes));
+    for (const std::string& text : texts) read_into(library, text);
     return library;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <span>
+#include <string>
 
-#include "importer/sources/side_files.hpp"
 #include "model/geometry.hpp"
 
 /// What assimp leaves out of an MTL: a map's scale and offset, which statements were made, and who wrote it.
@@ -29,7 +31,7 @@ struct MtlMaterial {
 /// By name, in UTF-8.
 using MtlLibrary = std::map<std::string, MtlMaterial>;
 
-/// From the MTL files that `sides` has given out.
-[[nodiscard]] MtlLibrary read_mtl_library(SideFiles& sides);
+/// From the text of each MTL file, in UTF-8.
+[[nodiscard]] MtlLibrary read_mtl_library(std::span<const std::string> texts);
 
 }  // namespace meshsmith::import

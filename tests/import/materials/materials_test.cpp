@@ -236,5 +236,17 @@ TEST_F(ImportedMaterial, TheCorpusHasItsTextures) {
     }
 }
 
+TEST_F(ImportedMaterial, ImportsAUtf16LibraryAsItDoesUtf8) {
+    const std::string statements = "Kd 0.5 0.2 0.1\nNs 250\nmap_Kd -s 2 3 -o 0.5 0.25 a.png";
+    scratch.write("a.png", png({grey(10), grey(200)}));
+    import_mtl(statements, "# Blender 4.0 MTL File");
+    std::string wide = "\xff\xfe";
+    for (const char letter : concat("# Blender 4.0 MTL File\nnewmtl Oak\n", statements)) wide += {letter, '\0'};
+    scratch.write("m.mtl", bytes_of(wide));
+    EXPECT_EQ(run_import(scratch.path("m.obj")).gltf().root["materials"].copy().compact(),
+              document.root["materials"].copy().compact());
+    EXPECT_TRUE(at("baseColorTexture/extensions/KHR_texture_transform").exists());
+}
+
 }  // namespace
 }  // namespace meshsmith::testing

@@ -18,4 +18,18 @@ std::vector<Element> elements(const Import& result, JsonView gltf, JsonView inde
     return found;
 }
 
+/// Of each node's first primitive.
+inline std::vector<std::string> material_names_by_node(const Import& result) {
+    const JsonDocument gltf = result.gltf();
+    const auto item = [&](std::string_view list, JsonView index) {
+        return gltf.root[list].items().at(index.whole_number().value());
+    };
+    std::vector<std::string> names;
+    for (const JsonView& node : gltf.root["nodes"].items()) {
+        const JsonView primitive = item("meshes", node["mesh"])["primitives"].items().at(0);
+        names.emplace_back(item("materials", primitive["material"])["name"].text().value_or(""));
+    }
+    return names;
+}
+
 }  // namespace meshsmith::testing

@@ -32,10 +32,12 @@ std::vector<Element> attribute(const Import& result, std::string_view name) {
 }
 
 std::string fbx_model(int id, std::string_view name, std::string_view kind,
-                      const std::map<std::string, std::string>& vectors = {}) {
+                      const std::map<std::string, std::string>& properties = {}) {
     std::string text =
         concat("Model: ", id, ", \"Model::", name, "\", \"", kind, "\" {\nVersion: 232\nProperties70: {\n");
-    for (const auto& [key, value] : vectors) text += concat("P: \"", key, R"(", "Vector3D", "", "",)", value, "\n");
+    for (const auto& [key, value] : properties)
+        text +=
+            concat("P: \"", key, "\", \"", value.contains(',') ? "Vector3D" : "Number", R"(", "", "",)", value, "\n");
     return text + "}\n}\n";
 }
 
@@ -46,7 +48,10 @@ std::string fbx(std::string_view objects, const std::vector<std::string>& links,
         "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nGlobalSettings: {\nProperties70: {\n",
         R"(P: "UnitScaleFactor", "double", "Number", "",)", centimetres, "\n", settings,
         "}\n}\nObjects: {\nGeometry: 1, \"Geometry::\", \"Mesh\" {\nVertices: *12 {\na: 0,0,0,1,0,0,0,2,0,0,0,4\n}\n"
-        "PolygonVertexIndex: *12 {\na: 0,2,-2,0,1,-4,0,3,-3,1,2,-4\n}\nLayer: 0 {\n}\n}\n",
+        "PolygonVertexIndex: *12 {\na: 0,2,-2,0,1,-4,0,3,-3,1,2,-4\n}\nLayerElementMaterial: 0 {\n"
+        "MappingInformationType: \"AllSame\"\nReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: "
+        "0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n}\n",
         objects, "}\nConnections: {\n");
     for (const std::string& link : links) text += concat("C: \"OO\",", link, "\n");
     return text + "}\n";
@@ -129,6 +134,122 @@ TEST(ImportModels, FoldsPivotsIntoJointsAndOrdersWeights) {
         elements<std::array<Vec4, 4>>(result, gltf.root, gltf.root["skins"].items().at(0)["inverseBindMatrices"]);
     EXPECT_TRUE(near(binds.at(1)[0], {0, -1, 0}) && near(binds.at(1)[3], {1, 0, 0}));
     EXPECT_EQ(ask_oracle("gltf", {result.glb}).root.copy().compact(), "[[]]");
+}
+
+TEST(ImportModels, GivesEachInstanceItsOwnMaterials) {
+    std::string objects = fbx_model(2, "a", "Mesh") + fbx_model(3, "b", "Mesh") + fbx_model(4, "c", "Mesh");
+    for (const int id : {5, 6}) objects += concat("Material: ", id, ", \"Material::m", id, "\", \"\" {\n}\n");
+    const Import result =
+        imported("a.fbx", fbx(objects, {"2,0", "3,0", "4,0", "1,2", "1,3", "1,4", "5,2", "6,3", "6,4"}));
+    EXPECT_THAT(material_names_by_node(result), ElementsAre("m5", "m6", "m6"));
+    EXPECT_EQ(result.gltf().root["meshes"].items().size(), 2);
+}
+
+struct BinaryRecord {
+    std::string name;
+    std::vector<std::string> values;
+    std::vector<BinaryRecord> children;
+};
+
+template <typename T>
+std::string raw(const std::vector<T>& numbers) {
+    return std::string(text_of(bytes_of(numbers)));
+}
+
+template <typename Offset>
+void append_records(std::string& out, const std::vector<BinaryRecord>& records) {
+    for (const BinaryRecord& record : records) {
+        std::string values;
+        for (const std::string& value : record.values) values += value;
+        const std::size_t start = out.size();
+        out += concat(std::string(3 * sizeof(Offset), '\0'), std::string(1, static_cast<char>(record.name.size())),
+                      record.name, values);
+        if (!record.children.empty()) append_records<Offset>(out, record.children);
+        out.replace(start, 3 * sizeof(Offset),
+                    raw<Offset>({Offset(out.size()), Offset(record.values.size()), Offset(values.size())}));
+    }
+    out.append(3 * sizeof(Offset) + 1, '\0');
+}
+
+TEST(ImportModels, GivesInstancesTheirMaterialsInABinaryFbx) {
+    const auto id = [](std::int64_t value) { return "L" + raw<std::int64_t>({value}); };
+    const auto whole = [](std::int32_t value) { return "I" + raw<std::int32_t>({value}); };
+    const auto text = [](const std::string& value) {
+        return "S" + raw<std::uint32_t>({static_cast<std::uint32_t>(value.size())}) + value;
+    };
+    const auto object = [&](const std::string& kind, int number, const std::string& name) {
+        return BinaryRecord{
+            kind, {id(number), text(name + '\0' + '\1' + kind), text("Mesh")}, {{"Version", {whole(100)}}}};
+    };
+    BinaryRecord shape = object("Geometry", 1, "shape");
+    shape.children = {{"Vertices", {"d" + raw<int>({9, 0, 72}) + raw<double>({0, 0, 0, 100, 0, 0, 0, 100, 0})}},
+                      {"PolygonVertexIndex", {"i" + raw<int>({3, 0, 12, 0, 1, -3})}},
+                      {"LayerElementMaterial",
+                       {whole(0)},
+                       {{"MappingInformationType", {text("AllSame")}},
+                        {"ReferenceInformationType", {text("IndexToDirect")}},
+                        {"Materials", {"i" + raw<int>({1, 0, 4, 0})}}}},
+                      {"Layer",
+                       {whole(0)},
+                       {{"LayerElement", {}, {{"Type", {text("LayerElementMaterial")}}, {"TypedIndex", {whole(0)}}}}}}};
+    BinaryRecord links{"Connections"};
+    for (const auto& [from, to] : {std::pair{2, 0}, {3, 0}, {1, 2}, {1, 3}, {4, 2}, {5, 3}})
+        links.children.push_back({"C", {text("OO"), id(from), id(to)}});
+    // Offsets are twice as wide from 7.5 on.
+    for (const int version : {7400, 7500}) {
+        const std::vector<BinaryRecord> records{{"FBXHeaderExtension", {}, {{"FBXVersion", {whole(version)}}}},
+                                                {"Objects",
+                                                 {},
+                                                 {shape, object("Model", 2, "a"), object("Model", 3, "b"),
+                                                  object("Material", 4, "oak"), object("Material", 5, "ash")}},
+                                                links};
+        std::string file = std::string("Kaydara FBX Binary  \0\x1a\0", 23) + raw<int>({version});
+        (version == 7400 ? append_records<std::uint32_t> : append_records<std::uint64_t>)(file, records);
+        EXPECT_THAT(material_names_by_node(imported("a.fbx", file)), ElementsAre("oak", "ash")) << version;
+    }
+}
+
+TEST(ImportModels, WarnsOfHiddenNodesThatWillBeDrawn) {
+    const std::map<std::string, std::string> hidden{{"Visibility", "0"}};
+    const std::string objects =
+        concat(fbx_model(2, "hut", "Mesh"), fbx_model(3, "hut_PHYS", "Mesh", hidden),
+               fbx_model(4, "hut_LOD1", "Mesh", hidden), fbx_model(5, "group", "Null", hidden),
+               fbx_model(6, "draft", "Mesh"), fbx_model(7, "spare", "Mesh", {{"Show", "0"}}),
+               fbx_model(8, "lamp", "Mesh", {{"Visibility Inheritance", "0"}}), fbx_model(9, "pole", "IKEffector"));
+    const Import result = imported("a.fbx", fbx(objects, {"9,0", "2,0", "3,0", "4,0", "5,0", "6,5", "8,5", "7,0", "1,2",
+                                                          "1,3", "1,4", "1,6", "1,7", "1,8"}));
+    EXPECT_THAT(node_names(result), ElementsAre("hut", "hut_PHYS", "hut_LOD1", "group", "draft", "lamp", "spare"));
+    EXPECT_THAT(result.codes(), Contains("content_dropped"));
+    std::string said = result.text();
+    std::erase_if(said, [](char letter) { return letter == '\\' || letter == '"' || letter == '\''; });
+    EXPECT_THAT(said, HasSubstr("message: draft and spare are hidden"));
+}
+
+TEST(ImportModels, InheritsScaleAsEachFbxNodeAsks) {
+    // The child is at x = 3 in each case. Its X lies along the world's Y, and its Y along -X.
+    const std::map<std::string, Vec2> sizes{{"0", {4, 6}}, {"1", {12, 2}}, {"2", {4, 2}}};
+    for (const auto& [type, size] : sizes) {
+        const std::string objects =
+            concat(fbx_model(2, "same", "Null", {{"Lcl Scaling", "2,2,2"}}),
+                   fbx_model(3, "same", "Null", {{"Lcl Scaling", "3,1,1"}}),
+                   fbx_model(4, "same", "Mesh",
+                             {{"InheritType", type}, {"Lcl Translation", "0.5,0,0"}, {"PreRotation", "0,0,90"}}));
+        const Surface shape = shape_of(imported("a.fbx", fbx(objects, {"2,0", "3,2", "4,3", "1,4"})));
+        EXPECT_TRUE(has_bounds(shape, {0, 3 - size.x, 0}, {8, 3, size.y})) << type;
+    }
+}
+
+TEST(ImportModels, BindsASkinWhereItsCompensatedNodeIs) {
+    const std::string_view identity = "*16 {\na: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n}\n";
+    const std::string objects =
+        concat(fbx_model(2, "root", "Null", {{"Lcl Scaling", "3,3,3"}}),
+               fbx_model(3, "hip", "LimbNode", {{"InheritType", "2"}}),
+               fbx_model(4, "body", "Mesh", {{"InheritType", "2"}}), "Deformer: 5, \"Deformer::\", \"Skin\" {\n}\n",
+               "Deformer: 6, \"SubDeformer::\", \"Cluster\" {\nIndexes: *4 {\na: 0,1,2,3\n}\n",
+               "Weights: *4 {\na: 1,1,1,1\n}\nTransform: ", identity, "TransformLink: ", identity, "}\n");
+    const Import result = imported("a.fbx", fbx(objects, {"2,0", "3,2", "4,2", "1,4", "5,1", "6,5", "3,6"}));
+    EXPECT_THAT(attribute<Vec3>(result, "POSITION"),
+                Contains(::testing::Truly([](Vec3 at) { return near(at, {0, 0, 4}); })));
 }
 
 TEST(ImportModels, NamesLevelsFromAGroupAndFromSideFiles) {
