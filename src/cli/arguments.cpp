@@ -186,6 +186,8 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
         return wrong_usage("--output is empty. Give a folder.", arguments.json);
     if (arguments.command == Command::import_model && arguments.output.empty())
         return wrong_usage("--output is empty. Give the name of a GLB.", arguments.json);
+    if (archive.count("--at") > 0 && lower_case(arguments.output).ends_with(".iar"))
+        return wrong_usage("--at places models in a region, and an IAR is an inventory. Leave it out.", arguments.json);
     if (const Findings faults = check_options(arguments.options); !faults.empty())
         return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);
     return arguments;

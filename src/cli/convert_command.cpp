@@ -37,7 +37,7 @@ void keep_imported_glb(Conversion& conversion, Bytes glb) {
 
 Outcome convert_file(const std::string& file, const fs::path& folder, const Arguments& arguments, const Policy& policy,
                      const Progress& progress) {
-    Outcome outcome = convert_input(file, arguments, policy, progress);
+    Outcome outcome = convert_input(file, arguments, policy, Mendable::is_refused, progress);
     if (!outcome) return outcome;
     Conversion& conversion = outcome->conversion;
     if (outcome->imported) keep_imported_glb(conversion, std::move(outcome->imported->glb));

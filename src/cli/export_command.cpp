@@ -19,7 +19,7 @@ using Outcome = std::expected<Converted, Failure>;
 
 Outcome convert_model(const std::string& file, const Arguments& arguments, const Policy& policy,
                       const Progress& progress) {
-    Outcome outcome = convert_input(file, arguments, policy, progress);
+    Outcome outcome = convert_input(file, arguments, policy, Mendable::is_imported, progress);
     if (!outcome || outcome->conversion.renditions.front().kind == "sl-mesh") return outcome;
     return refused(
         {.code = Code::unknown_format,
@@ -76,7 +76,8 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
 
     const std::vector<std::string> names = distinct_names(files);
     const auto glb_path = [&](std::size_t index) {
-        return output.parent_path() / concat(names[index], ".imported.glb");
+        return output.parent_path() /
+               concat(output.stem().string(), files.size() > 1 ? "-" + names[index] : "", ".imported.glb");
     };
     std::vector<archive::Exhibit> exhibits;
     std::vector<store::OutputFile> written;

@@ -6,6 +6,7 @@
 #include "core/findings.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/container.hpp"
+#include "gate/gate.hpp"
 #include "import/launch.hpp"
 
 namespace meshsmith::cli {
@@ -16,12 +17,16 @@ void add_import_warnings(Findings& warnings, const import::Imported& imported, c
     Findings own = imported.warnings;
     std::erase_if(own, [&](const Finding& warning) {
         if (warning.code == Code::size_doubtful) return options.size.has_value();
-        // The importer's own codes are the last. Another without a place in an archive is the gate's.
+        // The importer's own codes are the last. An earlier one may be the gate's, under other options.
         const bool may_be_gates = warning.code < Code::import_failed;
         return may_be_gates && (warning.code == Code::scale_clamped || warning.code == Code::texture_reduced ||
                                 std::ranges::contains(warnings, warning.message, &Finding::message));
     });
     warnings.insert_range(warnings.begin(), own);
+}
+
+bool can_be_mended(const Finding& refusal) {
+    return refusal.code == Code::file_too_large || gate::without_import_advice(refusal.remedy) != refusal.remedy;
 }
 
 std::expected<Converted, Failure> import_and_convert(const std::string& file, const Arguments& arguments,
@@ -59,7 +64,7 @@ bool is_imported_glb(ByteView file) {
 }
 
 std::expected<Converted, Failure> convert_input(const std::string& file, const Arguments& arguments,
-                                                const Policy& policy, const Progress& progress) try {
+                                                const Policy& policy, Mendable mendable, const Progress& progress) try {
     const auto format = import::identify(file);
     if (!format) return std::unexpected(format.error());
     const import::Choices& choices = arguments.choices;
@@ -67,11 +72,16 @@ std::expected<Converted, Failure> convert_input(const std::string& file, const A
     if (needs_import(*format) || (has_choices && *format == import::Format::glb))
         return import_and_convert(file, arguments, policy, progress);
 
-    const auto input = read_input(file, policy);
-    if (!input) return std::unexpected(input.error());
-    return convert(input->bytes, arguments.options, policy, progress).transform([](Conversion conversion) {
-        return Converted{.conversion = std::move(conversion)};
-    });
+    auto conversion =
+        read_input(file, policy).and_then([&](const store::FileContent& input) -> std::expected<Conversion, Failure> {
+            return convert(input.bytes, arguments.options, policy, progress);
+        });
+    if (conversion) return Converted{.conversion = std::move(*conversion)};
+    const auto* verdict = std::get_if<Verdict>(&conversion.error());
+    if (mendable == Mendable::is_imported && *format == import::Format::glb && verdict &&
+        std::ranges::any_of(verdict->refusals, can_be_mended))
+        return import_and_convert(file, arguments, policy, progress);
+    return std::unexpected(std::move(conversion.error()));
 } catch (const std::bad_alloc&) {
     return std::unexpected(
         store::FileError{.message = concat("Ran out of memory converting ", file, ". Free some, or use --jobs 1.")});

@@ -7,7 +7,7 @@
 /// Converting a file that may have to be imported first.
 namespace meshsmith::cli {
 
-/// A GLB that the gate refuses does not: it is repaired only when the user asks for that.
+/// Whether the gate cannot take the format at all.
 [[nodiscard]] bool needs_import(import::Format format);
 
 /// Its summary, with its warnings.
@@ -20,9 +20,13 @@ struct Converted {
     std::optional<import::Imported> imported;
 };
 
+/// What becomes of a GLB that the gate refuses, for a fault that importing would mend.
+enum class Mendable { is_refused, is_imported };
+
 /// A failure of the machine is returned too, so that a batch can go on.
 [[nodiscard]] std::expected<Converted, Failure> convert_input(const std::string& file, const Arguments& arguments,
-                                                              const Policy& policy, const Progress& progress);
+                                                              const Policy& policy, Mendable mendable,
+                                                              const Progress& progress);
 
 /// For each file, its name without folder or ending, numbered where names clash in any letter case.
 [[nodiscard]] std::vector<std::string> distinct_names(const std::vector<std::string>& files);

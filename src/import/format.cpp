@@ -9,6 +9,7 @@
 #include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/container.hpp"
+#include "gate/gate.hpp"
 
 namespace meshsmith::import {
 namespace {
@@ -49,7 +50,8 @@ bool is_binary_stl(ByteView start, std::uint64_t size) {
     constexpr std::uint64_t header = 84;
     if (start.size() < header) return false;
     const std::uint64_t length = header + std::uint64_t{50} * load<std::uint32_t>(&start[80]);
-    return length > header && size >= length && size - length < 256;
+    if (length == header) return size > header && (size - header) % 50 == 0;
+    return size >= length && size - length < 256;
 }
 
 bool has_vertex_line(std::string_view text) {
@@ -96,10 +98,12 @@ store::FileResult<Format> identify(const std::filesystem::path& file) {
 
 Format identify(ByteView start, std::uint64_t size) {
     if (gltf::is_glb(start)) return is_vrm(start) ? Format::vrm : Format::glb;
+    // A viewer's asset is converted as it is, whatever else its bytes might pass for.
+    if (gate::identify(start, {})) return Format::unknown;
     if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
-    if (is_binary_stl(start, size)) return Format::stl;
-    if (text_of(start).starts_with("\x1f\x8b"))
+    if (text_of(start).starts_with("\x1f\x8b\x08"))
         return is_daz_json(as_text(inflated_start(start))) ? Format::duf : Format::archive;
+    if (is_binary_stl(start, size)) return Format::stl;
 
     const std::string whole = as_text(start);
     const std::string_view text =

@@ -27,6 +27,8 @@ std::unexpected<Verdict> unknown(Format format, ByteView file) {
             return {"The file is a Git LFS pointer, not the model that it stands for.", "Run `git lfs pull`."};
         if (start.starts_with("PK\3\4"))
             return {"The file is a ZIP archive.", "Unpack it, and import the model inside."};
+        if (start.starts_with("archive.xml"))
+            return {"The file is an OAR or IAR that is not compressed.", "Compress it with gzip."};
         return {"The file is not an FBX, OBJ, DAE, STL, glTF, VRM, OAR or IAR, or its start is damaged.",
                 "Export the model in one of those formats. docs/exporting.md has the settings."};
     }();
@@ -86,6 +88,7 @@ Result<Imported> import_file(const Request& request) {
     Origin origin{.format = std::string(to_string(format))};
     Findings warnings;
     Result<Bytes> glb = read_as_glb(request, format, sides, origin, warnings);
+    warnings.append_range(sides.guesses());
     if (!glb) {
         glb.error().warnings.insert_range(glb.error().warnings.begin(), warnings);
         return std::unexpected(std::move(glb.error()));

@@ -76,6 +76,24 @@ void report_doubtful_size(double longest, const Reading& reading, Findings& warn
                                                : concat("If that is wrong, it would be ", listed(others), ".")});
 }
 
+/// Floats hold seven digits, of which a mesh far from its own origin has few to spare.
+void report_lost_precision(JsonView gltf, Findings& warnings) {
+    constexpr double worst_unseen_step = 1e-3;
+    BoxOf<DVec3> bounds;
+    for (const JsonView& accessor : gltf["accessors"].items())
+        for (const char* key : {"min", "max"})
+            if (const std::vector<JsonView> corner = accessor[key].items(); corner.size() == 3)
+                bounds.add(DVec3(corner[0].number().value_or(0), corner[1].number().value_or(0),
+                                 corner[2].number().value_or(0)));
+    const double step = largest(glm::abs(bounds.low)) * std::numeric_limits<float>::epsilon();
+    if (step <= worst_unseen_step * largest(bounds.high - bounds.low)) return;
+    report(warnings, {.code = Code::content_dropped,
+                      .message = concat("The vertices are so far from the origin that they are rounded to about ",
+                                        rounded(step), " m."),
+                      .found = step,
+                      .remedy = "Move the model to the origin, and export it again."});
+}
+
 void report_daz(const std::string& program, Findings& warnings) {
     const std::string name = lower_case(program);
     if (!name.contains("daz studio") && !name.contains("daz 3d") && !name.contains("dazstudio") &&
@@ -112,9 +130,8 @@ DVec3 size_of(const Model& model) {
     return gltf_from_region(DVec3(bounds.high) - DVec3(bounds.low));
 }
 
-Json rig_of(ByteView glb, const Policy& policy) {
-    const JsonDocument document = parse_json(gltf::split_glb(glb).value().json, policy.max_json_depth).value();
-    const std::vector<JsonView> skins = document.root["skins"].items();
+Json rig_of(JsonView gltf) {
+    const std::vector<JsonView> skins = gltf["skins"].items();
     std::set<std::uint64_t> joints;
     for (const JsonView& skin : skins)
         for (const JsonView& joint : skin["joints"].items()) joints.insert(joint.whole_number().value_or(0));
@@ -140,6 +157,9 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
         return std::unexpected(Verdict{.refusals = std::move(verdict.refusals), .warnings = std::move(warnings)});
     }
 
+    const JsonDocument json = parse_json(gltf::split_glb(glb).value().json, request.policy.max_json_depth).value();
+    if (origin.format == "fbx" || origin.format == "dae" || origin.format == "stl")
+        report_lost_precision(json.root, warnings);
     const gltf::Document& document = admitted->document;
     std::array<std::uint64_t, level_count> triangles{};
     std::size_t proxies = 0;
@@ -159,7 +179,7 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
                       {"materials", document.materials.size()},
                       {"images", document.images.size()},
                       {"animations", document.animations},
-                      {"rig", rig_of(glb, request.policy)},
+                      {"rig", rig_of(json.root)},
                       {"sideFiles", Json::array_of(origin.side_files)},
                       {"bytes", glb.size()}});
     return Imported{.glb = std::move(glb), .summary = summary.pretty(), .warnings = std::move(warnings)};

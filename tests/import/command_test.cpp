@@ -79,7 +79,7 @@ TEST_F(ImportCommand, OnlyItsOwnFilesAreReplaced) {
     }
     const Bytes imported = read_bytes(scratch.path("new/out.glb"));
     EXPECT_NEAR(converted(imported).scale.x, 0.4, 1e-5);
-    EXPECT_EQ(read_bytes(scratch.path("new/my wedge.imported.glb")), imported);
+    EXPECT_EQ(read_bytes(scratch.path("new/out.imported.glb")), imported);
     EXPECT_EQ(read_bytes(scratch.path("new/folder/imported.glb")), imported);
 }
 
@@ -109,13 +109,15 @@ TEST_F(ImportCommand, DazGetsItsNoticeAndItsPage) {
     EXPECT_THAT(run_import(wedge).codes(), Not(Contains("licence_notice")));
 }
 
-TEST_F(ImportCommand, ConvertRepairsNoGlbButPointsToImport) {
+TEST_F(ImportCommand, ExportRepairsAGlbAndConvertPointsToImport) {
     GlbBuilder builder;
     builder.add(lopsided_tetrahedron());
     builder.document["extensionsUsed"] = Json::array({"ACME_sparkle"});
     const Exit exit = run_meshsmith({"convert", scratch.write("odd.glb", builder.glb()), "-o", scratch.path("out")});
     EXPECT_EQ(exit.status, 1);
     EXPECT_THAT(exit.out, HasSubstr("meshsmith import"));
+    printed({"export", scratch.path("odd.glb"), "-o", scratch.path("odd.oar")});
+    EXPECT_TRUE(check(read_bytes(scratch.path("odd.imported.glb"))).accepted());
 }
 
 TEST_F(ImportCommand, AnOarHasItsControlFileItsLinksetsAndEachAssetOnce) {

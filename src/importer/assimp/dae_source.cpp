@@ -89,10 +89,12 @@ void mend_counts(pugi::xml_node root, Findings& warnings) {
                            in_quotes(geometry.attribute("name").as_string(geometry.attribute("id").value()))));
     }
     if (mended.empty()) return;
+    const std::size_t count = mended.size();
+    mended.erase(std::ranges::unique(mended).begin(), mended.end());
     report(warnings,
            {.code = Code::file_repaired,
             .message = concat("Counts that disagreed with their data were corrected in ", listed(mended), "."),
-            .found = figure(mended.size())});
+            .found = figure(count)});
 }
 
 void join_polygon_holes(pugi::xml_node polygon, const std::vector<double>& coordinates) {
@@ -184,6 +186,21 @@ std::map<std::string, glm::dmat4> bind_shapes_of(pugi::xml_node root) {
     return shapes;
 }
 
+void drop_external_instances(pugi::xml_node root, Findings& warnings) {
+    std::vector<std::string> urls;
+    for (const pugi::xml_node instance :
+         all(root,
+             "//node/*[starts-with(name(), 'instance_') and not(.//node) and contains(@url, '#') and "
+             "not(starts-with(@url, '#'))]")) {
+        urls.push_back(in_quotes(instance.attribute("url").value()));
+        instance.parent().remove_child(instance);
+    }
+    if (urls.empty()) return;
+    report(warnings, {.code = Code::content_dropped,
+                      .message = concat("What the file takes from other files was left out: ", listed(urls), "."),
+                      .remedy = "Export the whole model as one file, without references."});
+}
+
 void report_dropped(pugi::xml_node root, Findings& warnings) {
     constexpr std::array<std::pair<const char*, const char*>, 2> kinds{
         {{"library_geometries/geometry/*[self::spline or self::brep or self::convex_mesh]", "curves and solids"},
@@ -219,6 +236,7 @@ Result<Source> dae_source(ByteView file, Findings& warnings) {
 
     mend_counts(root, warnings);
     join_all_holes(root);
+    drop_external_instances(root, warnings);
     report_dropped(root, warnings);
     source.names = name_nodes(root);
     name_joints_by_id(root);

@@ -5,6 +5,7 @@
 
 #include "core/findings.hpp"
 #include "core/text.hpp"
+#include "importer/assimp/mtl.hpp"
 #include "importer/assimp/source.hpp"
 #include "model/geometry.hpp"
 
@@ -171,6 +172,22 @@ void add_missing_normals(Obj& obj) {
     }
 }
 
+/// A survey's coordinates leave floats no digits for the model itself. The shift is a round number, so that its
+/// side files take the same.
+void bring_near_origin(Obj& obj, Findings& warnings) {
+    constexpr double farthest_in_sizes = 1000;
+    BoxOf<DVec3> bounds;
+    for (const DVec3& position : obj.positions) bounds.add(position);
+    const double size = largest(bounds.high - bounds.low);
+    if (!(size > 0) || largest(glm::abs(bounds.low)) <= farthest_in_sizes * size) return;
+    const double step = std::pow(10, std::ceil(std::log10(size)) + 1);
+    const DVec3 shift = glm::round((bounds.low + bounds.high) / (2 * step)) * step;
+    for (DVec3& position : obj.positions) position -= shift;
+    report(warnings, {.code = Code::file_repaired,
+                      .message = concat("The model is too far from its origin to keep its detail, so the point ",
+                                        Json::vector(shift + 0.0).compact(), " of the file is now the origin.")});
+}
+
 void write_numbers(std::string& out, std::string_view keyword, const DVec3& numbers) {
     out += keyword;
     for (int i = 0; i < 3; ++i) {
@@ -235,13 +252,6 @@ std::vector<std::string> library_names(std::string_view line) {
     return names;
 }
 
-std::string library_text(ByteView file) {
-    const std::string text = plain_text(file);
-    std::string tidy;
-    for (std::string_view rest = text; !rest.empty();) tidy += concat(trimmed(take_line(rest)), "\n");
-    return tidy;
-}
-
 std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings) {
     std::vector<std::string> names;
     for (const std::string_view line : obj.libraries) names.append_range(library_names(line));
@@ -258,7 +268,7 @@ std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findin
             file = std::move(*other);
         }
         if (file) {
-            texts.push_back(library_text(file->bytes));
+            texts.push_back(tidy_library(*file, warnings));
             continue;
         }
         report(warnings, {.code = Code::side_file_missing,
@@ -268,8 +278,33 @@ std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findin
                           .remedy = "Put it beside the model."});
     }
     if (names.empty() && !obj.faces.back().material.empty())
-        if (const auto file = sides.beside(namesake)) texts.push_back(library_text(file->bytes));
+        if (const auto file = sides.beside(namesake)) texts.push_back(tidy_library(*file, warnings));
     return texts;
+}
+
+/// Takes a name in another letter case for the one that is defined.
+void match_materials(Obj& obj, const std::vector<std::string>& libraries, Findings& warnings) {
+    if (libraries.empty()) return;
+    const std::vector<std::string_view> defined = materials_in(libraries);
+    std::map<std::string_view, std::string_view> meant{{"", ""}};
+    std::vector<std::string> undefined;
+    for (Face& face : obj.faces) {
+        const auto [known, is_new] = meant.try_emplace(face.material, face.material);
+        if (is_new && !std::ranges::contains(defined, face.material)) {
+            const auto alike = std::ranges::find(defined, lower_case(face.material), lower_case);
+            if (alike != defined.end()) {
+                known->second = *alike;
+            } else if (face.material != "None" && face.material != "(null)" && face.material != "default") {
+                undefined.push_back(in_quotes(face.material));
+            }
+        }
+        face.material = known->second;
+    }
+    if (undefined.empty()) return;
+    report(warnings, {.code = Code::material_approximated,
+                      .message = concat("The material library does not define ", listed(undefined),
+                                        ", so those faces are plain."),
+                      .remedy = "Export the OBJ and its MTL again, together."});
 }
 
 /// A comment, or a stale path, may end in a backslash too.
@@ -301,10 +336,12 @@ Result<Source> obj_source(ByteView file, SideFiles& sides, Findings& warnings) {
         report(warnings, {.code = Code::content_dropped,
                           .message = concat("The file's ", kind, " were left out."),
                           .remedy = "If they matter, turn them into polygons."});
+    bring_near_origin(*obj, warnings);
     add_missing_normals(*obj);
     Source source{.content = concat("mtllib ", material_library),
                   .libraries = read_libraries(*obj, sides, warnings),
                   .declared = {.program = std::string(trimmed(obj->header))}};
+    match_materials(*obj, source.libraries, warnings);
     write_vertices(*obj, source.content);
     write_faces(*obj, source);
     return source;

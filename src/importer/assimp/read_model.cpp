@@ -65,7 +65,11 @@ Result<void> add_side_files(Model& model, const Choices& choices, SideFiles& sid
         Findings own;
         Result<Loaded> loaded = load_scene(file->bytes, model.format, choices, sides, own);
         say_where(loaded ? own : loaded.error().refusals, name);
-        if (!loaded) return std::unexpected(loaded.error());
+        if (!loaded) {
+            loaded.error().refusals.front().remedy =
+                concat("Mend ", in_quotes(name), ", or move it away from the model.");
+            return std::unexpected(loaded.error());
+        }
         for (Finding& warning : own) report(warnings, std::move(warning));
         const auto materials =
             is_level ? level_materials(model, *loaded, sides, warnings) : std::vector<AddedMaterial>();

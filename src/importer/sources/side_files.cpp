@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/findings.hpp"
 #include "core/text.hpp"
 #include "importer/sources/path_names.hpp"
 #include "store/files.hpp"
@@ -109,6 +110,21 @@ const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& s
     return best;
 }
 
+void SideFiles::note_if_guessed(std::string_view reference, const std::vector<std::string>& steps, const Listed& file) {
+    if (file.steps.size() == 1) return;
+    const std::string& folder = file.steps[file.steps.size() - 2];
+    const bool is_usual_place = file.steps.size() == 2 && (folder == "textures" || folder.ends_with(".fbm"));
+    const bool is_as_named =
+        steps.size() > 1 ? steps[steps.size() - 2] == folder : files_by_name_->count(steps.back()) == 1;
+    if (is_usual_place || is_as_named) return;
+    const std::string found = as_utf8((file.path.parent_path().filename() / file.path.filename()).string());
+    report(guesses_, {.code = Code::file_repaired,
+                      .message = concat(in_quotes(as_utf8(reference)), " was not found, so ", in_quotes(found),
+                                        " takes its place."),
+                      .found = as_utf8(reference),
+                      .remedy = "If that is not the same file, put the right one where the model looks for it."});
+}
+
 std::expected<SideFile, std::string> SideFiles::read(const fs::path& path) {
     const fs::path real = resolved(path);
     const auto file = store::read_file(real, largest_file);
@@ -132,8 +148,13 @@ std::expected<SideFile, std::string> SideFiles::find(std::string_view reference)
             is_outside = true;
         }
     }
-    for (const std::string& reading : readings)
-        if (const Listed* file = best_match(folded_steps(reading))) return read(file->path);
+    for (const std::string& reading : readings) {
+        const std::vector<std::string> steps = folded_steps(reading);
+        const Listed* file = best_match(steps);
+        if (file == nullptr) continue;
+        note_if_guessed(reference, steps, *file);
+        return read(file->path);
+    }
     if (is_outside) return std::unexpected(std::string(outside_the_folders));
     return find_in_another_format(reference);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "meshsmith/bytes.hpp"
+#include "meshsmith/finding.hpp"
 
 namespace meshsmith::import {
 
@@ -39,6 +40,8 @@ public:
     [[nodiscard]] const std::filesystem::path& model() const { return model_; }
     /// Each that has been given out, once.
     [[nodiscard]] const std::vector<std::string>& used() const { return used_; }
+    /// A warning for each reference that was answered with a namesake from another folder, which may be another's.
+    [[nodiscard]] const Findings& guesses() const { return guesses_; }
 
 private:
     struct Listed {
@@ -48,12 +51,14 @@ private:
 
     [[nodiscard]] bool may_read(const std::filesystem::path& path) const;
     [[nodiscard]] const Listed* best_match(const std::vector<std::string>& steps);
+    void note_if_guessed(std::string_view reference, const std::vector<std::string>& steps, const Listed& file);
     [[nodiscard]] std::expected<SideFile, std::string> read(const std::filesystem::path& path);
 
     std::filesystem::path model_;
     std::vector<std::filesystem::path> folders_;  ///< The model's, then the named ones, with links resolved.
     std::optional<std::multimap<std::string, Listed>> files_by_name_;
     std::vector<std::string> used_;
+    Findings guesses_;
 };
 
 }  // namespace meshsmith::import
