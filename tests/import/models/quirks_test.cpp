@@ -40,8 +40,8 @@ TEST_F(ImportQuirks, ASurveysCoordinatesKeepTheirDetailOrSayWhatWasLost) {
 
 TEST_F(ImportQuirks, ALibrarysColoursAreReadAsTheyWereMeant) {
     // Half, in sRGB, is 0.214.
-    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 0.5\n")), Vec3(0.214)), 0.002);
-    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 255 127.5 0\n")), Vec3(1, 0.214, 0)), 0.002);
+    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 0.5\n")), Vec3(0.214F)), 0.002);
+    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 255 127.5 0\n")), Vec3(1, 0.214F, 0)), 0.002);
     EXPECT_LT(glm::distance(colour_of(with_library("newmtl Wood\nKd 0 1 0\n")), Vec3(0, 1, 0)), 0.002);
 }
 
