@@ -23,7 +23,10 @@ target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store 
     libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg Qhull::qhull_r rapidcheck)
 # Test code is long and runs once, so optimising it would cost more time than it saves.
 target_compile_options(meshsmith_tests PRIVATE -O0)
-set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1
+    SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(meshsmith_tests PRIVATE ../cmake/precompiled.hpp)
+target_compile_definitions(meshsmith_tests PRIVATE MESHSMITH_FOR_TESTS)
 set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
 add_dependencies(meshsmith_tests meshsmith)

@@ -43,6 +43,7 @@ Outcome convert_file(const std::string& file, const fs::path& folder, const Argu
     if (outcome->imported) keep_imported_glb(conversion, std::move(outcome->imported->glb));
 
     std::vector<store::NamedBytes> files;
+    files.reserve(conversion.renditions.size());
     for (const Rendition& rendition : conversion.renditions)
         files.push_back({.name = rendition.file, .bytes = rendition.bytes});
     if (const auto written = store::write_output_folder(folder, files, conversion.manifest, file); !written)
