@@ -7,7 +7,7 @@ namespace {
 
 /// A use of a texture, or nothing if it has no source.
 struct Opened {
-    const Source* source = nullptr;
+    const SourceImage* source = nullptr;
     Map placement;
 
     explicit operator bool() const { return source != nullptr; }
@@ -79,7 +79,7 @@ void add_relief(Material& to, Description& from, TextureShelf& shelf) {
     if (normal && bump && normal.source != bump.source)
         from.losses.emplace_back("the bump map is left out, as there is a normal map");
     const Opened& relief = normal ? normal : bump;
-    const Source& source = *relief.source;
+    const SourceImage& source = *relief.source;
     if (normal ? !source.traits.is_grey : source.traits.is_bluish) {
         to.map(Slot::normal) = relief.placed(shelf.store(source));
         return;

@@ -51,19 +51,19 @@ int wrap_code(Wrap wrap) {
 
 }  // namespace
 
-Picture Source::picture() const {
+Picture SourceImage::picture() const {
     return decode_image(file).value();
 }
 
-std::expected<const Source*, std::string> TextureShelf::admit(SideFile file) {
+std::expected<const SourceImage*, std::string> TextureShelf::admit(SideFile file) {
     const std::string hash = sha256(file.bytes);
     if (const auto known = by_hash_.find(hash); known != by_hash_.end()) return &known->second;
-    return decode_image(file.bytes).transform([&](const Picture& picture) -> const Source* {
+    return decode_image(file.bytes).transform([&](const Picture& picture) -> const SourceImage* {
         return &(by_hash_[hash] = {hash, last_step(file.path.string()), std::move(file.bytes), traits_of(picture)});
     });
 }
 
-const Source* TextureShelf::open(const std::string& reference, const std::string& where) {
+const SourceImage* TextureShelf::open(const std::string& reference, const std::string& where) {
     const auto [entry, is_new] = by_reference_.try_emplace(reference);
     if (!is_new) return entry->second;
 
@@ -123,7 +123,7 @@ Index TextureShelf::add_image(ByteView file, const std::string& name) {
     return entry->second = static_cast<Index>(draft_.json["images"].push(std::move(json)));
 }
 
-StoredImage TextureShelf::store(const Source& source) {
+StoredImage TextureShelf::store(const SourceImage& source) {
     if (const auto known = stored_.find(source.hash); known != stored_.end()) return known->second;
     const std::string format = image_format(source.file);
     if (format == "PNG" || format == "JPEG")

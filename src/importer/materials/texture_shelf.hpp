@@ -14,7 +14,7 @@ struct aiScene;  // NOLINT(readability-identifier-naming)
 namespace meshsmith::import {
 
 /// An image that is known to decode. It is kept as a file, since a model's pictures together may not fit in memory.
-struct Source {
+struct SourceImage {
     std::string hash;
     std::string name;
     Bytes file;
@@ -38,10 +38,10 @@ public:
     void take_stock(JsonView document);
 
     /// Embedded or beside the model. Null, with a warning the first time, if it cannot be had.
-    [[nodiscard]] const Source* open(const std::string& reference, const std::string& where);
+    [[nodiscard]] const SourceImage* open(const std::string& reference, const std::string& where);
 
     /// A PNG or a JPEG as it is, and any other as a PNG.
-    [[nodiscard]] StoredImage store(const Source& source);
+    [[nodiscard]] StoredImage store(const SourceImage& source);
     /// A picture made from sources. `make` is called only if `recipe` is new.
     [[nodiscard]] StoredImage store(const std::string& recipe, const std::string& name,
                                     const std::function<Picture()>& make);
@@ -50,15 +50,15 @@ public:
     [[nodiscard]] Index texture_for(const Map& map);
 
 private:
-    [[nodiscard]] std::expected<const Source*, std::string> admit(SideFile file);
+    [[nodiscard]] std::expected<const SourceImage*, std::string> admit(SideFile file);
     [[nodiscard]] Index add_image(ByteView file, const std::string& name);
 
     gltf::Draft& draft_;
     const aiScene& scene_;
     SideFiles& sides_;
     Findings& warnings_;
-    std::map<std::string, const Source*> by_reference_;
-    std::map<std::string, Source> by_hash_;
+    std::map<std::string, const SourceImage*> by_reference_;
+    std::map<std::string, SourceImage> by_hash_;
     std::map<std::string, StoredImage> stored_;  ///< By a source's hash or a recipe.
     std::map<std::string, Index> images_;        ///< By the hash of what is in the draft.
     std::map<std::array<Wrap, 2>, Index> samplers_;
