@@ -11,8 +11,15 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
 add_library(meshsmith_headers INTERFACE)
-target_include_directories(meshsmith_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(meshsmith_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(meshsmith_headers INTERFACE cxx_std_23)
+
+# Sharing one parse of the common headers saves about a fifth of the modules' build. A unity build has no need of it.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_UNITY_BUILD)
+    file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+    add_library(meshsmith_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+    target_precompile_headers(meshsmith_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp)
+endif()
 
 # One static library for the current folder.
 #   USES       modules of this project, which must be declared already: that keeps dependencies one-way
@@ -21,6 +28,9 @@ function(meshsmith_module name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
     add_library(meshsmith_${name} STATIC ${arg_SOURCES})
     target_link_libraries(meshsmith_${name} PUBLIC meshsmith_headers PRIVATE ${arg_LIBRARIES})
+    if(TARGET meshsmith_precompiled)
+        target_precompile_headers(meshsmith_${name} REUSE_FROM meshsmith_precompiled)
+    endif()
     foreach(used IN LISTS arg_USES)
         if(NOT TARGET meshsmith_${used})
             message(FATAL_ERROR "${name} may not use ${used}: see the order in the top CMakeLists.txt")

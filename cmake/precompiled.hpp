@@ -1,4 +1,4 @@
-// What most files include. It is parsed once for the linter and for the tests, whose time goes mostly on headers.
+// What most files include. It is parsed once each for the modules, the tests and the linter.
 #pragma once
 
 #include <algorithm>

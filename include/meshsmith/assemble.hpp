@@ -35,4 +35,9 @@ struct Assembly {
 [[nodiscard]] Result<Assembly> assemble_glb(std::span<const MeshPrim> prims, const FindAsset& find,
                                             const Policy& policy = {});
 
+/// The same, but where every prim's mesh is rigged the GLB is skinned, as they are worn together:
+/// on one skeleton with all their overrides, and without regard to their poses.
+[[nodiscard]] Result<Assembly> assemble_worn_glb(std::span<const MeshPrim> prims, const FindAsset& find,
+                                                 const Policy& policy = {});
+
 }  // namespace meshsmith

@@ -62,7 +62,7 @@ struct Conversion {
     glm::dvec3 scale{1};  ///< Of the prim that wraps each part.
     std::size_t parts = 0;
     std::size_t faces = 0;
-    std::vector<FaceLook> looks;  ///< From a GLB, for each face. Part n has faces 8n to 8n + 7.
+    std::vector<FaceLook> looks;  ///< From a GLB, for each face. Part n has 8n to 8n + 7; any it lacks are blank.
     PerLevel<LevelReport> levels{};
     LandImpact land_impact;  ///< At `scale`.
     CollisionReport collision;

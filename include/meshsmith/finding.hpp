@@ -95,6 +95,32 @@ enum class Code {
     thin_triangle_shape,
     prim_adjusted,
 
+    // Refusals of a rig
+    invalid_skin,
+    too_many_influences,
+    unknown_joint,
+    joint_misplaced,
+    joint_conflict,
+    rig_mirrored,
+    too_many_joints,
+    not_humanoid,
+    unmapped_joint,
+    invalid_joint_map,
+
+    // Its warnings
+    rig_unproven,
+    unnormalised_weights,
+    unweighted_vertices,
+    animation_flawed,
+    pose_differs,
+    joints_overridden,
+    rig_split,
+    joints_folded,
+    joints_inferred,
+    weights_trimmed,
+    rig_rescaled,
+    rig_reposed,
+
     // A worker's refusal
     conversion_failed,
 

@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace meshsmith {
 
@@ -17,6 +20,20 @@ enum class Collision {
 
 [[nodiscard]] std::string_view to_string(Collision collision);
 [[nodiscard]] std::optional<Collision> parse_collision(std::string_view name);
+
+/// What to do with a rigged model. One without a skin is the same in every mode.
+enum class Rig {
+    check,             ///< It must have Bento's joint names, at Bento's positions.
+    keep_proportions,  ///< Bento's names at any positions, which become overrides.
+    retarget,          ///< Any humanoid, mapped to Bento and posed as a T.
+    rest_pose,         ///< "static": the pose that the file stores, as an ordinary mesh.
+};
+
+[[nodiscard]] std::string_view to_string(Rig rig);
+[[nodiscard]] std::optional<Rig> parse_rig(std::string_view name);
+
+/// Pairs of a joint's name in the file and the Bento joint that it is.
+using JointMap = std::vector<std::pair<std::string, std::string>>;
 
 /// The creator's choices. With the file's bytes, they decide every byte of the result.
 struct Options {
@@ -39,6 +56,11 @@ struct Options {
 
     /// The most hulls to derive, from 1 to 256. Absent, it is 32, raised where a doorway would otherwise close.
     std::optional<int> max_hulls;
+
+    Rig rig = Rig::check;
+
+    /// For `Rig::retarget`. It wins over the names that are known.
+    JointMap rig_map;
 
     bool operator==(const Options&) const = default;
 };

@@ -2,6 +2,7 @@
 #include "cli/print.hpp"
 #include "core/bytes.hpp"
 #include "core/text.hpp"
+#include "grid/move.hpp"
 #include "grid/tasks.hpp"
 #include "net/client.hpp"
 
@@ -30,19 +31,27 @@ std::string options_of(const ServiceArguments& arguments) {
     return options.compact();
 }
 
-Report run_here(const ServiceArguments& arguments) {
+std::expected<Json, std::string> run_on_store(const ServiceArguments& arguments) {
+    const grid::VaultLocation location{
+        .data = arguments.data, .database = arguments.database, .bucket = arguments.bucket};
+    if (arguments.task == "move") return grid::move_vault(location);
     // These two are wanted before the first start.
     const bool may_create = arguments.task == "credential" || arguments.task == "ticket";
     const JsonDocument options = parse_json(options_of(arguments)).value();
-    return grid::open_vault({.data = arguments.data, .database = arguments.database},
-                            may_create ? grid::IfMissing::create : grid::IfMissing::refuse)
+    return grid::open_vault(location, may_create ? grid::IfMissing::create : grid::IfMissing::refuse)
         .and_then([&](const auto& vault) {
             if (vault->is_new)
-                print_error(concat("There was no grid in ", arguments.data, ", so one has been made."), false);
+                print_error(concat("There was no grid in ", location.bucket.url.empty() ? location.data : "the bucket",
+                                   ", so one has been made."),
+                            false);
             return grid::run_task(*vault, arguments.task, options.root);
-        })
-        .transform(&Json::pretty)
-        .transform_error([](std::string message) { return Fault{Status::wrong_usage, std::move(message)}; });
+        });
+}
+
+Report run_here(const ServiceArguments& arguments) {
+    return run_on_store(arguments).transform(&Json::pretty).transform_error([](std::string message) {
+        return Fault{Status::wrong_usage, std::move(message)};
+    });
 }
 
 Report run_on_grid(const ServiceArguments& arguments) {

@@ -6,12 +6,22 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/print.hpp"
+#include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "gate/options.hpp"
 #include "meshsmith/version.hpp"
+#include "store/files.hpp"
 
 namespace meshsmith::cli {
 namespace {
+
+JointMap read_joint_map(const std::string& file) {
+    const auto content = store::read_file(file, 1 << 20);
+    if (!content) throw CLI::ValidationError("--rig-map", content.error().message);
+    std::optional<JointMap> map = parse_joint_map(text_of(content->bytes));
+    if (!map) throw CLI::ValidationError("--rig-map", concat(file, " must hold ", joint_map_form));
+    return std::move(*map);
+}
 
 void add_conversion_options(CLI::App& command, Arguments& arguments, std::string& collision) {
     Options& options = arguments.options;
@@ -39,6 +49,17 @@ void add_conversion_options(CLI::App& command, Arguments& arguments, std::string
         ->type_name("N")
         ->capture_default_str();
     command.add_flag("--skip-textures", options.skip_textures, "Make materials without their textures");
+    command
+        .add_option_function<std::string>(
+            "--rig", [&](const std::string& mode) { options.rig = parse_rig(mode).value(); },
+            "For a rigged model: check, keep-proportions, retarget or static (default: check)")
+        ->type_name("MODE")
+        ->check(CLI::IsMember({"check", "keep-proportions", "retarget", "static"}).description(""));
+    command
+        .add_option_function<std::string>(
+            "--rig-map", [&](const std::string& file) { options.rig_map = read_joint_map(file); },
+            "For --rig retarget: a JSON object from the file's joint names to Bento's")
+        ->type_name("FILE");
     command.add_option("--jobs", arguments.jobs, "Threads to use (default: every core)")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
@@ -47,9 +68,8 @@ void add_conversion_options(CLI::App& command, Arguments& arguments, std::string
 std::string file_help(Command command) {
     constexpr std::string_view importable = "FBX, OBJ, DAE, STL, glTF, VRM, OAR or IAR";
     if (command == Command::import_model || command == Command::export_archive) return concat("A GLB, ", importable);
-    const std::string_view others = command == Command::convert ? importable : "OAR or IAR";
     return concat("A GLB, or a viewer's mesh, material or texture",
-                  command == Command::check ? "" : concat("; or an ", others));
+                  command == Command::check ? "" : concat("; or an ", importable));
 }
 
 void add_import_limits(CLI::App& command, store::ChildLimits& limits) {
@@ -134,6 +154,7 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
     convert.add_option("-o,--output", arguments.output, "The folder to write; several inputs get a subfolder each")
         ->required()
         ->type_name("DIR");
+    convert.add_flag("--report", arguments.report, "Also write report.html, which shows the result in a browser");
     add_conversion_options(convert, arguments, collision);
     add_import_options(convert, arguments);
     CLI::App& import = add_command(Command::import_model, "import",
@@ -168,7 +189,8 @@ std::expected<Arguments, Status> parse_arguments(int count, const char* const* w
     } catch (const CLI::ParseError& error) {
         const std::string command =
             app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
-        return wrong_usage(concat(error.what(), ". See `meshsmith ", command, "--help`."),
+        const std::string_view cause = error.what();
+        return wrong_usage(concat(cause, cause.ends_with('.') ? "" : ".", " See `meshsmith ", command, "--help`."),
                            std::find(words, words + count, std::string_view("--json")) != words + count);
     }
     if (app.get_subcommands().empty()) {

@@ -27,6 +27,7 @@ struct Arguments {
     std::array<double, 3> base{128, 128, 25};  ///< Where an OAR's models stand.
     unsigned jobs = 0;
     bool json = false;
+    bool report = false;
     ServiceArguments service;
 };
 

@@ -18,6 +18,9 @@ namespace meshsmith::cli {
 /// Until SIGTERM or SIGINT.
 [[nodiscard]] Status run_service(const ServiceArguments& arguments);
 
+/// The whole life of the child that makes a preview for a region: see preview/job.hpp.
+[[nodiscard]] Status run_preview_child();
+
 /// Why a file was not dealt with: the gate's verdict, or trouble reading or writing.
 using Failure = std::variant<Verdict, store::FileError>;
 

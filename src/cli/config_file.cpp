@@ -12,7 +12,7 @@
 namespace meshsmith::cli {
 
 std::expected<std::vector<std::pair<std::string, std::string>>, std::string> read_config_file(
-    const std::string& file) try {
+    const std::string& file, const std::vector<std::string>& switches) try {
     constexpr std::uint64_t largest = 1 << 20;
     const auto content = store::read_file(file, largest);
     if (!content) return std::unexpected(content.error().message);
@@ -22,6 +22,12 @@ std::expected<std::vector<std::pair<std::string, std::string>>, std::string> rea
     for (const auto& [key, value] : toml::parse(text_of(content->bytes))) {
         std::string name(key.str());
         std::ranges::replace(name, '_', '-');
+        if (std::ranges::contains(switches, name)) {
+            if (!value.is_boolean())
+                return std::unexpected(concat("In ", file, ", ", in_quotes(name), " must be true or false."));
+            entries.emplace_back(name, *value.value<bool>() ? "true" : "false");
+            continue;
+        }
         if (!value.is_string() && !value.is_number())
             return std::unexpected(concat("In ", file, ", ", in_quotes(name),
                                           " must be text or a number. Settings stand at the top, in no table."));

@@ -6,9 +6,11 @@
 #include "cli/print.hpp"
 #include "cli/progress_bar.hpp"
 #include "convert/manifest.hpp"
+#include "core/bytes.hpp"
 #include "core/findings.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "preview/report.hpp"
 #include "store/output_folder.hpp"
 
 namespace meshsmith::cli {
@@ -35,6 +37,10 @@ void keep_imported_glb(Conversion& conversion, Bytes glb) {
     conversion.manifest = manifest.pretty();
 }
 
+bool has_report(const Arguments& arguments, const Converted& converted) {
+    return arguments.report && preview::can_be_shown(converted.conversion);
+}
+
 Outcome convert_file(const std::string& file, const fs::path& folder, const Arguments& arguments, const Policy& policy,
                      const Progress& progress) {
     Outcome outcome = convert_input(file, arguments, policy, Mendable::is_refused, progress);
@@ -46,9 +52,18 @@ Outcome convert_file(const std::string& file, const fs::path& folder, const Argu
     files.reserve(conversion.renditions.size());
     for (const Rendition& rendition : conversion.renditions)
         files.push_back({.name = rendition.file, .bytes = rendition.bytes});
+    std::string report;
+    if (has_report(arguments, *outcome)) {
+        const ByteView source = outcome->imported ? conversion.renditions.back().bytes : outcome->input.bytes;
+        report =
+            store::sealed_report(preview::write_report(fs::path(file).filename().string(), source, conversion, policy));
+        files.push_back({.name = store::report_name, .bytes = bytes_of(report)});
+    }
     if (const auto written = store::write_output_folder(folder, files, conversion.manifest, file); !written)
         return std::unexpected(written.error());
-    for (Rendition& rendition : conversion.renditions) rendition.bytes = Bytes();  // A batch keeps only the reports.
+    // A batch keeps only the figures.
+    for (Rendition& rendition : conversion.renditions) rendition.bytes = Bytes();
+    outcome->input = {};
     return outcome;
 }
 
@@ -57,6 +72,14 @@ std::string describe(const std::string& file, const fs::path& folder, const Conv
     const std::string glb = folder / "imported.glb";
     return describe_import(file, glb, converted.imported->summary, {}) +
            describe_conversion(glb, folder.string(), converted.conversion);
+}
+
+void tell_of_report(const std::string& file, const fs::path& folder, const Arguments& arguments,
+                    const Converted& converted) {
+    if (!has_report(arguments, converted))
+        print_error(concat(file, " is a lone material or texture, so it has no report."), false);
+    else if (!arguments.json)
+        print(describe_report((folder / store::report_name).string()));
 }
 
 Json batch_entry(const std::string& file, const fs::path& folder, const Outcome& outcome) {
@@ -92,6 +115,7 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
             } else {
                 print_failure(files[reported], outcome.error(), arguments.json);
             }
+            if (outcome && arguments.report) tell_of_report(files[reported], folders[reported], arguments, *outcome);
         }
     };
     {

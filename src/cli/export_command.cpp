@@ -20,11 +20,9 @@ using Outcome = std::expected<Converted, Failure>;
 Outcome convert_model(const std::string& file, const Arguments& arguments, const Policy& policy,
                       const Progress& progress) {
     Outcome outcome = convert_input(file, arguments, policy, Mendable::is_imported, progress);
-    if (!outcome || outcome->conversion.renditions.front().kind == "sl-mesh") return outcome;
-    return refused(
-        {.code = Code::unknown_format,
-         .message = "The file is a viewer's mesh, material or texture, which has no size and no faces to bind.",
-         .remedy = "Give a model. `meshsmith convert` makes a GLB of a viewer's mesh."});
+    if (outcome) outcome->input = {};
+    if (!outcome || is_of_a_model(outcome->conversion)) return outcome;
+    return not_a_model();
 }
 
 /// An archive with a model missing would pass for whole, so one failure stops it.
@@ -82,7 +80,7 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
     std::vector<archive::Exhibit> exhibits;
     std::vector<store::OutputFile> written;
     for (std::size_t index = 0; index < files.size(); ++index) {
-        const auto& [conversion, imported] = *outcomes[index];
+        const auto& [conversion, imported, input] = *outcomes[index];
         exhibits.push_back({.name = names[index], .conversion = conversion});
         if (imported) written.push_back({.path = glb_path(index), .bytes = imported->glb, .is_own = is_imported_glb});
     }

@@ -6,6 +6,7 @@
 #include "cli/print.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "preview/job.hpp"
 #include "worker/job.hpp"
 
 namespace meshsmith::cli {
@@ -13,6 +14,7 @@ namespace {
 
 Status run_words(int count, const char* const* words) {
     if (count == 2 && words[1] == worker::child_command) worker::run_as_child();
+    if (count == 2 && words[1] == preview::child_command) return run_preview_child();
     const auto arguments = parse_arguments(count, words);
     if (!arguments) return arguments.error();
     Status status = Status::failed;

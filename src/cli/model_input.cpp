@@ -16,7 +16,8 @@ namespace {
 void add_import_warnings(Findings& warnings, const import::Imported& imported, const Options& options) {
     Findings own = imported.warnings;
     std::erase_if(own, [&](const Finding& warning) {
-        if (warning.code == Code::size_doubtful) return options.size.has_value();
+        if (warning.code == Code::size_doubtful) return options.size || options.rig == Rig::retarget;
+        if (warning.code == Code::rig_kept) return true;
         // The importer's own codes are the last. An earlier one may be the gate's, under other options.
         const bool may_be_gates = warning.code < Code::import_failed;
         return may_be_gates && (warning.code == Code::scale_clamped || warning.code == Code::texture_reduced ||
@@ -26,14 +27,17 @@ void add_import_warnings(Findings& warnings, const import::Imported& imported, c
 }
 
 bool can_be_mended(const Finding& refusal) {
-    return refusal.code == Code::file_too_large || gate::without_import_advice(refusal.remedy) != refusal.remedy;
+    return refusal.code == Code::file_too_large || gate::import_mends(refusal.code);
 }
 
 std::expected<Converted, Failure> import_and_convert(const std::string& file, const Arguments& arguments,
-                                                     const Policy& policy, const Progress& progress) {
+                                                     const Policy& policy, const Progress& progress,
+                                                     const std::function<void()>& on_import) {
+    on_import();
     auto imported =
         import::run_importer({.file = file, .choices = arguments.choices, .policy = policy}, arguments.import_limits);
     if (!imported) return std::unexpected(std::move(imported.error()));
+    progress(0);
     auto conversion = convert(imported->glb, arguments.options, policy, progress);
     add_import_warnings(conversion ? conversion->warnings : conversion.error().warnings, *imported, arguments.options);
     if (!conversion) return std::unexpected(std::move(conversion.error()));
@@ -64,23 +68,24 @@ bool is_imported_glb(ByteView file) {
 }
 
 std::expected<Converted, Failure> convert_input(const std::string& file, const Arguments& arguments,
-                                                const Policy& policy, Mendable mendable, const Progress& progress) try {
+                                                const Policy& policy, Mendable mendable, const Progress& progress,
+                                                const std::function<void()>& on_import) try {
     const auto format = import::identify(file);
     if (!format) return std::unexpected(format.error());
     const import::Choices& choices = arguments.choices;
     const bool has_choices = choices.unit || choices.up || !choices.objects.empty() || !choices.texture_folders.empty();
     if (needs_import(*format) || (has_choices && *format == import::Format::glb))
-        return import_and_convert(file, arguments, policy, progress);
+        return import_and_convert(file, arguments, policy, progress, on_import);
 
-    auto conversion =
-        read_input(file, policy).and_then([&](const store::FileContent& input) -> std::expected<Conversion, Failure> {
-            return convert(input.bytes, arguments.options, policy, progress);
-        });
-    if (conversion) return Converted{.conversion = std::move(*conversion)};
+    auto input = read_input(file, policy);
+    auto conversion = input.and_then([&](const store::FileContent& content) -> std::expected<Conversion, Failure> {
+        return convert(content.bytes, arguments.options, policy, progress);
+    });
+    if (conversion) return Converted{.conversion = std::move(*conversion), .input = std::move(*input)};
     const auto* verdict = std::get_if<Verdict>(&conversion.error());
     if (mendable == Mendable::is_imported && *format == import::Format::glb && verdict &&
         std::ranges::any_of(verdict->refusals, can_be_mended))
-        return import_and_convert(file, arguments, policy, progress);
+        return import_and_convert(file, arguments, policy, progress, on_import);
     return std::unexpected(std::move(conversion.error()));
 } catch (const std::bad_alloc&) {
     return std::unexpected(
@@ -88,6 +93,17 @@ std::expected<Converted, Failure> convert_input(const std::string& file, const A
 } catch (const std::exception& failure) {
     return std::unexpected(
         store::FileError{.message = concat("The program or the machine failed on ", file, ": ", failure.what())});
+}
+
+bool is_of_a_model(const Conversion& conversion) {
+    return conversion.renditions.front().kind == "sl-mesh";
+}
+
+std::unexpected<Verdict> not_a_model() {
+    return refused(
+        {.code = Code::unknown_format,
+         .message = "The file is a viewer's mesh, material or texture, which has no size and no faces to bind.",
+         .remedy = "Give a model. `meshsmith convert` makes a GLB of a viewer's mesh."});
 }
 
 std::vector<std::string> distinct_names(const std::vector<std::string>& files) {

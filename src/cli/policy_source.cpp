@@ -53,7 +53,7 @@ FileResult<Policy> policy_in(std::string_view source, std::string_view text) {
 
 FileResult<Policy> load_policy(const std::string& source) {
     if (source.empty()) return Policy{};
-    const bool is_url = source.starts_with("http://") || source.starts_with("https://");
+    const bool is_url = net::is_http_url(source);
     return (is_url ? text_at_url(source) : text_of_file(source)).and_then([&](const std::string& text) {
         return policy_in(source, text);
     });

@@ -72,6 +72,40 @@ std::string describe_collision(const CollisionReport& collision, std::string_vie
         "; ", lead, collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
 }
 
+/// As many to a line as fit.
+std::string in_columns(const std::vector<std::string>& cells) {
+    std::size_t width = 0;
+    for (const std::string& cell : cells) width = std::max(width, cell.size() + 3);
+    const std::size_t columns = std::max<std::size_t>(1, 100 / std::max<std::size_t>(width, 1));
+    std::string text;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const bool ends_line = (i + 1) % columns == 0 || i + 1 == cells.size();
+        text += concat(i % columns == 0 ? "    " : "", cells[i],
+                       ends_line ? "\n" : std::string(width - cells[i].size(), ' '));
+    }
+    return text;
+}
+
+std::string describe_rig(const Conversion& conversion) {
+    const JsonDocument manifest = parse_json(conversion.manifest).value();
+    const JsonView rig = manifest.root["rig"];
+    if (!rig.is_object()) return "";
+    const auto text = [](JsonView value) { return printable(value.text().value_or("")); };
+    const std::uint64_t overrides = rig["overrides"].whole_number().value_or(0);
+    const std::string joints = concat("  rig of ", counted(rig["joints"].items().size(), "joint"));
+    const std::string fit = overrides > 0 ? concat(counted(overrides, "override"), ", pelvis offset ",
+                                                   two_decimals(rig["pelvisOffset"].number().value_or(0)), " m")
+                                          : concat(text(rig["outcome"]), ", no overrides");
+    if (!rig["retarget"].exists()) return concat(joints, ": ", fit, "\n");
+
+    std::vector<std::string> map;
+    for (const JsonView& entry : rig["retarget"]["map"].items())
+        map.push_back(concat(text(entry["from"]), " -> ", text(entry["to"])));
+    for (const JsonView& entry : rig["retarget"]["folded"].items())
+        map.push_back(concat(text(entry["from"]), " into ", text(entry["to"])));
+    return concat(joints, ", retargeted: ", fit, "\n", in_columns(map));
+}
+
 std::string describe_result(std::string_view heading, const Conversion& conversion, std::string_view shape_lead) {
     const Rendition& first = conversion.renditions.front();
     const std::string warnings = describe_findings("warning", conversion.warnings);
@@ -83,13 +117,13 @@ std::string describe_result(std::string_view heading, const Conversion& conversi
     };
     const glm::dvec3& scale = conversion.scale;
     const LandImpact& impact = conversion.land_impact;
-    return concat(heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ",
-                  counted(conversion.faces, "face"),
-                  to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
-                  rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
-                  describe_levels(conversion, to_viewer), describe_collision(conversion.collision, shape_lead),
-                  "  land impact ", impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
-                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n", warnings);
+    return concat(
+        heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ", counted(conversion.faces, "face"),
+        to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
+        rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
+        describe_levels(conversion, to_viewer), describe_collision(conversion.collision, shape_lead), "  land impact ",
+        impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
+        ", server ", two_decimals(impact.server), ")\n", describe_rig(conversion), warnings);
 }
 
 /// "referenceExtent" as "reference extent".
@@ -138,6 +172,10 @@ void print(std::string_view result) {
 void print_error(std::string_view message, bool json) {
     std::fputs(concat("meshsmith: ", printable(message), "\n").c_str(), stderr);
     if (json) print(Json::object({{"error", message}}).pretty());
+}
+
+std::string describe_report(std::string_view path) {
+    return concat("To see it, open ", printable(path), "\n");
 }
 
 std::string describe_verdict(std::string_view file, const Verdict& verdict) {

@@ -17,6 +17,7 @@ void print_error(std::string_view message, bool json);
 [[nodiscard]] std::string describe_verdict(std::string_view file, const Verdict& verdict);
 [[nodiscard]] std::string describe_conversion(std::string_view file, std::string_view folder,
                                               const Conversion& conversion);
+[[nodiscard]] std::string describe_report(std::string_view path);
 [[nodiscard]] std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
                                           const Findings& warnings);
 /// A model in an archive, which has a position if that is a region's.

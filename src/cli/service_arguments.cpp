@@ -4,19 +4,24 @@
 
 #include "cli/config_file.hpp"
 #include "core/text.hpp"
+#include "net/http.hpp"
 
 namespace meshsmith::cli {
 namespace {
 
 using Arguments = ServiceArguments;
 
+std::string variable_of(const std::string& setting) {
+    std::string variable = "MESHSMITH_" + setting;
+    for (char& letter : variable) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    return variable;
+}
+
 /// A flag that the environment and the configuration file can also give.
 template <typename Value>
 CLI::Option& add_setting(CLI::App& command, const std::string& name, std::string_view type, Value& value,
                          const std::string& help) {
-    std::string variable = "MESHSMITH_" + name;
-    for (char& letter : variable) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
-    return *command.add_option("--" + name, value, help)->type_name(std::string(type))->envname(variable);
+    return *command.add_option("--" + name, value, help)->type_name(std::string(type))->envname(variable_of(name));
 }
 
 CLI::Validator from(double least, double most) {
@@ -33,6 +38,20 @@ void add_store_settings(CLI::App& command, Arguments& arguments) {
     add_setting(command, "data", "DIR", arguments.data, "The grid's folder of blobs");
     add_setting(command, "database", "URL", arguments.database,
                 "A postgresql:// URL (default: SQLite, in the data folder)");
+    bucket::BucketLocation& bucket = arguments.bucket;
+    add_setting(command, "bucket", "URL", bucket.url,
+                "An S3-compatible bucket for the blobs, as https://HOST/BUCKET[/PREFIX] (default: the data folder)");
+    add_setting(command, "bucket-region", "NAME", bucket.region, "The bucket's region (default: us-east-1)");
+    add_setting(command, "bucket-access-key", "KEY", bucket.access_key, "The id of the bucket's key");
+    add_setting(command, "bucket-secret-key", "SECRET", bucket.secret_key, "Its secret");
+    const auto set_silence = [&bucket](double seconds) {
+        bucket.silence = std::chrono::milliseconds(std::llround(seconds * 1000));
+    };
+    command
+        .add_option_function<double>("--bucket-seconds", set_silence, "How long the bucket may be silent (default: 5)")
+        ->type_name("N")
+        ->envname(variable_of("bucket-seconds"))
+        ->check(from(0.01, 600));
 }
 
 void add_link_settings(CLI::App& command, Arguments& arguments) {
@@ -69,6 +88,13 @@ void add_region_settings(CLI::App& command, Arguments& arguments) {
     add_setting(command, "crossing-seconds", "N", arguments.crossing_seconds,
                 "How long another region has to take an object (default: 15)")
         .check(from(0.1, 120));
+    command.add_flag("--web-import", arguments.web_import, "Let the page import FBX, OBJ, DAE, STL and other formats")
+        ->envname(variable_of("web-import"));
+    add_setting(command, "preview-memory-mib", "N", arguments.preview_memory_mib,
+                "Memory for one preview (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "preview-seconds", "N", arguments.preview_seconds, "Time for one preview (default: 300)")
+        .check(from(0.001, 1e5));
 }
 
 void add_worker_settings(CLI::App& command, Arguments& arguments, int fewest) {
@@ -102,6 +128,9 @@ void add_services(CLI::App& app, Arguments& arguments) {
     add_grid_settings(serve, arguments);
     add_region_settings(serve, arguments);
     add_worker_settings(serve, arguments, 0);
+    add_setting(serve, "link-seconds", "N", arguments.link_seconds,
+                "How long the ticket in the printed link lasts; 0 prints no link (default: 28800)")
+        .check(from(0, 30 * 24 * 3600));
 
     add_grid_settings(add_service("grid", "Run the service that keeps assets and the queue",
                                   "Where regions, workers and operators connect (default: 127.0.0.1:8081)"),
@@ -135,7 +164,7 @@ void add_tasks(CLI::App& app, Arguments& arguments, bool& json) {
         ->type_name("N")
         ->check(from(1, 30 * 24 * 3600));
 
-    CLI::App& admin = *app.add_subcommand("admin", "Operator tasks, safe beside running services");
+    CLI::App& admin = *app.add_subcommand("admin", "Operator tasks. All but move are safe beside running services");
     admin.require_subcommand(1);
     add_task(admin, "jobs", "List the queue, and the conversions that failed");
     add_task(admin, "regenerate", "Queue whatever an older generator made, and whatever is missing")
@@ -146,6 +175,7 @@ void add_tasks(CLI::App& app, Arguments& arguments, bool& json) {
         ->type_name("N")
         ->check(from(0, 36'500));
     add_task(admin, "verify", "Check every blob against its checksum");
+    add_task(admin, "move", "Copy a stopped grid from the SQLite and blobs of --data to --database and --bucket");
     add_task(admin, "regions", "List the regions that the grid knows, and their places");
     CLI::App& place = add_task(admin, "place", "Put a region on the map, so that objects cross its borders");
     place.add_option("--region", arguments.region, "The name on the region's credential")
@@ -184,7 +214,7 @@ std::optional<std::string> check_environment(CLI::App& command) {
 
 /// One file may serve every command, so a key that only another has is passed over.
 std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const std::string& file) {
-    const auto entries = read_config_file(file);
+    const auto entries = read_config_file(file, {"web-import"});
     if (!entries) return entries.error();
     for (const auto& [key, value] : *entries) {
         const auto is_setting_of = [&](const CLI::App* other) {
@@ -200,10 +230,6 @@ std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const 
     return std::nullopt;
 }
 
-bool is_http_url(std::string_view url) {
-    return url.starts_with("http://") || url.starts_with("https://");
-}
-
 }  // namespace
 
 void add_service_commands(CLI::App& app, ServiceArguments& arguments, bool& json) {
@@ -217,23 +243,29 @@ std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArgume
     CLI::App* command = &app;
     while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
     if (auto fault = check_environment(*command)) return fault;
-    const bool data_is_given = command->get_option_no_throw("--data") && command->count("--data") > 0;
+    const auto is_given = [&](const char* flag) {
+        return command->get_option_no_throw(flag) && command->count(flag) > 0;
+    };
+    const bool store_is_given = is_given("--data") || is_given("--bucket");
     const bool grid_is_given = !arguments.grid_url.empty();
     if (!arguments.config.empty())
         if (auto fault = apply_config(app, *command, arguments.config)) return fault;
 
     // A task goes to the store itself, unless only a grid is named.
     const bool is_task = arguments.command == "admin";
-    if (is_task && !arguments.data.empty() && (data_is_given || !grid_is_given)) arguments.grid_url.clear();
+    const bool has_store = !arguments.data.empty() || !arguments.bucket.url.empty();
+    if (arguments.task == "move" || (is_task && has_store && (store_is_given || !grid_is_given)))
+        arguments.grid_url.clear();
     const bool needs_grid =
         arguments.command == "region" || arguments.command == "worker" || (is_task && !arguments.grid_url.empty());
-    const bool needs_data = arguments.command != "worker" && !(is_task && needs_grid);
+    const bool needs_data =
+        arguments.command == "serve" || arguments.command == "region" || (!needs_grid && !has_store);
     if (needs_data && arguments.data.empty()) return "--data is missing. Give the folder to keep things in.";
-    if (needs_grid && !is_http_url(arguments.grid_url))
+    if (needs_grid && !net::is_http_url(arguments.grid_url))
         return "--grid must be the grid's address, such as http://127.0.0.1:8081.";
     if (needs_grid && arguments.credential.empty())
         return "--credential is missing. Get one from `meshsmith admin credential`.";
-    if (!arguments.public_url.empty() && !is_http_url(arguments.public_url))
+    if (!arguments.public_url.empty() && !net::is_http_url(arguments.public_url))
         return "--public-url must start with http:// or https://.";
     while (arguments.grid_url.ends_with('/')) arguments.grid_url.pop_back();
     return std::nullopt;

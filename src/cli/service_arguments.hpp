@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "bucket/location.hpp"
+
 namespace CLI {
 class App;
 }
@@ -17,6 +19,7 @@ struct ServiceArguments {
     std::string config;
     std::string data;
     std::string database;
+    bucket::BucketLocation bucket;
     std::string grid_url;
     std::string credential;
     std::string listen;
@@ -34,6 +37,10 @@ struct ServiceArguments {
     std::optional<unsigned> header_seconds;
     std::optional<unsigned> max_objects;
     std::optional<double> crossing_seconds;
+    std::optional<unsigned> preview_memory_mib;
+    std::optional<double> preview_seconds;
+    std::optional<unsigned> link_seconds;
+    bool web_import = false;
 
     std::string user;
     std::string region = "local";

@@ -6,6 +6,7 @@
 #include "cli/print.hpp"
 #include "core/text.hpp"
 #include "grid/grid.hpp"
+#include "grid/tasks.hpp"
 #include "meshsmith/version.hpp"
 #include "net/log.hpp"
 #include "region/region.hpp"
@@ -34,7 +35,8 @@ Started start_grid(Services& services, const ServiceArguments& arguments,
                    std::map<std::string, grid::Holder> own_credentials = {}) {
     auto policy = follow_policy(arguments.policy_file);
     if (!policy) return std::unexpected(std::move(policy.error().message));
-    auto vault = grid::open_vault({.data = arguments.data, .database = arguments.database}, grid::IfMissing::create);
+    auto vault = grid::open_vault({.data = arguments.data, .database = arguments.database, .bucket = arguments.bucket},
+                                  grid::IfMissing::create);
     if (!vault) return std::unexpected(std::move(vault.error()));
     services.vault = std::move(*vault);
 
@@ -68,6 +70,11 @@ Started start_region(Services& services, const ServiceArguments& arguments) {
     if (arguments.max_objects) settings.max_objects = *arguments.max_objects;
     if (arguments.crossing_seconds)
         settings.crossing_patience = std::chrono::milliseconds(std::llround(*arguments.crossing_seconds * 1000));
+    preview::Settings& previews = settings.previews;
+    previews.web_import = arguments.web_import;
+    if (arguments.preview_memory_mib) previews.limits.memory_bytes = std::uint64_t{*arguments.preview_memory_mib} << 20;
+    if (arguments.preview_seconds)
+        previews.limits.time = std::chrono::milliseconds(std::llround(*arguments.preview_seconds * 1000));
     return keep(services.region, region::Region::start(settings));
 }
 
@@ -96,6 +103,19 @@ Started start(Services& services, const ServiceArguments& arguments) {
     return arguments.command == "worker" ? start_worker(services, arguments) : start_together(services, arguments);
 }
 
+/// Standard output may end up in a log, so the ticket is for a user that no person shares. It stands in the fragment,
+/// which a browser sends to no server or proxy.
+std::string link_line(const Services& services, const ServiceArguments& arguments) {
+    const double seconds = arguments.link_seconds ? *arguments.link_seconds : grid::default_ticket_seconds;
+    if (!services.grid || !services.region || seconds == 0) return "";
+    const grid::Vault& vault = *services.vault;
+    const protocol::Ticket ticket{.user = "meshsmith-page",
+                                  .region = "local",
+                                  .expires = vault.clock() + static_cast<protocol::Time>(seconds * 1000)};
+    return concat("preview models at ", services.region->public_url(), "/#ticket=", sign(ticket, vault.signing_key),
+                  "\n");
+}
+
 }  // namespace
 
 Status run_service(const ServiceArguments& arguments) {
@@ -121,7 +141,7 @@ Status run_service(const ServiceArguments& arguments) {
               {"generator", generator()},
               {"url", url},
               {"grid", services->grid ? services->grid->url() : arguments.grid_url}});
-    print(url.empty() ? "waiting for jobs\n" : concat("listening on ", url, "\n"));
+    print(url.empty() ? "waiting for jobs\n" : concat("listening on ", url, "\n", link_line(*services, arguments)));
 
     int received = 0;
     sigwait(&stops, &received);

@@ -8,6 +8,7 @@ namespace meshsmith::collision {
 namespace {
 
 constexpr int balls_in_an_avatar = 6;
+constexpr std::size_t balls_in_a_run = 16;
 
 /// In metres: how far a hull may rise above a floor unnoticed, and how far before it shuts a passage.
 constexpr float unnoticed_rise = 0.01F;
@@ -34,15 +35,31 @@ Probe ball_of(const Vec3& foot, int ball, float metre) {
             .radius = avatar_radius * metre};
 }
 
-/// Calls `visit(probe, depth)` for each probe that the shape reaches into.
+void add(Balls& balls, Probe ball, float weight) {
+    ball.weight = weight;
+    if (balls.probes.size() % balls_in_a_run == 0) balls.runs.emplace_back();
+    balls.probes.push_back(ball);
+    for (const float side : {-1.0F, 1.0F}) balls.runs.back().add(ball.point + side * (ball.radius + lattice_step));
+}
+
+/// Calls `visit(probe, depth)` for each probe that the shape reaches into. `box` is the shape's.
 template <typename Visit>
-void for_each_touched(const Polytope& shape, std::span<const Probe> probes, const Visit& visit) {
-    if (probes.empty()) return;
-    const Box box = bounds_of(shape.vertices);
+void for_each_touched(const Polytope& shape, const Box& box, std::span<const Probe> probes, const Visit& visit) {
     for (const Probe& probe : probes) {
         if (largest(glm::max(box.low - probe.point, probe.point - box.high)) >= probe.radius) continue;
         const float depth = probe.radius - distance_to(shape, probe.point, probe.radius);
         if (depth > 4 * lattice_step) visit(probe, std::min(depth, probe.radius));
+    }
+}
+
+template <typename Visit>
+void for_each_touched(const Polytope& shape, const Balls& balls, const Visit& visit) {
+    if (balls.runs.empty()) return;
+    const Box box = bounds_of(shape.vertices);
+    for (std::span<const Probe> rest = balls.probes; const Box& run : balls.runs) {
+        const std::span<const Probe> probes = rest.first(std::min(balls_in_a_run, rest.size()));
+        rest = rest.subspan(probes.size());
+        if (largest(glm::max(box.low - run.high, run.low - box.high)) <= 0) for_each_touched(shape, box, probes, visit);
     }
 }
 
@@ -51,7 +68,7 @@ bool is_clear(std::span<const Polytope> hulls, const Vec3& foot, float metre) {
     for (int ball = 0; ball < balls_in_an_avatar; ++ball) avatar[ball] = ball_of(foot, ball, metre);
     bool clear = true;
     for (std::size_t i = 0; clear && i < hulls.size(); ++i)
-        for_each_touched(hulls[i], avatar, [&](const Probe&, float) { clear = false; });
+        for_each_touched(hulls[i], bounds_of(hulls[i].vertices), avatar, [&](const Probe&, float) { clear = false; });
     return clear;
 }
 
@@ -86,8 +103,7 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
                         .hull_price = (box_vertices + 1) * vertex_price};
 
     const auto add_comfort = [&](const Vec3& foot, int ball, float weight) {
-        clearance.comforts.push_back(ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre));
-        clearance.comforts.back().weight = weight;
+        add(clearance.comforts, ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre), weight);
     };
     for (const Vec3& foot : walkways.footings)
         add_comfort(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
@@ -103,17 +119,16 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
         for (const Stance& stance : opening.path) {
             add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
             for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
-                clearance.passages.push_back(ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre));
-                clearance.passages.back().weight = weight_of_a_passage * care;
+                add(clearance.passages, ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre),
+                    weight_of_a_passage * care);
             }
         }
     }
     // An open door is no use if the way to it is filled.
     for (const Stance& stance : walkways.open_floor) {
         for (const int waist_or_head : {2, balls_in_an_avatar - 1}) {
-            clearance.passages.push_back(ball_of(stance.foot, waist_or_head, metre));
-            clearance.passages.back().weight =
-                clearance.hull_price * weight_of_the_open_floor / static_cast<float>(2 * walkways.open_floor.size());
+            add(clearance.passages, ball_of(stance.foot, waist_or_head, metre),
+                clearance.hull_price * weight_of_the_open_floor / static_cast<float>(2 * walkways.open_floor.size()));
         }
     }
     return clearance;

@@ -5,12 +5,18 @@
 
 namespace meshsmith::collision {
 
+/// Probes that were listed place by place, so that a box round each run of them lets a shape pass most of them by.
+struct Balls {
+    std::vector<Probe> probes;
+    std::vector<Box> runs;
+};
+
 /// All that a model's hulls should leave clear, and what a hull and a vertex are worth beside it.
 struct Clearance {
     FreeSpace air;
     std::vector<Opening> openings;
-    std::vector<Probe> passages;  ///< An avatar in each opening and on open floor, as balls. To touch one shuts a way.
-    std::vector<Probe> comforts;  ///< Balls just above floors and beside jambs. They weigh by how deep a hull reaches.
+    Balls passages;  ///< An avatar in each opening and on open floor, as balls. To touch one shuts a way.
+    Balls comforts;  ///< Balls just above floors and beside jambs. They weigh by how deep a hull reaches.
     float metre = 1;
     float vertex_price = 0;
     float hull_price = 0;

@@ -21,17 +21,39 @@ Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
     return plan.gap_holding(column, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
 }
 
-Index gap_beside(const FloorPlan& plan, const Spot& spot, const glm::ivec2& step) {
-    return gap_from(plan, spot.column + step, plan.gaps[spot.gap].floor);
+/// Where a step each way leads from a gap. The searches below ask this many times over, and in no order that a cache
+/// could follow.
+struct Ways {
+    std::array<Index, sideways.size()> to;
+    std::array<bool, sideways.size()> is_level;  ///< It is neither a wall nor a drop.
+};
+
+using Steps = std::vector<Ways>;
+
+Ways ways_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
+    Ways ways{};
+    for (std::size_t way = 0; way < sideways.size(); ++way) {
+        const Index next = gap_from(plan, column + sideways[way], floor);
+        ways.to[way] = next;
+        ways.is_level[way] = next != no_index && plan.gaps[next].floor >= floor - avatar_step;
+    }
+    return ways;
 }
 
-bool is_level_with(const FloorPlan& plan, const Spot& spot, Index gap) {
-    return gap != no_index && plan.gaps[gap].floor >= plan.gaps[spot.gap].floor - avatar_step;
+Steps steps_in(const FloorPlan& plan) {
+    Steps steps;
+    steps.reserve(plan.gaps.size());
+    for (int column = 0, y = 0; y < plan.size.y; ++y)
+        for (int x = 0; x < plan.size.x; ++x, ++column)
+            for (Index gap = plan.starts[column]; gap < plan.starts[column + 1]; ++gap)
+                steps.push_back(ways_from(plan, {x, y}, plan.gaps[gap].floor));
+    return steps;
 }
 
 /// Air that is sealed in, and mostly seems solid, is so.
-std::vector<Spot> spots_in_air(const FloorPlan& plan) {
+std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps) {
     std::vector<Spot> spots;
+    spots.reserve(plan.gaps.size());
     DisjointSets spaces(plan.gaps.size());
     for (int y = 1; y < plan.size.y - 1; ++y) {
         for (int x = 1; x < plan.size.x - 1; ++x) {
@@ -39,9 +61,8 @@ std::vector<Spot> spots_in_air(const FloorPlan& plan) {
             for (Index gap = plan.starts[column]; gap < plan.starts[column + 1]; ++gap) {
                 if (plan.gaps[gap].ceiling < plan.gaps[gap].floor + avatar_height) continue;
                 spots.push_back({{x, y}, gap});
-                for (const glm::ivec2& step : sideways)
-                    if (const Index next = gap_beside(plan, spots.back(), step); next != no_index)
-                        spaces.join(gap, next);
+                for (const Index next : steps[gap].to)
+                    if (next != no_index) spaces.join(gap, next);
             }
         }
     }
@@ -60,7 +81,7 @@ std::vector<Spot> spots_in_air(const FloorPlan& plan) {
 using Walls = std::vector<std::optional<Vec2>>;
 
 /// For each gap, the nearest point of a wall on its own floor, if there is one.
-Walls nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
+Walls nearest_walls(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots) {
     Walls walls(plan.gaps.size());
     std::queue<Spot> pending;
     const auto offer = [&](const Spot& spot, const Vec2& wall) {
@@ -71,14 +92,14 @@ Walls nearest_walls(const FloorPlan& plan, const std::vector<Spot>& spots) {
         pending.push(spot);
     };
     for (const Spot& spot : spots)
-        for (const glm::ivec2& step : sideways)
-            if (gap_beside(plan, spot, step) == no_index)
-                offer(spot, plan.center_of(spot.column) + Vec2(step) * (plan.cell / 2));
+        for (std::size_t way = 0; way < sideways.size(); ++way)
+            if (steps[spot.gap].to[way] == no_index)
+                offer(spot, plan.center_of(spot.column) + Vec2(sideways[way]) * (plan.cell / 2));
     for (; !pending.empty(); pending.pop()) {
         const Spot spot = pending.front();
-        for (const glm::ivec2& step : sideways)
-            if (const Index next = gap_beside(plan, spot, step); is_level_with(plan, spot, next))
-                offer({spot.column + step, next}, *walls[spot.gap]);
+        for (std::size_t way = 0; way < sideways.size(); ++way)
+            if (const Index next = steps[spot.gap].to[way]; steps[spot.gap].is_level[way])
+                offer({spot.column + sideways[way], next}, *walls[spot.gap]);
     }
     return walls;
 }
@@ -89,16 +110,17 @@ struct Strait {
 };
 
 /// Where neighbours' nearest walls lie opposite ways, narrowest first.
-std::vector<Strait> straits_of(const FloorPlan& plan, const std::vector<Spot>& spots, const Walls& walls) {
+std::vector<Strait> straits_of(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
+                               const Walls& walls) {
     constexpr float opposite = -0.9F;
     std::vector<Strait> straits;
     for (const Spot& spot : spots) {
         if (!walls[spot.gap]) continue;
-        for (const glm::ivec2& step : std::span(sideways).first(2)) {
-            const Index next = gap_beside(plan, spot, step);
-            if (!is_level_with(plan, spot, next) || !walls[next]) continue;
+        for (std::size_t way = 0; way < 2; ++way) {
+            const Index next = steps[spot.gap].to[way];
+            if (!steps[spot.gap].is_level[way] || !walls[next]) continue;
             const Vec2 one = *walls[spot.gap] - plan.center_of(spot.column);
-            const Vec2 other = *walls[next] - plan.center_of(spot.column + step);
+            const Vec2 other = *walls[next] - plan.center_of(spot.column + sideways[way]);
             const Vec2 half = (*walls[spot.gap] - *walls[next]) / 2.0F;
             if (glm::dot(one, other) < 0 && glm::length(half) >= avatar_radius &&
                 glm::dot(one, other) < opposite * glm::length(one) * glm::length(other))
@@ -160,13 +182,14 @@ Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
     const Vec3 size = frame.bounds.extent() / frame.metre;
     if (glm::length(Vec2(size)) <= 2 * avatar_radius || size.z <= avatar_step / 4) return {};
     const FloorPlan plan = floor_plan_of(mesh, frame);
-    const std::vector<Spot> spots = spots_in_air(plan);
+    const Steps steps = steps_in(plan);
+    const std::vector<Spot> spots = spots_in_air(plan, steps);
 
     const auto stride = static_cast<int>(
         std::max({closest_footings / plan.cell, std::sqrt(static_cast<float>(spots.size()) / most_footings), 1.0F}));
     const float pitch = static_cast<float>(stride) * plan.cell;
-    const Walls walls = nearest_walls(plan, spots);
-    Walkways walkways{.openings = openings_of(plan, straits_of(plan, spots, walls)),
+    const Walls walls = nearest_walls(plan, steps, spots);
+    Walkways walkways{.openings = openings_of(plan, straits_of(plan, steps, spots, walls)),
                       .area_of_a_footing = pitch * pitch};
     for (const Spot& spot : spots) {
         if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;

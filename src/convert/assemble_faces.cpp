@@ -45,9 +45,12 @@ Surface turned_and_moved(const Surface& scaled, const Pose& pose) {
 
 }  // namespace
 
-slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults, Findings& warnings) {
+slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults, Findings& warnings,
+                        bool worn) {
     slmesh::Asset asset;
-    const auto read = [&](ByteView file, Verdict& found) { asset = gate::admit_sl_mesh(file, source.policy, found); };
+    const auto read = [&](ByteView file, Verdict& found) {
+        asset = gate::admit_sl_mesh(file, source.policy, found, worn ? Rig::check : Rig::rest_pose);
+    };
     if (!load(source, AssetKind::mesh, id, faults, warnings, read)) return {};
     return asset;
 }

@@ -19,9 +19,10 @@ struct AssetSource {
     Policy policy;
 };
 
-/// Empty if it cannot be had, and `faults` then says why.
+/// Empty if it cannot be had, and `faults` then says why. A skin is read, and warned of as ignored unless it is
+/// to be worn.
 [[nodiscard]] slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults,
-                                      Findings& warnings);
+                                      Findings& warnings, bool worn = false);
 
 /// Scaled, turned and moved by the pose, whose scale is positive.
 [[nodiscard]] Surface placed_face(const slmesh::Face& face, const Pose& pose);

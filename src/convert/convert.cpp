@@ -1,13 +1,16 @@
 #include "meshsmith/convert.hpp"
 
+#include <set>
 #include <variant>
 
 #include "convert/collision.hpp"
 #include "convert/manifest.hpp"
 #include "convert/pipelines.hpp"
+#include "formats/gltf/writer.hpp"
 #include "formats/slmesh/read_model.hpp"
 #include "gate/gate.hpp"
 #include "gate/options.hpp"
+#include "model/posing.hpp"
 
 namespace meshsmith {
 namespace {
@@ -29,7 +32,9 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
         case gate::Format::glb:
             if (auto glb = gate::admit_glb(file, options, policy, admitted.verdict)) admitted.content = std::move(*glb);
             break;
-        case gate::Format::sl_mesh: admitted.content = gate::admit_sl_mesh(file, policy, admitted.verdict); break;
+        case gate::Format::sl_mesh:
+            admitted.content = gate::admit_sl_mesh(file, policy, admitted.verdict, options.rig);
+            break;
         case gate::Format::sl_material: admitted.content = slmaterial::read_asset(file, admitted.verdict); break;
         case gate::Format::j2c_texture: gate::admit_texture(file, policy, admitted.verdict);
     }
@@ -39,11 +44,30 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
 Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
                        ProgressMeter& meter) {
     if (const auto* glb = std::get_if<gate::Glb>(&admitted.content))
-        return to_viewer(glb->model, glb->plan, options, policy.collision, meter);
+        return to_viewer(glb->model, glb->plan, options, policy, meter);
     if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content))
         return to_gltf(*mesh, options, policy.collision);
     if (const auto* material = std::get_if<slmaterial::Asset>(&admitted.content)) return to_gltf(*material);
     return to_png(file);
+}
+
+/// So that a client can draw the source as its high level without repeating the policy's naming rules.
+void add_hidden_nodes(const gate::Glb& glb, Derived& derived) {
+    std::set<Index> hidden;
+    for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == gltf::Role::drawn && placement.level == 0) hidden.erase(placement.node);
+    if (!hidden.empty()) derived.details.emplace_back("hiddenNodes", Json::array_of(hidden));
+}
+
+void add_rig(const gate::Glb& glb, Derived& derived) {
+    derived.details.emplace_back("rig", glb.rig.account);
+    if (!glb.rig.reposed) return;
+    Model model = glb.model;
+    for (Material& material : model.materials) material.sources.clear();  // They are not the numbers of faces.
+    const Rendition& body =
+        derived.conversion.renditions.emplace_back(make_rendition("gltf", "bento.glb", gltf::write_glb(model)));
+    derived.details.emplace_back("model", Json::object({{"id", body.id}, {"file", body.file}}));
 }
 
 }  // namespace
@@ -61,6 +85,10 @@ Result<Conversion> convert(ByteView file, const Options& options, const Policy& 
         return std::unexpected(
             Verdict{.refusals = std::move(derived.error().refusals), .warnings = std::move(admitted.verdict.warnings)});
 
+    if (const auto* glb = std::get_if<gate::Glb>(&admitted.content)) {
+        add_hidden_nodes(*glb, *derived);
+        if (glb->model.skin) add_rig(*glb, *derived);
+    }
     Conversion& conversion = derived->conversion;
     conversion.warnings.insert_range(conversion.warnings.begin(), admitted.verdict.warnings);
     conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived->details);
@@ -73,7 +101,7 @@ Result<Conversion> convert_collision(ByteView file, Substitute substitute, const
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
-    Model model = mesh ? slmesh::read_model(*mesh) : std::move(std::get<gate::Glb>(admitted.content).model);
+    Model model = mesh ? slmesh::read_model(*mesh) : at_rest(std::move(std::get<gate::Glb>(admitted.content).model));
     if (mesh) model.proxies = proxies_of(*mesh);
     if (substitute == Substitute::derived) model.proxies.clear();
     auto made = collision::make_collision(model, options, policy.collision,

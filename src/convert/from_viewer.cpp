@@ -9,27 +9,54 @@
 #include "formats/image/codecs.hpp"
 #include "formats/slmesh/cost.hpp"
 #include "formats/slmesh/read_model.hpp"
+#include "rig/viewer_skin.hpp"
 
 namespace meshsmith {
+namespace {
+
+/// Gives what `read_model` made of a rigged mesh its size and its skin.
+void put_on(Model& model, const slmesh::Asset& asset, rig::Wearer& wearer) {
+    const rig::WornMesh mesh = wearer.wear(asset);
+    for (Surface& surface : model.groups.front().levels.front()) {
+        const Index material = surface.material;
+        surface = rig::worn_face(slmesh::highest_level(asset)[model.materials[material].sources.front()], mesh);
+        surface.material = material;
+    }
+    model.box = mesh.box;
+    model.skin = wearer.skin();
+}
+
+}  // namespace
 
 Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options, const CollisionLimits& limits) {
     Model model = slmesh::read_model(asset);
     model.proxies = proxies_of(asset);
     const auto made = collision::make_collision(model, options, limits, collision::Overhang::kept);
     if (!made) return std::unexpected(made.error());
-    Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", gltf::write_glb(model))},
-                          .scale = wrapper_scale(model.box, options.size),
-                          .parts = 1,
-                          .faces = model.materials.size()};
-    for (std::size_t level = 0; level < level_count; ++level)
-        conversion.levels[level] = {
+    if (options.rig != Rig::rest_pose && rig::is_rigged(asset)) {
+        rig::Wearer wearer(std::array{&asset.skin});
+        put_on(model, asset, wearer);
+    }
+    Conversion conversion{
+        .renditions = {make_rendition("gltf", "model.glb", gltf::write_glb(model, asset.skin.lock_scale))},
+        .box = model.box,
+        .scale = wrapper_scale(model.box, options.size),
+        .parts = 1,
+        .faces = model.materials.size()};
+    Json lods;
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const LevelReport& report = conversion.levels[level] = {
             .triangles = triangle_count(asset.levels[level]), .bytes = asset.level_bytes[level], .authored = true};
+        lods[level_names[level]] =
+            Json::object({{"triangles", report.triangles}, {"bytes", report.bytes}, {"authored", true}});
+    }
     const double physics = collision::physics_weight(made->source, conversion.scale);
     conversion.land_impact = land_impact_of(slmesh::streaming_cost(asset.level_bytes, conversion.scale), physics, 1);
 
     const Json collision = add_collision(conversion, *made, options);
     const Rendition& glb = conversion.renditions.front();
     Json::Object details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
+                         {"lods", lods},
                          {"collision", collision},
                          {"landImpact", json_of(conversion.land_impact)}};
     return Derived{.conversion = std::move(conversion), .details = std::move(details)};

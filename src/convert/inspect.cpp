@@ -8,6 +8,7 @@
 #include "formats/slmesh/cost.hpp"
 #include "gate/gate.hpp"
 #include "meshsmith/convert.hpp"
+#include "rig/viewer_skin.hpp"
 
 namespace meshsmith {
 namespace {
@@ -64,6 +65,16 @@ void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
     json["images"] = images_json(document, policy);
 }
 
+Json skin_json(const slmesh::Asset& asset) {
+    rig::Wearer wearer(std::array{&asset.skin});
+    const ReferenceBox box = wearer.wear(asset).box;
+    return Json::object({{"referenceExtent", Json::vector(box.extent)},
+                         {"referenceCenter", Json::vector(box.center)},
+                         {"overrides", Json::array_of(rig::overridden_joints(asset.skin))},
+                         {"pelvisOffset", static_cast<float>(wearer.skin().pelvis_offset)},
+                         {"lockScale", wearer.locks_scale()}});
+}
+
 void describe(const slmesh::Asset& asset, Json& json) {
     json["lods"] = Json::object();
     for (std::size_t level = 0; level < level_count; ++level) {
@@ -81,7 +92,8 @@ void describe(const slmesh::Asset& asset, Json& json) {
     json["physics"] = Json::object({{"boundingHullVertices", asset.bounding_hull.size()},
                                     {"hulls", asset.hulls.size()},
                                     {"triangles", triangle_count(asset.physics_mesh)}});
-    json["joints"] = Json::array_of(asset.joints);
+    json["joints"] = Json::array_of(asset.skin.joint_names);
+    if (rig::is_rigged(asset)) json["skin"] = skin_json(asset);
     // The asset does not record the size that it is used at.
     json["streamingCost"] = Json::array();
     for (const double side : {0.5, 5.0, 50.0})

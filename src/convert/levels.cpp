@@ -50,8 +50,8 @@ std::shared_ptr<const EncodedLevel> encode_own(const Model& model, const Authore
         surfaces = unsimplified(model, level);
         parts = authored.levels[level]->parts;
     }
-    return std::make_shared<EncodedLevel>(
-        std::move(*parts), lod::distance_between(*sources.whole, lod::gauge_of(surfaces, radius_of(model.box))), true);
+    return std::make_shared<EncodedLevel>(std::move(*parts),
+                                          lod::distance_between(*sources.whole, lod::gauge_of(surfaces, model)), true);
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ AuthoredLevels encode_authored(const Model& model) {
         if (is_authored(model, level))
             packed[level] = pack_level(unsimplified(model, level), model, slmesh::Precision::full);
 
-    AuthoredLevels authored{.layout = layout_for(packed)};
+    AuthoredLevels authored{.layout = layout_for(packed, model)};
     for (Index material = 0; material < packed.front().size(); ++material)
         if (const auto& faces = packed.front()[material]; !faces.empty())
             authored.widest_uv_ranges.emplace_back(material,
@@ -83,7 +83,7 @@ LevelSources prepare_sources(const Model& model, double finest_pixels) {
             prepared.sources[level] =
                 surfaces == previous ? prepared.sources[level - 1] : lod::prepare(surfaces, model, finest_pixels);
         if (is_authored(model, level) && !prepared.whole)
-            prepared.whole = lod::gauge_of(authored_surfaces(model, 0), radius_of(model.box));
+            prepared.whole = lod::gauge_of(authored_surfaces(model, 0), model);
         previous = surfaces;
     }
     return prepared;

@@ -1,5 +1,7 @@
 #include "convert/materials.hpp"
 
+#include <set>
+
 #include "convert/manifest.hpp"
 #include "core/findings.hpp"
 #include "core/text.hpp"
@@ -40,6 +42,7 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const surface:
                                                {"width", texture.size.width},
                                                {"height", texture.size.height}}));
     }
+    std::set<std::pair<std::string, std::vector<Index>>> listed_once;
     for (std::size_t index = 0; index < plan.materials.size(); ++index) {
         const surface::MaterialPlan& planned = plan.materials[index];
         const Material& source = model.materials[index];
@@ -50,6 +53,8 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const surface:
         FaceLook& look = result.looks.emplace_back(rendition.id, planned.fallback);
         if (planned.fallback_recipe != no_index) look.fallback.texture = texture_ids[planned.fallback_recipe];
 
+        // A material that spans joint sets has a copy in each.
+        if (!model.joint_sets.empty() && !listed_once.emplace(rendition.id, source.sources).second) continue;
         Json entry = Json::object({{"id", rendition.id}, {"file", rendition.file}, {"source", Json()}});
         if (source.sources.empty()) result.materials.push(entry);
         for (const Index number : source.sources) {

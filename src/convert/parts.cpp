@@ -2,6 +2,7 @@
 
 #include "core/parallel.hpp"
 #include "formats/slmesh/writer.hpp"
+#include "rig/joint_sets.hpp"
 
 namespace meshsmith {
 namespace {
@@ -10,6 +11,18 @@ namespace {
 /// that set land impact. On huge ones, its levels from 2 to 9 differ by under 1%.
 int effort_for(std::size_t triangles) {
     return triangles <= 1500 ? 12 : triangles <= 20000 ? 7 : 2;
+}
+
+/// From the model's joints to their places in `joints`. False if one is not there.
+bool renumber_joints(slmesh::Face& face, std::span<const Index> joints) {
+    for (Influences& influences : face.influences) {
+        for (Influence& influence : std::span(influences.slots).first(influences.size())) {
+            const auto place = std::ranges::lower_bound(joints, influence.joint);
+            if (place == joints.end() || *place != influence.joint) return false;
+            influence.joint = static_cast<Index>(place - joints.begin());
+        }
+    }
+    return true;
 }
 
 }  // namespace
@@ -31,35 +44,41 @@ PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::
     return level;
 }
 
-FaceLayout layout_for(std::span<const PackedLevel> levels) {
+FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model) {
     FaceLayout layout;
+    const auto set_of = [&](Index material) { return model.joint_sets.empty() ? 0 : model.joint_sets[material]; };
     for (Index material = 0; material < levels.front().size(); ++material) {
         std::size_t faces = 0;
         for (const PackedLevel& level : levels) faces = std::max(faces, level.empty() ? 0 : level[material].size());
-        layout.resize(layout.size() + faces, material);
+        for (; faces > 0; --faces) {
+            if (layout.empty() || layout.back().faces.size() == slmesh::max_faces ||
+                set_of(layout.back().faces.back()) != set_of(material))
+                layout.emplace_back();
+            layout.back().faces.push_back(material);
+        }
+    }
+    const std::vector<rig::JointSet> needs = rig::joints_by_material(model);
+    for (PartLayout& part : layout) {
+        rig::JointSet joints;
+        for (const Index material : part.faces) joints |= needs[material];
+        part.joints = rig::joints_in(joints);
     }
     return layout;
 }
 
-std::size_t part_count(const FaceLayout& layout) {
-    return (layout.size() + slmesh::max_faces - 1) / slmesh::max_faces;
-}
-
-std::span<const Index> faces_of_part(const FaceLayout& layout, std::size_t part) {
-    const std::span<const Index> rest = std::span(layout).subspan(part * slmesh::max_faces);
-    return rest.first(std::min(rest.size(), slmesh::max_faces));
-}
-
 std::optional<std::vector<PartLevel>> compress_level(PackedLevel level, const FaceLayout& layout) {
-    std::vector<slmesh::Level> parts(part_count(layout));
+    std::vector<slmesh::Level> parts(layout.size());
     std::vector<std::size_t> dealt(level.size());
     std::size_t triangles = 0;
-    for (std::size_t slot = 0; slot < layout.size(); ++slot) {
-        std::vector<slmesh::Face>& faces = level[layout[slot]];
-        std::size_t& next = dealt[layout[slot]];
-        triangles += parts[slot / slmesh::max_faces]
-                         .emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{})
-                         .triangles.size();
+    for (std::size_t part = 0; part < layout.size(); ++part) {
+        for (const Index material : layout[part].faces) {
+            std::vector<slmesh::Face>& faces = level[material];
+            std::size_t& next = dealt[material];
+            slmesh::Face& face =
+                parts[part].emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{});
+            if (!renumber_joints(face, layout[part].joints)) return std::nullopt;
+            triangles += face.triangles.size();
+        }
     }
     for (std::size_t material = 0; material < level.size(); ++material)
         if (dealt[material] < level[material].size()) return std::nullopt;

@@ -12,8 +12,12 @@ namespace meshsmith {
 /// One level's faces, by material.
 using PackedLevel = std::vector<std::vector<slmesh::Face>>;
 
-/// The material of each face. A part is eight in a row, and every level uses the same slots.
-using FaceLayout = std::vector<Index>;
+struct PartLayout {
+    std::vector<Index> faces;   ///< The material of each, eight at most. Every level uses the same slots.
+    std::vector<Index> joints;  ///< Those that it needs, in rising order. Its weights give places in this list.
+};
+
+using FaceLayout = std::vector<PartLayout>;
 
 struct PartLevel {
     Bytes block;
@@ -22,13 +26,10 @@ struct PartLevel {
 
 [[nodiscard]] PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::Precision precision);
 
-/// As many faces for each material as it needs in any of the levels.
-[[nodiscard]] FaceLayout layout_for(std::span<const PackedLevel> levels);
+/// As many faces for each material as it needs in any of the levels. No part has two of the model's joint sets.
+[[nodiscard]] FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model);
 
-[[nodiscard]] std::size_t part_count(const FaceLayout& layout);
-[[nodiscard]] std::span<const Index> faces_of_part(const FaceLayout& layout, std::size_t part);
-
-/// A compressed block for each part. Nothing if the level needs more faces than the layout has.
+/// A compressed block for each part. Nothing if the level needs more faces or joints than the layout has.
 [[nodiscard]] std::optional<std::vector<PartLevel>> compress_level(PackedLevel level, const FaceLayout& layout);
 
 }  // namespace meshsmith

@@ -17,7 +17,7 @@ struct Derived {
 
 /// A refusal is of an image whose damage showed only on decoding, or of collision that took too long.
 [[nodiscard]] Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
-                                        const CollisionLimits& limits, ProgressMeter& progress);
+                                        const Policy& policy, ProgressMeter& progress);
 
 [[nodiscard]] Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options,
                                       const CollisionLimits& limits);

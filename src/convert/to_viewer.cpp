@@ -12,6 +12,8 @@
 #include "formats/slmesh/cost.hpp"
 #include "formats/slmesh/writer.hpp"
 #include "gate/options.hpp"
+#include "model/posing.hpp"
+#include "rig/viewer_skin.hpp"
 
 namespace meshsmith {
 namespace {
@@ -139,7 +141,7 @@ std::vector<Json> face_entries(const Model& model, const std::vector<FaceLook>& 
 Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
                const Conversion& conversion, std::size_t part) {
     Json faces;
-    for (const Index material : faces_of_part(layout, part)) faces.push(entries[material]);
+    for (const Index material : layout[part].faces) faces.push(entries[material]);
     Json lods;
     for (std::size_t level = 0; level < level_count; ++level) {
         lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
@@ -151,9 +153,19 @@ Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const
     return Json::object({{"id", rendition.id}, {"file", rendition.file}, {"faces", faces}, {"lods", lods}});
 }
 
+/// One for each part, or none without a skin.
+std::vector<slmesh::SkinBlock> skins_of(const Model& model, const FaceLayout& layout, Rig mode, const Policy& policy,
+                                        Findings& warnings) {
+    if (!model.skin) return {};
+    std::vector<std::vector<Index>> needs;
+    for (const PartLayout& part : layout) needs.push_back(part.joints);
+    const auto proportions = mode == Rig::check ? rig::Proportions::standard : rig::Proportions::own;
+    return rig::skin_blocks(model, std::move(needs), proportions, policy.max_joints_per_mesh, warnings);
+}
+
 /// Parts and levels are listed, and the manifest's part of each is returned.
 Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
-                 const collision::Made& collision, Conversion& conversion) {
+                 std::span<const slmesh::SkinBlock> skins, const collision::Made& collision, Conversion& conversion) {
     for (std::size_t level = 0; level < level_count; ++level) {
         conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
         conversion.levels[level].authored = levels[level]->authored;
@@ -162,6 +174,7 @@ Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, con
     for (std::size_t part = 0; part < conversion.parts; ++part) {
         slmesh::Blocks blocks;
         if (part == 0) add_physics_blocks(blocks, collision);
+        if (!skins.empty()) blocks.skin = slmesh::write_skin(skins[part]);
         for (std::size_t level = 0; level < level_count; ++level) {
             blocks.levels[level] = levels[level]->parts[part].block;
             conversion.levels[level].triangles += levels[level]->parts[part].triangles;
@@ -169,15 +182,25 @@ Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, con
         }
         conversion.renditions.push_back(
             make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
-        parts.push(part_json(entries, layout, levels, conversion, part));
+        Json entry = part_json(entries, layout, levels, conversion, part);
+        if (!skins.empty()) entry["joints"] = Json::array_of(skins[part].joint_names);
+        parts.push(std::move(entry));
     }
     return parts;
 }
 
+void list_looks(const FaceLayout& layout, std::span<const FaceLook> by_material, Conversion& conversion) {
+    for (std::size_t part = 0; part < layout.size(); ++part) {
+        conversion.looks.resize(part * slmesh::max_faces);
+        for (const Index material : layout[part].faces) conversion.looks.push_back(by_material[material]);
+        conversion.faces += layout[part].faces.size();
+    }
+}
+
 }  // namespace
 
-Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options,
-                          const CollisionLimits& limits, ProgressMeter& progress) {
+Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const Options& options, const Policy& policy,
+                          ProgressMeter& progress) {
     // A triangle takes about as long as ten texels.
     double texels = 0;
     for (const surface::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
@@ -200,7 +223,10 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
     const auto make_high_level = [&] {
         authored = encode_authored(model);
         advance(0.2);
-        collision = collision::make_collision(model, options, limits, collision::Overhang::pressed_in);
+        const auto collision_of = [&](const Model& still) {
+            return collision::make_collision(still, options, policy.collision, collision::Overhang::pressed_in);
+        };
+        collision = model.skin ? collision_of(at_rest(model)) : collision_of(model);
         advance(0.25);
     };
     // Side by side they fill each other's idle moments, but a huge model's two needs for memory must not add up.
@@ -220,8 +246,7 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
         return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
     };
     Priced result = price(generated, options.lod_pixels);
-    Conversion conversion{
-        .box = model.box, .scale = scale, .parts = part_count(authored.layout), .faces = authored.layout.size()};
+    Conversion conversion{.box = model.box, .scale = scale, .parts = authored.layout.size()};
     if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
         const Priced asked = result;
         result = loosened(asked, *options.max_land_impact, [&](double pixels) {
@@ -232,20 +257,22 @@ Result<Derived> to_viewer(const Model& model, const surface::Plan& plan, const O
     }
 
     conversion.land_impact = result.impact;
-    const Json parts =
-        write_parts(face_entries(model, materials->looks), authored.layout, result.levels, *collision, conversion);
-    for (const Index material : authored.layout) conversion.looks.push_back(materials->looks[material]);
+    const std::vector<slmesh::SkinBlock> skins =
+        skins_of(model, authored.layout, options.rig, policy, conversion.warnings);
+    const Json parts = write_parts(face_entries(model, materials->looks), authored.layout, result.levels, skins,
+                                   *collision, conversion);
+    list_looks(authored.layout, materials->looks, conversion);
     conversion.renditions.append_range(materials->renditions | std::views::as_rvalue);
     conversion.warnings.append_range(materials->warnings);
     report_authored_errors(conversion, result.pixels, conversion.warnings);
     report_uv_precision(model, authored, conversion.warnings);
     const Json collision_entry = add_collision(conversion, *collision, options);
-    return Derived{.conversion = std::move(conversion),
-                   .details = {{"parts", parts},
-                               {"materials", materials->materials},
-                               {"textures", materials->textures},
-                               {"collision", collision_entry},
-                               {"landImpact", json_of(result.impact)}}};
+    Json::Object details{{"parts", parts},
+                         {"materials", materials->materials},
+                         {"textures", materials->textures},
+                         {"collision", collision_entry},
+                         {"landImpact", json_of(result.impact)}};
+    return Derived{.conversion = std::move(conversion), .details = std::move(details)};
 }
 
 }  // namespace meshsmith

@@ -25,8 +25,11 @@ void write_real(std::string& out, Real value) {
 
 void write_string(std::string& out, std::string_view text) {
     constexpr std::string_view digits = "0123456789abcdef";
+    const auto is_plain = [](unsigned char code) { return code >= 0x20 && code < 0x80 && code != '"' && code != '\\'; };
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
     out += '"';
-    for (const char letter : valid_utf8(text)) {
+    out += text.substr(0, plain);
+    for (const char letter : valid_utf8(text.substr(plain))) {
         const auto code = static_cast<std::uint8_t>(letter);
         if (letter == '"' || letter == '\\') out += '\\';
         if (code < 0x20) {

@@ -1,6 +1,7 @@
 #include "core/parallel.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -13,9 +14,19 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
         work(0);
         return;
     }
+#ifdef __SANITIZE_THREAD__
+    // ThreadSanitizer cannot see how oneTBB hands work over, so it is shown the same work on a plain thread.
+    const auto every_other = [&](std::size_t first) {
+        for (std::size_t i = first; i < count; i += 2) work(i);
+    };
+    auto odd = std::async(std::launch::async, every_other, 1);
+    every_other(0);
+    odd.get();
+#else
     // Isolation stops a waiting thread from starting unrelated work, such as the next file of a
     // batch, on top of the memory and the locks that it holds.
     tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner()); });
+#endif
 }
 
 void run_together(const std::vector<std::function<void()>>& jobs) {

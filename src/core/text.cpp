@@ -64,6 +64,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view text) {
+    if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) return std::string(text);
     std::string valid;
     while (!text.empty()) {
         const std::size_t length = sequence_length(text);

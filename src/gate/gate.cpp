@@ -11,6 +11,7 @@
 #include "formats/slmaterial/asset.hpp"
 #include "formats/slmesh/reader.hpp"
 #include "gate/glb_checks.hpp"
+#include "rig/viewer_skin.hpp"
 
 namespace meshsmith::gate {
 namespace {
@@ -33,10 +34,8 @@ std::string_view describe_unknown(ByteView file) {
 constexpr std::string_view import_advice = "Run `meshsmith import` on the file, which mends this. Or: ";
 
 void advise_import(Findings& refusals) {
-    constexpr std::array mended{Code::external_uri,      Code::extension_not_allowed, Code::draco_compression,
-                                Code::unsupported_image, Code::image_too_large,       Code::outside_declared_bounds};
     for (Finding& refusal : refusals)
-        if (std::ranges::contains(mended, refusal.code)) refusal.remedy.insert(0, import_advice);
+        if (import_mends(refusal.code)) refusal.remedy.insert(0, import_advice);
 }
 
 std::optional<Glb> read_and_check(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
@@ -57,12 +56,17 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
     if (!check_placements(glb, policy, verdict.refusals)) return glb;
     report_losses(glb, policy.naming, verdict.warnings);
 
-    gltf::PlacedModel placed = gltf::read_model(glb.document, glb.placements, verdict);
+    gltf::PlacedModel placed =
+        gltf::read_model(glb.document, glb.placements, verdict,
+                         options.rig == Rig::rest_pose ? gltf::Skins::applied : gltf::Skins::kept);
     check_bounds(glb.document, placed, policy, verdict);
+    const std::size_t earlier_refusals = verdict.refusals.size();
+    glb.rig = check_rig(placed, options, policy, verdict);
+    const bool rig_refused = verdict.refusals.size() > earlier_refusals;
     glb.model = std::move(placed.model);
     check_parts(glb.model, policy, verdict.refusals);
     if (well_formed) check_something_is_drawn(glb, verdict.refusals);
-    if (glb.model.groups.empty()) return glb;
+    if (glb.model.groups.empty() || rig_refused) return glb;
     if (auto too_large = collision::check_memory(glb.model, options, policy.collision))
         report(verdict.refusals, std::move(*too_large));
     report_loose_bounds(glb.model, verdict.warnings);
@@ -76,6 +80,13 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
 std::string_view to_string(Format format) {
     constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
     return names.at(static_cast<std::size_t>(format));
+}
+
+bool import_mends(Code code) {
+    constexpr std::array mended{Code::external_uri,       Code::extension_not_allowed, Code::draco_compression,
+                                Code::unsupported_image,  Code::image_too_large,       Code::outside_declared_bounds,
+                                Code::too_many_influences};
+    return std::ranges::contains(mended, code);
 }
 
 std::string without_import_advice(std::string_view remedy) {
@@ -109,7 +120,7 @@ std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy
     return glb;
 }
 
-slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict) {
+slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict, Rig mode) {
     slmesh::Asset asset = slmesh::read_asset(file, policy.max_block_bytes, verdict);
     for (std::size_t level = 0; level < level_count; ++level) {
         const std::size_t triangles = triangle_count(asset.levels[level]);
@@ -123,11 +134,15 @@ slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdic
                 .limit = figure(triangle_budget(policy, level)),
                 .remedy = "Upload the model with fewer triangles."});
     }
-    if (!asset.joints.empty()) {
-        report(verdict.warnings, {.code = Code::skin_ignored,
-                                  .message = concat("The mesh is rigged to ", counted(asset.joints.size(), "joint"),
-                                                    ". Its glTF holds the shape without the rig."),
-                                  .where = "/skin"});
+    if (mode != Rig::rest_pose) {
+        if (verdict.accepted()) rig::report_skin(asset, verdict.warnings);
+    } else if (!asset.skin.joint_names.empty()) {
+        report(verdict.warnings,
+               {.code = Code::skin_ignored,
+                .message = concat("The mesh is rigged to ", counted(asset.skin.joint_names.size(), "joint"),
+                                  ". Its glTF holds the shape without the rig."),
+                .where = "/skin",
+                .remedy = "For a skinned GLB, convert the mesh asset itself, without --rig static."});
     }
     return asset;
 }

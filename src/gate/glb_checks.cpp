@@ -76,19 +76,6 @@ void check_image(Image& embedded, const Policy& policy, Findings& refusals) {
             .remedy = concat("Save it in an accepted format (", listed(policy.image_types), ") and export again.")});
 }
 
-void refuse_skins(const Glb& glb, Findings& refusals) {
-    for (const gltf::Placement& placement : glb.placements) {
-        const Index skin = glb.document.nodes[placement.node].skin;
-        if (skin == no_index) continue;
-        report(refusals, {.code = Code::skin_unsupported,
-                          .message = concat("This mesh is rigged to the skin ",
-                                            place(glb.document.skins[skin], concat("/skins/", skin)),
-                                            ", and rigged meshes are not accepted."),
-                          .where = place_of_node(glb.document, placement.node),
-                          .remedy = "Apply the pose and export without skinning, as a static mesh."});
-    }
-}
-
 bool has_area(const Surface* surface) {
     return std::ranges::any_of(surface->triangles, [&](const Triangle& triangle) {
         return area_vector(at_corners(surface->positions, triangle)) != Vec3(0);
@@ -117,8 +104,6 @@ void check_document(gltf::Document& document, const Policy& policy, Findings& re
 }
 
 bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) {
-    refuse_skins(glb, refusals);
-
     std::uint64_t primitives = 0;
     std::uint64_t triangles = 0;
     PerLevel<std::uint64_t> by_level{};
@@ -172,6 +157,9 @@ void check_parts(const Model& model, const Policy& policy, Findings& refusals) {
     // The most that it can need: welding may save a face, but that is part of the heavy work.
     std::size_t faces = 0;
     for (Index material = 0; material < model.materials.size(); ++material) {
+        // Another set of joints starts another part.
+        if (material > 0 && !model.joint_sets.empty() && model.joint_sets[material] != model.joint_sets[material - 1])
+            faces = (faces + slmesh::max_faces - 1) / slmesh::max_faces * slmesh::max_faces;
         PerLevel<std::size_t> vertices{};
         PerLevel<std::size_t> triangles{};
         for (const LodGroup& group : model.groups) {

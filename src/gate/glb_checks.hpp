@@ -16,6 +16,11 @@ void check_document(gltf::Document& document, const Policy& policy, Findings& re
 
 void check_bounds(const gltf::Document& document, const gltf::PlacedModel& placed, const Policy& policy,
                   Verdict& verdict);
+
+/// Binds the model's skin to Bento. The account is null if it has none, or is refused.
+[[nodiscard]] rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const Policy& policy,
+                                     Verdict& verdict);
+
 void check_parts(const Model& model, const Policy& policy, Findings& refusals);
 void check_something_is_drawn(const Glb& glb, Findings& refusals);
 

@@ -14,6 +14,9 @@ namespace meshsmith {
 namespace {
 
 constexpr std::array<std::string_view, 5> collision_names{"hull", "box", "none", "hulls", "mesh"};
+constexpr std::array<std::string_view, 4> rig_names{"check", "keep-proportions", "retarget", "static"};
+
+constexpr std::size_t max_joint_map_entries = 2000;
 
 void check_range(Findings& refusals, std::string_view option, double value, double least, double most) {
     if (value >= least && value <= most) return;
@@ -38,7 +41,15 @@ std::optional<std::string_view> read_option(std::string_view key, std::string_vi
     if (key == "maxHulls") return unless(read_number(text, options.max_hulls.emplace()), "a whole number");
     if (key == "maxLandImpact") return unless(read_number(text, options.max_land_impact.emplace()), "a whole number");
     if (key == "maxTextureSize") return unless(read_number(text, options.max_texture_size), "a whole number");
-    if (key == "rig") return unless(text == "check", "check, the only mode while rigged meshes are refused");
+    if (key == "rig") {
+        options.rig = parse_rig(text).value_or(options.rig);
+        return unless(parse_rig(text).has_value(), "check, keep-proportions, retarget or static");
+    }
+    if (key == "rigMap") {
+        const std::optional<JointMap> map = parse_joint_map(text);
+        options.rig_map = map.value_or(JointMap());
+        return unless(map.has_value(), joint_map_form);
+    }
     if (key == "skipTextures") {
         options.skip_textures = text == "true" || text == "1";
         return unless(options.skip_textures || text == "false" || text == "0", "true or false");
@@ -69,14 +80,39 @@ std::optional<Collision> parse_collision(std::string_view name) {
     return static_cast<Collision>(found - collision_names.begin());
 }
 
+std::string_view to_string(Rig rig) {
+    return rig_names.at(static_cast<std::size_t>(rig));
+}
+
+std::optional<Rig> parse_rig(std::string_view name) {
+    const auto* found = std::ranges::find(rig_names, name);
+    if (found == rig_names.end()) return std::nullopt;
+    return static_cast<Rig>(found - rig_names.begin());
+}
+
+std::optional<JointMap> parse_joint_map(std::string_view json) {
+    const auto document = parse_json(json);
+    if (!document || !document->root.is_object()) return std::nullopt;
+    JointMap map;
+    for (const auto& [name, joint] : document->root.members()) {
+        if (!joint.text() && joint.copy().compact() != "null") return std::nullopt;
+        map.emplace_back(name, joint.text().value_or(""));
+    }
+    return map;
+}
+
 Json json_of(const Options& options) {
+    Json map = options.rig_map.empty() ? Json() : Json::object();
+    for (const auto& [name, joint] : options.rig_map) map[name] = joint;
     return Json::object({{"collision", to_string(options.collision)},
                          {"maxHulls", options.max_hulls ? Json(*options.max_hulls) : Json()},
                          {"size", options.size ? Json(*options.size) : Json()},
                          {"lodPixels", options.lod_pixels},
                          {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
                          {"skipTextures", options.skip_textures},
-                         {"maxTextureSize", options.max_texture_size}});
+                         {"maxTextureSize", options.max_texture_size},
+                         {"rig", to_string(options.rig)},
+                         {"rigMap", map}});
 }
 
 Result<Options> parse_options(JsonView json) {
@@ -103,6 +139,16 @@ Findings check_options(const Options& options) {
     if (options.max_hulls) check_range(refusals, "--max-hulls", *options.max_hulls, 1, 256);
     check_range(refusals, "--lod-pixels", options.lod_pixels, min_lod_pixels, max_lod_pixels);
     if (options.max_land_impact) check_range(refusals, "--max-land-impact", *options.max_land_impact, 1, 1e6);
+    if (!options.rig_map.empty() && options.rig != Rig::retarget)
+        refusals.push_back({.code = Code::invalid_option,
+                            .message = "--rig-map is used only in retargeting.",
+                            .remedy = "Choose the rig mode retarget, or leave the map out."});
+    if (options.rig_map.size() > max_joint_map_entries)
+        refusals.push_back({.code = Code::invalid_option,
+                            .message = concat("--rig-map names ", counted(options.rig_map.size(), "joint"), "."),
+                            .found = figure(options.rig_map.size()),
+                            .limit = figure(max_joint_map_entries),
+                            .remedy = "Name only the joints that are not mapped rightly without it."});
     if (!std::has_single_bit(options.max_texture_size) || options.max_texture_size < 32 ||
         options.max_texture_size > 2048) {
         refusals.push_back({.code = Code::invalid_option,

@@ -17,4 +17,10 @@ inline constexpr double max_lod_pixels = 64;
 /// A refusal for each option that is out of range.
 [[nodiscard]] Findings check_options(const Options& options);
 
+inline constexpr std::string_view joint_map_form =
+    R"(a JSON object from the file's joint names to Bento's, such as {"Hips": "mPelvis"})";
+
+/// Nothing unless it has that form. A null, like an empty name, folds the joint into its parent.
+[[nodiscard]] std::optional<JointMap> parse_joint_map(std::string_view json);
+
 }  // namespace meshsmith

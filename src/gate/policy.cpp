@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "gate/options.hpp"
 #include "meshsmith/scale.hpp"
+#include "rig/fit.hpp"
 
 namespace meshsmith {
 namespace {
@@ -102,6 +103,28 @@ Json naming_json(const NamingRules& naming) {
                          {"convexSuffixes", Json::array_of(naming.convex_suffixes)}});
 }
 
+Json rig_json() {
+    constexpr std::array<std::string_view, 3> kinds{"bone", "volume", "attachment"};
+    // The table's figures have at most six decimals; sums of them pick up noise.
+    const auto exact = [](const DVec3& figures) { return Json::vector(glm::round(figures * 1e6) / 1e6 + 0.0); };
+    Json joints;
+    for (const rig::BentoJoint& joint : rig::bento()) {
+        Json entry =
+            Json::object({{"name", joint.name},
+                          {"kind", kinds.at(static_cast<std::size_t>(joint.kind))},
+                          {"parent", joint.parent == no_index ? Json() : Json(rig::bento()[joint.parent].name)},
+                          {"position", exact(joint.position)},
+                          {"aliases", Json::array_of(joint.aliases)}});
+        if (joint.degrees != DVec3(0)) entry["degrees"] = exact(joint.degrees);
+        if (joint.scale != DVec3(1)) entry["scale"] = exact(joint.scale);
+        joints.push(std::move(entry));
+    }
+    Json modes;
+    for (const Rig mode : {Rig::check, Rig::keep_proportions, Rig::retarget, Rig::rest_pose})
+        modes.push(to_string(mode));
+    return Json::object({{"modes", modes}, {"jointTolerance", rig::joint_tolerance}, {"skeleton", joints}});
+}
+
 }  // namespace
 
 std::string to_json(const Policy& policy) {
@@ -117,9 +140,10 @@ std::string to_json(const Policy& policy) {
                          {"extensions", Json::array_of(policy.extensions)},
                          {"imageTypes", Json::array_of(policy.image_types)},
                          {"naming", naming_json(policy.naming)},
-                         {"accepts", Json::object({{"draco", false}, {"externalUris", false}, {"skins", false}})},
+                         {"accepts", Json::object({{"draco", false}, {"externalUris", false}, {"skins", true}})},
                          {"scale", scale},
-                         {"defaultOptions", json_of(Options{})}})
+                         {"defaultOptions", json_of(Options{})},
+                         {"rig", rig_json()}})
         .pretty();
 }
 

@@ -9,6 +9,7 @@
 #include "gate/gate.hpp"
 #include "gate/options.hpp"
 #include "grid/assets.hpp"
+#include "grid/facts.hpp"
 #include "meshsmith/convert.hpp"
 #include "protocol/object.hpp"
 
@@ -52,12 +53,14 @@ Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_
     NewAsset asset{.id = random_id(), .type = std::string(to_string(*format))};
     asset.file.bytes = file;
     Verdict verdict;
-    if (*format != Format::glb) {
+    if (*format == Format::glb) {
+        const auto glb = gate::admit_glb(file, options, policy, verdict);
+        if (glb && verdict.accepted()) asset.facts = facts_of(*glb, options);
+    } else if (*format == Format::sl_mesh) {
+        const slmesh::Asset mesh = gate::admit_sl_mesh(file, policy, verdict);
+        if (verdict.accepted()) asset.facts = facts_of(mesh);
+    } else {
         verdict = check(file, options, policy);
-    } else if (const auto glb = gate::admit_glb(file, options, policy, verdict); glb && verdict.accepted()) {
-        asset.facts = Json::object({{"scale", Json::vector(wrapper_scale(glb->model.box, options.size))},
-                                    {"referenceExtent", Json::vector(glb->model.box.extent)},
-                                    {"referenceCenter", Json::vector(glb->model.box.center)}});
     }
     if (!verdict.accepted()) return refusal(verdict, index);
     if (*format == Format::sl_material) asset.names = textures_of(file);

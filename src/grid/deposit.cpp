@@ -16,7 +16,7 @@ using store::Sql;
 /// Thrown to undo a transaction whose item another user made after it had looked.
 struct ItemTaken : std::exception {};
 
-net::Response not_yours() {
+net::Response not_yours_to_change() {
     return net::problem(403, "not_yours", "The item belongs to another user. Save a copy of your own.");
 }
 
@@ -41,6 +41,9 @@ std::string fingerprint_of(const Admitted& upload, const std::vector<StagedBlob>
                 prims.replace(at, id.size(), null_id);
         hashes += prims;
     }
+    // The default adds nothing, so that what was stored before there were rigs is still known again.
+    if (upload.options.rig != Rig::check) hashes += to_string(upload.options.rig);
+    for (const auto& [joint, target] : upload.options.rig_map) hashes += Json::array({joint, target}).compact();
     return sha256(bytes_of(hashes));
 }
 
@@ -50,7 +53,7 @@ std::optional<net::Response> answer_for_existing(Sql& sql, const Depositor& depo
     const std::string& id = upload.items.front().id;
     const std::optional<Item> item = find_item(sql, id);
     if (!item) return std::nullopt;
-    if (item->owner != depositor.user) return not_yours();
+    if (item->owner != depositor.user) return not_yours_to_change();
     if (item->fingerprint == fingerprint) return receipt(sql, id, item->asset_id);
     if (upload.assets.back().type == "sl-material" && find_asset(sql, item->asset_id).value().type == "sl-material")
         return std::nullopt;
@@ -105,7 +108,7 @@ Staging::Staging(const Vault& vault, std::span<const ByteView> files)
 Staging::~Staging() {
     if (writing_.valid()) writing_.wait();
     if (kept_) return;
-    for (const StagedBlob& unused : staged_) vault_.blobs.discard(unused.blob.id);
+    for (const StagedBlob& unused : staged_) vault_.blobs->discard(unused.blob.id);
 }
 
 const std::vector<StagedBlob>& Staging::blobs_of(const Admitted& upload) {
@@ -148,7 +151,7 @@ net::Response deposit(Vault& vault, const Depositor& depositor, const Admitted& 
     }
     return std::move(*answer);
 } catch (const ItemTaken&) {
-    return not_yours();
+    return not_yours_to_change();
 }
 
 }  // namespace meshsmith::grid

@@ -4,6 +4,7 @@
 #include "core/hash.hpp"
 #include "core/json_view.hpp"
 #include "core/text.hpp"
+#include "grid/facts.hpp"
 #include "grid/kinds.hpp"
 #include "grid/queue.hpp"
 #include "grid/renditions.hpp"
@@ -33,16 +34,22 @@ Json dossier_of(Vault& vault, const Asset& asset) {
                  concat("SELECT r.kind, r.rendition_id, b.sha256", current_renditions, " ORDER BY r.kind, r.part"),
                  {asset.id})) {
             files.push(file_entry(row[0], row[1], row[2]));
-            if (row[0] == modern_kind_of(asset.type)) files.push(file_entry(row[0], asset.id, row[2]));
+            // A GLB is its own modern form, even once it is retargeted.
+            if (asset.type != "glb" && row[0] == modern_kind_of(asset.type))
+                files.push(file_entry(row[0], asset.id, row[2]));
         }
     }
     const JsonDocument facts = parse_json(asset.facts).value();
+    const JsonDocument manifest = parse_json(progress.manifest).value_or(JsonDocument{});
+    const Drawing drawing = drawing_of(asset.id, facts.root, manifest.root);
     return Json::object({{"assetId", asset.id},
                          {"type", asset.type},
-                         {"referenceExtent", facts.root["referenceExtent"].copy()},
-                         {"referenceCenter", facts.root["referenceCenter"].copy()},
+                         {"rigged", is_rigged(facts.root)},
+                         {"modelId", drawing.id.empty() ? Json() : Json(drawing.id)},
+                         {"referenceExtent", Json::vector(drawing.box.extent)},
+                         {"referenceCenter", Json::vector(drawing.box.center)},
                          {"state", to_string(progress.state)},
-                         {"manifest", stored_json(progress.manifest)},
+                         {"manifest", manifest.root.copy()},
                          {"refusals", stored_json(progress.refusals)},
                          {"files", files}});
 }

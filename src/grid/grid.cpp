@@ -26,6 +26,11 @@ Response outage_response(const store::Outage& outage) {
     if (dynamic_cast<const LostAsset*>(&outage))
         return net::problem(500, "asset_lost",
                             "The grid's copy of this upload is missing or damaged. Ask its operator to restore it.");
+    if (dynamic_cast<const Garbled*>(&outage))
+        return net::try_later("wrong_bytes",
+                              "The grid's storage gives wrong bytes for this. Try again shortly, and tell the grid's "
+                              "operator if it lasts.",
+                              5);
     return net::try_later("storage_unavailable",
                           "The grid's storage has failed, and its log says how. Try again shortly.", 5);
 }
@@ -116,7 +121,8 @@ std::vector<Route> routes_of(Context& context) {
 
 /// Gives up on lapsed jobs, and walks the assets slowly for missing renditions that no one has asked for.
 void keep_house(Vault& vault, const std::stop_token& stop) {
-    constexpr std::size_t assets_a_second = 100;
+    // Each rendition costs a call to a bucket, and its owner may pay by the call.
+    const std::size_t assets_a_second = vault.blobs->is_remote() ? 1 : 100;
     constexpr int seconds_between_rounds = 60;
     std::string after;
     for (int pause = 0; rest(std::chrono::seconds(1), stop);) {

@@ -19,12 +19,13 @@ HeldJob held_job_in(const store::Row& row) {
 }
 
 std::optional<Lease> try_lease(Vault& vault, const Applicant& applicant) {
-    const std::string next =
-        concat("SELECT asset_id FROM jobs WHERE lease_expires <= $1 AND least_rank <= $2 AND attempts < ", max_attempts,
-               " ORDER BY priority, queued_at LIMIT 1");
+    const std::string free = concat(
+        "SELECT asset_id FROM jobs WHERE lease_expires <= $1 AND least_rank <= $2 AND attempts < ", max_attempts);
+    const std::string next = free + " ORDER BY priority, queued_at LIMIT 1";
     const Time now = vault.clock();
     const std::int64_t rank = rank_of(applicant.generator);
-    if (!vault.database.first(next, {now, rank})) return std::nullopt;
+    // Idle workers ask this five times a second. In this order, it never reads the jobs that are beyond them.
+    if (!vault.database.first(free + " ORDER BY least_rank LIMIT 1", {now, rank})) return std::nullopt;
 
     std::optional<Lease> lease;
     const std::string token = random_id();
@@ -125,6 +126,13 @@ bool return_job(Vault& vault, std::string_view token) {
     const bool held = with_job(vault, token, [](Sql& sql, const HeldJob& job) { release(sql, job, job.attempts - 1); });
     ring(vault.doorbell);
     return held;
+}
+
+bool postpone_job(Vault& vault, std::string_view token, Time delay) {
+    return with_job(vault, token, [&](Sql& sql, const HeldJob& job) {
+        release(sql, job, job.attempts - 1);
+        sql.run("UPDATE jobs SET lease_expires = $2 WHERE asset_id = $1", {job.asset_id, vault.clock() + delay});
+    });
 }
 
 bool fail_job(Vault& vault, std::string_view token, std::string_view refusals, bool retry) {

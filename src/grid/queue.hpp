@@ -49,6 +49,8 @@ void finish_job(store::Sql& transaction, const HeldJob& job);
 // Each of these is false if the lease has lapsed.
 [[nodiscard]] bool renew_lease(Vault& vault, std::string_view token, Time lease_length);
 [[nodiscard]] bool return_job(Vault& vault, std::string_view token);
+/// Takes it back untried, and lets the jobs behind it go first for a while.
+[[nodiscard]] bool postpone_job(Vault& vault, std::string_view token, Time delay);
 /// `refusals` is a JSON list, kept for the creator once no retry is left.
 [[nodiscard]] bool fail_job(Vault& vault, std::string_view token, std::string_view refusals, bool retry);
 

@@ -5,12 +5,14 @@
 #include "core/json_view.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/rescale.hpp"
-#include "grid/assets.hpp"
+#include "grid/attachments.hpp"
 #include "grid/custody.hpp"
+#include "grid/figure.hpp"
 #include "grid/kinds.hpp"
 #include "grid/queue.hpp"
 #include "grid/renditions.hpp"
-#include "meshsmith/scale.hpp"
+#include "protocol/not_yet.hpp"
+#include "protocol/object.hpp"
 
 namespace meshsmith::grid {
 namespace {
@@ -21,19 +23,18 @@ Response not_found(std::string_view what) {
     return net::problem(404, "not_found", concat("There is no such ", what, ". Check its id."));
 }
 
-Response not_yours() {
-    return net::problem(403, "not_yours", "This belongs to another user, and no object in this region shows it.");
+Response not_yours_to_read() {
+    return net::problem(403, "not_yours",
+                        "This belongs to another user. It is not worn, and no object in this region shows it.");
 }
 
 bool may_read(const Reading& reading, const Asset& asset) {
-    return asset.creator == reading.user || is_shown(reading.vault.database, asset.id, reading.region);
+    store::Sql& sql = reading.vault.database;
+    return asset.creator == reading.user || is_shown(sql, asset.id, reading.region) || is_worn(sql, asset.id);
 }
 
 Response not_yet(Vault& vault) {
-    Response response = net::problem(503, "not_yet", "It has not been converted yet. Ask again shortly.",
-                                     {{"busy", has_workers(vault)}});
-    response.headers.emplace_back("Retry-After", "1");
-    return response;
+    return protocol::not_yet("It has not been converted yet. Ask again shortly.", has_workers(vault));
 }
 
 /// All but the body, or a 304. `owner` is empty for what anyone may have.
@@ -45,14 +46,18 @@ Response heading(const Reading& reading, std::string_view kind, std::string_view
     return response;
 }
 
-Response made_for_user(const Reading& reading, std::string_view kind, net::Body body) {
-    Response response = heading(reading, kind, sha256(body.bytes), reading.user);
+Response made(const Reading& reading, std::string_view kind, net::Body body, std::string_view owner) {
+    Response response = heading(reading, kind, sha256(body.bytes), owner);
     if (response.status == 200) response.body = std::move(body);
     return response;
 }
 
+Response made_for_user(const Reading& reading, std::string_view kind, net::Body body) {
+    return made(reading, kind, std::move(body), reading.user);
+}
+
 Response canonical(const Reading& reading, const Asset& asset) {
-    if (!may_read(reading, asset)) return not_yours();
+    if (!may_read(reading, asset)) return not_yours_to_read();
     Response response = heading(reading, asset.type, asset.blob.sha256, reading.user);
     if (response.status == 200) response.body = net::body_of(read_canonical(reading.vault, asset));
     return response;
@@ -75,10 +80,8 @@ Response rendition(const Reading& reading, std::string_view id, const std::funct
     return will_return(reading.vault, id) ? not_yet(reading.vault) : not_found("asset");
 }
 
-Response modern_form(const Reading& reading, const Asset& asset) {
-    if (asset.type == "glb") return canonical(reading, asset);
-    if (!asset.source_id.empty()) return not_found("asset");
-    if (!may_read(reading, asset)) return not_yours();
+/// Its conversion's glTF or PNG.
+Response derived_form(const Reading& reading, const Asset& asset) {
     const Progress progress = progress_of(reading.vault, asset.id);
     if (progress.state == State::failed)
         return net::problem(422, "conversion_failed", "The upload is kept, but could not be converted. See `refusals`.",
@@ -87,45 +90,31 @@ Response modern_form(const Reading& reading, const Asset& asset) {
     return id ? rendition(reading, *id, [](std::string_view) { return true; }, reading.user) : not_yet(reading.vault);
 }
 
-DVec3 vector_in(JsonView json) {
-    const std::vector<JsonView> items = json.items();
-    return {items.at(0).number().value(), items.at(1).number().value(), items.at(2).number().value()};
+Response modern_form(const Reading& reading, const Asset& asset) {
+    if (asset.type == "glb") return canonical(reading, asset);
+    if (!asset.source_id.empty()) return not_found("asset");
+    return may_read(reading, asset) ? derived_form(reading, asset) : not_yours_to_read();
 }
 
-Json no_rotation() {
-    return Json::array({0.0, 0.0, 0.0, 1.0});
-}
-
-/// A model is one prim, however many parts a viewer needs for it. Its faces are known once it is converted.
-Json prim_of_model(Vault& vault, const Asset& asset) {
+Response model_in_metres(const Reading& reading, const Asset& asset) {
     const JsonDocument facts = parse_json(asset.facts).value();
-    Json faces = Json::array();
-    if (const auto manifest = parse_json(progress_of(vault, asset.id).manifest))
-        for (const JsonView& part : manifest->root["parts"].items())
-            for (const JsonView& face : part["faces"].items()) faces.push(face.copy());
-    return Json::object({{"assetId", asset.id},
-                         {"position", Json::vector(DVec3(0))},
-                         {"rotation", no_rotation()},
-                         {"scale", facts.root["scale"].copy()},
-                         {"referenceExtent", facts.root["referenceExtent"].copy()},
-                         {"referenceCenter", facts.root["referenceCenter"].copy()},
-                         {"faces", faces}});
-}
-
-void add_linkset(Json& item, JsonView object) {
-    item["rotation"] = object["rotation"].copy();
-    for (const JsonView& stored : object["prims"].items()) {
-        Json prim = stored.copy();
-        prim["referenceExtent"] = Json::vector(ReferenceBox{}.extent);
-        prim["referenceCenter"] = Json::vector(ReferenceBox{}.center);
-        item["prims"].push(std::move(prim));
-    }
+    const JsonDocument manifest = is_rigged(facts.root) ? manifest_of(reading.vault, asset.id) : JsonDocument{};
+    const Drawing drawing = drawing_of(asset.id, facts.root, manifest.root);
+    const auto authored = is_reposed(facts.root) ? derived_form : canonical;
+    const DVec3 factor = drawing.scale / drawing.box.extent;
+    // A flat axis can be stretched with nothing to show for it.
+    const bool as_authored = glm::all(glm::lessThan(glm::abs(factor - 1.0), DVec3(1e-9)) ||
+                                      glm::equal(drawing.box.extent, DVec3(min_reference_extent)));
+    if (as_authored) return authored(reading, asset);
+    Response whole = authored({.vault = reading.vault, .user = reading.user}, asset);
+    if (whole.status != 200) return whole;
+    return made_for_user(reading, "glb", net::body_of(gltf::rescaled(whole.body.bytes, gltf_from_region(factor))));
 }
 
 Response with_item(const Reading& reading, const std::function<Response(const Item&, const Asset&)>& answer) {
     const std::optional<Item> item = find_item(reading.vault.database, reading.id);
     if (!item) return not_found("item");
-    if (item->owner != reading.user) return not_yours();
+    if (item->owner != reading.user) return not_yours_to_read();
     return answer(*item, find_asset(reading.vault.database, item->asset_id).value());
 }
 
@@ -138,6 +127,10 @@ Response read_viewer_asset(const Reading& reading, std::string_view kind) {
     if (!asset) return rendition(reading, reading.id, is_wanted);
     if (asset->type == kind) return canonical(reading, *asset);
     if (asset->type != "glb" || kind != "sl-mesh") return not_found("asset of this kind");
+    // The asset's progress takes a look at every rendition, and nearly every fetch can do without it.
+    const auto first = reading.vault.database.first(
+        "SELECT first_mesh_id FROM conversions WHERE asset_id = $1 AND first_mesh_id IS NOT NULL", {asset->id});
+    if (first) return rendition(reading, (*first)[0], is_wanted);
     const Progress progress = progress_of(reading.vault, asset->id);
     if (!progress.first_mesh_id.empty()) return rendition(reading, progress.first_mesh_id, is_wanted);
     return progress.state == State::failed ? not_found("mesh, as its conversion failed") : not_yet(reading.vault);
@@ -151,7 +144,7 @@ Response read_modern_form(const Reading& reading) {
 Response read_progress(const Reading& reading) {
     const std::optional<Asset> asset = find_asset(reading.vault.database, reading.id);
     if (!asset) return not_found("asset");
-    if (!may_read(reading, *asset)) return not_yours();
+    if (!may_read(reading, *asset)) return not_yours_to_read();
     const Progress progress = progress_of(reading.vault, asset->id);
     Json error;
     if (const auto refusals = parse_json(progress.refusals)) {
@@ -167,10 +160,9 @@ Response read_item(const Reading& reading) {
     return with_item(reading, [&](const Item& item, const Asset& asset) {
         Json answer = stored_json(item.details);
         answer["assetId"] = asset.id;
-        answer["rotation"] = no_rotation();
-        answer["prims"] = asset.type == "glb" ? Json::array({prim_of_model(reading.vault, asset)}) : Json::array();
-        if (asset.type == "object")
-            add_linkset(answer, parse_json(text_of(read_canonical(reading.vault, asset))).value().root);
+        const Figure figure = figure_of(reading.vault, asset);
+        answer["rotation"] = protocol::rotation_json(figure.rotation);
+        add_figure(answer, figure);
         return made_for_user(reading, "json", net::body_of(answer.pretty()));
     });
 }
@@ -178,19 +170,17 @@ Response read_item(const Reading& reading) {
 Response read_item_model(const Reading& reading) {
     return with_item(reading, [&](const Item&, const Asset& asset) {
         if (asset.type == "object") return modern_form(reading, asset);
-        if (asset.type != "glb")
-            return net::problem(404, "not_found", "The item is not an object, so it has no model. Fetch its asset.");
-        const JsonDocument facts = parse_json(asset.facts).value();
-        const DVec3 extent = vector_in(facts.root["referenceExtent"]);
-        const DVec3 factor = vector_in(facts.root["scale"]) / extent;
-        // A flat axis can be stretched with nothing to show for it.
-        const bool as_authored = glm::all(glm::lessThan(glm::abs(factor - 1.0), DVec3(1e-9)) ||
-                                          glm::equal(extent, DVec3(min_reference_extent)));
-        if (as_authored) return canonical(reading, asset);
-        return made_for_user(
-            reading, "glb",
-            net::body_of(gltf::rescaled(read_canonical(reading.vault, asset), gltf_from_region(factor))));
+        if (asset.type == "glb") return model_in_metres(reading, asset);
+        return net::problem(404, "not_found", "The item is not an object, so it has no model. Fetch its asset.");
     });
+}
+
+Response read_attachments(const Reading& reading, std::string_view wearer) {
+    if (!protocol::is_name(wearer))
+        return net::problem(400, "invalid_request",
+                            "user must be a name of 1 to 128 bytes, without control characters.");
+    const Json answer = Json::object({{"user", wearer}, {"attachments", worn_by(reading.vault, wearer)}});
+    return made(reading, "json", net::body_of(answer.pretty()), "");
 }
 
 }  // namespace meshsmith::grid

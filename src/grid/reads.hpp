@@ -19,5 +19,6 @@ struct Reading {
 [[nodiscard]] net::Response read_progress(const Reading& reading);
 [[nodiscard]] net::Response read_item(const Reading& reading);
 [[nodiscard]] net::Response read_item_model(const Reading& reading);
+[[nodiscard]] net::Response read_attachments(const Reading& reading, std::string_view wearer);
 
 }  // namespace meshsmith::grid

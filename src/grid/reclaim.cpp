@@ -13,7 +13,7 @@ using store::Row;
 using store::Rows;
 using store::Sql;
 
-constexpr std::size_t batch = 200;
+constexpr std::size_t reclaimed_at_once = 200;
 
 struct Freed {
     std::size_t blobs = 0;
@@ -23,15 +23,23 @@ struct Freed {
 void merge_into(Vault& vault, const Blob& kept, const Blob& twin, Freed& freed) {
     bool merged = false;
     vault.database.transact(Lock::exclusive, [&](Sql& sql) {
-        if (!sql.first("SELECT 1 FROM blobs WHERE id = $1", {kept.id}) || !is_present(vault, kept)) return;
+        if (!sql.first("SELECT 1 FROM blobs WHERE id = $1", {kept.id})) return;
+        // A reader removes a file that it finds damaged, but nothing from a bucket.
+        if (!vault.blobs->is_remote() && !is_present(vault, kept)) return;
         sql.run("UPDATE assets SET blob_id = $1 WHERE blob_id = $2", {kept.id, twin.id});
         sql.run("UPDATE asset_renditions SET blob_id = $1 WHERE blob_id = $2", {kept.id, twin.id});
         merged = sql.first("DELETE FROM blobs WHERE id = $1 RETURNING id", {twin.id}).has_value();
     });
     if (!merged) return;
-    vault.blobs.remove(twin.id);
+    vault.blobs->remove(twin.id);
     ++freed.blobs;
     freed.bytes += twin.length;
+}
+
+std::optional<Bytes> bytes_if_sound(const Vault& vault, const Blob& blob) try {
+    return read_blob(vault, blob);
+} catch (const Garbled&) {
+    return std::nullopt;
 }
 
 void merge_equal(Vault& vault, const std::string& checksum, Freed& freed) {
@@ -41,10 +49,10 @@ void merge_equal(Vault& vault, const std::string& checksum, Freed& freed) {
          vault.database.run("SELECT id, length, sha256 FROM blobs WHERE sha256 = $1 ORDER BY id", {checksum})) {
         const Blob blob = blob_in(row);
         if (kept_bytes) {
-            if (vault.blobs.get(blob.id) == kept_bytes) merge_into(vault, *kept, blob, freed);
-        } else if (kept_bytes = read_blob(vault, blob); kept_bytes) {
+            if (vault.blobs->get(blob.id) == kept_bytes) merge_into(vault, *kept, blob, freed);
+        } else if (kept_bytes = bytes_if_sound(vault, blob); kept_bytes) {
             kept = blob;
-            vault.blobs.make_durable(blob.id);  // It may be a rendition's, and be about to stand for a canonical one.
+            vault.blobs->make_durable(blob.id);  // It may be a rendition's, and be about to stand for a canonical one.
         }
     }
 }
@@ -57,7 +65,7 @@ std::size_t collect_renditions(Vault& vault, Time cutoff) {
             const Rows rows = sql.run(
                 "SELECT asset_id, kind, part, rendition_id FROM asset_renditions r WHERE superseded_at <= $1 "
                 "AND NOT EXISTS (SELECT 1 FROM mentions WHERE named_id = r.rendition_id) LIMIT $2",
-                {cutoff, batch});
+                {cutoff, reclaimed_at_once});
             for (const Row& row : rows) {
                 sql.run(
                     "DELETE FROM asset_renditions WHERE asset_id = $1 AND kind = $2 AND part = $3 AND rendition_id = "
@@ -81,7 +89,7 @@ void collect_blobs(Vault& vault, Freed& freed) {
         "NOT EXISTS (SELECT 1 FROM asset_renditions WHERE blob_id = blobs.id)";
     for (std::string after;;) {
         const Rows found = vault.database.run(
-            "SELECT id FROM blobs WHERE id > $1 AND " + unused + " ORDER BY id LIMIT $2", {after, batch});
+            "SELECT id FROM blobs WHERE id > $1 AND " + unused + " ORDER BY id LIMIT $2", {after, reclaimed_at_once});
         if (found.empty()) return;
         after = found.back()[0];
         Rows removed;
@@ -92,8 +100,8 @@ void collect_blobs(Vault& vault, Freed& freed) {
         });
         for (const Row& row : removed) {
             ++freed.blobs;
-            freed.bytes += vault.blobs.size_of(row[0]).value_or(0);
-            vault.blobs.remove(row[0]);
+            freed.bytes += vault.blobs->size_of(row[0]).value_or(0);
+            vault.blobs->remove(row[0]);
         }
     }
 }
@@ -102,13 +110,17 @@ void collect_files(Vault& vault, Time cutoff, Freed& freed) {
     const auto has_row = [](Sql& sql, const std::string& id) {
         return sql.first("SELECT 1 FROM blobs WHERE id = $1", {id}).has_value();
     };
-    vault.blobs.for_each([&](const std::string& id, std::chrono::system_clock::time_point written) {
+    const auto remove = [&](const std::string& id) {
+        ++freed.blobs;
+        freed.bytes += vault.blobs->size_of(id).value_or(0);
+        vault.blobs->remove(id);
+    };
+    if (vault.blobs->is_remote()) cutoff = std::min(cutoff, vault.clock() - least_remote_orphan_age);
+    vault.blobs->for_each([&](const std::string& id, std::chrono::system_clock::time_point written) {
         if (written.time_since_epoch() > std::chrono::milliseconds(cutoff) || has_row(vault.database, id)) return;
+        if (vault.blobs->is_remote()) return remove(id);
         vault.database.transact(Lock::exclusive, [&](Sql& sql) {
-            if (has_row(sql, id)) return;
-            ++freed.blobs;
-            freed.bytes += vault.blobs.size_of(id).value_or(0);
-            vault.blobs.remove(id);
+            if (!has_row(sql, id)) remove(id);
         });
     });
 }
@@ -120,7 +132,7 @@ Json dedup(Vault& vault) {
     for (std::string after;;) {
         const Rows rows = vault.database.run(
             "SELECT sha256 FROM blobs WHERE sha256 > $1 GROUP BY sha256 HAVING COUNT(*) > 1 ORDER BY sha256 LIMIT $2",
-            {after, batch});
+            {after, reclaimed_at_once});
         if (rows.empty()) break;
         after = rows.back()[0];
         for (const Row& row : rows) merge_equal(vault, row[0], freed);

@@ -1,5 +1,7 @@
+#include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "grid/assets.hpp"
+#include "grid/attachments.hpp"
 #include "grid/deposit.hpp"
 #include "grid/reads.hpp"
 #include "grid/routes.hpp"
@@ -56,6 +58,27 @@ Response upload(Context& context, const Request& request, const std::string& use
     return response;
 }
 
+Response attach(Context& context, const Request& request, const std::string& user) {
+    const JsonDocument body = parse_json(text_of(request.body.bytes)).value_or(JsonDocument{});
+    const auto wearing = protocol::read_wearing(body.root);
+    return wearing ? wear(context.vault, user, *wearing) : net::problem(400, "invalid_request", wearing.error());
+}
+
+Response detach(Context& context, const Request& request, const std::string& user) {
+    return take_off(context.vault, user, id_in(request, "id"));
+}
+
+net::Route change_route(Context& context, std::string method, std::string pattern,
+                        Response (*change)(Context&, const Request&, const std::string&)) {
+    return {.method = std::move(method),
+            .pattern = std::move(pattern),
+            .max_body = small_body,
+            .handle = [&context, change](const Request& request) {
+                return as_user(context, request,
+                               [&](const std::string& user) { return change(context, request, user); });
+            }};
+}
+
 net::Route read_route(Context& context, std::string pattern,
                       std::function<Response(const Reading&, const Request&)> read) {
     return {.method = "GET",
@@ -108,7 +131,13 @@ std::vector<net::Route> region_routes(Context& context) {
             plain("/region/assets/{id}", read_modern_form),
             plain("/region/assets/{id}/renditions", read_progress),
             plain("/region/items/{id}", read_item),
-            plain("/region/items/{id}/model", read_item_model)};
+            plain("/region/items/{id}/model", read_item_model),
+            read_route(context, "/region/attachments",
+                       [](const Reading& reading, const Request& request) {
+                           return read_attachments(reading, net::find(request.query, "user").value_or(reading.user));
+                       }),
+            change_route(context, "POST", "/region/attachments", attach),
+            change_route(context, "DELETE", "/region/attachments/{id}", detach)};
 }
 
 }  // namespace meshsmith::grid

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/hash.hpp"
 #include "core/text.hpp"
 #include "grid/assets.hpp"
 #include "grid/queue.hpp"
@@ -17,15 +18,42 @@ using store::Sql;
 
 constexpr std::string_view manifest_prefix = "manifest:";
 
-/// Each rendition's blob: one that any asset has already, or else the one that was staged.
+/// A blob that has these bytes already, and is sound, since it will be shared.
+std::optional<Blob> sound_copy(Vault& vault, const NewRendition& rendition) {
+    const auto known = find_rendition(vault, vault.database, rendition.id);
+    if (!known) return std::nullopt;
+    try {
+        if (!read_rendition(vault, known->blob)) return std::nullopt;
+    } catch (const Garbled&) {
+        // A bucket replaces an object whole or not at all, so this mends it for every asset that shares it.
+        if (sha256(rendition.bytes) != known->blob.sha256) return std::nullopt;
+        vault.blobs->put(known->blob.id, rendition.bytes, Durability::replaceable);
+    }
+    return known->blob;
+}
+
+/// Any one asset's conversion will bring the right bytes, and `publish` then writes them over the wrong ones.
+void ask_to_mend(Vault& vault, const Blob& blob) {
+    const auto user = vault.database.first(
+        "SELECT r.asset_id FROM asset_renditions r JOIN conversions c ON c.asset_id = r.asset_id WHERE r.blob_id = $1 "
+        "AND r.superseded_at IS NULL AND c.failed_by IS NULL LIMIT 1",
+        {blob.id});
+    if (!user) return;
+    vault.database.transact(store::Lock::shared,
+                            [&](Sql& sql) { enqueue(sql, (*user)[0], Priority::missing, vault.clock()); });
+    ring(vault.doorbell);
+}
+
+/// Each rendition's blob: the one that was found, unless a task has just removed it, or else the one that was staged.
 std::map<std::string, std::string> blobs_for(Vault& vault, Sql& sql, std::span<const NewRendition> renditions,
+                                             const std::map<std::string, Blob>& found,
                                              std::map<std::string, StagedBlob>& staged) {
     std::map<std::string, std::string> blob_ids;
     for (const NewRendition& rendition : renditions) {
         if (blob_ids.contains(rendition.id)) continue;
-        const auto known = staged.contains(rendition.id) ? std::nullopt : find_rendition(vault, sql, rendition.id);
-        if (known) {
-            blob_ids[rendition.id] = known->blob.id;
+        const auto known = found.find(rendition.id);
+        if (known != found.end() && sql.first("SELECT 1 FROM blobs WHERE id = $1", {known->second.id})) {
+            blob_ids[rendition.id] = known->second.id;
             continue;
         }
         if (!staged.contains(rendition.id))
@@ -79,6 +107,18 @@ bool is_whole(Vault& vault, Sql& sql, std::string_view asset_id) {
     });
 }
 
+/// Removes the files of a result that is not stored. A worker tries again and again, and each try would leave more.
+struct Sweeper {
+    const Vault& vault;
+    const std::map<std::string, StagedBlob>& staged;
+    bool is_wanted = true;
+
+    ~Sweeper() {
+        if (!is_wanted) return;
+        for (const auto& [id, unused] : staged) vault.blobs->discard(unused.blob.id);
+    }
+};
+
 Progress read_progress(Vault& vault, Sql& sql, std::string_view asset_id, bool& has_job) {
     // The job first: one that ends between the two reads must not look as if it had never been.
     has_job = sql.first("SELECT 1 FROM jobs WHERE asset_id = $1", {asset_id}).has_value();
@@ -101,28 +141,30 @@ Progress read_progress(Vault& vault, Sql& sql, std::string_view asset_id, bool& 
 
 bool publish(Vault& vault, std::string_view lease, std::string_view manifest,
              std::span<const NewRendition> renditions) {
-    // The files are written first, so that the transaction is short. What is there already must be sound, since it will
-    // be shared.
+    // The files are written first, so that the transaction is short.
+    std::map<std::string, Blob> found;
     std::map<std::string, StagedBlob> staged;
+    Sweeper sweeper{.vault = vault, .staged = staged};
     for (const NewRendition& rendition : renditions) {
-        if (staged.contains(rendition.id)) continue;
-        const auto known = find_rendition(vault, vault.database, rendition.id);
-        if (!known || !read_rendition(vault, known->blob))
+        if (found.contains(rendition.id) || staged.contains(rendition.id)) continue;
+        if (auto known = sound_copy(vault, rendition)) {
+            found[rendition.id] = std::move(*known);
+        } else {
             staged[rendition.id] = stage_blob(vault, rendition.bytes, Durability::replaceable);
+        }
     }
     std::optional<HeldJob> job;
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
         job = hold_job(sql, lease, vault.clock());
         if (!job) return;
-        record(sql, *job, manifest, renditions, blobs_for(vault, sql, renditions, staged), vault.clock());
+        record(sql, *job, manifest, renditions, blobs_for(vault, sql, renditions, found, staged), vault.clock());
         finish_job(sql, *job);
+        sweeper.is_wanted = false;  // If the commit fails its outcome may be unknown, so the files must stay.
     });
     ring(vault.news_bell);
     if (job)
         net::log(net::Level::info, "renditions_published",
                  {{"asset", job->asset_id}, {"generator", job->generator}, {"count", renditions.size()}});
-    for (const auto& [id, unused] : staged)
-        if (!job) vault.blobs.remove(unused.blob.id);
     return job.has_value();
 }
 
@@ -168,18 +210,21 @@ std::optional<StoredRendition> find_rendition(Vault& vault, Sql& sql, std::strin
     return std::nullopt;
 }
 
-std::optional<Bytes> read_rendition(Vault& vault, const Blob& blob) {
+std::optional<Bytes> read_rendition(Vault& vault, const Blob& blob) try {
     std::optional<Bytes> bytes = read_blob(vault, blob);
-    if (bytes) return bytes;
+    if (bytes || vault.blobs->is_remote()) return bytes;
     // After `dedup` a rendition can share a canonical blob, and what is left of that is never removed.
     vault.database.transact(store::Lock::shared, [&](Sql& sql) {
         if (sql.first("SELECT 1 FROM assets WHERE blob_id = $1 LIMIT 1", {blob.id})) {
             sql.run("DELETE FROM asset_renditions WHERE blob_id = $1", {blob.id});
         } else {
-            vault.blobs.remove(blob.id);
+            vault.blobs->remove(blob.id);
         }
     });
     return std::nullopt;
+} catch (const Garbled&) {
+    ask_to_mend(vault, blob);
+    throw;
 }
 
 bool will_return(Vault& vault, std::string_view id) {

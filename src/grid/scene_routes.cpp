@@ -28,7 +28,7 @@ struct Call {
     [[nodiscard]] std::string id() const { return id_in(request, "id"); }
 };
 
-Response bad_request(std::string_view wanted) {
+Response send_json_with(std::string_view wanted) {
     return net::problem(400, "bad_request", concat("Send JSON with ", wanted, "."));
 }
 
@@ -70,7 +70,7 @@ Response give_news(const Call& call) {
 
 Response list_custody(const Call& call) {
     const auto ids = ids_in(call.json["ids"]);
-    if (!ids) return bad_request(concat("`ids`, a list of at most ", grouped(most_ids), " UUIDs"));
+    if (!ids) return send_json_with(concat("`ids`, a list of at most ", grouped(most_ids), " UUIDs"));
     Json objects = Json::array();
     for (const std::string& id : *ids)
         if (const auto custody = custody_of(call.vault().database, id))
@@ -83,7 +83,7 @@ Response rez(const Call& call) {
     if (!user) return user.error();
     const auto assets = ids_in(call.json["assets"]);
     if (!assets || call.id() == null_id)
-        return bad_request(concat("`assets`, a list of at most ", grouped(most_ids), " UUIDs, to an object's UUID"));
+        return send_json_with(concat("`assets`, a list of at most ", grouped(most_ids), " UUIDs, to an object's UUID"));
     switch (register_object(call.vault(), {.id = call.id(), .owner = *user, .region = call.region()}, *assets)) {
         case Registration::not_owners_asset:
             return net::problem(403, "not_yours", "An object may be made only of its owner's own uploads.");
@@ -99,7 +99,7 @@ Response forget(const Call& call) {
 
 Response take_step(const Call& call, const std::function<std::optional<Custody>(const Step&)>& take) {
     const auto turn = call.json["turn"].whole_number();
-    if (!turn) return bad_request("the `turn` that this step belongs to");
+    if (!turn) return send_json_with("the `turn` that this step belongs to");
     const auto custody = take({.id = call.id(), .region = call.region(), .turn = static_cast<std::int64_t>(*turn)});
     return custody ? net::json_response(200, json_for(call.vault().database, *custody, call.region()))
                    : net::problem(404, "not_found", "The grid has no record of this object. Rez it again.");
@@ -108,7 +108,7 @@ Response take_step(const Call& call, const std::function<std::optional<Custody>(
 Response offer(const Call& call) {
     const std::string destination(call.json["destination"].text().value_or(""));
     if (!protocol::is_name(destination) || !call.json["object"].is_object())
-        return bad_request("the `destination` and the `object`");
+        return send_json_with("the `destination` and the `object`");
     const Offer made{.destination = destination,
                      .object = call.json["object"].copy().compact(),
                      .asked_by = user_in(call.context, call.request).value_or("")};
@@ -122,7 +122,7 @@ Response accept(const Call& call) {
 Response call_off(const Call& call) {
     constexpr std::size_t longest_reason = 2000;
     const std::string reason = valid_utf8(call.json["reason"].text().value_or("").substr(0, longest_reason));
-    if (reason.empty() || reason.contains('\0')) return bad_request("the `reason`, as a sentence");
+    if (reason.empty() || reason.contains('\0')) return send_json_with("the `reason`, as a sentence");
     return take_step(call, [&](const Step& step) { return call_off_crossing(call.vault(), step, reason); });
 }
 

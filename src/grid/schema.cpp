@@ -72,6 +72,22 @@ CREATE INDEX object_assets_by_object ON object_assets (object_id);
 
 -- What each region has yet to be told.
 CREATE TABLE notices (region TEXT NOT NULL, subject TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (region, subject, id));
+)",
+                                                  R"(
+-- What users wear, in the order of `place`. The point is empty for a rigged item that was given none.
+CREATE TABLE attachments (
+    item_id TEXT PRIMARY KEY REFERENCES items (id), owner TEXT NOT NULL, asset_id TEXT NOT NULL REFERENCES assets (id),
+    point TEXT NOT NULL, pose TEXT NOT NULL, place BIGINT NOT NULL);
+CREATE INDEX attachments_by_owner ON attachments (owner);
+CREATE INDEX attachments_by_asset ON attachments (asset_id);
+
+-- Until this version, a warning was the only record that a viewer's mesh is rigged.
+UPDATE assets SET facts = '{"rigged":true,' || substr(facts, 2)
+    WHERE type = 'sl-mesh' AND facts LIKE '%"code":"skin_ignored"%';
+)",
+                                                  R"(
+-- While a regeneration is queued, workers of the release before it learn from this that none of it is for them.
+CREATE INDEX jobs_by_rank ON jobs (least_rank);
 )"};
     return scripts;
 }

@@ -24,6 +24,12 @@ std::size_t patrol_all(Vault& vault) {
     return queued;
 }
 
+bool is_sound(Vault& vault, const Blob& blob) try {
+    return read_rendition(vault, blob).has_value();
+} catch (const Garbled&) {
+    return false;
+}
+
 /// The row is an asset's id, the generator of its renditions if it has any, and one that has failed on it since.
 bool is_outdated(const Row& row, std::int64_t rank, bool retry_failed) {
     if (!row[2].empty()) return retry_failed || rank_of(row[2]) < rank;
@@ -85,23 +91,27 @@ Json list_jobs(Vault& vault) {
         return vault.database.first("SELECT COUNT(*) FROM " + rows, values)->number(0);
     };
     Json jobs = Json::array();
-    for (const Row& row : vault.database.run("SELECT asset_id, priority, queued_at, attempts, lease_expires, worker "
-                                             "FROM jobs ORDER BY priority, queued_at LIMIT $1",
-                                             {most_listed}))
+    // A postponed job has a time to wait for, as a leased one has, but no worker.
+    const std::string is_running = "lease_expires > $1 AND worker IS NOT NULL";
+    for (const Row& row :
+         vault.database.run(concat("SELECT asset_id, priority, queued_at, attempts, CASE WHEN ", is_running,
+                                   " THEN 1 ELSE 0 END, worker "
+                                   "FROM jobs ORDER BY priority, queued_at LIMIT $2"),
+                            {now, most_listed}))
         jobs.push(Json::object({{"assetId", row[0]},
-                                {"state", row.number(4) > now ? "running" : "queued"},
+                                {"state", row.number(4) == 1 ? "running" : "queued"},
                                 {"reason", reasons.at(row.number(1))},
                                 {"ageSeconds", std::max<Time>(now - row.number(2), 0) / 1000},
                                 {"attempts", row.number(3)},
-                                {"worker", row.number(4) > now ? Json(row[5]) : Json()}}));
+                                {"worker", row.number(4) == 1 ? Json(row[5]) : Json()}}));
     Json failures = Json::array();
     for (const Row& row : vault.database.run(
              "SELECT asset_id, failed_by, refusals FROM conversions WHERE failed_by IS NOT NULL LIMIT $1",
              {most_listed}))
         failures.push(Json::object(
             {{"assetId", row[0]}, {"generator", row[1]}, {"reason", stored_json(row[2]).at(0)["message"]}}));
-    return Json::object({{"queued", count("jobs WHERE lease_expires <= $1", {now})},
-                         {"running", count("jobs WHERE lease_expires > $1", {now})},
+    return Json::object({{"queued", count(concat("jobs WHERE NOT (", is_running, ")"), {now})},
+                         {"running", count("jobs WHERE " + is_running, {now})},
                          {"failed", count("conversions WHERE failed_by IS NOT NULL", {})},
                          {"jobs", jobs},
                          {"failures", failures}});
@@ -147,7 +157,7 @@ Json verify(Vault& vault) {
             const Blob blob = blob_in(row);
             ++blobs;
             bytes += blob.length;
-            if (read_rendition(vault, blob)) continue;
+            if (is_sound(vault, blob)) continue;
             for (const Row& asset : vault.database.run(
                      "SELECT id, creator FROM assets WHERE blob_id = $1 AND source_id IS NULL", {blob.id}))
                 if (++lost_assets <= most_listed)
@@ -155,14 +165,17 @@ Json verify(Vault& vault) {
                                             {"creator", asset[1]},
                                             {"blobId", blob.id},
                                             {"sha256", blob.sha256},
-                                            {"fault", vault.blobs.size_of(blob.id) ? "damaged" : "missing"}}));
+                                            {"fault", vault.blobs->size_of(blob.id) ? "damaged" : "missing"}}));
             if (vault.database.first(
                     "SELECT 1 FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NULL LIMIT 1", {blob.id}))
                 ++lost_renditions;
             for (const Row& old : vault.database.run("SELECT DISTINCT rendition_id FROM asset_renditions WHERE blob_id "
                                                      "= $1 AND superseded_at IS NOT NULL",
-                                                     {blob.id}))
-                if (!find_rendition(vault, vault.database, old[0]) && !will_return(vault, old[0])) ++gone_renditions;
+                                                     {blob.id})) {
+                // A bucket's damaged object is still there to be found.
+                const auto copy = find_rendition(vault, vault.database, old[0]);
+                if ((!copy || copy->blob.id == blob.id) && !will_return(vault, old[0])) ++gone_renditions;
+            }
         }
     }
     const std::size_t queued = patrol_all(vault);

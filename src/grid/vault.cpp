@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "bucket/bucket.hpp"
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
 #include "core/random.hpp"
@@ -15,42 +16,99 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using Opened = std::expected<std::unique_ptr<Vault>, std::string>;
+
+constexpr const char* mark_name = "vault-id";
+constexpr const char* migrated_further = "A later release of meshsmith has migrated this database. Use that release.";
+
+void add_secrets(Vault& vault, store::Sql& transaction, std::string_view vault_id) {
+    transaction.run("INSERT INTO secrets (name, value) VALUES ('vault', $1), ('tickets', $2)",
+                    {vault_id, protocol::new_signing_key()});
+    vault.is_new = true;
+}
+
 /// The folder and the database carry one id. Paired wrongly, `collect` would take every blob for an orphan.
 bool pair_up(Vault& vault, const fs::path& folder) {
-    const fs::path mark = folder / "vault-id";
+    const fs::path mark = folder / mark_name;
     bool paired = false;
     vault.database.transact(store::Lock::exclusive, [&](store::Sql& sql) {
-        const auto secret = [&](std::string_view name) {
-            return sql.first("SELECT value FROM secrets WHERE name = $1", {name});
-        };
-        if (!secret("vault")) {
+        if (!secret_of(sql, "vault")) {
             // Beside its own SQLite file, a mark can only be from a first start that was cut short.
             if (fs::exists(folder / "blobs") || (vault.database.is_postgres() && fs::exists(mark))) return;
             const std::string id = random_id();
-            vault.is_new = true;
             store::write_private_file(mark, bytes_of(id), store::Durability::durable);
-            sql.run("INSERT INTO secrets (name, value) VALUES ('vault', $1), ('tickets', $2)",
-                    {id, protocol::new_signing_key()});
+            add_secrets(vault, sql, id);
         }
         const auto marked = store::read_file(mark, null_id.size());
-        paired = marked && text_of(marked->bytes) == (*secret("vault"))[0];
-        vault.signing_key = (*secret("tickets"))[0];
+        paired = marked && text_of(marked->bytes) == secret_of(sql, "vault");
+        vault.signing_key = secret_of(sql, "tickets").value();
     });
     return paired;
 }
 
-}  // namespace
+/// The same, with no call to the bucket inside a transaction. The database says `unmarked` until the bucket has its id,
+/// so a start that is cut short, or another at the same moment, finishes the work.
+bool pair_up(Vault& vault, const bucket::Bucket& bucket, IfMissing if_missing) {
+    if (!bucket.read_mark(mark_name) && !bucket.has_blobs()) {
+        vault.database.transact(store::Lock::exclusive, [&](store::Sql& sql) {
+            if (secret_of(sql, "vault")) return;
+            add_secrets(vault, sql, random_id());
+            sql.run("INSERT INTO secrets (name, value) VALUES ('unmarked', '')");
+            if (if_missing == IfMissing::receive)
+                sql.run("INSERT INTO secrets (name, value) VALUES ('moving-from', '')");
+        });
+        if (secret_of(vault.database, "unmarked"))
+            bucket.write_mark(mark_name, secret_of(vault.database, "vault").value());
+    }
+    const std::optional<std::string> mark = bucket.read_mark(mark_name);
+    if (!mark || mark != secret_of(vault.database, "vault")) return false;
+    vault.database.transact(store::Lock::shared, [](store::Sql& sql) {
+        sql.run("DELETE FROM secrets WHERE name = 'unmarked'");
+        // A folder that was copied to the bucket has the same id, and must pair no longer.
+        sql.run("INSERT INTO secrets (name, value) VALUES ('in-bucket', '') ON CONFLICT DO NOTHING");
+    });
+    vault.signing_key = secret_of(vault.database, "tickets").value();
+    return true;
+}
 
-std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocation& location, IfMissing if_missing,
-                                                              protocol::Clock clock) {
+Opened open_in_bucket(const VaultLocation& location, IfMissing if_missing, protocol::Clock clock) {
+    if (location.database.empty())
+        return std::unexpected("A grid with a bucket keeps the rest in PostgreSQL. Give --database too.");
+    const fs::path folder = location.data;
+    if (std::error_code error; if_missing != IfMissing::receive && !folder.empty() &&
+                               fs::exists(folder / "grid.sqlite", error) &&
+                               !fs::exists(folder / moved_mark_name, error))
+        return std::unexpected(concat("The grid in ", location.data,
+                                      " is on SQLite, and has not been moved to a bucket. Run `meshsmith admin move` "
+                                      "first, or give another folder."));
+    auto address = bucket::address_of(location.bucket);
+    if (!address) return std::unexpected(std::move(address.error()));
+    auto blobs = std::make_unique<bucket::Bucket>(location.bucket, std::move(*address));
+    const bucket::Bucket& bucket = *blobs;
+    if (!bucket.read_mark(mark_name) && if_missing == IfMissing::refuse)
+        return std::unexpected("The bucket holds no grid. Give the --bucket that `serve` or `grid` uses.");
+
+    std::unique_ptr<Vault> vault(new Vault{
+        .database = store::Database(location.database), .blobs = std::move(blobs), .clock = std::move(clock)});
+    if (!store::migrate(vault->database, migrations())) return std::unexpected(migrated_further);
+    if (!pair_up(*vault, bucket, if_missing))
+        return std::unexpected(
+            "The bucket and the database belong to different grids. Give the pair that were made together.");
+    if (if_missing != IfMissing::receive && secret_of(vault->database, "moving-from"))
+        return std::unexpected("A move to this database has not finished. Run `meshsmith admin move` again.");
+    return vault;
+}
+
+Opened open_in_folder(const VaultLocation& location, IfMissing if_missing, protocol::Clock clock) {
     const fs::path folder = fs::absolute(location.data);
     const fs::path sqlite = folder / "grid.sqlite";
     const bool embedded = location.database.empty();
-    if (!embedded && !store::is_postgres_url(location.database))
-        return std::unexpected("--database must be a URL that starts with postgresql://. Leave it out to use SQLite.");
-
     std::error_code error;
-    const bool is_marked = fs::exists(folder / "vault-id", error);
+    if (fs::exists(folder / moved_mark_name, error))
+        return std::unexpected(
+            concat("The grid in ", location.data, " has been moved to a bucket. Give its --database and --bucket. ",
+                   "To go back to the grid as it was before the move, delete the file ", moved_mark_name, " there."));
+    const bool is_marked = fs::exists(folder / mark_name, error);
     if (!is_marked && if_missing == IfMissing::refuse)
         return std::unexpected(
             concat(location.data, " is not a grid's data folder. Give the one that `serve` or `grid` uses."));
@@ -64,10 +122,11 @@ std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocatio
     if (embedded) store::Descriptor(open(sqlite.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).close();
 
     std::unique_ptr<Vault> vault(new Vault{.database = store::Database(embedded ? sqlite.string() : location.database),
-                                           .blobs = store::BlobFolder(folder / "blobs"),
+                                           .blobs = std::make_unique<store::BlobFolder>(folder / "blobs"),
                                            .clock = std::move(clock)});
-    if (!store::migrate(vault->database, migrations()))
-        return std::unexpected("A later release of meshsmith has migrated this database. Use that release.");
+    if (!store::migrate(vault->database, migrations())) return std::unexpected(migrated_further);
+    if (secret_of(vault->database, "in-bucket"))
+        return std::unexpected("This database's blobs are in a bucket, and no longer in a folder. Give its --bucket.");
     if (!pair_up(*vault, folder))
         return std::unexpected(
             concat("The folder ", location.data,
@@ -75,30 +134,54 @@ std::expected<std::unique_ptr<Vault>, std::string> open_vault(const VaultLocatio
     return vault;
 }
 
+}  // namespace
+
+Opened open_vault(const VaultLocation& location, IfMissing if_missing, protocol::Clock clock) {
+    if (!location.database.empty() && !store::is_postgres_url(location.database))
+        return std::unexpected("--database must be a URL that starts with postgresql://. Leave it out to use SQLite.");
+    return (location.bucket.url.empty() ? open_in_folder : open_in_bucket)(location, if_missing, std::move(clock));
+}
+
+std::optional<std::string> secret_of(store::Sql& sql, std::string_view name) {
+    return sql.first("SELECT value FROM secrets WHERE name = $1", {name}).transform([](const store::Row& row) {
+        return row[0];
+    });
+}
+
 Blob blob_in(const store::Row& row, std::size_t first) {
     return {.id = row[first], .length = static_cast<std::uint64_t>(row.number(first + 1)), .sha256 = row[first + 2]};
 }
 
 StagedBlob stage_blob(const Vault& vault, ByteView bytes, store::Durability durability) {
-    StagedBlob staged{{.id = random_id(), .length = bytes.size(), .sha256 = sha256(bytes)}, bytes, durability};
-    vault.blobs.put(staged.blob.id, bytes, durability);
+    StagedBlob staged{
+        {.id = random_id(), .length = bytes.size(), .sha256 = sha256(bytes)}, bytes, durability, vault.clock()};
+    vault.blobs->put(staged.blob.id, bytes, durability);
     return staged;
 }
 
 void commit_blob(const Vault& vault, store::Sql& transaction, const StagedBlob& staged) {
-    // `collect` may have taken it for an orphan. It cannot again, as it never runs beside a transaction.
-    if (!is_present(vault, staged.blob)) vault.blobs.put(staged.blob.id, staged.bytes, staged.durability);
+    if (vault.blobs->is_remote()) {
+        if (vault.clock() - staged.staged_at > longest_remote_staging)
+            throw store::Outage("Over an hour has passed since these bytes were sent to the bucket. Try again.");
+    } else if (!is_present(vault, staged.blob)) {
+        // `collect` took it for an orphan. It cannot again, as it never runs beside a transaction.
+        vault.blobs->put(staged.blob.id, staged.bytes, staged.durability);
+    }
     transaction.run("INSERT INTO blobs (id, length, sha256) VALUES ($1, $2, $3)",
                     {staged.blob.id, staged.blob.length, staged.blob.sha256});
 }
 
 bool is_present(const Vault& vault, const Blob& blob) {
-    return vault.blobs.size_of(blob.id) == blob.length;
+    return vault.blobs->size_of(blob.id) == blob.length;
 }
 
 std::optional<Bytes> read_blob(const Vault& vault, const Blob& blob) {
-    std::optional<Bytes> bytes = vault.blobs.get(blob.id);
-    return bytes && sha256(*bytes) == blob.sha256 ? std::move(bytes) : std::nullopt;
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        std::optional<Bytes> bytes = vault.blobs->get(blob.id);
+        if (bytes && sha256(*bytes) == blob.sha256) return bytes;
+        if (!bytes || !vault.blobs->is_remote()) return std::nullopt;
+    }
+    throw Garbled(concat("The bucket gives wrong bytes for the blob ", blob.id, ". If it lasts, run `admin verify`."));
 }
 
 void add_mentions(store::Sql& transaction, std::string_view holder, const std::vector<std::string>& ids) {

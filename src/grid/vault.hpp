@@ -4,6 +4,7 @@
 #include <expected>
 #include <mutex>
 
+#include "bucket/location.hpp"
 #include "protocol/ticket.hpp"
 #include "store/blob_folder.hpp"
 #include "store/database.hpp"
@@ -15,8 +16,9 @@ namespace meshsmith::grid {
 using protocol::Time;
 
 struct VaultLocation {
-    std::string data;      ///< The folder of blobs, and of the SQLite file if there is no `database`.
-    std::string database;  ///< A PostgreSQL URL.
+    std::string data;               ///< The folder of blobs, and of the SQLite file if there is no `database`.
+    std::string database;           ///< A PostgreSQL URL.
+    bucket::BucketLocation bucket;  ///< With a URL, it holds the blobs, and `data` is not used.
 };
 
 /// Rung when there is something new, so that those who wait in this process need not poll for it.
@@ -35,7 +37,7 @@ void wait_by(Doorbell& doorbell, std::chrono::milliseconds patience, const std::
 /// A database and its blobs. A blob's file is written before its row and removed after it, so a row's file is whole.
 struct Vault {
     store::Database database;
-    store::BlobFolder blobs;
+    std::unique_ptr<store::Blobs> blobs;
     protocol::Clock clock;
     std::string signing_key;
     bool is_new = false;  ///< Opening it made it.
@@ -43,11 +45,17 @@ struct Vault {
     Doorbell news_bell;   ///< For notices to regions.
 };
 
-enum class IfMissing { create, refuse };
+/// To `receive` is to create, or to open what a move has left unfinished.
+enum class IfMissing { create, refuse, receive };
+
+/// A file that `move` leaves in a folder. No grid opens the folder then, since its uploads would reach no one.
+inline constexpr const char* moved_mark_name = "moved-to-bucket";
 
 /// Migrates it if need be. The error says why it cannot be used, and what to do.
 [[nodiscard]] std::expected<std::unique_ptr<Vault>, std::string> open_vault(
     const VaultLocation& location, IfMissing if_missing, protocol::Clock clock = protocol::system_time);
+
+[[nodiscard]] std::optional<std::string> secret_of(store::Sql& sql, std::string_view name);
 
 struct Blob {
     std::string id;
@@ -58,12 +66,18 @@ struct Blob {
 /// From the columns `id, length, sha256` of `blobs`, starting at `first`.
 [[nodiscard]] Blob blob_in(const store::Row& row, std::size_t first = 0);
 
-/// Bytes that are on disk, and not yet in the database.
+/// Bytes that are stored, and not yet in the database.
 struct StagedBlob {
     Blob blob;
     ByteView bytes;
     store::Durability durability{};
+    Time staged_at = 0;
 };
+
+/// No lock can order calls to a bucket, so time keeps `collect` from what is being stored: a blob gets its row within
+/// an hour or never, and one without a row is left for a day.
+inline constexpr Time longest_remote_staging = Time{3600} * 1000;
+inline constexpr Time least_remote_orphan_age = 24 * longest_remote_staging;
 
 [[nodiscard]] StagedBlob stage_blob(const Vault& vault, ByteView bytes, store::Durability durability);
 void commit_blob(const Vault& vault, store::Sql& transaction, const StagedBlob& staged);
@@ -71,7 +85,12 @@ void commit_blob(const Vault& vault, store::Sql& transaction, const StagedBlob& 
 /// Its file is there, and of the right length.
 [[nodiscard]] bool is_present(const Vault& vault, const Blob& blob);
 
-/// Nothing if it is missing, or fails its checksum.
+/// A bucket keeps giving other bytes than a blob's. The fault may be on their way, so it is no reason to remove any.
+struct Garbled : store::Outage {
+    using Outage::Outage;
+};
+
+/// Nothing if it is missing, or is a file that fails its checksum. From a bucket, that is thrown as `Garbled`.
 [[nodiscard]] std::optional<Bytes> read_blob(const Vault& vault, const Blob& blob);
 
 void add_mentions(store::Sql& transaction, std::string_view holder, const std::vector<std::string>& ids);

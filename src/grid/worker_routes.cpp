@@ -56,6 +56,15 @@ Bytes job_bundle(Context& context, const Lease& lease) {
                                   std::vector<ByteView>(files.begin(), files.end()));
 }
 
+/// Wrong bytes may be a fault on their way from a bucket, until they have kept a job waiting for an hour.
+bool is_lost(Vault& vault, std::string_view asset_id, const store::Outage& outage) {
+    constexpr Time patience = Time{3600} * 1000;
+    if (!dynamic_cast<const Garbled*>(&outage)) return dynamic_cast<const LostAsset*>(&outage) != nullptr;
+    return vault.database
+        .first("SELECT 1 FROM jobs WHERE asset_id = $1 AND queued_at < $2", {asset_id, vault.clock() - patience})
+        .has_value();
+}
+
 Response lease(Context& context, const Request& request) {
     constexpr std::uint64_t longest_wait = 30'000;
     const auto json = parse_json(text_of(request.body.bytes));
@@ -72,12 +81,17 @@ Response lease(Context& context, const Request& request) {
     try {
         return {.headers = {{"Content-Type", std::string(protocol::bundle_type)}},
                 .body = net::body_of(job_bundle(context, *leased))};
-    } catch (const store::Outage&) {
-        const Findings refusals{
-            {.code = Code::conversion_failed,
-             .message = "The grid could not read the uploaded file from its storage.",
-             .remedy = "Ask the grid's operator to run `admin verify`, and then `admin regenerate --failed`."}};
-        std::ignore = fail_job(context.vault, leased->token, json_of(refusals).compact(), true);
+    } catch (const store::Outage& outage) {
+        if (is_lost(context.vault, leased->asset_id, outage)) {
+            const Findings refusals{
+                {.code = Code::conversion_failed,
+                 .message = "The grid could not read the uploaded file from its storage.",
+                 .remedy = "Ask the grid's operator to run `admin verify`, and then `admin regenerate --failed`."}};
+            std::ignore = fail_job(context.vault, leased->token, json_of(refusals).compact(), true);
+        } else {
+            // The storage may come back, and the job is not to blame.
+            std::ignore = postpone_job(context.vault, leased->token, context.settings.lease_length);
+        }
         throw;
     }
 }

@@ -92,8 +92,12 @@ store::FileResult<Format> identify(const std::filesystem::path& file) {
         return std::unexpected(store::file_error("read", file, {errno, std::generic_category()}));
     const Format format = identify(bytes_of(start), size);
     // A binary STL of the wrong length has only its name to go by, and its reader can say what is wrong.
-    const bool is_named_stl = lower_case(file.extension().string()) == ".stl";
+    const bool is_named_stl = lower_case(file.extension().string()) == ".stl" && !gate::identify(bytes_of(start), {});
     return format == Format::unknown && is_named_stl && start.contains('\0') && size >= 84 ? Format::stl : format;
+}
+
+Format identify(ByteView file) {
+    return identify(file.first(std::min(file.size(), bytes_looked_at)), file.size());
 }
 
 Format identify(ByteView start, std::uint64_t size) {

@@ -17,4 +17,7 @@ enum class Format { unknown, glb, vrm, gltf, fbx, obj, dae, stl, archive, duf };
 /// The same from the file's first bytes, and its whole size.
 [[nodiscard]] Format identify(ByteView start, std::uint64_t size);
 
+/// The same from a whole file in memory.
+[[nodiscard]] Format identify(ByteView file);
+
 }  // namespace meshsmith::import

@@ -18,10 +18,7 @@ std::unexpected<Verdict> failure(std::string message, std::string_view other_rem
 }  // namespace
 
 std::filesystem::path importer_path() {
-    const std::filesystem::path built = MESHSMITH_IMPORTER;
-    const std::filesystem::path beside =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename(built.filename());
-    return std::filesystem::exists(beside) || !std::filesystem::exists(built) ? beside : built;
+    return std::filesystem::read_symlink("/proc/self/exe").replace_filename("meshsmith-importer");
 }
 
 Result<Imported> run_importer(const Request& request, const store::ChildLimits& limits,

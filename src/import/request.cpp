@@ -14,7 +14,7 @@ Bytes write_request(const Request& request) {
                                     {"policy", to_json(request.policy)},
                                     {"listsOnly", request.lists_only}});
     // A path need not be UTF-8, so it cannot go in the JSON.
-    std::vector<ByteView> paths{bytes_of(request.file.native())};
+    std::vector<ByteView> paths{bytes_of(request.file.native()), bytes_of(choices.drop.native())};
     for (const std::filesystem::path& folder : choices.texture_folders) paths.push_back(bytes_of(folder.native()));
     return protocol::write_bundle(head, paths);
 }
@@ -24,10 +24,11 @@ Request read_request(ByteView bytes) {
     const JsonView head = bundle.head.root;
     Request request{.file = text_of(bundle.files.at(0)),
                     .choices = {.unit = head["unit"].number(),
-                                .up = head["zUp"].boolean().transform([](bool is_z) { return is_z ? Up::z : Up::y; })},
+                                .up = head["zUp"].boolean().transform([](bool is_z) { return is_z ? Up::z : Up::y; }),
+                                .drop = text_of(bundle.files.at(1))},
                     .policy = parse_policy(head["policy"].text().value()).value(),
                     .lists_only = head["listsOnly"].boolean().value()};
-    for (const ByteView folder : std::span(bundle.files).subspan(1))
+    for (const ByteView folder : std::span(bundle.files).subspan(2))
         request.choices.texture_folders.emplace_back(text_of(folder));
     for (const JsonView& object : head["objects"].items()) request.choices.objects.emplace_back(object.text().value());
     return request;

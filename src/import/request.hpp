@@ -15,6 +15,10 @@ struct Choices {
     std::optional<Up> up;
     std::vector<std::filesystem::path> texture_folders;
     std::vector<std::string> objects;  ///< Of an archive, by name, id or number. With none, all.
+
+    /// If set, a folder above the model that holds a stranger's files and no links. Side files may lie anywhere in it,
+    /// and nothing outside it is looked at, even to say that it is there.
+    std::filesystem::path drop;
 };
 
 struct Request {

@@ -84,7 +84,7 @@ Result<Imported> import_file(const Request& request) {
             return Imported{.summary = list.pretty()};
         });
     const Format format = identify(request.file).value_or(Format::unknown);
-    SideFiles sides(request.file, request.choices.texture_folders);
+    SideFiles sides(request.file, request.choices.texture_folders, request.choices.drop);
     Origin origin{.format = std::string(to_string(format))};
     Findings warnings;
     Result<Bytes> glb = read_as_glb(request, format, sides, origin, warnings);

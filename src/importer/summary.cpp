@@ -107,19 +107,23 @@ void report_daz(const std::string& program, Findings& warnings) {
          .remedy = "See docs/exporting.md."});
 }
 
-/// The refusals that are only of the rig become one warning.
-void excuse_rig(Verdict& verdict, Findings& warnings) {
-    const std::size_t meshes =
-        std::erase_if(verdict.refusals, [](const Finding& refusal) { return refusal.code == Code::skin_unsupported; });
-    if (meshes == 0) return;
+/// Refusals of the rig become one warning, since an option may answer them.
+void excuse_rig(ByteView glb, const Policy& policy, Verdict& verdict, Findings& warnings) {
+    std::erase_if(verdict.refusals, [](const Finding& refusal) { return gate::is_about_the_rig(refusal.code); });
     // Past a hundred, they were only counted.
     if (std::ranges::all_of(verdict.refusals,
                             [](const Finding& refusal) { return refusal.code == Code::more_findings; }))
         verdict.refusals.clear();
-    report(warnings,
-           {.code = Code::rig_kept,
-            .message = "The rig is kept as it is. The gate does not accept rigged meshes, so it would refuse this GLB.",
-            .remedy = "To upload it as a static model, apply the pose and export without skinning."});
+    Verdict as_rigged;
+    (void)gate::admit_glb(glb, {}, policy, as_rigged);
+    const auto refusal = std::ranges::find_if(as_rigged.refusals, gate::is_about_the_rig, &Finding::code);
+    if (refusal == as_rigged.refusals.end()) return;
+    report(warnings, {.code = Code::rig_kept,
+                      .message = concat("The rig is kept as it is. With the default --rig check, the gate would "
+                                        "refuse it as ",
+                                        to_string(refusal->code), "."),
+                      .found = std::string(to_string(refusal->code)),
+                      .remedy = gate::without_import_advice(refusal->remedy)});
 }
 
 /// Of what is drawn, in glTF's axes. The gate's box is that of the declared bounds, which a turned node loosens.
@@ -145,8 +149,8 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
     Verdict verdict;
     if (auto too_large = gate::check_file_size(glb.size(), request.policy))
         verdict.refusals.push_back(std::move(*too_large));
-    const std::optional<gate::Glb> admitted = gate::admit_glb(glb, {}, request.policy, verdict);
-    excuse_rig(verdict, warnings);
+    const std::optional<gate::Glb> admitted = gate::admit_glb(glb, {.rig = Rig::rest_pose}, request.policy, verdict);
+    if (admitted && !admitted->document.skins.empty()) excuse_rig(glb, request.policy, verdict, warnings);
     if (admitted) report_daz(concat(origin.declared.program, " ", admitted->document.generator), warnings);
     if (verdict.accepted() && origin.takes_choices)
         report_doubtful_size(largest(size_of(admitted->model)), reading, warnings);

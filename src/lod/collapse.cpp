@@ -29,8 +29,17 @@ DVec3 best_on_edge(const Quadric& quadric, const DVec3& from, const DVec3& to) {
     return along < 0.01 ? from : along > 0.99 ? to : from + (to - from) * along;
 }
 
+/// How far an edge's middle is, when bent, from where a vertex there would be. Quadrics cannot see
+/// this, and without it the rings at a joint would go as early as those along a bone.
+float sag_of(const Mesh& mesh, const Reference& reference, Index from, Index to) {
+    if (!mesh.is_skinned() || mesh.influences[from] == mesh.influences[to]) return 0;
+    const SkinPoint middle = point_at(mesh, {from, to, to}, {0.5F, 0.5F, 0});
+    const Influences blended = mixed(mesh.influences[from], mesh.influences[to], 0.5F, [](Index) { return true; });
+    return bending_between(reference.pivots, middle, lone_point(middle.position(), blended));
+}
+
 /// Each edge that has not been refused since its surroundings last changed, once.
-std::vector<Candidate> find_candidates(Mesh& mesh, const Fans& fans, float tolerance) {
+std::vector<Candidate> find_candidates(Mesh& mesh, const Reference& reference, const Fans& fans, float tolerance) {
     std::vector<Candidate> candidates;
     std::vector<Index> seen_from(mesh.positions.size(), no_index);
     for (Index from = 0; from < mesh.positions.size(); ++from) {
@@ -51,8 +60,11 @@ std::vector<Candidate> find_candidates(Mesh& mesh, const Fans& fans, float toler
                 // Among edges that cost nothing, short ones first: that keeps triangles well shaped.
                 const float tie_break = 1e-4F * length_squared(mesh.positions[from] - mesh.positions[to]);
                 if (error < tolerance * tolerance) {
-                    candidates.push_back(
-                        {.error = error + tie_break, .slot = triangle * 3 + leaving, .from = from, .to = to});
+                    const float sag = sag_of(mesh, reference, from, to);
+                    candidates.push_back({.error = error + tie_break + sag * sag,
+                                          .slot = triangle * 3 + leaving,
+                                          .from = from,
+                                          .to = to});
                 } else {
                     refuse(mesh, triangle * 3 + leaving);
                 }
@@ -81,7 +93,7 @@ bool try_collapse(const Mesh& mesh, const Reference& reference, const Fans& fans
 /// Tries the cheaper candidates, no two at one vertex, so that the fans stay true throughout.
 bool run_pass(Mesh& mesh, const Reference& reference, float tolerance, CollapseTrial& trial, std::size_t& collapses) {
     const Fans fans(mesh);
-    std::vector<Candidate> candidates = find_candidates(mesh, fans, tolerance);
+    std::vector<Candidate> candidates = find_candidates(mesh, reference, fans, tolerance);
     if (candidates.empty()) return false;
     const auto cheaper = [](const Candidate& a, const Candidate& b) {
         return a.error < b.error || (a.error == b.error && a.slot < b.slot);

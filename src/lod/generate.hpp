@@ -16,7 +16,7 @@ inline constexpr PerLevel<double> radius_in_pixels{0, 164, 41, 20.5};
 /// Surfaces made ready to be simplified, any number of times.
 struct Source;
 
-/// `finest_pixels` is the least tolerance that will be asked for. The surfaces must outlive the result.
+/// `finest_pixels` is the least tolerance that will be asked for. The surfaces and the model must outlive the result.
 [[nodiscard]] std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels);
 
 struct Generated {

@@ -62,10 +62,12 @@ void compact(Mesh& mesh) {
         if (numbers[vertex] == no_index) continue;
         mesh.positions[vertices] = mesh.positions[vertex];
         mesh.histories[vertices] = mesh.histories[vertex];
+        if (mesh.is_skinned()) mesh.influences[vertices] = mesh.influences[vertex];
         numbers[vertex] = vertices++;
     }
     mesh.positions.resize(vertices);
     mesh.histories.resize(vertices);
+    if (mesh.is_skinned()) mesh.influences.resize(vertices);
     for (Triangle& triangle : mesh.triangles) triangle = at_corners(numbers, triangle);
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "lod/bending.hpp"
 #include "lod/quadric.hpp"
 #include "model/material.hpp"
 #include "model/triangle_tree.hpp"
@@ -45,6 +46,7 @@ struct Mesh {
     // By vertex
     std::vector<Vec3> positions;
     std::vector<History> histories;
+    std::vector<Influences> influences;  ///< None without a skin.
 
     // By triangle
     std::vector<Triangle> triangles;
@@ -52,9 +54,13 @@ struct Mesh {
     std::vector<Index> first_samples;
     std::vector<std::uint8_t> refused_edges;  ///< Bit k: collapsing the edge that leaves corner k has failed.
 
+    // By sample
     std::vector<Sample> samples;
+    std::vector<Anchor> anchors;  ///< On `Reference::shape`. None without a skin.
+
     float abandoned_area = 0;  ///< Of specks that were dropped with nothing near to stand for them.
 
+    [[nodiscard]] bool is_skinned() const { return !influences.empty(); }
     [[nodiscard]] bool is_live(Index triangle) const { return triangles[triangle][0] != no_index; }
     [[nodiscard]] Corners corners(Index triangle) const { return at_corners(positions, triangles[triangle]); }
 
@@ -82,7 +88,18 @@ struct Reference {
     Vec3 half_extent{0};
     TriangleTree tree;          ///< Of the mesh before any collapse.
     std::vector<Vec3> facings;  ///< Of the tree's triangles.
+    std::vector<Index> wears;   ///< The material of each of those.
+    Surface shape;              ///< What the tree was made from. A huge model without a skin has none.
     float area = 0;
+
+    // Only with a skin
+    Pivots pivots;
+    std::vector<std::vector<bool>> joints_of;  ///< For each material, the joints that its source uses.
+
+    /// Whether the source has surface within `reach` of the point, however its joints bend.
+    [[nodiscard]] bool follows(const SkinPoint& point, float reach, TriangleTree::Hint& hint) const {
+        return posed_distance(pivots, point, shape, tree, reach, reach, hint) < reach;
+    }
 };
 
 /// Drops removed triangles and unused vertices, keeping the order of the rest.

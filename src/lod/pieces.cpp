@@ -76,21 +76,25 @@ public:
         Index triangle;
     };
 
-    Heirs(const Mesh& mesh, const Pieces& pieces) : mesh_(mesh), pieces_(pieces) { rebuild(); }
+    Heirs(const Mesh& mesh, const Reference& reference, const Pieces& pieces)
+        : mesh_(mesh), reference_(reference), pieces_(pieces) {
+        rebuild();
+    }
 
     /// A triangle of another piece for each sample; nothing if one has none in reach.
     std::optional<std::vector<Bequest>> of(Index piece, float tolerance) {
-        const auto may_inherit = [&](Index entry) {
-            const Index triangle = triangles_[entry];
-            return mesh_.is_live(triangle) && pieces_.of_vertex[mesh_.triangles[triangle][0]] != piece;
-        };
         std::vector<Bequest> bequests;
         for (const Index triangle : pieces_.all[piece].triangles) {
             for (Index sample = mesh_.first_samples[triangle]; sample != no_index;
                  sample = mesh_.samples[sample].next) {
                 const Sample& at = mesh_.samples[sample];
-                const Index entry =
-                    tree_.nearest(at.position, reach_of(at, tolerance), 0.6F * tolerance, hint_, may_inherit).triangle;
+                const float reach = reach_of(at, tolerance);
+                const auto may_inherit = [&](Index entry) {
+                    const Index heir = triangles_[entry];
+                    return mesh_.is_live(heir) && pieces_.of_vertex[mesh_.triangles[heir][0]] != piece &&
+                           moves_with(sample, heir, reach);
+                };
+                const Index entry = tree_.nearest(at.position, reach, 0.6F * tolerance, hint_, may_inherit).triangle;
                 if (entry == no_index) return std::nullopt;
                 bequests.push_back({.sample = sample, .triangle = triangles_[entry]});
             }
@@ -105,6 +109,12 @@ public:
     }
 
 private:
+    [[nodiscard]] bool moves_with(Index sample, Index triangle, float reach) const {
+        return !mesh_.is_skinned() ||
+               posed_distance(reference_.pivots, point_at(reference_.shape, mesh_.anchors[sample]),
+                              point_at(mesh_, mesh_.triangles[triangle])) < reach;
+    }
+
     void rebuild() {
         triangles_.clear();
         std::vector<Triangle> live;
@@ -121,6 +131,7 @@ private:
     }
 
     const Mesh& mesh_;
+    const Reference& reference_;
     const Pieces& pieces_;
     std::vector<Index> triangles_;  ///< Those in the tree.
     TriangleTree tree_;
@@ -136,7 +147,7 @@ void drop_specks(Mesh& mesh, const Reference& reference, float tolerance) {
     const std::vector<Index> specks = specks_in_order(pieces, speck);
     if (specks.empty()) return;
 
-    Heirs heirs(mesh, pieces);
+    Heirs heirs(mesh, reference, pieces);
     std::size_t pieces_left = pieces.all.size();
     for (const Index index : specks) {
         const Piece& piece = pieces.all[index];
@@ -181,6 +192,8 @@ void restore_coverage(Mesh& mesh, const Reference& reference, float tolerance) {
                                   reference.half_extent);
             };
             const auto stays_near = [&](Index vertex) {
+                if (mesh.is_skinned())
+                    return reference.follows(lone_point(grown(vertex), mesh.influences[vertex]), tolerance, hint);
                 return reference.tree.nearest(grown(vertex), tolerance, tolerance, hint).triangle != no_index;
             };
             const auto stays_upright = [&](Index triangle) {

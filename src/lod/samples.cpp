@@ -94,7 +94,15 @@ void add_edge_samples(Mesh& mesh, const Reference& reference, const EdgeKinds& k
     }
 }
 
-void thin_samples(Mesh& mesh, float tolerance) {
+void anchor_samples(Mesh& mesh) {
+    mesh.anchors.resize(mesh.samples.size());
+    for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle)
+        for (Index sample = mesh.first_samples[triangle]; sample != no_index; sample = mesh.samples[sample].next)
+            mesh.anchors[sample] = {.triangle = triangle,
+                                    .weights = nearest_weights(mesh.corners(triangle), mesh.samples[sample].position)};
+}
+
+void thin_samples(Mesh& mesh, const Reference& reference, float tolerance) {
     struct Cell {
         glm::ivec3 place;
         Index kind;
@@ -111,6 +119,14 @@ void thin_samples(Mesh& mesh, float tolerance) {
                     .kind = sample.material * 6 + axis * 2 + (sample.facing[axis] < 0 ? 1 : 0)};
     };
     const std::vector<Sample> all = std::exchange(mesh.samples, {});
+    const std::vector<Anchor> anchors = std::exchange(mesh.anchors, {});
+    // Nor do samples that follow different joints, such as those of two fingers.
+    const auto with_joint = [&](Cell cell, Index sample) {
+        if (anchors.empty() || all[sample].on_joint) return cell;
+        const Index vertex = reference.shape.triangles[anchors[sample].triangle][0];
+        cell.kind ^= reference.shape.influences[vertex].slots[0].joint << 20;
+        return cell;
+    };
     Numbering<Cell> cells(all.size());
     mesh.samples.reserve(all.size());
     std::vector<Index> homes;
@@ -119,9 +135,10 @@ void thin_samples(Mesh& mesh, float tolerance) {
         for (Index index = std::exchange(mesh.first_samples[triangle], no_index); index != no_index;
              index = all[index].next) {
             const Sample& sample = all[index];
-            const Index cell = cells.number(cell_of(sample, triangle));
+            const Index cell = cells.number(with_joint(cell_of(sample, triangle), index));
             if (cell == mesh.samples.size()) {
                 mesh.samples.push_back(sample);
+                if (!anchors.empty()) mesh.anchors.push_back(anchors[index]);
                 homes.push_back(triangle);
                 largest_shares.push_back(sample.area);
                 continue;
@@ -133,6 +150,7 @@ void thin_samples(Mesh& mesh, float tolerance) {
             const Vec3 normal = (merged.normal * merged.area + sample.normal * sample.area) / area;
             if (sample.area > largest_shares[cell]) {
                 merged = sample;
+                if (!anchors.empty()) mesh.anchors[cell] = anchors[index];
                 homes[cell] = triangle;
                 largest_shares[cell] = sample.area;
             }

@@ -110,6 +110,7 @@ Surfaces to_surfaces(const Mesh& mesh, const Reference& reference, double radius
             Surface& surface = surfaces[corner.material];
             triangles[triangle][k] = corner.vertex = static_cast<Index>(surface.positions.size());
             surface.positions.emplace_back(DVec3(mesh.positions[vertex]) * radius);
+            if (mesh.is_skinned()) surface.influences.push_back(mesh.influences[vertex]);
             groups.push_back(corner);
         }
         for (const SharedCorner& group : groups) {

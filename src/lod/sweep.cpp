@@ -23,14 +23,16 @@ struct Blade {
 
 class Sweep {
 public:
-    Sweep(Welded& welded, const std::vector<Material>& materials, float negligible)
+    Sweep(Welded& welded, const Reference& reference, float negligible)
         : welded_(welded),
           positions_(welded.positions),
-          materials_(materials),
+          materials_(reference.materials),
+          pivots_(reference.pivots),
           negligible_(negligible),
           vertices_(welded.triangles.size()),
           quadrics_(positions_.size()),
           lost_areas_(positions_.size()),
+          bendings_(welded.influences.size()),
           states_(positions_.size(), State::untried) {
         std::ranges::transform(welded.triangles, vertices_.begin(),
                                [&](const Triangle& triangle) { return welded.vertices_of(triangle); });
@@ -148,7 +150,7 @@ private:
         for (const Choice& choice : best) {
             if (choice.target == no_index) return;
             if (!find_moved_wedges(choice.target) || !keeps_shape(hub, choice.target) ||
-                !keeps_texture(hub, choice.target))
+                !keeps_texture(hub, choice.target) || !keeps_bending(hub, choice.target))
                 continue;
             move(hub, choice.target);
             return;
@@ -227,7 +229,42 @@ private:
         return shift <= 2 * negligible_ * density;
     }
 
+    /// Compares the hub, and the middle of each edge at it, with the triangles that will cover them.
+    bool keeps_bending(Index hub, Index target) {
+        if (bendings_.empty()) return true;
+        bending_ = bendings_[hub];
+        const auto is_rigid = [&](const Blade& blade) {
+            const auto& weights = welded_.influences;
+            return weights[blade.next] == weights[hub] && weights[blade.previous] == weights[hub];
+        };
+        if (std::ranges::all_of(fan(), is_rigid)) return true;
+
+        const auto bending_at = [&](const SkinPoint& point) {
+            SkinPoint nearest;
+            float least = std::numeric_limits<float>::max();
+            for (const Blade& blade : fan()) {
+                if (blade.touches(target)) continue;
+                SkinPoint cover = point_at(welded_, {target, blade.next, blade.previous}, {});
+                cover.weights = nearest_weights(cover.corners, point.position());
+                const float distance = length_squared(cover.position() - point.position());
+                if (distance >= least) continue;
+                least = distance;
+                nearest = cover;
+            }
+            return nearest.influences[0] ? bending_between(pivots_, point, nearest) : negligible_;
+        };
+        float most = bending_at(lone_point(positions_[hub], welded_.influences[hub]));
+        for (const Blade& blade : fan())
+            most = std::max(most, bending_at(point_at(welded_, {hub, blade.next, blade.previous}, {0.5F, 0.5F, 0})));
+        bending_ += most;
+        return bending_ < negligible_;
+    }
+
     void move(Index hub, Index target) {
+        if (!bendings_.empty())
+            for (const Blade& blade : fan())
+                for (const Index neighbour : {blade.next, blade.previous})
+                    bendings_[neighbour] = std::max(bendings_[neighbour], bending_);
         for (const Blade& blade : fan()) {
             for (const Index neighbour : {blade.next, blade.previous})
                 if (states_[neighbour] == State::settled) states_[neighbour] = State::untried;
@@ -257,21 +294,24 @@ private:
     Welded& welded_;
     const std::vector<Vec3>& positions_;
     const std::vector<Material>& materials_;
+    const Pivots& pivots_;
     float negligible_;
     std::vector<Triangle> vertices_;  ///< Of each of the welded triangles.
     std::vector<QuadricOf<Vec3>> quadrics_;
     std::vector<float> lost_areas_;
+    std::vector<float> bendings_;  ///< The most that the surface round a vertex strays when bent. None without a skin.
     std::vector<State> states_;
 
     std::array<Blade, largest_fan> blades_{};
     std::size_t blade_count_ = 0;
     float lost_area_ = 0;  ///< By the move last checked, and those that led to it.
+    float bending_ = 0;    ///< Likewise.
 };
 
 }  // namespace
 
-void sweep_fine_detail(Welded& welded, const std::vector<Material>& materials, float negligible) {
-    Sweep(welded, materials, negligible).run();
+void sweep_fine_detail(Welded& welded, const Reference& reference, float negligible) {
+    Sweep(welded, reference, negligible).run();
 }
 
 }  // namespace meshsmith::lod

@@ -4,9 +4,9 @@
 
 namespace meshsmith::lod {
 
-/// Removes the vertices that move the surface, its outline or its textures by less than about
+/// Removes the vertices that move the surface, its outline, its textures or its bends by less than about
 /// `negligible`. It judges each by its neighbours alone, in no particular order, which is many
 /// times faster than a measured collapse, and leaves those only the detail that matters.
-void sweep_fine_detail(Welded& welded, const std::vector<Material>& materials, float negligible);
+void sweep_fine_detail(Welded& welded, const Reference& reference, float negligible);
 
 }  // namespace meshsmith::lod

@@ -80,7 +80,9 @@ void CollapseTrial::add_survivor(Index triangle, Index end) {
 }
 
 bool CollapseTrial::collapse_to(const Vec3& position) {
-    if (!place(position) || !keeps_coverage() || !keeps_samples() || !stays_on_source()) return false;
+    if (!place(position) || (mesh_.is_skinned() && !weigh())) return false;
+    if (!keeps_coverage() || !keeps_materials_in_place() || !keeps_samples() || !stays_on_source()) return false;
+    if (mesh_.is_skinned() && !bends_with_source()) return false;
     commit(position);
     return true;
 }
@@ -114,13 +116,25 @@ bool CollapseTrial::place(const Vec3& position) {
     return new_area_ > 0;
 }
 
+/// Blends the ends' weights. Each part has a budget of joints, so no material may gain one.
+bool CollapseTrial::weigh() {
+    const auto all_use = [&](Index joint) {
+        return std::ranges::all_of(survivors_, [&](const Survivor& survivor) -> bool {
+            return reference_.joints_of[material_of(survivor)][joint];
+        });
+    };
+    influences_ = mixed(mesh_.influences[kept_], mesh_.influences[merged_], along_, all_use);
+    for (Survivor& survivor : survivors_)
+        survivor.moved |= influences_ != mesh_.influences[mesh_.triangles[survivor.triangle][survivor.corner]];
+    return !influences_.empty();
+}
+
 /// Distance alone would let a thin leg shrink to a line, which is near its source and invisible,
 /// or swell to twice its width.
 bool CollapseTrial::keeps_coverage() {
     constexpr float most_lost_share = 0.15F;
     const float inherited = mesh_.histories[kept_].lost_area + mesh_.histories[merged_].lost_area;
-    const bool seen = mesh_.histories[kept_].area + mesh_.histories[merged_].area > 0;
-    lost_area_ = exposed_ && seen ? inherited + old_area_ - new_area_ : inherited;
+    lost_area_ = exposed_ && is_seen() ? inherited + old_area_ - new_area_ : inherited;
     const float allowance = std::max(0.4F * speck_area(tolerance_), most_lost_share * new_area_);
     return lost_area_ <= std::max(inherited, allowance) && lost_area_ >= std::min(inherited, -2 * allowance);
 }
@@ -247,7 +261,7 @@ bool CollapseTrial::stays_on_source() {
     for (const Survivor& survivor : survivors_) {
         const Corners& corners = survivor.corners;
         if (survivor.facing == Vec3(0) || !survivor.moved) continue;
-        const bool two_sided = reference_.materials[mesh_.looks[survivor.triangle].material].double_sided;
+        const bool two_sided = reference_.materials[material_of(survivor)].double_sided;
         if (survivor.sample_facing <= 0 && !two_sided) {
             const auto faces_alike = [&](Index triangle) {
                 return glm::dot(reference_.facings[triangle], survivor.facing) > 0.2F;
@@ -261,10 +275,51 @@ bool CollapseTrial::stays_on_source() {
         if (length < 3) continue;  // All of it is close to a corner.
         const float area = glm::length(area_vector(corners)) / (reach * reach);
         const auto count = static_cast<std::size_t>(std::clamp(std::max(area / 8, length / 8), 1.0F, 48.0F));
-        for (std::size_t i = 0; i < count; ++i)
-            if (!is_near(blend(corners, scattered_weights(i)))) return false;
+        for (std::size_t i = 0; i < count; ++i) {
+            const Vec3 point = blend(corners, scattered_weights(i));
+            if (!(is_seen() ? is_near_its_material(survivor, point) : is_near(point))) return false;
+        }
     }
     return true;
+}
+
+/// Samples only ask that something near them looks right, which would let a dark trim be drawn out across a
+/// pale wall, or a frame fill its window.
+bool CollapseTrial::is_near_its_material(const Survivor& survivor, const Vec3& point) {
+    const auto wears_it = [&](Index triangle) { return reference_.wears[triangle] == material_of(survivor); };
+    return reference_.tree.nearest(point, tolerance_, tolerance_, hint_, wears_it, 1500).triangle != no_index;
+}
+
+/// Where materials meet, the new vertex must be near the source of each.
+bool CollapseTrial::keeps_materials_in_place() {
+    const auto is_like_first = [&](const Survivor& one) { return material_of(one) == material_of(survivors_.front()); };
+    if (!is_seen() || std::ranges::all_of(survivors_, is_like_first)) return true;
+    return std::ranges::all_of(survivors_, [&](const Survivor& survivor) {
+        return !survivor.moved || is_near_its_material(survivor, survivor.corners[survivor.corner]);
+    });
+}
+
+SkinPoint CollapseTrial::point_on(const Survivor& survivor, const Vec3& weights) const {
+    SkinPoint point = point_at(mesh_, mesh_.triangles[survivor.triangle], weights);
+    point.corners = survivor.corners;
+    point.influences[survivor.corner] = &influences_;
+    return point;
+}
+
+/// Both directions again, with joints bent. Even a small triangle can then stretch across a gap.
+bool CollapseTrial::bends_with_source() {
+    const auto keeps_sample = [&](const Move& move) {
+        return posed_distance(reference_.pivots, point_at(reference_.shape, mesh_.anchors[move.sample]),
+                              point_on(survivors_[move.survivor])) < reach_of(mesh_.samples[move.sample], tolerance_);
+    };
+    const auto follows_source = [&](const Survivor& survivor) {
+        if (!survivor.moved) return true;
+        Vec3 mid_edge(0);
+        mid_edge[survivor.corner] = mid_edge[corner_after(survivor.corner)] = 0.5F;
+        return reference_.follows(point_on(survivor, Vec3(1.0F / 3)), tolerance_, hint_) &&
+               reference_.follows(point_on(survivor, mid_edge), tolerance_, hint_);
+    };
+    return std::ranges::all_of(moves_, keeps_sample) && std::ranges::all_of(survivors_, follows_source);
 }
 
 /// A corner's normal slides along the edge too, where the surface is smooth.
@@ -304,6 +359,7 @@ void CollapseTrial::commit(const Vec3& position) {
     history.area += mesh_.histories[merged_].area;
     history.lost_area = lost_area_;
     mesh_.positions[kept_] = position;
+    if (mesh_.is_skinned()) mesh_.influences[kept_] = influences_;
 }
 
 }  // namespace meshsmith::lod

@@ -53,8 +53,12 @@ private:
         bool misdrawn = false;
     };
 
+    [[nodiscard]] bool is_seen() const { return mesh_.histories[kept_].area + mesh_.histories[merged_].area > 0; }
+    [[nodiscard]] Index material_of(const Survivor& survivor) const { return mesh_.looks[survivor.triangle].material; }
+
     void add_survivor(Index triangle, Index end);
     [[nodiscard]] bool place(const Vec3& position);
+    [[nodiscard]] bool weigh();
     [[nodiscard]] bool keeps_coverage();
     void fill_packs();
     template <typename Locate>
@@ -62,6 +66,10 @@ private:
     [[nodiscard]] Move rehouse(Index sample) const;
     [[nodiscard]] bool keeps_samples();
     [[nodiscard]] bool stays_on_source();
+    [[nodiscard]] bool is_near_its_material(const Survivor& survivor, const Vec3& point);
+    [[nodiscard]] bool keeps_materials_in_place();
+    [[nodiscard]] SkinPoint point_on(const Survivor& survivor, const Vec3& weights = {1, 0, 0}) const;
+    [[nodiscard]] bool bends_with_source();
     [[nodiscard]] Vec3 moved_normal(const Survivor& survivor) const;
     void commit(const Vec3& position);
 
@@ -77,7 +85,8 @@ private:
     std::vector<Survivor> survivors_;
     bool exposed_ = false;  ///< The fan ends at a border or wraps round something thin.
     float old_area_ = 0;
-    float along_ = 0;  ///< How far along the edge the position being tried is, from 0 to 1.
+    float along_ = 0;        ///< How far along the edge the position being tried is, from 0 to 1.
+    Influences influences_;  ///< At that position.
     float new_area_ = 0;
     float lost_area_ = 0;
     std::vector<Pack> packs_;

@@ -19,6 +19,51 @@ Vec3 normal_for(const Welded& welded, Index wedge, const Vec3& facing) {
     return best;
 }
 
+float weight_of(const Influences& influences, Index joint) {
+    const Influence* found = std::ranges::find(influences, joint, &Influence::joint);
+    return found == influences.end() ? 0 : found->weight;
+}
+
+/// Tells apart the vertices at one place by their weights.
+class SkinnedVertices {
+public:
+    explicit SkinnedVertices(std::vector<Influences>& influences) : influences_(influences) {}
+
+    /// Places and vertices are both numbered in order of first appearance.
+    Index number(Index place, const Influences& source) {
+        const Influences influences = only(source, source);
+        constexpr int most_compared = 16;
+        if (place == firsts_.size()) firsts_.push_back(no_index);
+        Index known = firsts_[place];
+        for (int compared = 0; known != no_index && compared < most_compared; known = nexts_[known], ++compared) {
+            if (!are_alike(influences_[known], influences)) continue;
+            // A seam between materials may have only the joints that both sides use.
+            influences_[known] = only(influences_[known], influences);
+            return known;
+        }
+        nexts_.push_back(std::exchange(firsts_[place], static_cast<Index>(influences_.size())));
+        influences_.push_back(influences);
+        return firsts_[place];
+    }
+
+private:
+    /// No further apart than weights that were rounded to bytes.
+    static bool are_alike(const Influences& one, const Influences& other) {
+        float shared = 0;
+        for (const auto& [joint, weight] : one) shared += std::min(weight, weight_of(other, joint));
+        return shared > 0.99F || one == other;
+    }
+
+    /// As a viewer would blend them, of the joints that `allowed` has.
+    static Influences only(const Influences& influences, const Influences& allowed) {
+        return mixed(influences, {}, 0, [&](Index joint) { return weight_of(allowed, joint) > 0; });
+    }
+
+    std::vector<Influences>& influences_;
+    std::vector<Index> firsts_;  ///< By place.
+    std::vector<Index> nexts_;   ///< By vertex.
+};
+
 }  // namespace
 
 Welded weld(const SurfaceRefs& surfaces, double radius) {
@@ -48,13 +93,15 @@ Welded weld(const SurfaceRefs& surfaces, double radius) {
     };
 
     const auto to_radii = static_cast<float>(1 / radius);
+    SkinnedVertices skinned(welded.influences);
     std::vector<Index> numbers;
     for (const Surface* surface : surfaces) {
         numbers.resize(surface->positions.size());
         for (std::size_t i = 0; i < numbers.size(); ++i) {
             // Positions that 16 bits could not tell apart are one.
             const Vec3 position = surface->positions[i] * to_radii;
-            const Index vertex = cells.number(glm::ivec3((position + 8.0F) * 65536.0F + 0.5F));
+            const Index place = cells.number(glm::ivec3((position + 8.0F) * 65536.0F + 0.5F));
+            const Index vertex = surface->influences.empty() ? place : skinned.number(place, surface->influences[i]);
             if (vertex == welded.positions.size()) {
                 welded.positions.push_back(position);
                 first_wedges.push_back(no_index);
@@ -92,6 +139,7 @@ Mesh to_mesh(const Welded& welded) {
             if (numbers[triangle[k]] == no_index) {
                 numbers[triangle[k]] = static_cast<Index>(mesh.positions.size());
                 mesh.positions.push_back(welded.positions[triangle[k]]);
+                if (!welded.influences.empty()) mesh.influences.push_back(welded.influences[triangle[k]]);
             }
         }
         mesh.triangles.push_back(at_corners(numbers, triangle));

@@ -15,7 +15,8 @@ struct Wedge {
 
 /// A whole model as one surface, in a form light enough for millions of triangles.
 struct Welded {
-    std::vector<Vec3> positions;  ///< In model radii.
+    std::vector<Vec3> positions;         ///< In model radii.
+    std::vector<Influences> influences;  ///< One a position, or none without a skin.
     std::vector<Wedge> wedges;
     std::vector<Triangle> triangles;  ///< Of wedges, on three different vertices.
 
@@ -29,6 +30,7 @@ struct Welded {
     }
 };
 
+/// Vertices at one place are one, unless they are weighted differently and so only touch.
 [[nodiscard]] Welded weld(const SurfaceRefs& surfaces, double radius);
 
 /// Without samples or histories. Triangles that are there twice, as many real models have, are there once.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <optional>
 #include <vector>
 
 #include "meshsmith/collision.hpp"
@@ -41,7 +42,10 @@ struct Model {
     std::vector<Material> materials;
     std::vector<Image> images;
     std::vector<LodGroup> groups;
-    std::vector<Proxy> proxies;
+    std::vector<Proxy> proxies;  ///< With a skin, they are as it rests.
+    std::optional<Skin> skin;    ///< With one, the surfaces are in the pose that it was bound in.
+    /// Where one mesh cannot list every joint: for each material, the set of parts that it is in.
+    std::vector<Index> joint_sets;
 };
 
 /// All that the creator supplied for one level.

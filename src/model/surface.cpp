@@ -23,6 +23,7 @@ void append(Surface& whole, const Surface& piece) {
         whole.uvs.insert(whole.uvs.end(), piece.uvs.begin(), piece.uvs.end());
         whole.uvs.resize(whole.positions.size(), Vec2(0));
     }
+    whole.influences.append_range(piece.influences);
     for (const auto& [a, b, c] : piece.triangles) whole.triangles.push_back({first + a, first + b, first + c});
 }
 
@@ -38,6 +39,7 @@ Surface flat_shaded(const Surface& surface) {
             flat.positions.push_back(surface.positions[vertex]);
             flat.normals.push_back(normal);
             if (!surface.uvs.empty()) flat.uvs.push_back(surface.uvs[vertex]);
+            if (!surface.influences.empty()) flat.influences.push_back(surface.influences[vertex]);
         }
     }
     return flat;
@@ -61,6 +63,7 @@ Surface extracted(const Surface& surface, std::span<const Triangle> triangles) {
                 part.positions.push_back(surface.positions[vertex]);
                 part.normals.push_back(surface.normals[vertex]);
                 if (!surface.uvs.empty()) part.uvs.push_back(surface.uvs[vertex]);
+                if (!surface.influences.empty()) part.influences.push_back(surface.influences[vertex]);
             }
             vertex = renumbered[vertex];
         }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/geometry.hpp"
+#include "model/skin.hpp"
 
 namespace meshsmith {
 
@@ -14,6 +15,7 @@ struct Surface {
     std::vector<Vec3> normals;  ///< Of unit length, one a position.
     std::vector<Vec2> uvs;      ///< One a position, or none. The origin is top left, as in glTF.
     std::vector<Triangle> triangles;
+    std::vector<Influences> influences;  ///< One a position in a model with a skin, and otherwise none.
 };
 
 using Surfaces = std::vector<Surface>;

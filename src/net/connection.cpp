@@ -71,7 +71,7 @@ public:
           limits_(shared.service.limits),
           loop_(loop),
           peer_(std::move(accepted.peer)),
-          socket_(loop.io, asio::ip::tcp::v4(), accepted.socket.number()),
+          socket_(loop.io, asio::ip::tcp::v4(), accepted.socket.get()),
           timer_(loop.io),
           presence_(std::make_shared<Presence>(accepted.socket.release())) {
         loop_.connections.insert(this);
@@ -108,6 +108,10 @@ public:
         if (is_idle_) std::ignore = socket_.cancel(ignored);
     }
 
+    void end_if_overdue(Clock::time_point now) {
+        if (now >= request_due_) end_if_idle();
+    }
+
     void close() {
         presence_->end();
         boost::system::error_code ignored;
@@ -141,6 +145,15 @@ private:
     Task<bool> send(ByteView head, ByteView body) {
         std::array<asio::const_buffer, 2> parts{{{head.data(), head.size()}, {body.data(), body.size()}}};
         std::int64_t written = 0;
+        const auto is_all_sent_after = [&](std::size_t count) {
+            const std::size_t of_head = std::min(count, parts[0].size());
+            parts[0] += of_head;
+            parts[1] += count - of_head;
+            written += static_cast<std::int64_t>(count);
+            return asio::buffer_size(parts) == 0;
+        };
+        // Most replies fit the kernel's buffer, and need no timer.
+        if (is_all_sent_after(send_what_fits(socket_.native_handle(), head, body))) co_return true;
         // The kernel takes megabytes at a time, so only what the client has acknowledged shows its pace.
         const auto delivered = [&] { return written - undelivered_bytes(socket_.native_handle()); };
         Pace pace(limits_, delivered());
@@ -148,11 +161,7 @@ private:
             const auto [error, count] =
                 co_await socket_.async_write_some(parts, asio::cancel_at(timer_, pace.next_check(), without_throwing));
             if (has_ended(error)) co_return false;
-            const std::size_t of_head = std::min(count, parts[0].size());
-            parts[0] += of_head;
-            parts[1] += count - of_head;
-            written += static_cast<std::int64_t>(count);
-            if (asio::buffer_size(parts) == 0) co_return true;
+            if (is_all_sent_after(count)) co_return true;
             if (!pace.is_kept(delivered())) co_return false;
         }
     }
@@ -182,19 +191,26 @@ private:
         co_await asio::async_initiate<const asio::use_awaitable_t<>&, void()>(begin, asio::use_awaitable);
     }
 
+    /// No timer is set, which would take a tenth of the time of a fetch: the loop looks for overdue connections.
     Task<bool> await_request() {
-        const auto deadline = Clock::now() + limits_.idle;
-        while (!*shared_.is_stopping) {
+        const auto due = Clock::now() + limits_.idle;
+        if (*shared_.is_stopping) co_return false;
+        while (true) {
             // Some clients send a blank line after a body.
             while (!unread_.empty() && (unread_[0] == '\r' || unread_[0] == '\n')) unread_ = unread_.subspan(1);
             if (!unread_.empty()) co_return true;
+            if (*shared_.is_stopping || Clock::now() >= due) co_return false;
             if (buffer_.size() > bulk_read / 2) buffer_ = Bytes();
+            if (buffer_.empty()) buffer_.resize(least_read);
             is_idle_ = true;
-            const auto count = co_await receive_more(least_read, deadline);
+            request_due_ = due;
+            const auto [error, count] = co_await socket_.async_read_some(
+                asio::mutable_buffer(buffer_.data(), buffer_.size()), without_throwing);
             is_idle_ = false;
-            if (count.value_or(0) == 0) break;
+            request_due_ = Clock::time_point::max();
+            unread_ = ByteView(buffer_).first(count);
+            if (error) co_return false;
         }
-        co_return false;
     }
 
     /// This and the other readers return a refusal, if there is one.
@@ -261,6 +277,7 @@ private:
         if (head.is_chunked || head.length > 0) co_return co_await answer_with_body(reader, exchange);
 
         is_in_step_ = true;
+        if (auto ready = answer_at_once(shared_.service, exchange)) co_return std::move(*ready);
         Response response;
         co_await on_pool([&] {
             refusal = admit_unless_stopped(exchange);
@@ -317,7 +334,8 @@ private:
     asio::steady_timer timer_;
     std::shared_ptr<Presence> presence_;
     Bytes buffer_;
-    ByteView unread_;  ///< Within the buffer.
+    ByteView unread_;                                           ///< Within the buffer.
+    Clock::time_point request_due_ = Clock::time_point::max();  ///< While it waits for one.
     bool is_idle_ = false;
     bool is_in_step_ = false;  ///< Whether the next byte begins a request.
 };
@@ -335,7 +353,18 @@ Task<> serve(Shared& shared, Loop& loop, Accepted accepted, bool has_room) {
     }
 }
 
+Task<> end_overdue_connections(const Shared& shared, Loop& loop) {
+    const auto interval = std::clamp<std::chrono::milliseconds>(shared.service.limits.idle / 8, 1ms, 5s);
+    while (!*shared.is_stopping) {
+        loop.patrol.expires_after(interval);
+        co_await loop.patrol.async_wait(without_throwing);
+        const auto now = Clock::now();
+        for (Connection* connection : loop.connections) connection->end_if_overdue(now);
+    }
+}
+
 void end_idle_connections(Loop& loop) {
+    loop.patrol.cancel();
     for (Connection* connection : loop.connections) connection->end_if_idle();
 }
 

@@ -27,6 +27,7 @@ struct Loop {
     asio::io_context io{1};
     asio::executor_work_guard<asio::io_context::executor_type> work = asio::make_work_guard(io);
     asio::steady_timer timer{io};  ///< Making one opens the loop's own descriptors, while there are some to be had.
+    asio::steady_timer patrol{io};
     std::set<Connection*> connections;
     std::thread thread;
 };
@@ -41,6 +42,9 @@ struct Shared {
 
 /// Answers requests until the connection ends. Without room, it only says that there is none.
 Task<> serve(Shared& shared, Loop& loop, Accepted accepted, bool has_room);
+
+/// Ends those that have been idle for too long, again and again until the server stops.
+Task<> end_overdue_connections(const Shared& shared, Loop& loop);
 
 /// These two must run on the loop's thread.
 void end_idle_connections(Loop& loop);

@@ -49,6 +49,10 @@ Response try_later(std::string_view code, std::string_view detail, int seconds) 
     return response;
 }
 
+bool is_http_url(std::string_view text) {
+    return text.starts_with("http://") || text.starts_with("https://");
+}
+
 std::string url_encoded(std::string_view text) {
     constexpr std::string_view digits = "0123456789ABCDEF";
     std::string encoded;

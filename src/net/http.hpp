@@ -62,6 +62,8 @@ struct Response {
 /// A 503 problem with Retry-After, which must be from 1 to 29 for a viewer to obey it.
 [[nodiscard]] Response try_later(std::string_view code, std::string_view detail, int seconds);
 
+[[nodiscard]] bool is_http_url(std::string_view text);
+
 /// Percent-encodes all but unreserved characters.
 [[nodiscard]] std::string url_encoded(std::string_view text);
 

@@ -53,10 +53,6 @@ std::string_view remedy_for(int error) {
 
 }  // namespace
 
-void Descriptor::close() {
-    if (number_ >= 0) ::close(release());
-}
-
 std::expected<Listener, std::string> listen_on(std::string_view address) {
     const auto failure = [&](std::string_view cause, std::string_view remedy) {
         return std::unexpected(concat("cannot listen on ", in_quotes(address), ": ", cause, ". ", remedy));
@@ -78,10 +74,10 @@ std::expected<Listener, std::string> listen_on(std::string_view address) {
     if (!chosen) chosen = found;
 
     Descriptor socket(::socket(chosen->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    if (socket.number() >= 0) turn_on(socket.number(), SOL_SOCKET, SO_REUSEADDR);
+    if (socket.get() >= 0) turn_on(socket.get(), SOL_SOCKET, SO_REUSEADDR);
     Address bound;
-    if (socket.number() < 0 || bind(socket.number(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
-        listen(socket.number(), 4096) != 0 || getsockname(socket.number(), bound.raw(), &bound.size) != 0) {
+    if (socket.get() < 0 || bind(socket.get(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
+        listen(socket.get(), 4096) != 0 || getsockname(socket.get(), bound.raw(), &bound.size) != 0) {
         const int error = errno;
         return failure(lower_case(std::generic_category().message(error)), remedy_for(error));
     }
@@ -110,6 +106,13 @@ void make_room_for(std::uint64_t connections) {
 bool has_hung_up(int socket) {
     pollfd watched{.fd = socket, .events = POLLRDHUP};
     return poll(&watched, 1, 0) > 0;
+}
+
+std::size_t send_what_fits(int socket, ByteView head, ByteView body) {
+    const auto part = [](ByteView bytes) { return iovec{const_cast<std::uint8_t*>(bytes.data()), bytes.size()}; };
+    std::array parts{part(head), part(body)};
+    const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    return std::max<ssize_t>(sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL), 0);
 }
 
 std::int64_t undelivered_bytes(int socket) {

@@ -5,24 +5,13 @@
 #include <string>
 #include <string_view>
 #include <system_error>
-#include <utility>
+
+#include "store/descriptor.hpp"
 
 /// TCP sockets that never block and that no child process inherits.
 namespace meshsmith::net {
 
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
-    ~Descriptor() { close(); }
-
-    [[nodiscard]] int number() const { return number_; }
-    int release() { return std::exchange(number_, -1); }
-    void close();
-
-private:
-    int number_;
-};
+using store::Descriptor;
 
 struct Listener {
     Descriptor socket;
@@ -42,6 +31,9 @@ void make_room_for(std::uint64_t connections);
 
 /// Whether the peer has closed, or at least has finished sending: TCP cannot tell the two apart.
 [[nodiscard]] bool has_hung_up(int socket);
+
+/// Sends as much of the two as the kernel takes without waiting. After an error that is 0 bytes.
+[[nodiscard]] std::size_t send_what_fits(int socket, ByteView head, ByteView body);
 
 /// Written to the socket, but not yet acknowledged by the peer.
 [[nodiscard]] std::int64_t undelivered_bytes(int socket);

@@ -22,6 +22,8 @@ namespace {
 
 /// Past this, lines are counted and dropped: a stuck reader must not stall the service or fill its memory.
 constexpr std::size_t most_waiting_bytes = 8 << 20;
+constexpr std::size_t usual_line_bytes = 320;
+constexpr std::chrono::milliseconds pause_between_batches{2};
 constexpr std::chrono::seconds longest_wait_at_exit{2};
 
 std::atomic<Level> least_level = Level::error;
@@ -29,18 +31,26 @@ std::atomic<Level> least_level = Level::error;
 std::string time_now() {
     std::timespec now{};
     std::timespec_get(&now, TIME_UTC);
-    std::tm parts{};
-    gmtime_r(&now.tv_sec, &parts);
-    std::array<char, 32> text{};
-    std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S.", &parts);
+    thread_local std::time_t written = 0;
+    thread_local std::array<char, 32> text{};
+    if (std::exchange(written, now.tv_sec) != now.tv_sec) {
+        std::tm parts{};
+        gmtime_r(&now.tv_sec, &parts);
+        std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S.", &parts);
+    }
     return concat(text.data(), std::to_string(1000 + now.tv_nsec / 1'000'000).substr(1), "Z");
 }
 
 std::string line_of(Level level, std::string_view event, const Json::Object& fields) {
     constexpr std::array names{"debug", "info", "warning", "error"};
-    Json line = Json::object({{"time", time_now()}, {"level", names[std::to_underlying(level)]}, {"event", event}});
-    for (const auto& [name, value] : fields) line[name] = value;
-    return line.compact() + '\n';
+    // Every request has a line, and building it as a document would copy each field.
+    std::string line;
+    line.reserve(usual_line_bytes);
+    line.append(R"({"time":")").append(time_now()).append(R"(","level":")").append(names[std::to_underlying(level)]);
+    line.append(R"(","event":")").append(event) += '"';
+    for (const auto& [name, value] : fields) line.append(",\"").append(name).append("\":").append(value.compact());
+    line += "}\n";
+    return line;
 }
 
 void write_lines(std::string_view lines) {
@@ -115,6 +125,10 @@ private:
             lock.lock();
             ++written_batches_;
             written_.notify_all();
+            // Under load, lines gather meanwhile, and those who log them need not wake this thread for each.
+            lock.unlock();
+            std::this_thread::sleep_for(pause_between_batches);
+            lock.lock();
         }
     }
 

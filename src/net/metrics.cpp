@@ -22,19 +22,36 @@ struct Histogram {
 
 /// By name, then by labels as they are written.
 template <typename Value>
-using Families = std::map<std::string, std::map<std::string, Value>>;
+using Families = std::map<std::string, std::map<std::string, Value, std::less<>>, std::less<>>;
 
-std::string labels_text(const Pairs& labels) {
+bool is_plain(std::string_view value) {
+    return std::ranges::all_of(value, [](unsigned char c) { return c >= ' ' && c < 0x80 && c != '\\' && c != '"'; });
+}
+
+std::string escaped(std::string_view value) {
     std::string text;
-    for (const auto& [name, value] : labels) {
-        text.append(text.empty() ? "" : ",").append(name).append("=\"");
-        for (const char c : valid_utf8(value)) {
-            if (c == '\\' || c == '"' || c == '\n') text += '\\';
-            text += c == '\n' ? 'n' : c;
-        }
-        text += '"';
+    for (const char c : valid_utf8(value)) {
+        if (c == '\\' || c == '"' || c == '\n') text += '\\';
+        text += c == '\n' ? 'n' : c;
     }
     return text;
+}
+
+/// It lasts until this thread's next call. Every request is counted three times, so it allocates nothing.
+std::string_view labels_text(Labels labels) {
+    thread_local std::string text;
+    text.clear();
+    for (const auto& [name, value] : labels) {
+        if (!text.empty()) text += ',';
+        text.append(name).append("=\"").append(is_plain(value) ? value : std::string_view(escaped(value))) += '"';
+    }
+    return text;
+}
+
+template <typename Map>
+typename Map::mapped_type& entry_of(Map& map, std::string_view key) {
+    const auto found = map.find(key);
+    return found != map.end() ? found->second : map[std::string(key)];
 }
 
 std::string number_text(double number) {
@@ -81,22 +98,22 @@ struct Metrics::State {
 Metrics::Metrics() : state_(std::make_unique<State>()) {}
 Metrics::~Metrics() = default;
 
-void Metrics::count(std::string_view name, const Pairs& labels, double amount) {
-    const std::string key = labels_text(labels);
+void Metrics::count(std::string_view name, Labels labels, double amount) {
+    const std::string_view key = labels_text(labels);
     const std::scoped_lock lock(state_->mutex);
-    state_->counters[std::string(name)][key] += amount;
+    entry_of(entry_of(state_->counters, name), key) += amount;
 }
 
-void Metrics::set_gauge(std::string_view name, const Pairs& labels, double value) {
-    const std::string key = labels_text(labels);
+void Metrics::set_gauge(std::string_view name, Labels labels, double value) {
+    const std::string_view key = labels_text(labels);
     const std::scoped_lock lock(state_->mutex);
-    state_->gauges[std::string(name)][key] = value;
+    entry_of(entry_of(state_->gauges, name), key) = value;
 }
 
-void Metrics::observe_seconds(std::string_view name, const Pairs& labels, double seconds) {
-    const std::string key = labels_text(labels);
+void Metrics::observe_seconds(std::string_view name, Labels labels, double seconds) {
+    const std::string_view key = labels_text(labels);
     const std::scoped_lock lock(state_->mutex);
-    Histogram& histogram = state_->histograms[std::string(name)][key];
+    Histogram& histogram = entry_of(entry_of(state_->histograms, name), key);
     ++histogram.counts[std::ranges::lower_bound(bucket_seconds, seconds) - bucket_seconds.begin()];
     histogram.sum += seconds;
 }

@@ -4,6 +4,8 @@
 
 namespace meshsmith::net {
 
+using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
 /// Prometheus figures, which any threads may share. Names get the prefix "meshsmith_". Labels must come from a small
 /// set.
 class Metrics {
@@ -13,9 +15,9 @@ public:
     Metrics& operator=(const Metrics&) = delete;
     ~Metrics();
 
-    void count(std::string_view name, const Pairs& labels = {}, double amount = 1);
-    void set_gauge(std::string_view name, const Pairs& labels, double value);
-    void observe_seconds(std::string_view name, const Pairs& labels, double seconds);
+    void count(std::string_view name, Labels labels = {}, double amount = 1);
+    void set_gauge(std::string_view name, Labels labels, double value);
+    void observe_seconds(std::string_view name, Labels labels, double seconds);
 
     /// In the text exposition format.
     [[nodiscard]] Response response() const;

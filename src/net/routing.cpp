@@ -18,6 +18,7 @@ std::string_view take_piece(std::string_view& text, char separator) {
 }
 
 std::optional<std::string> decoded(std::string_view text, char plus) {
+    if (!text.contains('%') && !text.contains('+')) return std::string(text);
     std::string plain;
     for (std::size_t i = 0; i < text.size(); ++i) {
         if (text[i] != '%') {
@@ -57,6 +58,9 @@ std::optional<Pairs> pairs_of(std::string_view query) {
 }
 
 std::optional<Pairs> match(std::string_view pattern, const std::vector<std::string>& segments) {
+    // Most patterns fail by their last word, and so cost no copy of a parameter.
+    if (!segments.empty() && !pattern.ends_with('}') && !pattern.ends_with('/') && !pattern.ends_with(segments.back()))
+        return std::nullopt;
     Pairs parameters;
     for (const std::string& segment : segments) {
         const std::string_view wanted = take_piece(pattern, '/');
@@ -72,7 +76,7 @@ std::optional<Pairs> match(std::string_view pattern, const std::vector<std::stri
 
 /// A proxy may send a whole URL.
 std::string_view without_origin(std::string_view target) {
-    if (!target.starts_with("http://") && !target.starts_with("https://")) return target;
+    if (!is_http_url(target)) return target;
     return target.substr(std::min(target.find_first_of("/?", target.find("//") + 2), target.size()));
 }
 

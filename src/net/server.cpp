@@ -28,12 +28,15 @@ struct Server::State {
 
     void start() {
         shared.pool.emplace(shared.service.limits.handlers);
-        loops = std::vector<Loop>(std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U));
+        loops = std::vector<Loop>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
         acceptor.emplace(loops[0].io, listener.socket.release());
         change([&] { is_accepting = true; });
         asio::co_spawn(loops[0].io, accept_all(),
                        [this](const std::exception_ptr&) { change([&] { is_accepting = false; }); });
-        for (Loop& loop : loops) loop.thread = std::thread([&loop] { loop.io.run(); });
+        for (Loop& loop : loops) {
+            asio::co_spawn(loop.io, end_overdue_connections(shared, loop), [](const std::exception_ptr&) {});
+            loop.thread = std::thread([&loop] { loop.io.run(); });
+        }
     }
 
     Task<> accept_all() {

@@ -8,7 +8,7 @@
 
 namespace meshsmith::net {
 
-/// Its functions run on the server's pool, never on a serving thread, so they may block and be called side by
+/// `admit` and `handle` run on the server's pool, never on a serving thread, so they may block and be called side by
 /// side. One that throws is logged and answered with 500.
 struct Route {
     std::string method;   ///< A GET route answers HEAD too.
@@ -18,6 +18,10 @@ struct Route {
     /// If set, it sees the request before its body is read, and may answer it instead.
     std::function<std::optional<Response>(Request&)> admit;
     std::function<Response(const Request&)> handle;
+
+    /// If set, it may answer a request without a body in place of both. It runs on a serving thread, which saves two
+    /// changes of thread, so it must never wait.
+    std::function<std::optional<Response>(Request&)> answer_at_once;
 };
 
 struct ServerLimits {

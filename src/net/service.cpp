@@ -11,8 +11,8 @@
 namespace meshsmith::net {
 namespace {
 
-std::string pattern_of(const Exchange& exchange) {
-    return exchange.route ? exchange.route->pattern : "none";
+std::string_view pattern_of(const Exchange& exchange) {
+    return exchange.route ? std::string_view(exchange.route->pattern) : "none";
 }
 
 double seconds_of(const Exchange& exchange) {
@@ -38,6 +38,11 @@ std::optional<Response> guarded(const Service& service, const Exchange& exchange
 
 }  // namespace
 
+std::optional<Response> answer_at_once(const Service& service, Exchange& exchange) {
+    if (!exchange.route->answer_at_once) return std::nullopt;
+    return guarded(service, exchange, [&] { return exchange.route->answer_at_once(exchange.request); });
+}
+
 std::optional<Response> admit(const Service& service, Exchange& exchange) {
     if (!exchange.route->admit) return std::nullopt;
     return guarded(service, exchange, [&] { return exchange.route->admit(exchange.request); });
@@ -48,16 +53,18 @@ Response handle(const Service& service, const Exchange& exchange) {
 }
 
 void count_exchange(const Service& service, const Exchange& exchange) {
-    Pairs labels{{"service", service.name}, {"route", pattern_of(exchange)}};
-    service.metrics->observe_seconds("http_request_seconds", labels, seconds_of(exchange));
-    labels.emplace_back("status", std::to_string(exchange.response.status));
-    service.metrics->count("http_requests_total", labels);
+    const std::string_view route = pattern_of(exchange);
+    service.metrics->observe_seconds("http_request_seconds", {{"service", service.name}, {"route", route}},
+                                     seconds_of(exchange));
+    service.metrics->count(
+        "http_requests_total",
+        {{"service", service.name}, {"route", route}, {"status", std::to_string(exchange.response.status)}});
 }
 
 void log_exchange(const Service& service, const Exchange& exchange, std::string_view peer, std::size_t body_bytes,
                   bool was_sent) {
     constexpr std::size_t longest_method = 16;
-    const std::string route = pattern_of(exchange);
+    const std::string_view route = pattern_of(exchange);
     const bool is_routine = route == "/healthz" || route == "/metrics" || !allows_body(exchange.response.status);
     Json::Object fields{{"service", service.name},
                         {"method", exchange.request.method.substr(0, longest_method)},

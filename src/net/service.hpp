@@ -24,7 +24,8 @@ struct Exchange {
     Response response;
 };
 
-/// These two call the route's functions, and answer for one that throws.
+/// These three call the route's functions, and answer for one that throws.
+[[nodiscard]] std::optional<Response> answer_at_once(const Service& service, Exchange& exchange);
 [[nodiscard]] std::optional<Response> admit(const Service& service, Exchange& exchange);
 [[nodiscard]] Response handle(const Service& service, const Exchange& exchange);
 

@@ -4,8 +4,6 @@
 #include <array>
 #include <ctime>
 
-#include "core/text.hpp"
-
 namespace meshsmith::net {
 namespace {
 
@@ -104,7 +102,14 @@ bool allows_body(int status) {
 }
 
 std::string head_of(const Response& response, bool keep_alive) {
-    std::string head = concat("HTTP/1.1 ", response.status, " ", reason_of(response.status), "\r\n");
+    constexpr std::size_t usual_bytes = 512;
+    std::string head;
+    head.reserve(usual_bytes);
+    head.append("HTTP/1.1 ")
+        .append(std::to_string(response.status))
+        .append(" ")
+        .append(reason_of(response.status))
+        .append("\r\n");
     const auto add = [&](std::string_view name, std::string_view value) {
         head.append(name).append(": ").append(value).append("\r\n");
     };

@@ -5,7 +5,7 @@ set(adapter jolt/casts.cpp jolt/contacts.cpp jolt/cooking.cpp jolt/library.cpp j
 
 meshsmith_module(physics
     SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp shape_cache.cpp solid.cpp world.cpp ${adapter}
-    USES collision store
+    USES collision files
     LIBRARIES libdeflate::libdeflate_shared $<LINK_ONLY:Jolt::Jolt>)
 add_library(meshsmith::physics ALIAS meshsmith_physics)
 
@@ -16,13 +16,12 @@ get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
 list(FILTER jolt_definitions EXCLUDE REGEX "\\$<|>$|^JPH_USE_")
 get_target_property(jolt_includes Jolt::Jolt INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(meshsmith_physics SYSTEM PRIVATE ${jolt_includes})
-set_source_files_properties(${adapter} PROPERTIES
-    COMPILE_DEFINITIONS "${jolt_definitions};JPH_NO_DEBUG"
-    # That check needs type information, which Jolt does not export.
-    COMPILE_OPTIONS -fno-sanitize=vptr)
+target_compile_definitions(meshsmith_physics PRIVATE ${jolt_definitions} JPH_NO_DEBUG)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # Only a program can hold code that runs before its shared libraries start.
+    # The installed package's configuration adds its own copy.
+    set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
     target_sources(meshsmith_physics INTERFACE
-        $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_SOURCE_DIR}/jolt/require_avx2.cpp>)
+        $<BUILD_INTERFACE:$<${is_program}:${CMAKE_CURRENT_SOURCE_DIR}/jolt/require_avx2.cpp>>)
 endif()

@@ -1,4 +1,4 @@
 meshsmith_module(protocol
-    SOURCES bundle.cpp object.cpp ticket.cpp
-    USES convert
+    SOURCES bundle.cpp fields.cpp object.cpp ticket.cpp wearing.cpp
+    USES convert net rig
     LIBRARIES OpenSSL::Crypto)

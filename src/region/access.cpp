@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "core/bytes.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
 #include "region/seal.hpp"
 
@@ -11,8 +13,23 @@ namespace {
 constexpr std::string_view ticket_parameter = "ticket";
 constexpr std::string_view seed_purpose = "seed";
 
-Refusal admit_ticket(Context& context, net::Request& request, std::string text) {
-    const auto terms = context.grid.any_terms();
+void admit_with(Pass pass, net::Request& request) {
+    request.caller = std::move(pass.ticket.user);
+    request.parameters.emplace_back(ticket_parameter, std::move(pass.text));
+}
+
+bool admit_again(Context& context, Passes& passes, std::string_view shown, net::Request& request) {
+    std::optional<Pass> pass = passes.find(sha256(bytes_of(shown)));
+    if (!pass || pass->ticket.expires <= context.settings.clock() || pass->terms.lock() != context.grid.known_terms())
+        return false;
+    admit_with(std::move(*pass), request);
+    return true;
+}
+
+Refusal admit_ticket(Context& context, Passes& passes, std::string_view shown, std::string text,
+                     net::Request& request) {
+    constexpr std::uint64_t bookkeeping_bytes = 512;
+    auto terms = context.grid.any_terms();
     if (!terms) return relayed(std::unexpected(Outage::away));
     const auto check = [&](const Terms& under) {
         return protocol::check_ticket(text, under.ticket_key, under.region, context.settings.clock());
@@ -20,11 +37,15 @@ Refusal admit_ticket(Context& context, net::Request& request, std::string text) 
     auto ticket = check(*terms);
     if (!ticket && !text.empty()) {
         // The grid may have a new key. Bad tickets can make the region ask no more than once a second.
-        if (const auto newer = context.grid.terms(1000); newer != terms) ticket = check(*newer);
+        if (const auto newer = context.grid.terms(1000); newer != terms) {
+            terms = newer;
+            ticket = check(*terms);
+        }
     }
     if (!ticket) return net::problem(401, "ticket_refused", ticket.error());
-    request.caller = ticket->user;
-    request.parameters.emplace_back(ticket_parameter, std::move(text));
+    Pass pass{.text = std::move(text), .ticket = std::move(*ticket), .terms = terms};
+    passes.replace(sha256(bytes_of(shown)), pass, pass.text.size() + bookkeeping_bytes);
+    admit_with(std::move(pass), request);
     return std::nullopt;
 }
 
@@ -35,13 +56,21 @@ std::string_view capability_of(const net::Request& request) {
 }  // namespace
 
 Refusal admit_bearer(Context& context, net::Request& request) {
-    return admit_ticket(context, request, std::string(net::bearer_of(request)));
+    const std::string_view ticket = net::bearer_of(request);
+    if (admit_again(context, context.bearers, ticket, request)) return std::nullopt;
+    return admit_ticket(context, context.bearers, ticket, std::string(ticket), request);
+}
+
+bool admit_known_capability(Context& context, net::Request& request) {
+    return admit_again(context, context.capabilities, capability_of(request), request);
 }
 
 Refusal admit_capability(Context& context, net::Request& request) {
+    if (admit_known_capability(context, request)) return std::nullopt;
     auto ticket = unseal(context.sealing_key, seed_purpose, capability_of(request));
     if (!ticket) return unknown_capability();
-    const Refusal refusal = admit_ticket(context, request, std::move(*ticket));
+    const Refusal refusal =
+        admit_ticket(context, context.capabilities, capability_of(request), std::move(*ticket), request);
     return refusal && refusal->status == 401 ? unknown_capability() : refusal;
 }
 
@@ -82,6 +111,10 @@ std::optional<std::string> label_fault(std::string_view what, std::string_view t
     constexpr std::size_t longest = 255;
     if (text.size() > longest)
         return concat("The ", what, " is ", counted(text.size(), "byte"), " long. Shorten it to ", longest, ".");
+    return encoding_fault(what, text);
+}
+
+std::optional<std::string> encoding_fault(std::string_view what, std::string_view text) {
     if (valid_utf8(text) != text) return concat("The ", what, " is not UTF-8. Send it in that encoding.");
     return std::nullopt;
 }

@@ -12,6 +12,9 @@ using Refusal = std::optional<net::Response>;
 /// For routes under `/caps/{capability}`.
 [[nodiscard]] Refusal admit_capability(Context& context, net::Request& request);
 
+/// The same without ever waiting. False unless the capability was admitted lately, and still holds.
+[[nodiscard]] bool admit_known_capability(Context& context, net::Request& request);
+
 /// Of a request that was admitted.
 [[nodiscard]] std::string_view ticket_of(const net::Request& request);
 
@@ -31,5 +34,8 @@ using Refusal = std::optional<net::Response>;
 
 /// Nothing if the text can be an item's name or description, and otherwise a sentence that says why not.
 [[nodiscard]] std::optional<std::string> label_fault(std::string_view what, std::string_view text);
+
+/// The same for text of any length.
+[[nodiscard]] std::optional<std::string> encoding_fault(std::string_view what, std::string_view text);
 
 }  // namespace meshsmith::region

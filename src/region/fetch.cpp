@@ -6,6 +6,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "net/log.hpp"
+#include "protocol/not_yet.hpp"
 #include "region/access.hpp"
 #include "scene/scene.hpp"
 
@@ -17,13 +18,6 @@ using namespace std::chrono_literals;
 constexpr protocol::Time fresh_milliseconds = 1000;
 constexpr std::uint64_t hold_milliseconds = 3000;
 
-net::Response not_yet() {
-    net::Response response =
-        net::problem(503, "not_yet", "The region is making it again. Ask again shortly.", {{"busy", true}});
-    response.headers.emplace_back("Retry-After", "1");
-    return response;
-}
-
 struct Read {
     Context& context;
     const std::string& path;
@@ -33,6 +27,10 @@ struct Read {
         std::optional<Answer> answer = context.cache.find(path);
         const bool allowed = answer && (answer->owner.empty() || answer->owner == net::url_encoded(request.caller));
         return allowed ? answer : std::nullopt;
+    }
+
+    [[nodiscard]] bool is_fresh(const Answer& answer) const {
+        return std::abs(context.settings.clock() - answer.confirmed) < fresh_milliseconds;
     }
 
     [[nodiscard]] Answer counted_as(const char* outcome, Answer answer) const {
@@ -106,7 +104,8 @@ struct Read {
         if (reply && reply->status == 404) {
             context.cache.drop(path);
             // The grid has never heard of a prim's glTF, which the scene makes again if it is lost.
-            if (context.scene->library.expects(path)) return std::unexpected(not_yet());
+            if (context.scene->library.expects(path))
+                return std::unexpected(protocol::not_yet("The region is making it again. Ask again shortly.", true));
         }
         if (!reply || reply->status >= 400) return std::unexpected(relayed(reply));
         if (const auto answer = verify_and_keep(*reply)) return *answer;
@@ -127,9 +126,17 @@ Fetched fetch(Context& context, const std::string& path, Content content, const 
     if (!held) return read.fetch_missing();
     if (content == Content::changing) return read.revalidate(*held, content);
 
-    const bool fresh = std::abs(context.settings.clock() - held->confirmed) < fresh_milliseconds;
-    const auto claim = fresh ? nullptr : context.cache.claim(path);
+    const auto claim = read.is_fresh(*held) ? nullptr : context.cache.claim(path);
     return claim ? read.revalidate(*held, content) : read.counted_as("hit", *held);
+}
+
+std::optional<Answer> fetch_at_once(Context& context, const std::string& path, const net::Request& request) {
+    const Read read{.context = context, .path = path, .request = request};
+    std::optional<scene::HeldFile> shown;
+    if (!context.scene->library.try_find(path, shown)) return std::nullopt;
+    std::optional<Answer> answer = shown ? context.cache.find(shown->sha256) : read.held();
+    if (!answer || (!shown && !read.is_fresh(*answer))) return std::nullopt;
+    return read.counted_as(shown ? "scene" : "hit", std::move(*answer));
 }
 
 Fetched fetch_patiently(Context& context, const std::string& path, const net::Request& request) {

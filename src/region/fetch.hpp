@@ -16,7 +16,11 @@ using Fetched = std::expected<Answer, net::Response>;
 /// The cache stands in while the grid cannot say.
 [[nodiscard]] Fetched fetch(Context& context, const std::string& path, Content content, const net::Request& request);
 
-/// The same, but it waits a few seconds for what a worker is about to finish.
+/// Of fixed content, what `fetch` would give from memory alone. It never waits.
+[[nodiscard]] std::optional<Answer> fetch_at_once(Context& context, const std::string& path,
+                                                  const net::Request& request);
+
+/// As `fetch`, but it waits a few seconds for what a worker is about to finish.
 [[nodiscard]] Fetched fetch_patiently(Context& context, const std::string& path, const net::Request& request);
 
 }  // namespace meshsmith::region

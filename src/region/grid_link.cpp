@@ -40,12 +40,14 @@ std::shared_ptr<const Terms> read_terms(std::string_view text) {
 }
 
 std::optional<Outage> outage_in(const net::Response& reply) {
-    if (reply.status == 200 || reply.status == 201 || reply.status == 304) return std::nullopt;
+    if (reply.status == 200 || reply.status == 201 || reply.status == 204 || reply.status == 304) return std::nullopt;
     const JsonDocument problem = json_in(reply);
     const auto code = problem.root["code"].text();
     if (code == "credential_refused") return Outage::credential_refused;
     if (code == "busy") return Outage::crowded;
-    if (code == "not_yet" || code == "asset_lost" || (code && reply.status >= 400 && reply.status < 500))
+    // These are of one asset, and say nothing of the grid.
+    if (code == "not_yet" || code == "asset_lost" || code == "wrong_bytes" ||
+        (code && reply.status >= 400 && reply.status < 500))
         return std::nullopt;
     return Outage::failing;
 }
@@ -95,7 +97,7 @@ GridReply GridLink::send(const net::Call& call) {
     if (!reply && call.is_cancelled && call.is_cancelled()) return std::unexpected(Outage::away);
     const std::optional<Outage> outage = reply ? outage_in(*reply) : Outage::away;
     silent_at_ = reply ? 0 : settings_.clock();
-    metrics_.count("region_grid_calls_total", {{"outcome", std::string(outage ? to_string(*outage) : "answered")}});
+    metrics_.count("region_grid_calls_total", {{"outcome", outage ? to_string(*outage) : "answered"}});
 
     if (outage == Outage::crowded) return std::unexpected(*outage);
     const bool was_reachable = reachable_.exchange(!outage);
@@ -151,11 +153,20 @@ std::expected<void, Outage> GridLink::refresh_terms() {
                  {{"remedy", "Check the grid's URL, and that the grid is no newer a release than the region."}});
         return std::unexpected(Outage::failing);
     }
-    if (const auto saved = save_terms(settings_.data, text); !saved)
-        net::log(net::Level::error, "grid_settings_not_saved", {{"cause", saved.error()}});
+    if (keeps_terms_) save(*heard);
     const std::scoped_lock lock(terms_mutex_);
     terms_ = std::move(heard);
     return {};
+}
+
+void GridLink::keep_terms() {
+    keeps_terms_ = true;
+    if (const auto known = known_terms(); known && known->text != load_terms(settings_.data)) save(*known);
+}
+
+void GridLink::save(const Terms& terms) const {
+    if (const auto saved = save_terms(settings_.data, terms.text); !saved)
+        net::log(net::Level::error, "grid_settings_not_saved", {{"cause", saved.error()}});
 }
 
 std::shared_ptr<const Terms> GridLink::terms(protocol::Time max_age) {
@@ -183,6 +194,17 @@ GridReply GridLink::get_if_changed(const std::string& path, std::string_view tic
     net::Call call = call_to(path, ticket);
     call.headers.emplace_back("If-None-Match", etag);
     call.silence = silence_with_a_fallback;
+    return send(call);
+}
+
+GridReply GridLink::pass_on(const net::Request& client, std::string_view path, std::string_view ticket) {
+    const auto place = waiting_place();
+    if (!place) return std::unexpected(Outage::crowded);
+    net::Call call = call_to(path, ticket);
+    call.method = client.method;
+    if (!client.body.bytes.empty()) call.body.push_back(client.body.bytes);
+    call.silence = silence_for_a_read;
+    call.is_cancelled = when_abandoned(client);
     return send(call);
 }
 

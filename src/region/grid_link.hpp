@@ -39,8 +39,10 @@ public:
     /// Both must outlive it.
     GridLink(const Settings& settings, net::Metrics& metrics);
 
-    /// Asks the grid, and keeps its answer in the data folder.
     std::expected<void, Outage> refresh_terms();
+
+    /// Saves the terms in the data folder, now and whenever they change. Until then, nothing is written there.
+    void keep_terms();
 
     /// The last that were heard, if any. They are refreshed first unless that was tried within `max_age`.
     [[nodiscard]] std::shared_ptr<const Terms> terms(protocol::Time max_age = 0);
@@ -60,6 +62,9 @@ public:
     [[nodiscard]] GridReply upload(const Json& head, std::span<const ByteView> files, std::string_view ticket,
                                    const net::Request& client);
 
+    /// Sends the client's method and body to a path of the grid's.
+    [[nodiscard]] GridReply pass_on(const net::Request& client, std::string_view path, std::string_view ticket);
+
     /// Leave for a handler to wait, until it is destroyed. Null if `share` of the server's pool waits already,
     /// so that some threads are always left to serve from the cache.
     [[nodiscard]] std::shared_ptr<void> waiting_place(double share = 0.75);
@@ -71,6 +76,7 @@ private:
     [[nodiscard]] net::Call call_to(std::string_view path, std::string_view ticket) const;
     [[nodiscard]] GridReply send(const net::Call& call);
     [[nodiscard]] bool may_try_now();
+    void save(const Terms& terms) const;
 
     const Settings& settings_;
     net::Metrics& metrics_;
@@ -79,6 +85,7 @@ private:
     std::atomic<bool> reachable_ = true;
     std::atomic<protocol::Time> silent_at_ = 0;  ///< 0 once the grid has answered again.
     std::atomic<protocol::Time> terms_asked_at_ = 0;
+    std::atomic<bool> keeps_terms_ = false;
     std::mutex terms_mutex_;
     std::shared_ptr<const Terms> terms_;
 };

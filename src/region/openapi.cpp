@@ -9,7 +9,7 @@ std::string_view openapi_description() {
   "description": "Uploads and serves meshes, materials and textures, and runs a scene of them. glTF clients use /session, and Second Life viewers /caps. Every GET answers HEAD too."},
 "security": [{"ticket": []}],
 "paths": {
-  "/": {"get": {"summary": "A page that says what this is", "security": [],
+  "/": {"get": {"summary": "The page that previews and uploads models", "security": [],
     "responses": {"200": {"description": "The page", "content": {"text/html": {}}}}}},
   "/openapi.json": {"get": {"summary": "This description", "security": [],
     "responses": {"200": {"description": "OpenAPI 3.1", "content": {"application/json": {}}}}}},
@@ -31,7 +31,8 @@ std::string_view openapi_description() {
       {"name": "name", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string", "default": "Untitled"}},
       {"name": "description", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string"}},
       {"name": "collision", "in": "query", "description": "What to derive where the file has none", "schema": {"enum": ["hulls", "hull", "mesh", "box", "none"]}},
-      {"name": "rig", "in": "query", "description": "How to treat a rigged model", "schema": {"type": "string"}},
+      {"name": "rig", "in": "query", "description": "How to treat a rigged model", "schema": {"enum": ["check", "keep-proportions", "retarget", "static"]}},
+      {"name": "rigMap", "in": "query", "description": "For rig=retarget: a JSON object from the file's joint names to Bento's", "schema": {"type": "string"}},
       {"name": "size", "in": "query", "description": "The longest side in the world, in metres", "schema": {"type": "number"}},
       {"name": "maxHulls", "in": "query", "schema": {"type": "integer", "minimum": 1, "maximum": 256}},
       {"name": "lodPixels", "in": "query", "description": "How far a generated level may stray", "schema": {"type": "number"}},
@@ -44,6 +45,32 @@ std::string_view openapi_description() {
       "400": {"$ref": "#/components/responses/Problem"}, "401": {"$ref": "#/components/responses/Problem"},
       "413": {"$ref": "#/components/responses/Problem"}, "422": {"$ref": "#/components/responses/Problem"},
       "429": {"$ref": "#/components/responses/Later"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/previews": {"post": {"summary": "Convert a model to look at, and store nothing",
+    "description": "The body is a little-endian 32-bit count of pieces, each piece's 64-bit length, and the pieces. The first is the JSON of Drop, and the rest are its files. Its limits are under preview in /capabilities.",
+    "requestBody": {"required": true, "content": {"application/vnd.meshsmith.bundle": {}}},
+    "responses": {
+      "202": {"description": "It is queued", "content": {"application/json": {"schema": {"type": "object", "required": ["id"],
+        "properties": {"id": {"$ref": "#/components/schemas/Id"}}}}}},
+      "400": {"$ref": "#/components/responses/Problem"}, "401": {"$ref": "#/components/responses/Problem"},
+      "413": {"$ref": "#/components/responses/Problem"}, "415": {"$ref": "#/components/responses/Problem"},
+      "429": {"$ref": "#/components/responses/Later"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/previews/{id}": {
+    "get": {"summary": "How a preview stands, for its owner",
+      "parameters": [{"$ref": "#/components/parameters/id"}],
+      "responses": {
+        "200": {"description": "Its state, even if that is a refusal", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Preview"}}}},
+        "4XX": {"$ref": "#/components/responses/Problem"}}},
+    "delete": {"summary": "Cancel a preview, or forget it",
+      "parameters": [{"$ref": "#/components/parameters/id"}],
+      "responses": {"204": {"description": "It is gone"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
+  "/session/previews/{id}/files/{name}": {"get": {"summary": "A file of a preview that is ready",
+    "description": "Takes Range and If-None-Match.",
+    "parameters": [{"$ref": "#/components/parameters/id"},
+      {"name": "name", "in": "path", "required": true, "description": "A file of the manifest, source.glb, model.oar or model.iar", "schema": {"type": "string"}}],
+    "responses": {
+      "200": {"description": "The file", "content": {"model/gltf-binary": {}, "application/octet-stream": {}}},
+      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
   "/session/assets/{id}": {"get": {"summary": "An asset's modern form, or a rendition by its own id",
     "description": "Takes Range and If-None-Match. It waits up to 3 s for a conversion that is under way.",
     "parameters": [{"$ref": "#/components/parameters/id"}],
@@ -112,6 +139,22 @@ std::string_view openapi_description() {
     "responses": {"200": {"description": "The hit, or null. The ground has no objectId", "content": {"application/json": {"schema": {"type": "object",
       "properties": {"hit": {"type": ["object", "null"], "properties": {"objectId": {"type": ["string", "null"]}, "prim": {"type": ["integer", "null"]},
         "distance": {"type": "number"}, "position": {"$ref": "#/components/schemas/Vector"}, "normal": {"$ref": "#/components/schemas/Vector"}}}}}}}},
+      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+
+  "/session/attachments": {
+    "post": {"summary": "Wear an item of your own: attach it to a point, or put on a rigged body or garment. One that is worn already moves",
+      "description": "What is worn does not collide, and is the user's in every region. limits.maxAttachments in /capabilities is the most at once.",
+      "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Wear"}}}},
+      "responses": {"201": {"description": "It is worn", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Attachment"}}}},
+        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}},
+    "get": {"summary": "List what a user wears",
+      "parameters": [{"name": "user", "in": "query", "description": "By default the caller", "schema": {"type": "string"}}],
+      "responses": {"200": {"description": "In the order that it was put on", "content": {"application/json": {"schema": {"type": "object", "properties": {
+        "user": {"type": "string"}, "attachments": {"type": "array", "items": {"$ref": "#/components/schemas/Attachment"}}}}}}},
+        "304": {"$ref": "#/components/responses/Unchanged"},
+        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
+  "/session/attachments/{id}": {"delete": {"summary": "Take off an item that you wear", "parameters": [{"$ref": "#/components/parameters/id"}],
+    "responses": {"204": {"description": "It is off"},
       "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
 
   "/caps/{capability}": {"post": {"summary": "The seed: an array of names gives a map of URLs", "security": [],
@@ -213,9 +256,29 @@ std::string_view openapi_description() {
       "collision": {"type": "object", "properties": {"state": {"enum": ["preparing", "ready", "failed"]},
         "error": {"type": ["object", "null"]}, "builds": {"type": "integer"}}},
       "prims": {"type": "array", "items": {"type": "object", "description": "As an item's, with these", "properties": {
+        "rigged": {"type": "boolean"},
+        "applySkin": {"type": "boolean", "description": "Whether its GLB is drawn skinned while it is rezzed"},
         "collisionId": {"type": ["string", "null"]},
         "viewer": {"type": ["array", "null"], "items": {"type": "object",
           "required": ["id", "meshId", "materialIds", "textureIds", "shape", "shapeType", "textureEntry", "extraParams"]}}}}}}},
+    "Wear": {"type": "object", "required": ["itemId"], "additionalProperties": false, "properties": {
+      "itemId": {"$ref": "#/components/schemas/Id"},
+      "point": {"type": ["string", "integer"], "examples": ["Skull", "left_hand"],
+        "description": "A name or number from attachmentPoints in /capabilities. A rigged item needs none, and any other takes Right Hand"},
+      "position": {"$ref": "#/components/schemas/Vector", "description": "From the point, within 3.5 m"},
+      "rotation": {"$ref": "#/components/schemas/Rotation"}}},
+    "Attachment": {"allOf": [{"$ref": "#/components/schemas/Figure"}], "required": ["id", "itemId", "point", "position", "rotation"], "properties": {
+      "id": {"$ref": "#/components/schemas/Id"}, "itemId": {"$ref": "#/components/schemas/Id"}, "assetId": {"$ref": "#/components/schemas/Id"},
+      "owner": {"type": "string"}, "name": {"type": "string"},
+      "point": {"type": ["string", "null"]}, "pointNumber": {"type": ["integer", "null"]},
+      "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"},
+      "error": {"type": ["string", "null"], "description": "Why it has no prims"},
+      "conflicts": {"type": "array", "description": "Other worn items whose overrides put joints elsewhere", "items": {"type": "object",
+        "properties": {"id": {"$ref": "#/components/schemas/Id"}, "joints": {"type": "array", "items": {"type": "string"}}}}}}},
+    "Rig": {"type": ["object", "null"], "description": "Null unless a GLB came with a skin", "properties": {
+      "mode": {"type": "string"}, "outcome": {"type": ["string", "null"]}}},
+    "JointOverrides": {"type": "object", "description": "Each moved joint's offset from its parent",
+      "additionalProperties": {"$ref": "#/components/schemas/Vector"}},
     "Findings": {"type": "array", "items": {"type": "object", "required": ["code", "message"], "properties": {
       "code": {"type": "string"}, "message": {"type": "string"}, "where": {"type": "string"},
       "found": {"type": ["number", "string"]}, "limit": {"type": ["number", "string"]}, "remedy": {"type": "string"}}}},
@@ -226,16 +289,39 @@ std::string_view openapi_description() {
       "region": {"type": "string"}, "generator": {"type": "string"},
       "mesh": {"type": "object", "description": "The policy that the gate enforces"},
       "limits": {"type": "object", "additionalProperties": {"type": "integer"}},
+      "preview": {"type": "object", "properties": {
+        "webImport": {"type": "boolean"}, "maxBytes": {"type": "integer"}, "maxFiles": {"type": "integer"}}},
+      "attachmentPoints": {"type": "array", "items": {"type": "object", "properties": {
+        "name": {"type": "string"}, "number": {"type": "integer"}, "joint": {"type": ["string", "null"]},
+        "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"}}}},
       "routes": {"type": "object", "additionalProperties": {"type": "string", "format": "uri-template"}}}},
+    "Drop": {"type": "object", "required": ["files", "model"], "properties": {
+      "name": {"type": "string", "default": "Untitled"},
+      "files": {"type": "array", "description": "A relative path for each file", "items": {"type": "string"}},
+      "model": {"type": "string", "description": "One of the paths"},
+      "options": {"type": "object", "description": "As in an upload's query"},
+      "unit": {"enum": ["m", "cm", "mm", "in"]}, "up": {"enum": ["y", "z"]}}},
+    "Preview": {"type": "object", "required": ["state", "progress", "manifest", "refusals", "warnings", "imported"], "properties": {
+      "state": {"enum": ["queued", "importing", "converting", "ready", "refused", "failed"]},
+      "progress": {"type": "number", "minimum": 0, "maximum": 1}, "manifest": {"type": ["object", "null"]},
+      "refusals": {"$ref": "#/components/schemas/Findings"}, "warnings": {"$ref": "#/components/schemas/Findings"},
+      "imported": {"type": "boolean"}}},
     "Upload": {"type": "object", "required": ["assetId", "itemId", "scale", "referenceExtent", "referenceCenter", "warnings"], "properties": {
       "assetId": {"$ref": "#/components/schemas/Id"}, "itemId": {"$ref": "#/components/schemas/Id"},
       "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
+      "rigged": {"type": "boolean"}, "rig": {"$ref": "#/components/schemas/Rig"},
+      "jointOverrides": {"$ref": "#/components/schemas/JointOverrides"},
       "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
-    "Item": {"type": "object", "required": ["name", "type", "assetId", "prims"], "properties": {
+    "Item": {"allOf": [{"$ref": "#/components/schemas/Figure"}], "required": ["name", "type", "assetId"], "properties": {
       "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["object", "texture", "material"]},
       "assetId": {"$ref": "#/components/schemas/Id"},
-      "rotation": {"description": "Of the whole, as it was uploaded: x, y, z, w", "type": "array", "items": {"type": "number"}},
+      "rotation": {"description": "Of the whole, as it was uploaded: x, y, z, w", "type": "array", "items": {"type": "number"}}}},
+    "Figure": {"type": "object", "required": ["rigged", "prims"], "properties": {
+      "rigged": {"type": "boolean"}, "rig": {"$ref": "#/components/schemas/Rig"},
+      "jointOverrides": {"$ref": "#/components/schemas/JointOverrides"},
       "prims": {"type": "array", "items": {"type": "object", "properties": {
+        "modelId": {"type": ["string", "null"], "description": "The GLB to draw: assetId, or a re-posed body's rendition once it is made"},
+        "rigged": {"type": "boolean"},
         "assetId": {"$ref": "#/components/schemas/Id"}, "position": {"$ref": "#/components/schemas/Vector"},
         "rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},
         "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},

@@ -1,19 +1,12 @@
 #include "core/text.hpp"
+#include "preview/previews.hpp"
+#include "protocol/wearing.hpp"
+#include "region/drop.hpp"
 #include "region/routes.hpp"
 #include "scene/scene.hpp"
 
 namespace meshsmith::region {
 namespace {
-
-constexpr std::string_view front_page = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<title>meshsmith region</title>
-<h1>meshsmith region</h1>
-<p>This server takes 3D models for a Second Life-compatible world, and serves them to glTF clients and to viewers.
-<p>See <a href="capabilities">what it accepts</a>, <a href="openapi.json">its API</a> and <a href="healthz">its health</a>.
-</html>
-)";
 
 net::Response capabilities(Context& context) {
     const auto terms = context.grid.terms();
@@ -24,9 +17,14 @@ net::Response capabilities(Context& context) {
                                       {"maxUploadBytes", terms->max_upload_bytes},
                                       {"uploadsAMinute", settings.uploads_a_minute},
                                       {"maxObjects", settings.max_objects},
+                                      {"maxAttachments", protocol::max_attachments},
                                       {"regionMetres", std::lround(scene::region_side)},
                                       {"maxHeaderBytes", settings.limits.header_bytes}});
+    const DropLimits drop = drop_limits(terms->policy, settings.previews.web_import);
+    const Json preview =
+        Json::object({{"webImport", settings.previews.web_import}, {"maxBytes", drop.bytes}, {"maxFiles", drop.files}});
     const Json routes = Json::object({{"uploadMesh", url("/session/uploads/mesh")},
+                                      {"previews", url("/session/previews")},
                                       {"asset", url("/session/assets/{id}")},
                                       {"renditions", url("/session/assets/{id}/renditions")},
                                       {"item", url("/session/items/{id}")},
@@ -35,13 +33,17 @@ net::Response capabilities(Context& context) {
                                       {"object", url("/session/objects/{id}")},
                                       {"handoff", url("/session/objects/{id}/handoff")},
                                       {"rays", url("/session/rays")},
+                                      {"attachments", url("/session/attachments")},
+                                      {"attachment", url("/session/attachments/{id}")},
                                       {"viewer", url("/session/viewer")},
                                       {"openapi", url("/openapi.json")}});
     return net::json_response(200, Json::object({{"region", terms->region},
                                                  {"generator", terms->generator},
                                                  {"mesh", terms->published_policy},
                                                  {"limits", limits},
-                                                 {"routes", routes}}));
+                                                 {"preview", preview},
+                                                 {"routes", routes},
+                                                 {"attachmentPoints", protocol::attachment_points_json()}}));
 }
 
 /// A region without its grid still serves what it holds, so it is healthy once it can check tickets.
@@ -54,6 +56,7 @@ net::Response health(Context& context) {
 net::Response metrics(Context& context) {
     context.metrics.set_gauge("region_cache_bytes", {}, static_cast<double>(context.cache.bytes()));
     context.metrics.set_gauge("region_grid_available", {}, context.grid.is_reachable() ? 1 : 0);
+    context.previews->report_figures();
     scene::report_figures(*context.scene, context.metrics);
     return context.metrics.response();
 }
@@ -77,10 +80,8 @@ Routes public_routes(Context& context) {
                               return handle(context);
                           }};
     };
-    return {always("/", {.headers = {{"Content-Type", "text/html; charset=utf-8"}},
-                         .body = net::body_of(std::string(front_page))}),
-            always("/openapi.json", description(context)), get("/capabilities", capabilities), get("/healthz", health),
-            get("/metrics", metrics)};
+    return {page_route(), always("/openapi.json", description(context)), get("/capabilities", capabilities),
+            get("/healthz", health), get("/metrics", metrics)};
 }
 
 }  // namespace meshsmith::region

@@ -41,14 +41,19 @@ std::optional<Range> read_range(std::string_view header, std::uint64_t total) {
 }  // namespace
 
 net::Response respond_with(const Answer& answer, const net::Request& request) {
-    net::Response response{.headers = {{"ETag", answer.etag}, {"Cache-Control", "private, no-cache, no-transform"}}};
+    constexpr std::size_t most_headers = 6;
+    net::Response response;
+    response.headers.reserve(most_headers);
+    response.headers.emplace_back("ETag", answer.etag);
+    response.headers.emplace_back("Cache-Control", "private, no-cache, no-transform");
     const std::string_view known = net::find(request.headers, "If-None-Match").value_or("");
     if (known == "*" || known.contains(answer.etag)) {
         response.status = 304;
         return response;
     }
-    response.headers.append_range(
-        net::Pairs{{"Content-Type", answer.type}, {"Accept-Ranges", "bytes"}, {"X-Content-Type-Options", "nosniff"}});
+    response.headers.emplace_back("Content-Type", answer.type);
+    response.headers.emplace_back("Accept-Ranges", "bytes");
+    response.headers.emplace_back("X-Content-Type-Options", "nosniff");
     response.body = answer.body;
 
     const std::uint64_t total = answer.body.bytes.size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "preview/previews.hpp"
 #include "region/data_folder.hpp"
 #include "region/routes.hpp"
 #include "scene/scene.hpp"
@@ -15,7 +16,7 @@ std::optional<std::string> base_url(std::string_view url) {
     url = url.substr(0, url.find_last_not_of('/') + 1);
     const bool plain =
         std::ranges::none_of(url, [](unsigned char letter) { return letter <= ' ' || letter == '?' || letter == '#'; });
-    if (!plain || !(url.starts_with("http://") || url.starts_with("https://"))) return std::nullopt;
+    if (!plain || !net::is_http_url(url)) return std::nullopt;
     return std::string(url);
 }
 
@@ -28,7 +29,8 @@ std::unexpected<std::string> wrong_url(std::string_view which) {
 
 Routes all_routes(Context& context) {
     Routes routes;
-    for (const auto group : {public_routes, session_routes, object_routes, viewer_routes, viewer_upload_routes})
+    for (const auto group : {public_routes, session_routes, preview_routes, object_routes, attachment_routes,
+                             viewer_routes, viewer_upload_routes})
         routes.append_range(group(context));
     return routes;
 }
@@ -69,6 +71,10 @@ std::expected<Region, std::string> Region::start(const Settings& settings) {
                                     .crossing_patience = settings.crossing_patience});
     if (!scene) return std::unexpected(scene.error());
     state->context.scene = std::move(*scene);
+    // Only now is the folder known to be this region's.
+    state->context.grid.keep_terms();
+    state->context.previews = std::make_shared<preview::Previews>(
+        settings.previews, std::filesystem::path(settings.data) / "drops", settings.clock, state->context.metrics);
     state->server.start("region", all_routes(state->context), state->context.metrics);
     return Region(std::move(state));
 }
@@ -80,6 +86,10 @@ Region::~Region() = default;
 
 std::string Region::url() const {
     return state_->server.url();
+}
+
+std::string Region::public_url() const {
+    return state_->context.settings.public_url;
 }
 
 }  // namespace meshsmith::region

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "net/server.hpp"
+#include "preview/settings.hpp"
 #include "protocol/ticket.hpp"
 
 namespace meshsmith::region {
@@ -21,6 +22,7 @@ struct Settings {
     std::chrono::milliseconds crossing_patience{15'000};  ///< For another region to prepare an object and accept it.
     net::ServerLimits limits;
     protocol::Clock clock = protocol::system_time;
+    preview::Settings previews;
 };
 
 /// Serves both client families, from `start` until it is destroyed.
@@ -34,6 +36,8 @@ public:
 
     /// The address that was bound.
     [[nodiscard]] std::string url() const;
+    /// The address that clients use, without a last slash.
+    [[nodiscard]] std::string public_url() const;
 
 private:
     struct State;

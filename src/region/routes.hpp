@@ -7,9 +7,12 @@ namespace meshsmith::region {
 
 using Routes = std::vector<net::Route>;
 
+[[nodiscard]] net::Route page_route();
 [[nodiscard]] Routes public_routes(Context& context);
 [[nodiscard]] Routes session_routes(Context& context);
+[[nodiscard]] Routes preview_routes(Context& context);
 [[nodiscard]] Routes object_routes(Context& context);
+[[nodiscard]] Routes attachment_routes(Context& context);
 [[nodiscard]] Routes viewer_routes(Context& context);
 [[nodiscard]] Routes viewer_upload_routes(Context& context);
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/findings.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
@@ -8,31 +6,14 @@
 #include "region/fetch.hpp"
 #include "region/ranges.hpp"
 #include "region/routes.hpp"
+#include "region/upload_query.hpp"
 
 namespace meshsmith::region {
 namespace {
 
-constexpr std::array<std::string_view, 10> upload_parameters{
-    "name",      "description",   "collision",      "rig",         "size", "maxHulls",
-    "lodPixels", "maxLandImpact", "maxTextureSize", "skipTextures"};
-
-std::optional<std::string> query_fault(const net::Pairs& query) {
-    for (const auto& [key, value] : query) {
-        if (!std::ranges::contains(upload_parameters, key)) {
-            std::string known;
-            for (const std::string_view name : upload_parameters) known += concat(known.empty() ? "" : ", ", name);
-            return concat("An upload has no parameter ", in_quotes(key), ". Use these: ", known, ".");
-        }
-        if (std::ranges::count(query, key, &net::Pairs::value_type::first) > 1)
-            return concat("The parameter ", key, " is given more than once. Give it once.");
-        if (auto fault = label_fault(key, value)) return fault;
-    }
-    return std::nullopt;
-}
-
 Refusal admit_upload(Context& context, net::Request& request) {
     if (Refusal refusal = admit_bearer(context, request)) return refusal;
-    if (const auto fault = query_fault(request.query)) return net::problem(400, "invalid_option", *fault);
+    if (const auto fault = upload_query_fault(request.query)) return net::problem(400, "invalid_option", *fault);
     if (Refusal refusal = spend_token(context, context.uploads, request)) return refusal;
     const auto terms = context.grid.terms();
     if (const auto too_large = gate::check_file_size(declared_bytes(request), terms->policy))
@@ -43,12 +24,8 @@ Refusal admit_upload(Context& context, net::Request& request) {
 }
 
 net::Response upload(Context& context, const net::Request& request) {
-    Json head =
-        Json::object({{"type", "model"}, {"name", "Untitled"}, {"description", ""}, {"options", Json::object()}});
-    // A form sends its blank fields too, and means the default by them.
-    for (const auto& [key, value] : request.query)
-        if (!value.empty()) (key == "name" || key == "description" ? head : head["options"])[key] = value;
-    const GridReply reply = context.grid.upload(head, {&request.body.bytes, 1}, ticket_of(request), request);
+    const GridReply reply =
+        context.grid.upload(upload_head(request.query), {&request.body.bytes, 1}, ticket_of(request), request);
     net::Response response = relayed(reply);
     if (response.status == 201)
         response.headers.emplace_back("Location", concat(context.settings.public_url, "/session/assets/",

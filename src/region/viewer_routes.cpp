@@ -68,6 +68,21 @@ net::Response with_longest_retry(net::Response problem) {
     return problem;
 }
 
+std::string grid_path(const AssetKind& kind, std::string_view id) {
+    return concat("/region/viewer-assets/", kind.name, "/", id);
+}
+
+std::optional<net::Response> asset_at_once(Context& context, const std::vector<AssetKind>& kinds,
+                                           net::Request& request) {
+    if (request.query.size() != 1) return std::nullopt;
+    const auto& [parameter, id] = request.query.front();
+    const auto kind = std::ranges::find(kinds, parameter, &AssetKind::parameter);
+    if (kind == kinds.end() || !is_uuid(id) || !admit_known_capability(context, request)) return std::nullopt;
+    return fetch_at_once(context, grid_path(*kind, id), request).transform([&](const Answer& answer) {
+        return respond_with(answer, request);
+    });
+}
+
 net::Response asset(Context& context, const std::vector<AssetKind>& kinds, const net::Request& request) {
     std::vector<std::string> parameters;
     for (const AssetKind& kind : kinds) {
@@ -78,8 +93,7 @@ net::Response asset(Context& context, const std::vector<AssetKind>& kinds, const
         if (!is_uuid(id))
             return net::problem(400, "malformed_id",
                                 concat(in_quotes(id), " is not a UUID. Give one as ", kind.parameter, "."));
-        const Fetched fetched =
-            fetch(context, concat("/region/viewer-assets/", kind.name, "/", id), Content::fixed, request);
+        const Fetched fetched = fetch(context, grid_path(kind, id), Content::fixed, request);
         return fetched ? respond_with(*fetched, request) : with_longest_retry(fetched.error());
     }
     // Viewers ask here for sounds and animations too, and 404 tells them not to ask again.
@@ -96,8 +110,10 @@ Routes viewer_routes(Context& context) {
                           .admit = admit,
                           .handle = std::move(handle)};
     };
-    const auto serving = [&](std::vector<AssetKind> kinds) {
-        return std::bind_front(asset, std::ref(context), std::move(kinds));
+    const auto serving = [&](std::string_view name, const std::vector<AssetKind>& kinds) {
+        net::Route route = get(name, std::bind_front(asset, std::ref(context), kinds));
+        route.answer_at_once = std::bind_front(asset_at_once, std::ref(context), kinds);
+        return route;
     };
     return {{.method = "POST",
              .pattern = "/caps/{capability}",
@@ -106,10 +122,10 @@ Routes viewer_routes(Context& context) {
              .handle = std::bind_front(seed, std::cref(context))},
             get("SimulatorFeatures", features),
             get("MeshUploadFlag", upload_flag),
-            get("ViewerAsset", serving({mesh, texture, material})),
-            get("GetMesh", serving({mesh})),
-            get("GetMesh2", serving({mesh})),
-            get("GetTexture", serving({texture}))};
+            serving("ViewerAsset", {mesh, texture, material}),
+            serving("GetMesh", {mesh}),
+            serving("GetMesh2", {mesh}),
+            serving("GetTexture", {texture})};
 }
 
 }  // namespace meshsmith::region

@@ -73,13 +73,22 @@ Json prim_json(Scene& scene, const Entry& entry, std::size_t index) {
     }
     const bool has_collider = index < entry.build.colliders.size() && entry.build.colliders[index].holding;
     const std::string collision = has_collider && !prim.shape ? entry.build.colliders[index].holding->collision_id : "";
+    // What is drawn for a rigged asset, and so its box, can change with its conversion.
+    const Library::Held held = own_holding(scene, entry, prim);
+    const bool rigged = held && held->is_rigged;
+    const ReferenceBox& box = rigged ? held->box : prim.box;
+    const std::string model = rigged ? held->model_id : held || prim.shape ? key_of(own_want(prim)) : "";
     return Json::object({{"name", prim.placed.name},
                          {"assetId", key_of(own_want(prim))},
+                         {"modelId", model.empty() ? Json() : Json(model)},
+                         {"rigged", rigged},
+                         // A viewer draws a rezzed mesh without its skin, which can turn or resize it.
+                         {"applySkin", rigged && held->type != "sl-mesh"},
                          {"position", Json::vector(pose.position)},
                          {"rotation", protocol::rotation_json(pose.rotation)},
                          {"scale", Json::vector(pose.scale)},
-                         {"referenceExtent", Json::vector(prim.box.extent)},
-                         {"referenceCenter", Json::vector(prim.box.center)},
+                         {"referenceExtent", Json::vector(box.extent)},
+                         {"referenceCenter", Json::vector(box.center)},
                          {"faces", protocol::faces_json(faces.empty() ? prim.placed.prim.faces : faces)},
                          {"collisionId", collision.empty() ? Json() : Json(collision)},
                          {"viewer", viewer}});

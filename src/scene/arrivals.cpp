@@ -41,7 +41,9 @@ std::optional<std::string> fault_in_prims(Scene& scene, const Entry& entry) {
         const Prim& prim = prims[index];
         const Library::Held held = scene.library.holding(entry.leases.at(key_of(own_want(prim))));
         const bool is_model = held->type == "glb" || held->type == "sl-mesh" || held->type == "prim";
-        if (!is_model || held->box.center != prim.box.center || held->box.extent != prim.box.extent)
+        // A rigged prim's box is always taken from the grid.
+        const bool has_own_box = held->box.center == prim.box.center && held->box.extent == prim.box.extent;
+        if (!is_model || !(has_own_box || held->is_rigged))
             return concat("Prim ", index + 1, " is not as the grid describes its asset.");
         const std::vector<std::string>& named = entry.crossing.collision_ids;
         if (!named.empty() && named[index] != collision_reference(entry.build.colliders[index]))

@@ -4,8 +4,8 @@
 #include "core/text.hpp"
 #include "formats/llsd/binary.hpp"
 #include "formats/slmesh/asset.hpp"
+#include "protocol/fields.hpp"
 #include "protocol/object.hpp"
-#include "scene/fields.hpp"
 
 namespace meshsmith::scene {
 namespace {
@@ -31,13 +31,15 @@ std::string_view to_string(Readiness readiness) {
 Holding read_dossier(JsonView dossier) {
     const JsonView manifest = dossier["manifest"];
     const auto state = dossier["state"].text();
-    Fields fields(dossier);
+    protocol::Fields fields(dossier);
     Holding holding{.dossier = dossier.copy().compact(),
                     .readiness = state == "ready"    ? Readiness::ready
                                  : state == "failed" ? Readiness::failed
                                                      : Readiness::preparing,
                     .refusals = dossier["refusals"].copy(),
                     .type = text_in(dossier["type"]),
+                    .is_rigged = dossier["rigged"].boolean().value_or(false),
+                    .model_id = text_in(dossier["modelId"]),
                     .box = {.center = fields.vector_within("referenceCenter", 1e30).value_or(DVec3(0)),
                             .extent = fields.vector_within("referenceExtent", 1e30).value_or(DVec3(1))},
                     .collision_id = text_in(manifest["collision"]["id"]),

@@ -29,6 +29,8 @@ struct Holding {
     Readiness readiness = Readiness::preparing;
     Json refusals;  ///< A list, if it has failed.
     std::string type;
+    bool is_rigged = false;
+    std::string model_id;  ///< The GLB to draw for a rigged asset. Empty until a re-posed one's is made.
     ReferenceBox box;
     std::map<std::string, HeldFile> files;  ///< By their paths on the grid.
 

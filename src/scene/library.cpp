@@ -100,6 +100,12 @@ std::optional<HeldFile> Library::find(const std::string& path) {
     return leased_file(path);
 }
 
+bool Library::try_find(const std::string& path, std::optional<HeldFile>& found) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (lock) found = leased_file(path);
+    return lock.owns_lock();
+}
+
 std::optional<HeldFile> Library::leased_file(const std::string& path) const {
     for (auto at = keys_by_path_.lower_bound({path, ""}); at != keys_by_path_.end() && at->first == path; ++at)
         if (const Lease& slot = slots_.at(at->second); is_leased(slot)) return slot->holding->files.at(path);

@@ -38,6 +38,8 @@ public:
 
     /// A file of a leased holding, by its path on the grid.
     [[nodiscard]] std::optional<HeldFile> find(const std::string& path);
+    /// The same, but false if it would have to wait: `sweep` writes to the disk under the lock.
+    [[nodiscard]] bool try_find(const std::string& path, std::optional<HeldFile>& found);
     /// Whether a leased holding has the file, or is of the asset and may yet have it.
     [[nodiscard]] bool expects(const std::string& path);
     /// Nothing if it is damaged, and it is then fetched again.

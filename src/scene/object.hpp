@@ -4,11 +4,13 @@
 
 #include "meshsmith/physics.hpp"
 #include "meshsmith/prim.hpp"
+#include "protocol/fields.hpp"
 #include "protocol/object.hpp"
-#include "scene/fields.hpp"
 
 /// A region's objects: what they are, how they collide and move, and how they cross to another region.
 namespace meshsmith::scene {
+
+using protocol::Fields;
 
 /// How far a prim may be from its root.
 inline constexpr double longest_link = 1024;

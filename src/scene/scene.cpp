@@ -150,7 +150,7 @@ std::expected<std::unique_ptr<Scene>, std::string> open_scene(const Settings& se
 }
 
 void report_figures(Scene& scene, net::Metrics& metrics) {
-    const auto set = [&](std::string_view name, auto value, const net::Pairs& labels = {}) {
+    const auto set = [&](std::string_view name, auto value, net::Labels labels = {}) {
         metrics.set_gauge(concat("scene_", name), labels, static_cast<double>(value));
     };
     Simulation::Figures figures = scene.simulation.figures();

@@ -88,8 +88,7 @@ void BlobFolder::discard(std::string_view id) const noexcept {
     unlink(path_of(id).c_str());
 }
 
-void BlobFolder::for_each(
-    const std::function<void(const std::string&, std::chrono::system_clock::time_point)>& visit) const {
+void BlobFolder::for_each(const Visit& visit) const {
     std::error_code error;
     for (fs::recursive_directory_iterator entry(folder_, error), end; !error && entry != end; entry.increment(error)) {
         const std::string id = entry->path().filename();

@@ -21,6 +21,8 @@
 namespace meshsmith::store {
 namespace {
 
+constexpr int pipe_to_parent = 3;
+
 std::uint64_t resident_bytes(pid_t process) {
     std::uint64_t size = 0;
     std::uint64_t resident = 0;
@@ -40,7 +42,7 @@ int spawn(pid_t& child, std::vector<std::string>& words, const std::array<int, 3
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; const int number : {STDIN_FILENO, STDOUT_FILENO, 3})
+    for (int i = 0; const int number : {STDIN_FILENO, STDOUT_FILENO, pipe_to_parent})
         posix_spawn_file_actions_adddup2(&actions, descriptors[i++], number);
     // In a group of its own, so that Ctrl-C reaches only its parent: a worker then gives the job back.
     posix_spawnattr_t attributes;
@@ -57,22 +59,27 @@ int spawn(pid_t& child, std::vector<std::string>& words, const std::array<int, 3
 }
 
 /// Waits for the end of a pipe that only the child holds open. It returns what cut the wait short, if anything did.
-std::optional<Ending> watch(pid_t child, int pipe, const ChildLimits& limits,
-                            const std::function<bool()>& is_cancelled) {
+std::optional<Ending> watch(pid_t child, int pipe, const ChildLimits& limits, const std::function<bool()>& is_cancelled,
+                            const std::function<void(std::uint8_t)>& on_note) {
     constexpr int interval_milliseconds = 20;
     const auto deadline = std::chrono::steady_clock::now() + limits.time;
-    for (pollfd ended{.fd = pipe, .events = POLLIN}; poll(&ended, 1, interval_milliseconds) <= 0;) {
+    for (pollfd watched{.fd = pipe, .events = POLLIN};;) {
+        if (poll(&watched, 1, interval_milliseconds) > 0) {
+            std::uint8_t note = 0;
+            const ssize_t count = read(pipe, &note, 1);
+            if (count == 0) return std::nullopt;
+            if (count == 1 && on_note) on_note(note);
+        }
         if (is_cancelled()) return Ending::cancelled;
         if (resident_bytes(child) > limits.memory_bytes) return Ending::out_of_memory;
         if (std::chrono::steady_clock::now() > deadline) return Ending::out_of_time;
     }
-    return std::nullopt;
 }
 
 }  // namespace
 
 ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
-                       const std::function<bool()>& is_cancelled) {
+                       const std::function<bool()>& is_cancelled, const std::function<void(std::uint8_t)>& on_note) {
     // Files in memory, unlike pipes, need no one to keep them flowing.
     const Descriptor in(memfd_create("job", MFD_CLOEXEC));
     const Descriptor out(memfd_create("result", MFD_CLOEXEC));
@@ -86,7 +93,7 @@ ChildOutcome run_child(std::vector<std::string> words, ByteView input, const Chi
         return {.ending = Ending::not_started, .number = failure};
     held.close();
 
-    const std::optional<Ending> cut_short = watch(child, watched.get(), limits, is_cancelled);
+    const std::optional<Ending> cut_short = watch(child, watched.get(), limits, is_cancelled, on_note);
     if (cut_short) kill(child, SIGKILL);
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
@@ -94,6 +101,10 @@ ChildOutcome run_child(std::vector<std::string> words, ByteView input, const Chi
     if (cut_short) return {.ending = *cut_short};
     if (WIFSIGNALED(status)) return {.ending = Ending::signalled, .number = WTERMSIG(status)};
     return {.ending = Ending::exited, .number = WEXITSTATUS(status), .output = out.read_all().value_or(Bytes{})};
+}
+
+void send_note(std::uint8_t note) {
+    std::ignore = write(pipe_to_parent, &note, 1);
 }
 
 void become_expendable() {

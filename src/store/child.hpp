@@ -23,9 +23,14 @@ struct ChildOutcome {
 };
 
 /// Runs a program with `input` as its standard input, and kills it at a limit or when `is_cancelled`.
-/// It is given none of meshsmith's environment variables, which hold credentials.
+/// It is given none of meshsmith's environment variables, which hold credentials. `on_note` gets what it passes to
+/// `send_note`.
 [[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
-                                     const std::function<bool()>& is_cancelled);
+                                     const std::function<bool()>& is_cancelled,
+                                     const std::function<void(std::uint8_t)>& on_note = {});
+
+/// For such a program to tell its parent how it is getting on.
+void send_note(std::uint8_t note);
 
 /// For such a program to call first. It then goes with its parent, leaves no core of a creator's file, and is the
 /// kernel's first choice when memory runs out.

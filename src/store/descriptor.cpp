@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <utility>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +9,7 @@
 namespace meshsmith::store {
 
 void Descriptor::close() {
-    if (number_ >= 0) ::close(std::exchange(number_, -1));
+    if (number_ >= 0) ::close(release());
 }
 
 bool Descriptor::write_all(ByteView bytes) const {

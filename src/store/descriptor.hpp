@@ -2,21 +2,22 @@
 
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "meshsmith/bytes.hpp"
 
 namespace meshsmith::store {
 
-/// An open file, closed when this goes. On failure, `errno` says why.
+/// An open file or socket, closed when this goes. On failure, `errno` says why.
 class Descriptor {
 public:
     explicit Descriptor(int number) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
+    Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
     ~Descriptor() { close(); }
 
     explicit operator bool() const { return number_ >= 0; }
     [[nodiscard]] int get() const { return number_; }
+    int release() { return std::exchange(number_, -1); }
     void close();
 
     [[nodiscard]] bool write_all(ByteView bytes) const;

@@ -28,6 +28,15 @@ FileResult<FileContent> read_plain_file(const fs::path& path) {
     return read_file(path, largest_own_file);
 }
 
+std::string seal_of(ByteView html) {
+    return concat("<!-- meshsmith ", sha256(html), " -->\n");
+}
+
+bool is_sealed(ByteView report) {
+    const std::size_t length = seal_of({}).size();
+    return report.size() > length && text_of(report).ends_with(seal_of(report.first(report.size() - length)));
+}
+
 /// The files that an earlier conversion wrote here and that no one has changed since.
 std::set<std::string> own_files(const fs::path& folder) {
     const auto text = read_plain_file(folder / manifest_name);
@@ -42,6 +51,8 @@ std::set<std::string> own_files(const fs::path& folder) {
         if (content && rendition["id"].text() == derived_id(rendition["kind"].text().value_or(""), content->bytes))
             names.insert(name);
     }
+    if (const auto report = read_plain_file(folder / report_name); report && is_sealed(report->bytes))
+        names.emplace(report_name);
     return names;
 }
 
@@ -107,6 +118,11 @@ FileResult<void> swap_in(const fs::path& fresh, const fs::path& aside, const fs:
 }
 
 }  // namespace
+
+std::string sealed_report(std::string html) {
+    html += seal_of(bytes_of(html));
+    return html;
+}
 
 FileResult<void> write_output_folder(const fs::path& folder, std::span<const NamedBytes> files,
                                      std::string_view manifest, const fs::path& source) {

@@ -40,7 +40,7 @@ Result<Conversion> convert_object(const protocol::Bundle& job, const Policy& pol
             if (ids[i].text() == id) return Bytes(job.files[i + 1].begin(), job.files[i + 1].end());
         return std::nullopt;
     };
-    return assemble_glb(prims, find, policy).transform([&](Assembly assembly) {
+    return assemble_worn_glb(prims, find, policy).transform([&](Assembly assembly) {
         Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))},
                               .warnings = std::move(assembly.warnings)};
         const Rendition& glb = conversion.renditions.front();

@@ -79,14 +79,16 @@ std::string failure_of(const ChildOutcome& outcome, const ChildLimits& limits) {
     }
 }
 
-/// Tries for as long as the lease could still be in force.
+/// Tries for as long as the lease could still be in force. A grid whose storage has failed is waited for without limit:
+/// giving up would cost the job one of its tries, for no fault of its own.
 net::Response deliver(Context& context, const std::string& path, ByteView body, milliseconds lease_length,
                       const std::stop_token& stop) {
-    const auto give_up = std::chrono::steady_clock::now() + lease_length;
-    for (;;) {
+    auto give_up = std::chrono::steady_clock::now() + lease_length;
+    for (milliseconds pause = 500ms;; pause = std::min(2 * pause, lease_length / 4)) {
         net::Response response = call(context, "POST", path, body, 30s);
+        if (response.status == 503) give_up = std::chrono::steady_clock::now() + lease_length;
         if ((response.status != 0 && response.status < 500) || std::chrono::steady_clock::now() > give_up ||
-            !rest(500ms, stop))
+            !rest(pause, stop))
             return response;
     }
 }
@@ -114,6 +116,7 @@ std::string_view work_on(Context& context, const protocol::Bundle& job, ByteView
     if (outcome.ending == Ending::exited && outcome.number == 0) {
         const net::Response response = deliver(context, lease + "/result", outcome.output, lease_length, stop);
         if (response.status == 204) return "converted";
+        if (stop.stop_requested() && call(context, "DELETE", lease, {}, 2s).status == 204) return "returned";
         if (response.status != 400 && response.status != 413) return "lapsed";
         failure = failure_json(concat("The grid refused the result. ", reason_in(response)),
                                "Give the model fewer or smaller textures.", false);
@@ -140,7 +143,7 @@ void take_one_job(Context& context, const std::stop_token& stop) {
     const auto start = std::chrono::steady_clock::now();
     const std::string_view outcome = work_on(context, *job, offer.body.bytes, stop);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    context.metrics.observe_seconds("job_seconds", {{"outcome", std::string(outcome)}}, taken.count());
+    context.metrics.observe_seconds("job_seconds", {{"outcome", outcome}}, taken.count());
     net::log(Level::info, "job_ended",
              {{"asset", job->head.root["assetId"].copy()},
               {"outcome", outcome},

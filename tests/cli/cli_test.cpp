@@ -1,3 +1,4 @@
+#include "core/base64.hpp"
 #include "core/hash.hpp"
 #include "support/programs.hpp"
 #include "support/testing.hpp"
@@ -40,6 +41,57 @@ TEST_F(Cli, JsonIsTheManifestAndDescribesTheFiles) {
     EXPECT_EQ(manifest.root["referenceExtent"].copy().compact(), "[4.0,1.0,2.0]");
     EXPECT_EQ(manifest.root["scale"].copy().compact(), "[2.0,0.5,1.0]");
     EXPECT_EQ(manifest.root["collision"]["policy"].text(), "box");
+}
+
+/// As a browser finds it: up to the first `<`, if no name can end the element or open a comment.
+JsonDocument report_in(const std::string& folder) {
+    constexpr std::string_view opening = R"(id="report">)";
+    const std::string page(text_of(read_bytes(folder + "/report.html")));
+    const std::size_t start = page.find(opening) + opening.size();
+    return parse_json(page.substr(start, page.find('<', start) - start)).value();
+}
+
+TEST_F(Cli, AReportHoldsTheSourceAndEveryRenditionWhateverTheName) {
+    const std::string source = scratch.write("<!--<script>.glb", read_bytes(good));
+    const Exit exit = run_meshsmith({"convert", source, "-o", out, "--report"});
+    EXPECT_THAT(exit.out, HasSubstr(out + "/report.html"));
+    const JsonDocument report = report_in(out);
+    EXPECT_EQ(report.root["name"].text(), "<!--<script>.glb");
+    EXPECT_EQ(decode_base64(report.root["source"].text().value()), read_bytes(good));
+    EXPECT_EQ(report.root["manifest"].copy().pretty(), text_of(read_bytes(out + "/manifest.json")));
+    EXPECT_EQ(report.root["skeleton"].items().at(0)["name"].text(), "mPelvis");
+    EXPECT_EQ(report.root["files"].members().size(), scratch.list("out").size() - 2);
+    for (const auto& [name, content] : report.root["files"].members())
+        EXPECT_EQ(decode_base64(content.text().value()), read_bytes(concat(out, "/", name)));
+}
+
+TEST_F(Cli, AReportIsOfAnImportedModelOrAViewersMeshButNotOfAMaterial) {
+    ASSERT_EQ(run_meshsmith({"convert", good, "-o", out, "--report", "--unit", "cm"}).status, 0);
+    const JsonDocument report = report_in(out);
+    EXPECT_EQ(decode_base64(report.root["source"].text().value()), read_bytes(out + "/imported.glb"));
+    EXPECT_FALSE(report.root["files"]["imported.glb"].exists());
+
+    const Exit exit = run_meshsmith(
+        {"convert", out + "/part-0.llmesh", out + "/material-0.llmat", "-o", scratch.path("back"), "--report"});
+    EXPECT_EQ(exit.status, 0);
+    EXPECT_TRUE(report_in(scratch.path("back/part-0")).root["files"]["model.glb"].exists());
+    EXPECT_THAT(exit.err, HasSubstr("has no report"));
+    EXPECT_THAT(scratch.list("back/material-0"), ElementsAre("manifest.json", "material.gltf"));
+}
+
+TEST_F(Cli, AReportIsReplacedOrRemovedOnlyWhileItIsMeshsmithsOwn) {
+    ASSERT_EQ(run_meshsmith({"convert", good, "-o", out, "--report"}).status, 0);
+    ASSERT_EQ(run_meshsmith({"convert", good, "-o", out, "--report", "--size", "2"}).status, 0);
+    EXPECT_EQ(report_in(out).root["manifest"]["options"]["size"].number(), 2);
+    Bytes edited = read_bytes(out + "/report.html");
+    edited.front() = ' ';
+    ASSERT_EQ(run_meshsmith({"convert", good, "-o", out}).status, 0);
+    EXPECT_FALSE(std::ranges::contains(scratch.list("out"), "report.html"));
+
+    scratch.write("out/report.html", edited);
+    EXPECT_EQ(run_meshsmith({"convert", good, "-o", out, "--report"}).status, 2);
+    EXPECT_EQ(run_meshsmith({"convert", good, "-o", out}).status, 0);
+    EXPECT_TRUE(read_bytes(out + "/report.html") == edited);
 }
 
 TEST_F(Cli, ARefusalLeavesNothingBehind) {

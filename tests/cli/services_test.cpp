@@ -11,19 +11,6 @@
 namespace meshsmith::testing::grids {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words operator+(Words words, const Words& more) {
-    words.append_range(more);
-    return words;
-}
-
-std::string printed_by(const Words& words) {
-    const Exit exit = run_meshsmith(words);
-    if (exit.status != 0) throw std::runtime_error(exit.out + exit.err);
-    return exit.out.substr(0, exit.out.size() - 1);
-}
-
 /// A client that follows Firestorm's rules, and shares no code with meshsmith. It is kept beside the corpus.
 std::string viewer_client() {
     const char* corpus = std::getenv("MESHSMITH_CORPUS");

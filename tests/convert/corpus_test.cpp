@@ -114,12 +114,5 @@ TEST(Corpus, ViewersTexturesAndMaterialsReadBack) {
     }
 }
 
-TEST(Corpus, RiggedModelsAreRefusedByName) {
-    const std::vector<std::string> files = corpus_files("rigged", ".glb");
-    if (files.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
-    for (const std::string& file : files)
-        EXPECT_THAT(codes(check(read_bytes(file)).refusals), Contains("skin_unsupported")) << file;
-}
-
 }  // namespace
 }  // namespace meshsmith::testing

@@ -3,6 +3,7 @@
 
 #include "core/random.hpp"
 #include "crossing/fixtures.hpp"
+#include "region/data_folder.hpp"
 
 namespace meshsmith::testing::crossings {
 namespace {
@@ -202,8 +203,11 @@ TEST_F(Crossing, ARestoredFolderBringsBackNothingThatHasLeft) {
 TEST_F(Crossing, AFolderIsRefusedUnderAnotherRegionsCredential) {
     const std::string id = throw_linkset();
     const std::string own = std::exchange(west.credential, east.credential);
+    const std::optional<std::string> terms = region::load_terms(west.folder.path("region"));
+    ASSERT_TRUE(terms);
     EXPECT_THAT([&] { west.start(); },
                 ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("Use that region's credential")));
+    EXPECT_EQ(region::load_terms(west.folder.path("region")), terms);
     west.credential = own;
     west.start();
     expect_only_in(west, id);

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "formats/image/codecs.hpp"
 #include "formats/image/header.hpp"
 #include "formats/image/j2c_codestream.hpp"
@@ -117,6 +119,23 @@ TEST(J2c, EachPrefixThatAViewerFetchesLooksLikeTheWhole) {
 TEST(J2c, AFlatPictureIsKeptFarAboveTheFloor) {
     const Picture flat = filled_picture({256, 256}, {130, 127, 125, 255});
     EXPECT_GT(decibels_between(image::decode_j2c(image::encode_j2c(flat, {.decibels = 39.5F})).value(), flat), 48);
+}
+
+TEST(J2c, AGrainyPictureKeepsItsFloorAndItsFlatColours) {
+    // Its lowest bit plane is never coded. Odd levels and the extremes would show a bias or a lost range.
+    constexpr Texel flat{255, 101, 1, 255};
+    Picture source = filled_picture({256, 256}, flat);
+    std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+    for (Texel& texel : std::span(source.texels).first(256 * 128))
+        for (int channel = 0; channel < 3; ++channel)
+            texel[channel] = static_cast<std::uint8_t>(random() % 32 + 80 * channel);
+
+    for (const bool colour : {true, false}) {
+        const Picture decoded =
+            image::decode_j2c(image::encode_j2c(source, {.decibels = 39.5F, .colour = colour})).value();
+        EXPECT_GT(decibels_between(decoded, source), 38.5);
+        EXPECT_EQ(decoded.texels[256 * 224 + 100], flat);
+    }
 }
 
 TEST(J2c, ThreadsDoNotChangeTheBytes) {

@@ -51,18 +51,18 @@ TEST(Gate, EveryFaultIsReportedAtOnceWithNamesAndFigures) {
     builder.document["images"].push(json(R"({"name": "Wood", "uri": "wood.png"})"));
     builder.document["nodes"].at(0)["extensions"]["ACME_gizmo"] = Json::object();
     builder.document["nodes"].at(0)["skin"] = 0;
-    builder.document["skins"] = json(R"([{"name": "Armature", "joints": [0]}])");
+    builder.document["skins"] = json(R"([{"name": "Armature", "joints": [7]}])");
     builder.document["accessors"].at(0)["max"] = json("[2, 4, 6]");
     const Verdict verdict = check(builder.glb());
 
     ASSERT_THAT(codes(verdict.refusals), ElementsAre("external_uri", "extension_not_allowed", "image_too_large",
-                                                     "skin_unsupported", "outside_declared_bounds"));
+                                                     "invalid_skin", "outside_declared_bounds"));
     EXPECT_EQ(verdict.refusals[0].where, "\"Wood\" (/images/1/uri)");
     EXPECT_EQ(verdict.refusals[1].found, Figure("ACME_gizmo"));
     EXPECT_EQ(verdict.refusals[2].where, "\"Poster\" (/images/0)");
     EXPECT_EQ(verdict.refusals[2].found, Figure(9000.0));
     EXPECT_EQ(verdict.refusals[2].limit, Figure(8192.0));
-    EXPECT_THAT(verdict.refusals[3].message, HasSubstr("Armature"));
+    EXPECT_THAT(verdict.refusals[3].where, HasSubstr("Armature"));
     EXPECT_EQ(verdict.refusals[4].found, Figure(1.0));
     EXPECT_FALSE(convert(builder.glb()));
 }

@@ -102,7 +102,7 @@ void GridTest::execute(const std::string& statement) {
 
 std::size_t GridTest::blob_files() {
     std::size_t files = 0;
-    site.vault().blobs.for_each([&](const std::string&, auto) { ++files; });
+    site.vault().blobs->for_each([&](const std::string&, auto) { ++files; });
     return files;
 }
 

@@ -18,7 +18,8 @@ namespace meshsmith::testing::grids {
 /// The grid's routes as a region, a worker and an operator use them, on each kind of database.
 class GridTest : public ::testing::TestWithParam<Backend> {
 protected:
-    explicit GridTest(grid::Settings settings = {}) : site(GetParam(), std::move(settings)) {}
+    explicit GridTest(grid::Settings settings = {}, bucket::BucketLocation bucket = {})
+        : site(GetParam(), std::move(settings), std::move(bucket)) {}
 
     net::Response upload(const Json& head, const std::vector<Bytes>& files, std::string_view user = "Ada");
     /// Returns the asset's id.

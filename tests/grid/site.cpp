@@ -52,7 +52,8 @@ void Postgres::run(const std::string& program, const std::vector<std::string>& a
         throw std::runtime_error(concat(program, " failed: ", exit.out, exit.err));
 }
 
-Site::Site(Backend backend, grid::Settings settings) : settings_(std::move(settings)) {
+Site::Site(Backend backend, grid::Settings settings, bucket::BucketLocation bucket)
+    : bucket_(std::move(bucket)), settings_(std::move(settings)) {
     if (backend == Backend::postgres) postgres_.emplace();
     vault_ = started(grid::open_vault(location(), grid::IfMissing::create, clock()));
     for (const std::string_view role : grid::roles)
@@ -88,7 +89,7 @@ void Site::start_grid() {
 }
 
 grid::VaultLocation Site::location() const {
-    return {.data = folder_.path("grid"), .database = postgres_ ? postgres_->url() : ""};
+    return {.data = folder_.path("grid"), .database = postgres_ ? postgres_->url() : "", .bucket = bucket_};
 }
 
 void wait_until(std::string_view what, const std::function<bool()>& is_so) {

@@ -33,8 +33,8 @@ class Site {
 public:
     static constexpr std::string_view region_name = "north";
 
-    /// `settings.listen` is ignored.
-    explicit Site(Backend backend = Backend::sqlite, grid::Settings settings = {});
+    /// `settings.listen` is ignored. A bucket needs PostgreSQL.
+    explicit Site(Backend backend = Backend::sqlite, grid::Settings settings = {}, bucket::BucketLocation bucket = {});
 
     [[nodiscard]] const std::string& grid_url() const { return url_; }
     [[nodiscard]] const std::string& credential(std::string_view role) const {
@@ -63,6 +63,7 @@ public:
 private:
     Scratch folder_;
     std::optional<Postgres> postgres_;
+    bucket::BucketLocation bucket_;
     std::atomic<protocol::Time> skew_ = 0;
     std::unique_ptr<grid::Vault> vault_;
     grid::Settings settings_;

@@ -51,9 +51,9 @@ protected:
     }
 
     void overwrite(const std::string& blob_id) {
-        Bytes bytes = site.vault().blobs.get(blob_id).value();
+        Bytes bytes = site.vault().blobs->get(blob_id).value();
         bytes[bytes.size() / 2] ^= 1;
-        site.vault().blobs.put(blob_id, bytes, store::Durability::replaceable);
+        site.vault().blobs->put(blob_id, bytes, store::Durability::replaceable);
     }
 
     const Conversion today = converted(painted_model());
@@ -94,7 +94,7 @@ TEST_P(Tasks, AFailedRegenerationLeavesTheAssetAsItWas) {
 TEST_P(Tasks, DeletedRenditionsReturnHoweverTheyWereLost) {
     const std::string asset = upload_model();
     const auto remove_files = [&] {
-        for (const std::string& blob : rendition_blobs()) site.vault().blobs.remove(blob);
+        for (const std::string& blob : rendition_blobs()) site.vault().blobs->remove(blob);
     };
     const auto damage_files = [&] {
         for (const std::string& blob : rendition_blobs()) overwrite(blob);
@@ -120,7 +120,7 @@ TEST_P(Tasks, DeletedRenditionsReturnHoweverTheyWereLost) {
 TEST_P(Tasks, AnIdWhoseBytesCannotReturnIsNeverGivenOthers) {
     const std::string asset = upload_model();
     ASSERT_EQ(deliver(lease(), older()), 204);
-    for (const std::string& blob : rendition_blobs()) site.vault().blobs.remove(blob);
+    for (const std::string& blob : rendition_blobs()) site.vault().blobs->remove(blob);
     ASSERT_EQ(state_of(asset), "pending");
     ASSERT_EQ(deliver(lease(generator()), today), 204);
     EXPECT_EQ(viewer_read("sl-mesh", asset).status, 404);
@@ -145,7 +145,7 @@ TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
     ASSERT_EQ(deliver(lease(), shared), 204);
     ASSERT_EQ(upload(json(R"({"type": "material"})"), {textured_material(second).bytes}).status, 201);
     const std::string orphan = random_id();
-    site.vault().blobs.put(orphan, bytes_of("left by a crash"), store::Durability::replaceable);
+    site.vault().blobs->put(orphan, bytes_of("left by a crash"), store::Durability::replaceable);
 
     site.pass(protocol::Time{29} * 24 * 3600 * 1000);
     EXPECT_EQ(count("collect", "blobsRemoved"), 0);
@@ -153,7 +153,7 @@ TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
     EXPECT_GT(count("collect", "blobsRemoved"), 0);
     EXPECT_EQ(count("collect", "blobsRemoved", at_once), 0);
 
-    EXPECT_FALSE(site.vault().blobs.size_of(orphan));
+    EXPECT_FALSE(site.vault().blobs->size_of(orphan));
     EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset)), first.renditions[0].bytes);
     EXPECT_EQ(status_of(of_kind(second, "j2c-texture")), 200);
     for (const Rendition* gone : {&second.renditions[0], &textured_material(first), &of_kind(first, "j2c-texture"),
@@ -181,7 +181,7 @@ TEST_P(Tasks, DedupComparesBytesAndNotOnlyChecksums) {
     ASSERT_EQ(report.root["lost"].items().size(), 1);
     EXPECT_EQ(report.root["lost"].items()[0]["assetId"].text(), assets[2]);
     task("collect", at_once);
-    EXPECT_TRUE(site.vault().blobs.size_of(damaged));
+    EXPECT_TRUE(site.vault().blobs->size_of(damaged));
 }
 
 TEST_P(Tasks, AreSafeBesideUploadsAndWorkers) {

@@ -28,6 +28,12 @@ TEST(AuthoredLod, NumbersRunEitherWay) {
         ElementsAre(4096, 1024, 256, 64));
 }
 
+TEST(AuthoredLod, TheManifestNamesTheNodesThatTheHighLevelDoesNotDraw) {
+    const Conversion conversion = named({{"Ball_LOD0", 3}, {"Ball_LOD3", 2}, {"UCX_Ball", 3}, {"Rock-col", 3}});
+    EXPECT_THAT(conversion.manifest, HasSubstr(R"("hiddenNodes": [0, 2])"));
+    EXPECT_THAT(named({{"Ball", 3}}).manifest, Not(HasSubstr("hiddenNodes")));
+}
+
 TEST(AuthoredLod, MissingLevelsAreGeneratedWithinTolerance) {
     const Conversion conversion = named({{"Ball_LOD0", 0}, {"Ball_LOD1", 1}});
     EXPECT_THAT(authored_triangles(conversion), ElementsAre(4096, 1024, 0, 0));

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "support/image_files.hpp"
+#include "support/programs.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -173,6 +174,53 @@ TEST(GeneratedLod, SpecksGoButASignOnAWallStaysInFrontOfIt) {
     EXPECT_NEAR(bounds(faces[1]).low.x, 1.004, 0.001);
     EXPECT_NEAR(distance_to(faces[0], {1.004, 2.5, 1.5}), 0.004, 0.001);
     EXPECT_THAT(faces[2].triangles, IsEmpty());
+}
+
+/// Which face a line along -X meets first, at a place in Y and Z.
+std::size_t face_in_front(const Surfaces& faces, const Vec2& at) {
+    std::pair<float, std::size_t> front{-1e9F, faces.size()};
+    for (std::size_t face = 0; face < faces.size(); ++face) {
+        for (const Triangle& triangle : faces[face].triangles) {
+            const Corners corners = at_corners(faces[face].positions, triangle);
+            const auto share = [&](int a, int b) { return area_vector({Vec3(0, at), corners[a], corners[b]}).x; };
+            const Vec3 shares(share(1, 2), share(2, 0), share(0, 1));
+            if (largest(-shares) > 0 || shares == Vec3(0)) continue;
+            front = std::max(front, {blend(corners, shares / (shares.x + shares.y + shares.z)).x, face});
+        }
+    }
+    return front.second;
+}
+
+TEST(GeneratedLod, ShuttersStayInFrontOfAWallThatLosesItsDents) {
+    // Each shutter lies in a dent that is shallower than the low level's tolerance, so the wall goes flat over it.
+    const auto dented = [](Vec2 uv) {
+        return Vec3(8 * uv.x, 4 * uv.y,
+                    1 - 0.06F * std::pow(std::sin(12.566F * uv.x) * std::sin(3.1416F * uv.y), 2.0F));
+    };
+    GlbBuilder builder;
+    builder.add(joined({sheet(48, 16, dented), box({0, 0, -2}, {8, 4, 0}), box({0, 0, 0}, {8, 0.1, 2})}), "Wall",
+                builder.add_material("Brick", 1));
+    std::vector<Surface> shutters;
+    for (const float x : {1.0F, 3.0F, 5.0F, 7.0F})
+        shutters.push_back(
+            sheet(4, 4, [&](Vec2 uv) { return Vec3(x - 0.25F + 0.5F * uv.x, 1.6F + 0.8F * uv.y, 0.956F); }));
+    builder.add(joined(shutters), "Shutters", builder.add_material("Paint", 0));
+    const Conversion conversion = converted(builder.glb());
+    for (const std::size_t level : {high, medium, low, lowest})
+        for (const float y : {1.02F, 3.02F, 5.02F, 7.02F})
+            EXPECT_EQ(face_in_front(drawn_faces(conversion, level), {y, 2.01F}), 1) << level << " at " << y;
+}
+
+// Its dark window trim is thinner than a pixel, and joined to long edges of its white body.
+TEST(Corpus, ATrimIsNotDrawnOutAcrossItsWall) {
+    const std::vector<std::string> files = corpus_files("glb", "milk-truck.glb");
+    if (files.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
+    const Conversion conversion =
+        converted(read_bytes(files.front()), {.collision = Collision::none, .skip_textures = true});
+    const Surfaces source = drawn_faces(conversion);
+    for (const std::size_t level : lower_levels)
+        for (std::size_t face = 0; const Surface& surface : drawn_faces(conversion, level))
+            EXPECT_LT(farthest(surface, source[face++]), 2.5 * pixel_size(conversion, level)) << level;
 }
 
 TEST(GeneratedLod, ALevelThatCostsNothingIsNotSimplified) {

@@ -30,8 +30,8 @@ Descriptor new_socket() {
     Descriptor made(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const timeval longest_wait{.tv_sec = 30};
     const int on = 1;
-    setsockopt(made.number(), SOL_SOCKET, SO_RCVTIMEO, &longest_wait, sizeof(longest_wait));
-    setsockopt(made.number(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+    setsockopt(made.get(), SOL_SOCKET, SO_RCVTIMEO, &longest_wait, sizeof(longest_wait));
+    setsockopt(made.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
     return made;
 }
 
@@ -44,20 +44,20 @@ RawClient::RawClient(const Site& site) : socket_(new_socket()) {
 void RawClient::connect(const std::string& url) {
     const auto port = static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
     const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(::connect(socket_.number(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    EXPECT_EQ(::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
 }
 
 bool RawClient::send(std::string_view bytes) {
-    return std::cmp_equal(::send(socket_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL), bytes.size());
+    return std::cmp_equal(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), bytes.size());
 }
 
 void RawClient::finish_sending() {
-    shutdown(socket_.number(), SHUT_WR);
+    shutdown(socket_.get(), SHUT_WR);
 }
 
 bool RawClient::read_more() {
     std::array<char, 1 << 16> piece;
-    const ssize_t count = recv(socket_.number(), piece.data(), piece.size(), 0);
+    const ssize_t count = recv(socket_.get(), piece.data(), piece.size(), 0);
     if (count > 0) unread_.append(piece.data(), count);
     return count > 0;
 }
@@ -95,7 +95,7 @@ Response RawClient::ask(std::string_view request) {
 
 bool RawClient::is_closed() {
     char byte = 0;
-    return unread_.empty() && recv(socket_.number(), &byte, 1, 0) == 0;
+    return unread_.empty() && recv(socket_.get(), &byte, 1, 0) == 0;
 }
 
 std::string get(std::string_view target) {

@@ -174,7 +174,7 @@ TEST(HttpLimits, AcceptsAgainAfterRunningOutOfDescriptors) {
     {
         const DescriptorLimit none(3);
         client.connect(site.server.url());
-        EXPECT_TRUE(eventually([&] { return lseek(captured.number(), 0, SEEK_CUR) > 0; }));
+        EXPECT_TRUE(eventually([&] { return lseek(captured.get(), 0, SEEK_CUR) > 0; }));
     }
     set_log_level(Level::error);
     EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("accept_failed"));

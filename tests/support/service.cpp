@@ -13,21 +13,36 @@
 
 namespace meshsmith::testing {
 
+Words operator+(Words words, const Words& more) {
+    words.append_range(more);
+    return words;
+}
+
+std::string printed_by(const Words& words) {
+    const Exit exit = run_meshsmith(words);
+    if (exit.status != 0) throw std::runtime_error(exit.out + exit.err);
+    return exit.out.substr(0, exit.out.size() - 1);
+}
+
 Service::Service(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), program_path());
     process_ = start_program(std::move(arguments), output_);
     std::string line;
     wait_until("the service is ready", [&] {
         if (waitpid(process_, nullptr, WNOHANG) != 0) throw std::runtime_error("the service ended: " + log());
-        line = text_of(read_bytes(output_.path("out")));
+        line = printed();
         return line.ends_with('\n');
     });
     constexpr std::string_view ready = "listening on ";
-    if (line.starts_with(ready)) url_ = line.substr(ready.size(), line.size() - ready.size() - 1);
+    if (line.starts_with(ready)) url_ = line.substr(ready.size(), line.find('\n') - ready.size());
 }
 
 Service::~Service() {
     if (process_ != 0) end(SIGKILL);
+}
+
+std::string Service::printed() const {
+    return std::string(text_of(read_bytes(output_.path("out"))));
 }
 
 std::string Service::log() const {

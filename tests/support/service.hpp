@@ -4,6 +4,13 @@
 
 namespace meshsmith::testing {
 
+using Words = std::vector<std::string>;
+
+[[nodiscard]] Words operator+(Words words, const Words& more);
+
+/// What meshsmith prints, less its last line break. Throws if it fails.
+std::string printed_by(const Words& words);
+
 /// A meshsmith service in a process of its own, which is killed if it is still running when this goes.
 class Service {
 public:
@@ -15,6 +22,7 @@ public:
 
     /// What follows "listening on ".
     [[nodiscard]] const std::string& url() const { return url_; }
+    [[nodiscard]] std::string printed() const;
     [[nodiscard]] std::string log() const;
     [[nodiscard]] bool has_child() const;
 

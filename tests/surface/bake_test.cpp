@@ -208,6 +208,15 @@ TEST(Bake, FlatVertexColoursBecomeTintedFaces) {
     EXPECT_TRUE(near(ViewerMaterial(conversion, 1).factor("baseColorFactor"), {1, 0.25, 0}));
 }
 
+TEST(Bake, AGradientOnOnePieceLeavesTheOthersTheirColours) {
+    const Conversion conversion = with_vertex_colours(
+        [](std::size_t vertex) { return vertex < 3 ? Vec3(vertex == 0 ? 1 : 0, 1, 1) : Vec3(1, 0.5, 0); });
+    ASSERT_EQ(conversion.faces, 2);
+    EXPECT_THAT(codes(conversion.warnings), ElementsAre("vertex_colours_ignored"));
+    EXPECT_TRUE(near(ViewerMaterial(conversion, 0).factor("baseColorFactor"), {1.0 / 3, 0.5, 0.25}));
+    EXPECT_TRUE(near(ViewerMaterial(conversion, 1).factor("baseColorFactor"), {1, 0.25, 0}));
+}
+
 TEST(Bake, AGradientIsItsAverageAndAWarning) {
     const Conversion conversion =
         with_vertex_colours([](std::size_t vertex) { return Vec3(vertex % 3 == 0 ? 1 : 0, 1, 1); });

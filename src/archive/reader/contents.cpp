@@ -16,6 +16,9 @@ constexpr std::string_view save_fewer = "Save a smaller archive, with only the o
 /// A generous share for a map's node, or for an item and its names.
 constexpr std::uint64_t record_bytes = 1024;
 
+/// Every material is held, needed or not. A viewer's has about a thousand.
+constexpr std::uint64_t most_material_bytes = 1 << 20;
+
 struct RegionPath {
     std::string_view path;
     glm::dvec3 corner{0};
@@ -66,27 +69,27 @@ public:
 private:
     void pass_over(std::string_view entry, std::string_view fault) {
         report(contents_.warnings, {.code = Code::malformed_archive,
-                                    .message = concat("An object or item is left out, because ", fault, "."),
+                                    .message = concat("An object, item or material is left out, because ", fault, "."),
                                     .where = in_quotes(valid_utf8(entry)),
                                     .remedy = "Save it again with OpenSimulator."});
     }
 
-    bool is_small_enough(const TarEntry& entry) {
-        if (entry.size > limits_.xml_bytes)
-            pass_over(entry.name, concat("it is over ", counted(limits_.xml_bytes, "byte")));
-        return entry.size <= limits_.xml_bytes;
+    bool is_within(std::uint64_t most_bytes, const TarEntry& entry) {
+        if (entry.size > most_bytes) pass_over(entry.name, concat("it is over ", counted(most_bytes, "byte")));
+        return entry.size <= most_bytes;
     }
 
     /// An object asset that no item names is inside some prim.
     bool wants_object(const TarEntry& entry, const AssetName& asset) {
-        return asset.kind == "object" && unread_objects_.erase(asset.id) > 0 && is_small_enough(entry);
+        return asset.kind == "object" && unread_objects_.erase(asset.id) > 0 && is_within(limits_.xml_bytes, entry);
     }
 
     /// Counts the entry, and says whether its content is needed.
     bool survey(const TarEntry& entry) {
         if (const std::optional<AssetName> asset = asset_named(entry.name)) {
             ++contents_.asset_counts[asset->kind];
-            if (asset->kind == "material" || asset->kind == "legacyMaterial") return true;
+            if (asset->kind == "material" || asset->kind == "legacyMaterial")
+                return is_within(most_material_bytes, entry);
             return wants_object(entry, *asset);
         }
         has_control_file_ |= entry.name == "archive.xml";
@@ -97,7 +100,7 @@ private:
         const bool is_item = entry.name.starts_with("inventory/");
         if (!is_item && !path.starts_with("objects/")) return false;
         contents_.format = is_item ? "iar" : "oar";
-        return is_small_enough(entry);
+        return is_within(limits_.xml_bytes, entry);
     }
 
     Result<void> take(const TarEntry& entry, Bytes content) {

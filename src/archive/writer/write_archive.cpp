@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
@@ -44,14 +45,16 @@ opensim::MeshObject object_of(const Exhibit& exhibit, std::size_t number, Kind k
     for (const Rendition& mesh : conversion.renditions) {
         if (mesh.kind != "sl-mesh") continue;
         const std::size_t part = object.parts.size();
-        const auto faces = std::span(conversion.looks).subspan(part * slmesh::max_faces);
+        auto faces = std::span(conversion.looks).subspan(part * slmesh::max_faces) |
+                     std::views::take(slmesh::max_faces) |
+                     std::views::take_while([](const FaceLook& look) { return !look.material.empty(); });
         const bool is_placed = part == 0 && kind == Kind::oar;
         object.parts.push_back(
             {.id = derived_id("part", bytes_of(concat(number, " ", part, " ", mesh.id))),
              .name = prim_name(exhibit.name),
              .prim = {.mesh = mesh.id,
                       .pose = {.position = is_placed ? exhibit.position : glm::dvec3(0), .scale = conversion.scale},
-                      .faces = {std::from_range, faces.first(std::min(faces.size(), slmesh::max_faces))}},
+                      .faces = {std::from_range, faces}},
              .shape_type = part > 0            ? "none"
                            : object.is_phantom ? "convex"
                                                : conversion.collision.shape_type});

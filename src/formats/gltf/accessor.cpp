@@ -92,6 +92,11 @@ std::vector<Vector> read_vectors(const Accessor& accessor, std::span<const Index
     return vectors;
 }
 
+std::array<float, 16> read_matrix(const Accessor& accessor, std::size_t element) {
+    const std::uint8_t* bytes = find_element(accessor, element);
+    return bytes ? load<std::array<float, 16>>(bytes) : std::array<float, 16>{};
+}
+
 template std::vector<Vec2> read_vectors(const Accessor&, std::span<const Index>);
 template std::vector<Vec4> read_vectors(const Accessor&, std::span<const Index>);
 template std::vector<Vec3> read_vectors(const Accessor&, std::span<const Index>);

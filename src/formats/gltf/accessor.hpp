@@ -49,4 +49,7 @@ struct Accessor {
 template <typename Vector>
 [[nodiscard]] std::vector<Vector> read_vectors(const Accessor& accessor, std::span<const Index> elements);
 
+/// One element of a readable accessor of float matrices. The values may be infinite or NaN.
+[[nodiscard]] std::array<float, 16> read_matrix(const Accessor& accessor, std::size_t element);
+
 }  // namespace meshsmith::gltf

@@ -193,15 +193,24 @@ private:
 
 }  // namespace
 
-void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, Document& document) {
+void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, AnimationData& animations,
+                      Document& document) {
     // Only the first buffer may be the binary chunk.
     const auto buffers = root.read_each("buffers", [&](const Fields& buffer) {
         return read_buffer(buffer, std::exchange(binary_chunk, {}), document);
     });
-    const auto views = root.read_each("bufferViews", [&](const Fields& view) { return read_view(view, buffers); });
+    const auto read_all = [&](std::string_view key, const std::set<std::uint64_t>& excused, const auto& read) {
+        std::uint64_t index = 0;
+        return root.read_each(key, [&](const Fields& item) {
+            return read(excused.contains(index++) ? item.reporting_to(animations.faults) : item);
+        });
+    };
+    const auto views =
+        read_all("bufferViews", animations.views, [&](const Fields& view) { return read_view(view, buffers); });
 
     AccessorReader reader(views, file.size());
-    document.accessors = root.read_each("accessors", [&](const Fields& accessor) { return reader.read(accessor); });
+    document.accessors =
+        read_all("accessors", animations.accessors, [&](const Fields& accessor) { return reader.read(accessor); });
 
     document.images = root.read_each("images", [&](const Fields& image) {
         MaybeBytes bytes;

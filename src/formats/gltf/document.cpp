@@ -89,7 +89,8 @@ Primitive read_primitive(const Fields& fields, const Document& document) {
     Primitive primitive{
         .readable = fields.require({"attributes"}) && !fields.extension("KHR_draco_mesh_compression").exists(),
         .material = fields.index("material", document.materials.size()),
-        .morphs = !fields.list("targets").empty()};
+        .morphs = !fields.list("targets").empty(),
+        .skinning = read_skinning(attributes.json(), accessors.size())};
 
     const auto read_accessor = [&](const Fields& owner, std::string_view key, std::string_view expected, auto&& fits) {
         const Index index = owner.index(key, accessors.size());
@@ -157,7 +158,9 @@ glm::dmat4 read_transform(const Fields& node) {
 
 void read_scene_graph(const Fields& root, Document& document) {
     const std::size_t node_count = root.json()["nodes"].items().size();
-    document.skins = root.read_each("skins", [](const Fields& skin) { return skin.name(); });
+    document.skins = root.read_each(
+        "skins", [&](const Fields& skin) { return read_skin(skin.json(), document.accessors, node_count); });
+    document.humanoid = read_humanoid(root.json(), node_count);
     document.nodes = root.read_each("nodes", [&](const Fields& node) {
         return Node{.name = node.name(),
                     .transform = read_transform(node),
@@ -191,8 +194,10 @@ std::optional<Document> read_document(ByteView file, const JsonLimits& limits, V
 
     Document document{.generator = std::string(json->root["asset"]["generator"].text().value_or("")),
                       .extensions = find_extensions(root),
-                      .animations = root.list("animations").size()};
-    read_binary_data(root, file, container->binary, document);
+                      .animations = json->root["animations"].items().size()};
+    AnimationData animations = find_animation_data(json->root);
+    read_binary_data(root, file, container->binary, animations, document);
+    report_animation_flaws(json->root, std::move(animations), verdict.warnings);
     document.materials = read_materials(root, document.images.size());
     document.meshes = root.read_each("meshes", [&](const Fields& mesh) { return read_mesh(mesh, document); });
     read_scene_graph(root, document);

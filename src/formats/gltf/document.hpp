@@ -29,6 +29,7 @@ struct Primitive {
     Index material = no_index;
     std::uint64_t triangles = 0;  ///< As its counts claim.
     bool morphs = false;
+    std::vector<std::pair<Index, Index>> skinning;  ///< Each JOINTS_n with its WEIGHTS_n.
 };
 
 struct Mesh {
@@ -44,6 +45,12 @@ struct Node {
     Index skin = no_index;
     std::vector<Index> children;
     std::vector<Index> lower_levels;  ///< From MSFT_lod.
+};
+
+struct SkinEntry {
+    std::string name;
+    std::vector<Index> joints;  ///< Nodes. There are none if the skin has been refused.
+    Index inverse_binds = no_index;
 };
 
 struct MaterialEntry {
@@ -65,7 +72,8 @@ struct Document {
     std::vector<MaterialEntry> materials;
     std::vector<Mesh> meshes;
     std::vector<Node> nodes;
-    std::vector<std::string> skins;  ///< Their names.
+    std::vector<SkinEntry> skins;
+    std::vector<std::pair<std::string, Index>> humanoid;  ///< VRM's names for nodes.
     std::vector<std::vector<Index>> scenes;
     Index scene = no_index;  ///< The default scene, or else the first.
     std::size_t animations = 0;

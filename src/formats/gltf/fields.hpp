@@ -52,6 +52,9 @@ public:
         return results;
     }
 
+    /// The same object, whose faults go to `findings`.
+    [[nodiscard]] Fields reporting_to(Findings& findings) const { return {object_, pointer_, owner_, findings}; }
+
     /// The creator's name for this object or its owner, with a pointer to the object or to `key`.
     [[nodiscard]] std::string where(std::string_view key = {}) const;
 

@@ -69,7 +69,8 @@ bool bounds_are_inexact(const DBox& declared, const DBox& measured, bool every_v
 
 }  // namespace
 
-std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document, const Primitive& primitive) {
+std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document, const Primitive& primitive,
+                                                          bool with_weights) {
     const Accessor& positions = document.accessors[primitive.positions];
     std::vector<Index> corners;
     if (primitive.indices == no_index) {
@@ -105,6 +106,7 @@ std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& docume
         if (auto fault = check_values(colours, vertices, "colour")) return std::unexpected(std::move(*fault));
         decoded.colours = summarise_colours(surface, colours);
     }
+    if (with_weights && !primitive.skinning.empty()) decoded.weights = decode_weights(document, primitive, vertices);
     for (const Vec3& position : surface.positions) decoded.bounds.add(DVec3(position));
     decoded.inexact_bounds =
         positions.bounds && bounds_are_inexact(*positions.bounds, decoded.bounds, vertices.size() == positions.count);

@@ -2,6 +2,7 @@
 
 #include "formats/gltf/document.hpp"
 #include "formats/gltf/vertex_colours.hpp"
+#include "formats/gltf/weights.hpp"
 
 namespace meshsmith::gltf {
 
@@ -13,6 +14,7 @@ struct DecodedPrimitive {
     /// Normals are as stored: of any length, or none. The material is not set.
     Surface surface;
     VertexColours colours;
+    Weights weights;  ///< Only if they were asked for.
     DBox bounds;
     bool inexact_bounds = false;
     bool unnormalised_normals = false;
@@ -21,6 +23,7 @@ struct DecodedPrimitive {
 /// Decodes a readable primitive that has triangles, checking every index and value that it uses.
 /// A refusal lacks its `where`.
 [[nodiscard]] std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document,
-                                                                        const Primitive& primitive);
+                                                                        const Primitive& primitive,
+                                                                        bool with_weights = false);
 
 }  // namespace meshsmith::gltf

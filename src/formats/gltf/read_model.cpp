@@ -6,77 +6,13 @@
 #include <glm/mat3x3.hpp>
 
 #include "core/findings.hpp"
-#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "formats/gltf/model_builder.hpp"
-#include "formats/gltf/primitive.hpp"
+#include "formats/gltf/rigged.hpp"
+#include "model/posing.hpp"
 
 namespace meshsmith::gltf {
 namespace {
-
-/// By mesh, then primitive. Only placed meshes are decoded, and each of them once.
-using DecodedMeshes = std::vector<std::vector<DecodedPrimitive>>;
-
-/// One warning for a flaw that an exporter tends to repeat in every primitive.
-void warn_once(Findings& warnings, Finding warning, const std::vector<std::string>& places) {
-    if (places.empty()) return;
-    warning.where =
-        places.size() == 1 ? places.front() : concat(places.front(), " and ", grouped(places.size() - 1), " more");
-    report(warnings, std::move(warning));
-}
-
-DecodedMeshes decode_meshes(const Document& document, std::span<const Placement> placements, Verdict& verdict) {
-    DecodedMeshes decoded(document.meshes.size());
-    std::vector<std::pair<Index, std::size_t>> jobs;
-    for (const Placement& placement : placements) {
-        const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
-        if (!decoded[placement.mesh].empty()) continue;
-        decoded[placement.mesh].resize(primitives.size());
-        for (std::size_t i = 0; i < primitives.size(); ++i)
-            if (primitives[i].readable && primitives[i].triangles > 0) jobs.emplace_back(placement.mesh, i);
-    }
-    std::vector<std::expected<DecodedPrimitive, Finding>> results(jobs.size());
-    parallel_for(jobs.size(), [&](std::size_t job) {
-        results[job] = decode_primitive(document, document.meshes[jobs[job].first].primitives[jobs[job].second]);
-    });
-
-    std::vector<std::string> unbounded;
-    std::vector<std::string> inexact;
-    std::vector<std::string> unnormalised;
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-        const auto [mesh, primitive] = jobs[job];
-        const std::string where = place_of_primitive(document, mesh, primitive);
-        if (!results[job]) {
-            results[job].error().where = where;
-            report(verdict.refusals, std::move(results[job].error()));
-            continue;
-        }
-        if (!document.accessors[document.meshes[mesh].primitives[primitive].positions].bounds)
-            unbounded.push_back(where);
-        if (results[job]->inexact_bounds) inexact.push_back(where);
-        if (results[job]->unnormalised_normals) unnormalised.push_back(where);
-        decoded[mesh][primitive] = std::move(*results[job]);
-    }
-    warn_once(verdict.warnings,
-              {.code = Code::missing_bounds, .message = "Positions declare no bounds, so they were measured."},
-              unbounded);
-    warn_once(
-        verdict.warnings,
-        {.code = Code::inexact_bounds,
-         .message = "The declared bounds differ from the vertices. The model's size is taken from the declared ones."},
-        inexact);
-    warn_once(verdict.warnings,
-              {.code = Code::unnormalised_normals,
-               .message = "Some normals are not of unit length. They were normalised, and any of zero length rebuilt "
-                          "from the surface."},
-              unnormalised);
-    return decoded;
-}
-
-DVec3 transformed(const glm::dmat4& transform, const DVec3& point) {
-    return DVec3(transform[0]) * point.x + DVec3(transform[1]) * point.y + DVec3(transform[2]) * point.z +
-           DVec3(transform[3]);
-}
 
 /// Adds the corners of a local box, unless the transform throws one out of range.
 bool add_corners(DBox& world, const DBox& local, const glm::dmat4& transform) {
@@ -135,6 +71,14 @@ Surface placed(Surface surface, const glm::dmat4& to_region, const DVec3& center
     return surface;
 }
 
+void note_overhang(PlacedModel& result, const Surface& surface, const ReferenceBox& box, Index node) {
+    Vec3 reach(0);
+    for (const Vec3& position : surface.positions) reach = glm::max(reach, glm::abs(position));
+    const DVec3 overhang = DVec3(reach) - box.extent / 2.0;
+    if (largest(overhang) > largest(result.overhang)) result.overhanging_node = node;
+    result.overhang = glm::max(result.overhang, overhang);
+}
+
 ModelBuilder builder_for(const Document& document, std::span<const Placement> placements,
                          const DecodedMeshes& decoded) {
     ModelBuilder builder(document);
@@ -149,13 +93,40 @@ ModelBuilder builder_for(const Document& document, std::span<const Placement> pl
     return builder;
 }
 
+/// A skin moves vertices wherever it likes, so declared bounds say nothing, and the box is measured.
+bool measure_box(Model& model, Findings& refusals) {
+    const auto is_near = [](const Vec3& position) {
+        return is_finite(position) && largest(glm::abs(position)) <= max_coordinate;
+    };
+    const auto all_near = [&](const Model& posed) {
+        bool near = std::ranges::all_of(
+            posed.proxies, [&](const Proxy& proxy) { return std::ranges::all_of(proxy.mesh.positions, is_near); });
+        for_each_surface(posed,
+                         [&](const Surface& surface) { near &= std::ranges::all_of(surface.positions, is_near); });
+        return near;
+    };
+    if (all_near(model) && (!model.skin || all_near(at_rest(model)))) {
+        set_box(model, bounds_of(model));
+        return true;
+    }
+    report(refusals, {.code = Code::non_finite_value,
+                      .message = "The joints or the nodes put some vertices absurdly far away.",
+                      .limit = max_coordinate,
+                      .remedy = "Reset the scale and position of the armature and its meshes."});
+    return false;
+}
+
 }  // namespace
 
-PlacedModel read_model(const Document& document, std::span<const Placement> placements, Verdict& verdict) {
+PlacedModel read_model(const Document& document, std::span<const Placement> placements, Verdict& verdict, Skins skins) {
     DecodedMeshes decoded = decode_meshes(document, placements, verdict);
-    const std::optional<DBox> declared = declared_world_box(document, placements, decoded, verdict.refusals);
-    if (!declared) return {};
-    const ReferenceBox box{.center = declared->center(), .extent = glm::max(declared->extent(), min_reference_extent)};
+    std::optional<Armature> armature = armature_of(document, placements, decoded, verdict.refusals);
+    ReferenceBox box;
+    if (!armature) {
+        const std::optional<DBox> declared = declared_world_box(document, placements, decoded, verdict.refusals);
+        if (!declared) return {};
+        box = {.center = declared->center(), .extent = glm::max(declared->extent(), min_reference_extent)};
+    }
 
     std::vector<std::size_t> uses_left(document.meshes.size());
     for (const Placement& placement : placements) ++uses_left[placement.mesh];
@@ -168,18 +139,26 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
         Surface colliding;
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
-            Surface& local = decoded[placement.mesh][i].surface;
-            if (local.triangles.empty()) continue;
-            Surface surface = placed(last_use ? std::move(local) : Surface(local), placement.to_region, box.center);
-
-            Vec3 reach(0);
-            for (const Vec3& position : surface.positions) reach = glm::max(reach, glm::abs(position));
-            const DVec3 overhang = DVec3(reach) - box.extent / 2.0;
-            if (largest(overhang) > largest(result.overhang)) result.overhanging_node = placement.node;
-            result.overhang = glm::max(result.overhang, overhang);
-            if (placement.collides) append(colliding, surface);
+            DecodedPrimitive& local = decoded[placement.mesh][i];
+            if (local.surface.triangles.empty()) continue;
+            Surface surface = last_use ? std::move(local.surface) : Surface(local.surface);
+            if (!armature) {
+                surface = placed(std::move(surface), placement.to_region, box.center);
+                note_overhang(result, surface, box, placement.node);
+                if (placement.collides) append(colliding, surface);
+            } else {
+                const Rigging rigging{*armature, placement, document.nodes[placement.node].skin, local.weights};
+                if (placement.collides) append(colliding, in_rest_pose(surface, rigging));
+                surface = skins == Skins::kept ? in_bind_pose(std::move(surface), rigging)
+                                               : in_rest_pose(std::move(surface), rigging);
+                if (rigging.skin != no_index && placement.role == Role::drawn &&
+                    local.weights.most > result.most_influences) {
+                    result.most_influences = local.weights.most;
+                    result.most_influenced = place_of_primitive(document, placement.mesh, i);
+                }
+            }
             if (placement.role == Role::drawn)
-                builder.add(placement, primitives[i].material, std::move(surface), decoded[placement.mesh][i].colours);
+                builder.add(placement, primitives[i].material, std::move(surface), local.colours);
         }
         if (!colliding.triangles.empty())
             proxies.push_back({.where = place(name_of(document, placement), concat("/nodes/", placement.node)),
@@ -188,7 +167,9 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
     }
     result.model = builder.finish(box, verdict.warnings);
     result.model.proxies = std::move(proxies);
-    return result;
+    if (!armature) return result;
+    if (skins == Skins::kept) result.model.skin = std::move(armature->skin);
+    return measure_box(result.model, verdict.refusals) ? std::move(result) : PlacedModel();
 }
 
 }  // namespace meshsmith::gltf

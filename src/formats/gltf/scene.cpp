@@ -11,12 +11,6 @@
 namespace meshsmith::gltf {
 namespace {
 
-glm::dmat4 axis_map() {
-    glm::dmat4 map(1);
-    for (int axis = 0; axis < 3; ++axis) map[axis] = glm::dvec4(region_from_gltf(DVec3(map[axis])), 0);
-    return map;
-}
-
 class SceneWalk {
 public:
     SceneWalk(const Document& document, const SceneLimits& limits, Verdict& verdict)
@@ -239,6 +233,12 @@ void apply_names(const Document& document, const NamingRules& naming, std::vecto
 }
 
 }  // namespace
+
+glm::dmat4 axis_map() {
+    glm::dmat4 map(1);
+    for (int axis = 0; axis < 3; ++axis) map[axis] = glm::dvec4(region_from_gltf(DVec3(map[axis])), 0);
+    return map;
+}
 
 const std::string& name_of(const Document& document, const Placement& placement) {
     const std::string& name = document.nodes[placement.node].name;

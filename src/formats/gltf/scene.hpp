@@ -25,6 +25,9 @@ struct SceneLimits {
     std::uint64_t depth = 0;
 };
 
+/// From glTF's axes to the region's.
+[[nodiscard]] glm::dmat4 axis_map();
+
 /// The node's name, or its mesh's where it has none.
 [[nodiscard]] const std::string& name_of(const Document& document, const Placement& placement);
 

@@ -15,11 +15,23 @@ using Tint = std::array<std::uint16_t, 4>;
 [[nodiscard]] Tint tint_of(const Vec4& colour);
 [[nodiscard]] Vec4 colour_of(const Tint& tint);
 
-struct VertexColours {
-    /// Of each triangle. Empty if there are no colours, or if any triangle has a gradient.
-    std::vector<Tint> tints;
+/// In place of a tint, for a triangle that blends colours or is joined to one that does.
+inline constexpr Tint blended{0xffff, 0xffff, 0xffff, 0xffff};
+
+struct MeanColour {
     glm::dvec4 weighted_sum{0};
-    double weight = 0;  ///< Zero if there are no colours.
+    double weight = 0;
+
+    void add(const MeanColour& more) {
+        weighted_sum += more.weighted_sum;
+        weight += more.weight;
+    }
+};
+
+struct VertexColours {
+    std::vector<Tint> tints;  ///< Of each triangle, or none if there are no colours.
+    MeanColour all;
+    MeanColour gradients;  ///< Of those that are `blended`.
 };
 
 [[nodiscard]] VertexColours summarise_colours(const Surface& surface, const std::vector<Vec4>& colours);
@@ -42,8 +54,8 @@ public:
 
 private:
     std::set<Tint> tints_;
-    VertexColours all_;
-    VertexColours gradients_;
+    MeanColour all_;
+    MeanColour gradients_;
     bool too_many_ = false;
 };
 

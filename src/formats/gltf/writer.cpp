@@ -1,7 +1,8 @@
 #include "formats/gltf/writer.hpp"
 
 #include "formats/gltf/draft.hpp"
-#include "formats/gltf/materials.hpp"
+#include "formats/gltf/material_writer.hpp"
+#include "formats/gltf/skin_writer.hpp"
 
 namespace meshsmith::gltf {
 namespace {
@@ -11,40 +12,32 @@ std::size_t add_region_positions(Draft& draft, std::vector<Vec3> positions, cons
     return add_positions(draft, positions);
 }
 
-Json add_primitive(Draft& draft, const Surface& surface, const DVec3& center) {
+Json add_primitive(Draft& draft, const Surface& surface, const Model& model, std::span<const Index> joint_places) {
     std::vector<Vec3> normals = surface.normals;
     for (Vec3& normal : normals) normal = gltf_from_region(normal);
+    std::vector<Vec2> uvs = surface.uvs;
+    if (is_textured(model.materials[surface.material])) uvs.resize(surface.positions.size(), Vec2(0));
 
     Json attributes;
-    attributes["POSITION"] = add_region_positions(draft, surface.positions, center);
+    attributes["POSITION"] = add_region_positions(draft, surface.positions, model.box.center);
     attributes["NORMAL"] = add_accessor(draft, normals, "VEC3", Component::f32, Target::vertices);
-    if (!surface.uvs.empty())
-        attributes["TEXCOORD_0"] = add_accessor(draft, surface.uvs, "VEC2", Component::f32, Target::vertices);
+    if (!uvs.empty()) attributes["TEXCOORD_0"] = add_accessor(draft, uvs, "VEC2", Component::f32, Target::vertices);
+    if (model.skin) add_influences(draft, surface, joint_places, attributes);
     const std::size_t indices = add_indices(draft, surface.triangles, surface.positions.size());
     return Json::object({{"attributes", attributes}, {"indices", indices}, {"material", surface.material}});
 }
 
 }  // namespace
 
-Bytes write_glb(const Model& model) {
+Bytes write_glb(const Model& model, bool locks_scale) {
     Draft draft = empty_draft();
-    add_scene_node(draft, Json::object({{"mesh", 0}}));
+    add_scene_node(draft, model.skin ? Json::object({{"mesh", 0}, {"skin", 0}}) : Json::object({{"mesh", 0}}));
+    const std::vector<Index> joint_places = model.skin ? add_skin(draft, model, locks_scale) : std::vector<Index>();
     Json primitives;
     for (const Surface* surface : authored_surfaces(model, 0))
-        primitives.push(add_primitive(draft, *surface, model.box.center));
+        primitives.push(add_primitive(draft, *surface, model, joint_places));
     draft.json["meshes"].push(Json::object({{"primitives", primitives}}));
-
-    std::vector<std::string> extensions;
-    for (const Material& material : model.materials) {
-        Json json = material_json(material, extensions);
-        // The face's number also keeps blank materials unequal, so that they are not merged on the way back.
-        if (!material.sources.empty()) json["extras"]["face"] = material.sources.front();
-        draft.json["materials"].push(std::move(json));
-    }
-    Json::Array images;
-    for (const Image& image : model.images)
-        images.push_back(Json::object({{"bufferView", add_view(draft, image.file)}, {"mimeType", "image/png"}}));
-    add_textures(draft.json, std::move(images), extensions);
+    add_materials(draft, model);
     return finished(draft);
 }
 

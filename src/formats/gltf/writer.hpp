@@ -6,8 +6,9 @@
 
 namespace meshsmith::gltf {
 
-/// The high level as one mesh in glTF's axes, with a primitive for each surface. Images must be PNG.
-[[nodiscard]] Bytes write_glb(const Model& model);
+/// The high level as one mesh in glTF's axes, with a primitive for each surface, and any skin.
+/// Images must be PNG or JPEG. `locks_scale` says whether overridden joints ignore the wearer's sliders.
+[[nodiscard]] Bytes write_glb(const Model& model, bool locks_scale = true);
 
 /// Triangles with no material or normals, in metres and region axes.
 struct BareShape {

@@ -15,16 +15,38 @@ namespace {
 /// They spare smooth and flat pictures from blotches that the floor alone would allow.
 constexpr std::array bonus_decibels{5.0F, 12.0F};
 
-OpjImage planes_of(const Picture& picture, int channels) {
+/// OpenJPEG codes every bit plane before it chooses what to keep, and the lowest is the dearest. Where that one is sure
+/// to be thrown away, the encoder is given samples of 7 bits, and its header is then made to say 8. The quantiser's
+/// steps are stated in proportion to the precision, so any decoder gives back the whole range.
+struct Coding {
+    int channels = 3;
+    float floor = 0;  ///< In decibels.
+    bool is_halved = false;
+};
+
+unsigned coin_toss(std::uint32_t number) {
+    number *= 0x9e3779b1;
+    return (number ^ number >> 15) * 0x85ebca6b >> 31;
+}
+
+OpjImage planes_of(const Picture& picture, const Coding& coding) {
+    const int channels = coding.channels;
     std::array<opj_image_cmptparm_t, 4> components{};
-    components.fill({.dx = 1, .dy = 1, .w = picture.size.width, .h = picture.size.height, .prec = 8});
+    components.fill(
+        {.dx = 1, .dy = 1, .w = picture.size.width, .h = picture.size.height, .prec = coding.is_halved ? 7U : 8U});
     OpjImage planes(opj_image_create(channels, components.data(), OPJ_CLRSPC_SRGB));
     if (!planes) throw std::bad_alloc();
     planes->x1 = picture.size.width;
     planes->y1 = picture.size.height;
-    for (int channel = 0; channel < channels; ++channel)
-        std::ranges::transform(picture.texels, planes->comps[channel].data,
-                               [&](const Texel& texel) { return texel[channel]; });
+    const unsigned shift = coding.is_halved ? 1 : 0;
+    for (int channel = 0; channel < channels; ++channel) {
+        OPJ_INT32* samples = planes->comps[channel].data;
+        // Rounding up or down at random keeps every mean. A regular pattern would be worth coding, and would show.
+        for (std::uint32_t i = 0; i < picture.texels.size(); ++i) {
+            const unsigned up = coin_toss(3 * i + channel) & shift;
+            samples[i] = static_cast<OPJ_INT32>((picture.texels[i][channel] + up) >> shift);
+        }
+    }
     return planes;
 }
 
@@ -72,7 +94,38 @@ float margin_for(const Picture& picture, int channels, const J2cSettings& settin
     return static_cast<float>(std::round(-40 * std::log10(demanding_share)) / 4);
 }
 
-opj_cparameters_t parameters_for(const Picture& picture, int channels, const J2cSettings& settings) {
+/// With grain over a fifth of it, a picture has no room for the bonus layers.
+bool is_grainy(const Picture& picture) {
+    constexpr int least_bend = 4;
+    const std::vector<Texel>& texels = picture.texels;
+    std::size_t grainy = 0;
+    std::size_t count = 0;
+    for (std::size_t i = 1; i + 1 < texels.size(); i += 13, ++count) {
+        const auto bends = [&](int c) {
+            return std::abs(texels[i - 1][c] + texels[i + 1][c] - 2 * texels[i][c]) >= least_bend;
+        };
+        if (bends(0) || bends(1) || bends(2)) ++grainy;
+    }
+    return 5 * grainy > count;
+}
+
+Coding coding_for(const Picture& picture, const J2cSettings& settings) {
+    // Above this floor, halving costs several percent more bytes. A small picture keeps its bonus layers whatever it
+    // shows.
+    constexpr float highest_halved_floor = 42;
+    constexpr std::size_t least_halved_texels = 256 * 256;
+    // The mean square error that halving adds, and that the encoder cannot see.
+    constexpr double unseen_error = 0.35 / (255 * 255);
+    const int channels = uses_alpha(picture) ? 4 : 3;
+    const float floor = settings.decibels.value_or(45) + margin_for(picture, channels, settings);
+    if (channels == 4 || floor > highest_halved_floor || picture.texels.size() < least_halved_texels ||
+        !is_grainy(picture))
+        return {.channels = channels, .floor = floor};
+    const double raised = -10 * std::log10(std::pow(10.0, -floor / 10.0) - unseen_error);
+    return {.floor = static_cast<float>(std::round(raised * 64) / 64), .is_halved = true};
+}
+
+opj_cparameters_t parameters_for(const Picture& picture, const Coding& coding, const J2cSettings& settings) {
     opj_cparameters_t parameters;
     opj_set_default_encoder_parameters(&parameters);
     // A viewer needs five levels. More make the coarsest band tiny, so that 600 bytes hold all of it.
@@ -84,10 +137,9 @@ opj_cparameters_t parameters_for(const Picture& picture, int channels, const J2c
     parameters.tp_on = 1;
     parameters.tp_flag = 'L';
 
-    const float floor = settings.decibels.value_or(45) + margin_for(picture, channels, settings);
-    std::vector<float> qualities = layer_qualities(flat_decibels(picture, channels), floor);
+    std::vector<float> qualities = layer_qualities(flat_decibels(picture, coding.channels), coding.floor);
     if (settings.decibels)
-        for (const float bonus : bonus_decibels) qualities.push_back(floor + bonus);
+        for (const float bonus : bonus_decibels) qualities.push_back(coding.floor + bonus);
     qualities.push_back(0);  // All that is left.
     parameters.cp_fixed_quality = 1;
     parameters.tcp_numlayers = static_cast<int>(qualities.size());
@@ -95,7 +147,7 @@ opj_cparameters_t parameters_for(const Picture& picture, int channels, const J2c
     return parameters;
 }
 
-Bytes compress(const Picture& picture, int channels, const J2cSettings& settings) {
+Bytes compress(const Picture& picture, const Coding& coding, const J2cSettings& settings) {
     Bytes output;
     const OpjCodec codec(opj_create_compress(OPJ_CODEC_J2K));
     const OpjStream stream(opj_stream_create(1 << 16, OPJ_FALSE));
@@ -106,8 +158,8 @@ Bytes compress(const Picture& picture, int channels, const J2cSettings& settings
         return size;
     });
 
-    const OpjImage planes = planes_of(picture, channels);
-    opj_cparameters_t parameters = parameters_for(picture, channels, settings);
+    const OpjImage planes = planes_of(picture, coding);
+    opj_cparameters_t parameters = parameters_for(picture, coding, settings);
     std::string comment = "meshsmith";  // The default is longer, and the first 600 bytes are precious.
     parameters.cp_comment = comment.data();
     opj_codec_set_threads(codec.get(), settings.threads > 1 ? static_cast<int>(settings.threads) : 0);
@@ -116,7 +168,9 @@ Bytes compress(const Picture& picture, int channels, const J2cSettings& settings
         !opj_encoder_set_extra_options(codec.get(), list_packet_sizes.data()) ||
         !opj_start_compress(codec.get(), planes.get(), stream.get()) || !opj_encode(codec.get(), stream.get()) ||
         !opj_end_compress(codec.get(), stream.get()))
-        throw std::bad_alloc();  // The settings are always valid, so nothing else can fail.
+        throw std::bad_alloc();                     // The settings are always valid, so nothing else can fail.
+    constexpr std::size_t first_precision_at = 42;  // In the SIZ marker, which always comes first.
+    for (int channel = 0; channel < coding.channels; ++channel) output[first_precision_at + 3 * channel] = 8 - 1;
     return output;
 }
 
@@ -164,13 +218,13 @@ std::size_t best_padding(const Codestream& stream, std::size_t layers) {
 }  // namespace
 
 Bytes encode_j2c(const Picture& picture, const J2cSettings& settings) {
-    const int channels = uses_alpha(picture) ? 4 : 3;
-    const Bytes layered = compress(picture, channels, settings);
+    const Coding coding = coding_for(picture, settings);
+    const Bytes layered = compress(picture, coding, settings);
     const Codestream stream = read_codestream(layered);
     if (stream.fault || std::ssize(stream.tile_parts) != stream.layers)
         throw std::runtime_error("OpenJPEG did not write a tile-part for each layer");
 
-    const std::size_t almost_free = std::max<std::size_t>(picture.texels.size() * channels / 128, 4096);
+    const std::size_t almost_free = std::max<std::size_t>(picture.texels.size() * coding.channels / 128, 4096);
     const std::size_t required = stream.tile_parts.size() - (settings.decibels ? bonus_decibels.size() + 1 : 0);
     std::size_t layers = 0;
     for (std::size_t bytes = 0; const ByteView layer : stream.tile_parts) {

@@ -1,5 +1,6 @@
 #include "formats/opensim/object_reader.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include <pugixml.hpp>
@@ -17,8 +18,12 @@ using Node = pugi::xml_node;
 
 constexpr double least_scale = 0.001;
 constexpr double largest_number = 1e7;
+/// Each can cost 128 bytes of memory. A prim has about 300.
+constexpr std::ptrdiff_t most_markup = 2'000'000;
 
 std::expected<Node, std::string> parse(pugi::xml_document& document, ByteView xml) {
+    if (std::ranges::count(xml, '<') + std::ranges::count(xml, '=') > most_markup)
+        return std::unexpected(concat("its XML has more than ", grouped(most_markup), " tags and attributes"));
     // Only a byte-order mark is believed: saved files declare UTF-16 and are not.
     const bool is_wide = text_of(xml).starts_with("\xff\xfe");
     if (!is_wide) xml = xml.first(text_of(xml).find_last_not_of('\0') + 1);

@@ -63,7 +63,7 @@ void add_part(pugi::xml_node parent, const MeshObject& object, std::size_t index
 }
 
 /// With neither a declaration nor a byte-order mark, which would stop a load.
-std::string text_of(const pugi::xml_document& document) {
+std::string xml_text_of(const pugi::xml_document& document) {
     std::ostringstream text;
     document.save(text, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);
     return text.str();
@@ -80,7 +80,7 @@ std::string write_object(const MeshObject& object, Wrapper wrapper) {
     add_part(wrapped(group, "RootPart"), object, 0);
     const pugi::xml_node others = group.append_child("OtherParts");
     for (std::size_t index = 1; index < object.parts.size(); ++index) add_part(wrapped(others, "Part"), object, index);
-    return text_of(document);
+    return xml_text_of(document);
 }
 
 std::string write_item(std::string_view id, std::string_view name, std::string_view asset_id) {
@@ -96,7 +96,7 @@ std::string write_item(std::string_view id, std::string_view name, std::string_v
     add(item, "CurrentPermissions", all_permissions);
     add(item, "BasePermissions", all_permissions);
     add(item, "NextPermissions", all_but_export);
-    return text_of(document);
+    return xml_text_of(document);
 }
 
 }  // namespace meshsmith::opensim

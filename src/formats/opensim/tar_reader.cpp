@@ -14,7 +14,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t block = 512;
 constexpr std::size_t chunk = 1 << 16;
 constexpr std::uint64_t longest_extension = 1 << 16;
 
@@ -56,7 +55,7 @@ public:
         const Result<std::uint64_t> done = read_up_to(size, kept);
         if (!done) return std::unexpected(done.error());
         if (*done < size) return malformed_archive("it ends inside an entry");
-        return read_up_to((block - size % block) % block, nullptr).transform([](std::uint64_t) {});
+        return read_up_to((tar_block - size % tar_block) % tar_block, nullptr).transform([](std::uint64_t) {});
     }
 
     /// The checksum comes last, and is all that shows some damage.
@@ -169,11 +168,11 @@ Result<void> read_tar(std::istream& gzip, const TarLimits& limits, const WantsEn
     Extension extension;
     for (std::uint64_t count = 1;; ++count) {
         Bytes bytes;
-        if (const auto read = inflater.read_up_to(block, &bytes); !read) return std::unexpected(read.error());
+        if (const auto read = inflater.read_up_to(tar_block, &bytes); !read) return std::unexpected(read.error());
         const std::string_view header = text_of(bytes);
         if (header.find_first_not_of('\0') == std::string_view::npos) return inflater.finish();
         if (count > limits.entries) return too_large("The archive has too many entries", count, limits.entries);
-        const auto size = header.size() == block ? whole_number(header.substr(124, 12), 8) : std::nullopt;
+        const auto size = header.size() == tar_block ? whole_number(header.substr(124, 12), 8) : std::nullopt;
         if (!size)
             return malformed_archive(count == 1 ? "it is gzipped, but what it holds is not a tar"
                                                 : concat("the header of its entry ", count, " is damaged"));
@@ -191,6 +190,8 @@ Result<void> read_tar(std::istream& gzip, const TarLimits& limits, const WantsEn
                 entry.size, limits.entry_bytes);
         const bool is_wanted = (type == '0' || type == '\0') && !entry.name.ends_with('/') && wants(entry);
         Bytes content;
+        // Growing would hold half as much again.
+        if (is_wanted) content.reserve(entry.size);
         if (auto read = inflater.read_content(entry.size, is_wanted ? &content : nullptr); !read) return read;
         if (!is_wanted) continue;
         if (auto taken = take(entry, std::move(content)); !taken) return taken;

@@ -8,6 +8,8 @@
 
 namespace meshsmith::opensim {
 
+inline constexpr std::size_t tar_block = 512;
+
 struct TarLimits {
     std::uint64_t entries = 1'000'000;
     std::uint64_t entry_bytes = 256 << 20;  ///< The terrain of the largest region.

@@ -6,13 +6,12 @@
 #include <libdeflate.h>
 
 #include "core/bytes.hpp"
+#include "formats/opensim/tar_reader.hpp"
 
 namespace meshsmith::opensim {
 namespace {
 
 using namespace std::string_view_literals;
-
-constexpr std::size_t block = 512;
 
 /// Deflate, with a comment and no time, from Unix.
 constexpr std::string_view gzip_header = "\x1f\x8b\x08\x10\0\0\0\0\0\x03meshsmith\0"sv;
@@ -27,7 +26,7 @@ void write_octal(std::span<std::uint8_t> field, std::uint64_t number) {
 
 void append_tar_entry(Bytes& tar, std::string_view name, ByteView content) {
     const bool is_folder = name.ends_with('/');
-    std::array<std::uint8_t, block> header{};
+    std::array<std::uint8_t, tar_block> header{};
     const auto field = [&](std::size_t start, std::size_t length) { return std::span(header).subspan(start, length); };
     std::ranges::copy(name.substr(0, longest_entry_name), header.begin());
     write_octal(field(100, 8), is_folder ? 0755 : 0644);
@@ -44,11 +43,11 @@ void append_tar_entry(Bytes& tar, std::string_view name, ByteView content) {
 
     append(tar, header);
     append(tar, content);
-    tar.resize((tar.size() + block - 1) / block * block);
+    tar.resize((tar.size() + tar_block - 1) / tar_block * tar_block);
 }
 
 Bytes finish_archive(Bytes tar) {
-    tar.resize(tar.size() + 2 * block);
+    tar.resize(tar.size() + 2 * tar_block);
     // Nearly all of it is compressed already.
     const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
         libdeflate_alloc_compressor(3), libdeflate_free_compressor);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "meshsmith/levels.hpp"
-#include "model/geometry.hpp"
+#include "model/skin.hpp"
 
 /// The Second Life mesh asset, type 49. docs/sl-mesh.md describes the format.
 namespace meshsmith::slmesh {
@@ -14,6 +14,12 @@ inline constexpr std::size_t max_faces = 8;
 /// The renderer rounds a face's vertex count up to a multiple of four, in 16 bits.
 inline constexpr std::size_t max_face_vertices = 65532;
 inline constexpr std::size_t max_header_bytes = 4096;
+/// Only so many of a skin's joints get a matrix.
+inline constexpr std::size_t max_joints = 110;
+/// A viewer holds each weight between this and 1 less this, and then normalises them.
+inline constexpr float least_weight = 0.001F;
+/// It follows a vertex's influences in `Weights`, unless they are four.
+inline constexpr std::uint8_t end_of_influences = 0xff;
 
 inline constexpr PerLevel<std::string_view> level_keys{"high_lod", "medium_lod", "low_lod", "lowest_lod"};
 
@@ -46,7 +52,8 @@ struct Face {
     std::vector<Packed3> normals;  ///< One a position, or none.
     std::vector<Packed2> uvs;      ///< One a position, or none.
     std::vector<Packed3> triangles;
-    DVec3 normalized_scale{1};  ///< The size before normalising, from which the viewer builds tangents.
+    std::vector<Influences> influences;  ///< One a position, or none. Their joints are places in the skin's list.
+    DVec3 normalized_scale{1};           ///< The size before normalising, from which the viewer builds tangents.
 };
 
 using Level = std::vector<Face>;
@@ -54,13 +61,24 @@ using Level = std::vector<Face>;
 /// Points in the unit box's space.
 using Hull = std::vector<DVec3>;
 
+/// The `skin` block. Its lists are of one length, but that there may be no overrides, and there are no
+/// matrices where a viewer would drop the skin. As read, its numbers may be anything.
+struct SkinBlock {
+    std::vector<std::string> joint_names;
+    std::vector<DMat4> inverse_binds;
+    std::vector<DVec3> overrides;  ///< Each joint's offset from its parent.
+    DMat4 bind_shape{1};           ///< From the unit box to the space that `inverse_binds` start from.
+    double pelvis_offset = 0;
+    bool lock_scale = false;
+};
+
 struct Asset {
     PerLevel<Level> levels;  ///< Empty where the asset has no such level.
     PerLevel<std::size_t> level_bytes{};
     Hull bounding_hull;
     std::vector<Hull> hulls;
     Level physics_mesh;
-    std::vector<std::string> joints;  ///< Of the skin, if there is one.
+    SkinBlock skin;  ///< It has no joints if the mesh is not rigged.
 };
 
 [[nodiscard]] inline std::size_t triangle_count(const Level& level) {

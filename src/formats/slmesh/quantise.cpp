@@ -16,6 +16,7 @@ struct Vertex {
     Packed3 position{};
     Packed3 normal{};
     Packed2 uv{};
+    Index influences = 0;  ///< The number of its rounded influences.
 };
 
 BoxOf<Vec2> bounds_of(const std::vector<Vec2>& uvs) {
@@ -81,9 +82,24 @@ Packed3 pack_normal(const DVec3& normal, const Frame& frame) {
     return pack(stored, normal_domain);
 }
 
+/// Binary fractions that sum to 1, since they compress. A viewer raises any weight to a thousandth, so
+/// one that is nearer to nothing is left out.
+Influences round_weights(const Influences& influences, Precision precision) {
+    const float steps = precision == Precision::full ? 8192 : 64;
+    const std::span<const Influence> given(influences.begin(), std::min(influences.size(), viewer_influences));
+    std::array<Influence, viewer_influences> kept{};
+    float rest = 1;
+    for (std::size_t i = 1; i < given.size() && given[i].weight > least_weight / 2; ++i) {
+        kept[i] = {.joint = given[i].joint, .weight = std::round(given[i].weight * steps) / steps};
+        rest -= kept[i].weight;
+    }
+    kept[0] = {.joint = influences.slots[0].joint, .weight = rest};
+    return heaviest(kept, viewer_influences).kept;
+}
+
 /// Cuts the triangles, in order, into faces whose vertices stand in order of first use.
 std::vector<Face> split(const std::vector<Vertex>& vertices, const std::vector<Index>& corners, const Face& blank,
-                        bool has_uvs) {
+                        bool has_uvs, std::span<const Influences> influences = {}) {
     const std::size_t limit = vertices.size() <= max_face_vertices ? max_face_vertices : split_face_vertices;
     std::vector<Face> faces{blank};
     std::vector<Index> numbers(vertices.size(), no_index);
@@ -101,6 +117,7 @@ std::vector<Face> split(const std::vector<Vertex>& vertices, const std::vector<I
                 face.positions.push_back(vertices[vertex].position);
                 face.normals.push_back(vertices[vertex].normal);
                 if (has_uvs) face.uvs.push_back(vertices[vertex].uv);
+                if (!influences.empty()) face.influences.push_back(influences[vertices[vertex].influences]);
             }
             triangle[k] = static_cast<std::uint16_t>(numbers[vertex]);
         }
@@ -135,11 +152,15 @@ std::vector<Face> pack_faces(const Surface& surface, const Material& material, c
     const double steps = frame.precision == Precision::full ? 65535 : 65536;
 
     Numbering<Vertex> welded(surface.positions.size());
+    Numbering<Influences> weightings(surface.influences.size());
     std::vector<Index> numbers(surface.positions.size());
     for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const Index weighting =
+            surface.influences.empty() ? 0 : weightings.number(round_weights(surface.influences[i], frame.precision));
         numbers[i] = welded.number({.position = pack(DVec3(surface.positions[i]), in_metres, steps),
                                     .normal = pack_normal(surface.normals[i], frame),
-                                    .uv = uvs.empty() ? Packed2{} : pack(glm::dvec2(uvs[i]), blank.uv_domain, steps)});
+                                    .uv = uvs.empty() ? Packed2{} : pack(glm::dvec2(uvs[i]), blank.uv_domain, steps),
+                                    .influences = weighting});
     }
     std::vector<Index> corners;
     corners.reserve(surface.triangles.size() * 3);
@@ -148,7 +169,7 @@ std::vector<Face> pack_faces(const Surface& surface, const Material& material, c
 
     // Neighbours in the list then share vertices, so indices repeat and a split copies few of them.
     meshopt_optimizeVertexCacheFifo(corners.data(), corners.data(), corners.size(), welded.size(), 16);
-    return split(welded.keys(), corners, blank, !uvs.empty());
+    return split(welded.keys(), corners, blank, !uvs.empty(), weightings.keys());
 }
 
 Level pack_bare_faces(const std::vector<Vec3>& positions, const std::vector<Triangle>& triangles) {

@@ -25,7 +25,7 @@ template <typename Vector>
 enum class Precision {
     full,
     /// For positions and UVs already rounded to binary fractions: those are stored with trailing
-    /// zeros, which compress, and normals lose the digits that a distant level cannot show.
+    /// zeros, which compress, and normals and weights lose the digits that a distant level cannot show.
     rounded,
 };
 
@@ -39,7 +39,7 @@ struct Frame {
 [[nodiscard]] Frame frame_for(const SurfaceRefs& surfaces, const DVec3& extent, Precision precision);
 
 /// Quantises, welds and orders a surface, as one face or as many as the vertex limit needs.
-/// Every triangle is kept.
+/// Every triangle is kept. Influences keep the joint numbers of the surface.
 [[nodiscard]] std::vector<Face> pack_faces(const Surface& surface, const Material& material, const Frame& frame);
 
 /// Triangles in the unit box as faces of positions alone, which is all that a physics mesh needs.

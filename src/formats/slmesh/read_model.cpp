@@ -6,8 +6,9 @@
 
 namespace meshsmith::slmesh {
 
-Surface unpack(const Face& face, const DVec3& scale) {
+Surface unpack(const Face& face, const DVec3& scale, Weights weights) {
     Surface surface;
+    if (weights == Weights::kept) surface.influences = face.influences;
     for (const Packed3& position : face.positions)
         surface.positions.emplace_back(face.position_domain.unpack(position) * scale);
     for (const auto& [a, b, c] : face.triangles) surface.triangles.push_back({a, b, c});

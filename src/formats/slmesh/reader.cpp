@@ -24,12 +24,22 @@ std::vector<Packed> elements_of(const llsd::Value& value) {
     return elements;
 }
 
-/// Whether a stream of weights has an entry for each vertex. A fourth influence needs no terminator.
-bool weights_cover(ByteView stream, std::size_t vertices) {
-    ByteReader reader(stream);
-    for (std::size_t vertex = 0; vertex < vertices && !reader.failed(); ++vertex)
-        for (int influence = 0; influence < 4 && reader.little<std::uint8_t>() != 0xff; ++influence) reader.take(2);
-    return !reader.failed();
+/// The next vertex's, which may be none. A fourth needs no terminator.
+Influences read_influences(ByteReader& stream) {
+    std::array<Influence, viewer_influences> stored{};
+    for (Influence& influence : stored) {
+        const auto joint = stream.little<std::uint8_t>();
+        if (joint == end_of_influences) break;
+        const float weight = static_cast<float>(stream.little<std::uint16_t>()) / 65535;
+        influence = {.joint = joint, .weight = std::clamp(weight, least_weight, 1 - least_weight)};
+    }
+    return heaviest(stored, viewer_influences).kept;
+}
+
+DMat4 matrix_of(const llsd::Value& list) {
+    DMat4 matrix(0);
+    for (int k = 0; k < 16 && k < std::ssize(list.items()); ++k) matrix[k / 4][k % 4] = list.items()[k].number();
+    return matrix;
 }
 
 class AssetReader {
@@ -49,7 +59,7 @@ public:
         if (const auto block = read_block(header_.has("physics_mesh") ? "physics_mesh" : "physics_shape"))
             asset.physics_mesh = read_level(*block, false);
         if (const auto block = read_block("physics_convex")) read_convex(*block, asset);
-        if (const auto block = read_block("skin")) read_skin(*block, asset);
+        if (const auto block = read_block("skin")) read_skin(*block, asset.skin);
         if (verdict_.refusals.size() == refusals_before) check_levels(asset);
         return asset;
     }
@@ -140,6 +150,26 @@ private:
         return true;
     }
 
+    void read_weights(ByteView bytes, Face& face) {
+        ByteReader stream(bytes);
+        std::size_t unweighted = 0;
+        while (face.influences.size() < face.positions.size() && !stream.failed()) {
+            Influences& influences = face.influences.emplace_back(read_influences(stream));
+            if (!influences.empty()) continue;
+            influences.slots[0].weight = 1;
+            ++unweighted;
+        }
+        if (stream.failed()) {
+            face.influences.clear();
+            refuse("Weights ends before the last vertex.");
+            return;
+        }
+        if (!stream.take(1).empty()) warn("Weights goes on past the last vertex, and the rest is not read.");
+        if (unweighted > 0)
+            warn(concat("Weights gives no joint to ", grouped(unweighted), " of ", grouped(face.positions.size()),
+                        " vertices, so they follow the skin's first."));
+    }
+
     Face read_face(const llsd::Value& source, bool drawn) {
         if (source.has("NoGeometry")) return {};  // Its presence counts, even when it is false.
         Face face{.positions = elements_of<Packed3>(source["Position"]),
@@ -164,8 +194,7 @@ private:
         if (!face.uvs.empty()) face.uv_domain = read_domain<glm::dvec2>(source["TexCoord0Domain"], "TexCoord0Domain");
         if (source.has("NormalizedScale"))
             face.normalized_scale = read_vector<DVec3>(source["NormalizedScale"], "NormalizedScale");
-        if (source.has("Weights") && !weights_cover(source["Weights"].binary(), vertices))
-            refuse("Weights ends before the last vertex.");
+        if (source.has("Weights")) read_weights(source["Weights"].binary(), face);
         if (glm::any(glm::equal(face.normalized_scale, DVec3(0))))
             warn("NormalizedScale has a zero, which a viewer divides by.");
         if (face.normals.empty()) warn("The face has no normals. A viewer leaves it unlit; in glTF it is shaded flat.");
@@ -223,12 +252,27 @@ private:
         }
     }
 
-    void read_skin(const llsd::Value& block, Asset& asset) {
-        for (const llsd::Value& name : block["joint_names"].items()) asset.joints.emplace_back(name.text());
-        const std::size_t matrices = block["inverse_bind_matrix"].items().size();
-        if (matrices != asset.joints.size())
-            warn(concat("The skin has ", asset.joints.size(), " joints but ", matrices,
-                        " inverse bind matrices, so a viewer drops it."));
+    void read_skin(const llsd::Value& block, SkinBlock& skin) {
+        constexpr std::size_t most_joints = 4096;  // Far past anything real; it bounds the work.
+        for (const llsd::Value& name : block["joint_names"].items())
+            skin.joint_names.push_back(valid_utf8(name.text()));
+        const std::size_t joints = skin.joint_names.size();
+        const auto matrices = block["inverse_bind_matrix"].items();
+        if (matrices.size() != joints)
+            return warn(concat("The skin has ", joints, " joints but ", matrices.size(),
+                               " inverse bind matrices, so a viewer drops it."));
+        if (joints > most_joints) return warn(concat("The skin has ", grouped(joints), " joints, too many to read."));
+        for (const llsd::Value& matrix : matrices) skin.inverse_binds.push_back(matrix_of(matrix));
+        if (block.has("bind_shape_matrix")) skin.bind_shape = matrix_of(block["bind_shape_matrix"]);
+
+        const auto overrides = block["alt_inverse_bind_matrix"].items();
+        if (overrides.empty()) return;
+        if (overrides.size() != joints)
+            return warn(concat("The skin has ", joints, " joints but ", overrides.size(),
+                               " joint positions, so a viewer ignores those."));
+        for (const llsd::Value& matrix : overrides) skin.overrides.push_back(origin_of(matrix_of(matrix)));
+        skin.pelvis_offset = block["pelvis_offset"].number();
+        skin.lock_scale = block["lock_scale_if_joint_position"].number() != 0;
     }
 
     void check_levels(const Asset& asset) {

@@ -27,6 +27,43 @@ llsd::Value binary(const std::vector<Packed>& values) {
     return {Bytes(bytes.begin(), bytes.end())};
 }
 
+template <typename Item, typename Convert>
+llsd::Value each(const std::vector<Item>& items, const Convert& convert) {
+    llsd::Array values;
+    for (const Item& item : items) values.push_back(convert(item));
+    return {std::move(values)};
+}
+
+llsd::Value text(const std::string& value) {
+    return {value};
+}
+
+/// Column by column, which is the viewer's row by row. Rounding noise would not compress.
+llsd::Value matrix(const DMat4& transform) {
+    llsd::Array items;
+    for (int column = 0; column < 4; ++column) {
+        const double noise = 1e-9 * largest(glm::abs(transform[column]));
+        for (int row = 0; row < 4; ++row) {
+            const double value = transform[column][row];
+            items.push_back({std::abs(value) > noise ? static_cast<double>(static_cast<float>(value)) : 0.0});
+        }
+    }
+    return {std::move(items)};
+}
+
+llsd::Value weights(const std::vector<Influences>& vertices) {
+    Bytes stream;
+    for (const Influences& influences : vertices) {
+        for (const auto& [joint, weight] : influences) {
+            const auto packed = static_cast<unsigned>(std::min(weight * 65536, 65535.0F));
+            for (const unsigned byte : {joint, packed & 0xff, packed >> 8})
+                stream.push_back(static_cast<std::uint8_t>(byte));
+        }
+        if (influences.size() < viewer_influences) stream.push_back(end_of_influences);
+    }
+    return {std::move(stream)};
+}
+
 llsd::Value face_value(const Face& face) {
     if (face.triangles.empty()) return {llsd::Map{{"NoGeometry", {true}}}};
     // What faces have in common stands together, so that it compresses as one repeat.
@@ -38,6 +75,7 @@ llsd::Value face_value(const Face& face) {
     if (!face.normals.empty()) map.emplace_back("Normal", binary(face.normals));
     if (!face.uvs.empty()) map.emplace_back("TexCoord0", binary(face.uvs));
     map.emplace_back("TriangleList", binary(face.triangles));
+    if (!face.influences.empty()) map.emplace_back("Weights", weights(face.influences));
     return {std::move(map)};
 }
 
@@ -70,6 +108,19 @@ Bytes write_convex(const Hull& bounding_hull, const std::vector<Hull>& hulls) {
     return llsd::deflate(llsd::format_binary({std::move(block)}), 9);
 }
 
+Bytes write_skin(const SkinBlock& skin) {
+    llsd::Map block{{"joint_names", each(skin.joint_names, text)},
+                    {"bind_shape_matrix", matrix(skin.bind_shape)},
+                    {"inverse_bind_matrix", each(skin.inverse_binds, matrix)}};
+    if (!skin.overrides.empty()) {
+        block.emplace_back("alt_inverse_bind_matrix",
+                           each(skin.overrides, [](const DVec3& offset) { return matrix(translation(offset)); }));
+        block.emplace_back("lock_scale_if_joint_position", llsd::undefined).second.data = skin.lock_scale;
+        block.emplace_back("pelvis_offset", llsd::undefined).second.data = skin.pelvis_offset;
+    }
+    return llsd::deflate(llsd::format_binary({std::move(block)}), 12);
+}
+
 Bytes write_asset(const Blocks& blocks) {
     llsd::Map header;
     Bytes body;
@@ -80,7 +131,12 @@ Bytes write_asset(const Blocks& blocks) {
         append(body, block);
     };
     // Smallest first: the viewer's first fetch is 4,096 bytes, and it uses any block that those hold.
+    // No level can be worn without the skin, so that leads, unless it needs a fetch of its own anyway.
+    constexpr std::size_t longest_header = 400;
+    const bool skin_leads = blocks.skin.size() <= max_header_bytes - longest_header;
+    if (skin_leads) add("skin", blocks.skin);
     for (std::size_t level = level_count; level-- > 0;) add(level_keys[level], blocks.levels[level]);
+    if (!skin_leads) add("skin", blocks.skin);
     add("physics_convex", blocks.physics_convex);
     add("physics_mesh", blocks.physics_mesh);
 

@@ -29,12 +29,6 @@ std::size_t count_words(std::string_view text) {
     return count;
 }
 
-std::vector<double> numbers_of(std::string_view text) {
-    std::vector<double> numbers;
-    while (const auto number = number_of(take_word(text))) numbers.push_back(*number);
-    return numbers;
-}
-
 /// The number of indices for each corner.
 std::size_t stride_of(pugi::xml_node list) {
     std::size_t stride = 1;

@@ -38,12 +38,6 @@ struct Obj {
     std::set<std::string> dropped;
 };
 
-std::vector<double> numbers_of(std::string_view line) {
-    std::vector<double> numbers;
-    while (const auto number = number_of(take_word(line))) numbers.push_back(*number);
-    return numbers;
-}
-
 DVec3 first_three(std::vector<double> numbers) {
     numbers.resize(3);
     return {numbers[0], numbers[1], numbers[2]};

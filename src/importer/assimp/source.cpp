@@ -83,4 +83,10 @@ std::optional<double> number_of(std::string_view word) {
     return number;
 }
 
+std::vector<double> numbers_of(std::string_view text) {
+    std::vector<double> numbers;
+    while (const auto number = number_of(take_word(text))) numbers.push_back(*number);
+    return numbers;
+}
+
 }  // namespace meshsmith::import

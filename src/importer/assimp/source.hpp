@@ -41,5 +41,7 @@ std::string_view take_word(std::string_view& text);
 
 /// A comma may stand for the point, as exporters in some locales write it.
 [[nodiscard]] std::optional<double> number_of(std::string_view word);
+/// As far as the first word that is none.
+[[nodiscard]] std::vector<double> numbers_of(std::string_view text);
 
 }  // namespace meshsmith::import

@@ -5,7 +5,7 @@
 namespace meshsmith::import {
 namespace {
 
-constexpr std::size_t header_size = 84;
+constexpr std::size_t first_triangle_at = 84;
 
 Result<Source> binary_source(ByteView file, std::uint64_t length) {
     if (length > file.size())
@@ -13,7 +13,7 @@ Result<Source> binary_source(ByteView file, std::uint64_t length) {
                                               " bytes that its count of triangles calls for"));
     if (file.size() - length >= 256) return unreadable(Format::stl, "it is longer than its count of triangles allows");
     Source source{.content = std::string(text_of(file.first(length))), .names = {{"", ""}}};
-    const auto count = static_cast<std::uint32_t>((length - header_size) / 50);
+    const auto count = static_cast<std::uint32_t>((length - first_triangle_at) / 50);
     std::memcpy(&source.content[80], &count, sizeof(count));
     // assimp would take the header for a byte-order mark.
     if (source.content.front() != 'C') source.content.front() = ' ';
@@ -59,11 +59,11 @@ Result<Source> text_source(std::string_view text) {
 }  // namespace
 
 Result<Source> stl_source(ByteView file) {
-    if (file.size() >= header_size) {
+    if (file.size() >= first_triangle_at) {
         // A writer that streams may never go back to fill in the count.
-        const bool is_uncounted = load<std::uint32_t>(&file[80]) == 0 && (file.size() - header_size) % 50 == 0;
+        const bool is_uncounted = load<std::uint32_t>(&file[80]) == 0 && (file.size() - first_triangle_at) % 50 == 0;
         const std::uint64_t length =
-            is_uncounted ? file.size() : header_size + std::uint64_t{50} * load<std::uint32_t>(&file[80]);
+            is_uncounted ? file.size() : first_triangle_at + std::uint64_t{50} * load<std::uint32_t>(&file[80]);
         const bool is_utf16 = text_of(file).starts_with("\xff\xfe") || text_of(file).starts_with("\xfe\xff");
         // Any count under 16 million has a zero byte, which text has not.
         if (length == file.size() || (file[83] == 0 && !is_utf16)) return binary_source(file, length);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -77,10 +78,11 @@ std::vector<std::string> readings_within_limit(std::string_view reference) {
 
 }  // namespace
 
-SideFiles::SideFiles(const fs::path& model, std::vector<fs::path> named_folders)
-    : model_(model), folders_(std::move(named_folders)) {
+SideFiles::SideFiles(const fs::path& model, std::vector<fs::path> named_folders, const fs::path& drop)
+    : model_(model), drop_(drop.empty() ? drop : resolved(drop)), folders_(std::move(named_folders)) {
     folders_.insert(folders_.begin(), model.has_parent_path() ? model.parent_path() : ".");
     for (fs::path& folder : folders_) folder = resolved(folder);
+    if (!drop.empty()) folders_.push_back(drop_);
 }
 
 bool SideFiles::may_read(const fs::path& path) const {
@@ -92,10 +94,12 @@ const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& s
     if (steps.empty()) return nullptr;
     if (!files_by_name_) {
         files_by_name_.emplace();
+        std::set<fs::path> seen;  // One folder may lie in another.
         for (const fs::path& folder : folders_)
             for (const fs::path& file : files_under(folder))
-                files_by_name_->emplace(folded(file.filename().string()),
-                                        Listed{file, folded_steps(file.lexically_relative(folder).string())});
+                if (seen.insert(file).second)
+                    files_by_name_->emplace(folded(file.filename().string()),
+                                            Listed{file, folded_steps(file.lexically_relative(folder).string())});
     }
     const std::string own_folder = folded(model_.stem().string()) + ".fbm";
     const auto merit = [&](const Listed& file) {
@@ -132,7 +136,8 @@ std::expected<SideFile, std::string> SideFiles::read(const fs::path& path) {
     if (file->size > largest_file) return std::unexpected(concat("it is over ", counted(largest_file, "byte")));
     // The name that it was found by has the ending that matters, whatever a link leads to.
     const fs::path whole = resolved(path.parent_path()) / path.filename();
-    const fs::path shown = is_under(whole, folders_.front()) ? whole.lexically_relative(folders_.front()) : whole;
+    const bool is_near = !drop_.empty() || is_under(whole, folders_.front());
+    const fs::path shown = is_near ? whole.lexically_relative(folders_.front()) : whole;
     if (std::string name = as_utf8(shown.string()); !std::ranges::contains(used_, name))
         used_.push_back(std::move(name));
     return SideFile{shown, {file->bytes.begin(), file->bytes.end()}};
@@ -143,8 +148,11 @@ std::expected<SideFile, std::string> SideFiles::find(std::string_view reference)
     bool is_outside = false;
     for (const fs::path& folder : folders_) {
         for (const std::string& reading : readings) {
-            if (folder.empty() || !is_file(folder / reading)) continue;
-            if (may_read(folder / reading)) return read(folder / reading);
+            // In a drop, `..` is worked out without the disk, which would tell whether a folder on the way exists.
+            const fs::path path = drop_.empty() ? folder / reading : (folder / reading).lexically_normal();
+            if (!drop_.empty() && (reading.contains('\0') || !is_under(path, drop_))) continue;
+            if (folder.empty() || !is_file(path)) continue;
+            if (may_read(path)) return read(path);
             is_outside = true;
         }
     }

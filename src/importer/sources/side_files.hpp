@@ -25,7 +25,9 @@ inline constexpr std::string_view outside_the_folders =
 /// the user named.
 class SideFiles {
 public:
-    SideFiles(const std::filesystem::path& model, std::vector<std::filesystem::path> named_folders);
+    /// For `drop`, see `Choices`.
+    SideFiles(const std::filesystem::path& model, std::vector<std::filesystem::path> named_folders,
+              const std::filesystem::path& drop = {});
 
     /// What a model means by a path, as people ship them. The error is a phrase, such as "it was not found".
     [[nodiscard]] std::expected<SideFile, std::string> find(std::string_view reference);
@@ -55,6 +57,7 @@ private:
     [[nodiscard]] std::expected<SideFile, std::string> read(const std::filesystem::path& path);
 
     std::filesystem::path model_;
+    std::filesystem::path drop_;
     std::vector<std::filesystem::path> folders_;  ///< The model's, then the named ones, with links resolved.
     std::optional<std::multimap<std::string, Listed>> files_by_name_;
     std::vector<std::string> used_;

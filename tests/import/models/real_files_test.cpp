@@ -72,7 +72,8 @@ TEST(ImportCorpus, BentoRigsAreKept) {
     for (const std::string& file : corpus_files("rigged-bento", ".dae")) {
         const Import result = run_import(file);
         ASSERT_EQ(result.status, 0) << result.text();
-        EXPECT_THAT(result.codes(), Contains("rig_kept")) << file;
+        EXPECT_EQ(std::ranges::contains(result.codes(), "rig_kept"), !check(result.glb).accepted()) << file;
+        EXPECT_TRUE(check(result.glb, {.rig = Rig::keep_proportions}).accepted()) << file;
         glbs.push_back(result.glb);
     }
     if (glbs.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";

@@ -30,7 +30,7 @@ GlbBuilder textured() {
     return builder;
 }
 
-Import imported(const GlbBuilder& builder, std::string_view policy = R"({"limits": {}})") {
+Import embedded(const GlbBuilder& builder, std::string_view policy = R"({"limits": {}})") {
     const Scratch scratch;
     return run_import(scratch.write("in.glb", builder.glb()), {"--policy", scratch.write("policy", bytes_of(policy))});
 }
@@ -53,11 +53,11 @@ TEST(Repair, AGlbThatNeedsNothingComesBackByteForByte) {
     builder.document["images"].push(
         Json::object({{"uri", "data:image/png;base64," + encode_base64(image::encode_png(noise({2, 4})))}}));
     builder.add_view(bytes_of("unused"));
-    EXPECT_EQ(imported(builder).glb, builder.glb());
+    EXPECT_EQ(embedded(builder).glb, builder.glb());
 
     // Under this limit the data URI is a fault.
     builder.document["images"].at(1)["uri"] = "data:;base64," + encode_base64(image::encode_png(noise({64, 64})));
-    EXPECT_EQ(imported(builder, R"({"limits": {"jsonBytes": 5000}})").status, 0);
+    EXPECT_EQ(embedded(builder, R"({"limits": {"jsonBytes": 5000}})").status, 0);
 }
 
 TEST(Repair, AGltfIsPackedAlikeInEveryEncodingAndOnlyOnce) {
@@ -103,7 +103,7 @@ TEST(Repair, AMissingBufferIsRefusedByName) {
     GlbBuilder builder;
     builder.add(lopsided_tetrahedron());
     builder.document["buffers"].at(0)["uri"] = "gone.bin";
-    const Import result = imported(builder);
+    const Import result = embedded(builder);
     EXPECT_THAT(result.codes("refusals"), ElementsAre("side_file_missing"));
     EXPECT_THAT(result.text(), HasSubstr("gone.bin"));
 }
@@ -113,7 +113,7 @@ TEST(Repair, AMaterialDoesWithoutAMissingImageAndKeepsItsOthers) {
     GlbBuilder builder = textured();
     builder.document["images"].push(json(R"({"uri": "gone.png"})"));
     builder.add_image(image::encode_png(noise({4, 2})));
-    const Import result = imported(builder);
+    const Import result = embedded(builder);
     const JsonDocument gltf = result.gltf();
     EXPECT_THAT(result.codes(), Contains("texture_missing"));
     EXPECT_EQ(text(gltf.root["materials"]),
@@ -128,7 +128,7 @@ TEST(Repair, OtherImageFormatsAreRecodedOrGiveWayToTheirFallback) {
     builder.add_image(image::encode_png(noise({4, 2})));
     builder.add_image(bytes_of("\xabKTX 20\xbb\r\n\x1a\n and its levels"));
     builder.document["textures"].at(1)["extensions"] = json(R"({"KHR_texture_basisu": {"source": 2}})");
-    const Import result = imported(builder);
+    const Import result = embedded(builder);
     EXPECT_THAT(result.codes(), ::testing::IsSupersetOf({"image_recoded", "extension_removed"}));
     EXPECT_THAT(image::decode_png(image_of(result, 0))->texels, ElementsAre(Texel{10, 20, 30, 255}));
     EXPECT_EQ(text(result.gltf().root["textures"]), R"([{"source":0},{"source":1}])");
@@ -140,17 +140,17 @@ TEST(Repair, ImagesAreBroughtWithinThePolicy) {
     builder.add_image(image::encode_png(noise({256, 128})));
     builder.add_image(jpeg_file(noise({40, 80}), false));
 
-    const Import narrow = imported(builder, R"({"limits": {"imageSide": 64}})");
+    const Import narrow = embedded(builder, R"({"limits": {"imageSide": 64}})");
     EXPECT_EQ(image::declared_size(image_of(narrow, 0)), (PixelSize{64, 32}));
     EXPECT_EQ(image::declared_size(image_of(narrow, 1)), (PixelSize{32, 64}));
     EXPECT_EQ(image::media_type(image_of(narrow, 1)), image::jpeg_type);
 
-    const Import light = imported(builder, R"({"limits": {"fileBytes": 50000}})");
+    const Import light = embedded(builder, R"({"limits": {"fileBytes": 50000}})");
     EXPECT_THAT(light.codes(), Contains("image_reduced"));
     EXPECT_EQ(image::declared_size(image_of(light, 0)), (PixelSize{128, 64}));
     EXPECT_EQ(image::declared_size(image_of(light, 1)), (PixelSize{40, 80}));
 
-    EXPECT_EQ(image::media_type(image_of(imported(builder, R"({"imageTypes": ["image/jpeg"]})"), 0)), image::jpeg_type);
+    EXPECT_EQ(image::media_type(image_of(embedded(builder, R"({"imageTypes": ["image/jpeg"]})"), 0)), image::jpeg_type);
 }
 
 TEST(Repair, ExtensionsOutsideThePolicyGoAndAVrmKeepsItsHumanoid) {
@@ -165,7 +165,7 @@ TEST(Repair, ExtensionsOutsideThePolicyGoAndAVrmKeepsItsHumanoid) {
             json(concat(R"({"meta": {"author": "Ann"}, "humanoid": {"humanBones": )", bones, "}}"));
         builder.document["extensionsUsed"] = builder.document["extensionsRequired"] = Json::array({source});
 
-        const Import result = imported(builder);
+        const Import result = embedded(builder);
         const JsonDocument gltf = result.gltf();
         EXPECT_THAT(result.codes(), Contains("extension_removed").Times(3));
         EXPECT_EQ(text(gltf.root["extras"]), concat(R"({"meshsmithHumanoid":{"version":1,"source":")", source,

@@ -1,4 +1,4 @@
-#include "scene/fields.hpp"
+#include "protocol/fields.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +8,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 
-namespace meshsmith::scene {
+namespace meshsmith::protocol {
 namespace {
 
 bool is_given(JsonView value) {
@@ -136,4 +136,4 @@ void Fields::fail(std::string fault) {
     if (fault_.empty()) fault_ = std::move(fault);
 }
 
-}  // namespace meshsmith::scene
+}  // namespace meshsmith::protocol

@@ -4,7 +4,7 @@
 #include "meshsmith/scale.hpp"
 #include "model/geometry.hpp"
 
-namespace meshsmith::scene {
+namespace meshsmith::protocol {
 
 /// Reads the members of an untrusted JSON object. Each gives nothing if it is absent, null or wrong.
 class Fields {
@@ -40,4 +40,4 @@ private:
     std::string fault_;
 };
 
-}  // namespace meshsmith::scene
+}  // namespace meshsmith::protocol

@@ -1,0 +1,152 @@
+#include "targets.hpp"
+
+#include <sstream>
+#include <stdexcept>
+
+#include "archive/reader/read_archive.hpp"
+#include "core/bytes.hpp"
+#include "formats/llsd/binary.hpp"
+#include "formats/llsd/document.hpp"
+#include "formats/slmaterial/asset.hpp"
+#include "formats/slmesh/read_model.hpp"
+#include "formats/slprim/packed_reader.hpp"
+#include "gate/gate.hpp"
+#include "packing.hpp"
+#include "protocol/bundle.hpp"
+#include "protocol/wearing.hpp"
+#include "rig/viewer_skin.hpp"
+#include "scene/change.hpp"
+
+namespace meshsmith::fuzz {
+namespace {
+
+void require(bool holds, const char* promise) {
+    if (!holds) throw std::logic_error(promise);
+}
+
+/// A few bytes may rightly ask for all that the real limits allow, and each such run would take seconds.
+const Policy& small_policy() {
+    static const Policy policy{
+        .max_primitives = 500, .max_triangles = 5000, .max_image_side = 256, .max_block_bytes = 1 << 20};
+    return policy;
+}
+
+void require_usable(const Surface& surface) {
+    const std::size_t vertices = surface.positions.size();
+    for (const auto& triangle : surface.triangles)
+        for (const Index corner : triangle) require(corner < vertices, "a triangle uses only vertices that exist");
+    for (const Vec3& position : surface.positions) require(is_finite(position), "positions are finite");
+    for (const Vec3& normal : surface.normals) require(is_finite(normal), "normals are finite");
+    for (const Vec2& uv : surface.uvs) require(is_finite(uv), "UVs are finite");
+    for (const std::size_t size : {surface.normals.size(), surface.uvs.size(), surface.influences.size()})
+        require(size == 0 || size == vertices, "an attribute covers every vertex or none");
+}
+
+bool read_gltf(ByteView input) {
+    if (input.empty()) return false;
+    const Options options{.rig = static_cast<Rig>(input.front() % 4)};
+    const Bytes file = pack_glb(input.subspan(1));
+    Verdict verdict;
+    const auto glb = gate::admit_glb(file, options, small_policy(), verdict);
+    if (!verdict.accepted()) return false;
+    require(glb.has_value(), "an accepted file is read");
+    for (const auto& group : glb->model.groups)
+        for (const auto& level : group.levels)
+            for (const Surface& surface : level) require_usable(surface);
+    return true;
+}
+
+bool read_sl_mesh(ByteView input) {
+    Verdict verdict;
+    const slmesh::Asset asset = gate::admit_sl_mesh(pack_sl_mesh(input), small_policy(), verdict);
+    if (!verdict.accepted()) return false;
+    for (const auto& group : slmesh::read_model(asset).groups)
+        for (const Surface& surface : group.levels.front()) require_usable(surface);
+    if (!rig::is_rigged(asset)) return true;
+    const rig::WornMesh worn = rig::Wearer(std::array{&asset.skin}).wear(asset);
+    for (const slmesh::Face& face : slmesh::highest_level(asset)) require_usable(rig::worn_face(face, worn));
+    return true;
+}
+
+bool read_binary_llsd(ByteView input) {
+    const auto parsed = llsd::parse_binary(input);
+    if (!parsed) return false;
+    // Bytes are compared, since a value may be NaN.
+    const Bytes written = llsd::format_binary(parsed->value);
+    require(llsd::format_binary(llsd::parse_binary(written).value().value) == written, "binary LLSD reads back");
+    return true;
+}
+
+bool read_text_llsd(ByteView input) {
+    const llsd::Document document = llsd::parse_document(input);
+    if (!document) return false;
+    require(llsd::parse_xml(llsd::format_xml(*document)).has_value(), "XML LLSD reads back");
+    return true;
+}
+
+bool read_material_asset(ByteView file) {
+    if (!slmaterial::is_material_asset(file)) return false;
+    Verdict verdict;
+    const slmaterial::Asset asset = slmaterial::read_asset(file, verdict);
+    if (!verdict.accepted()) return false;
+    std::ignore = slmaterial::read_asset(slmaterial::write_asset(asset), verdict);
+    require(verdict.accepted(), "a material reads back");
+    return true;
+}
+
+/// All that says how a face looks.
+bool read_materials(ByteView input) {
+    Findings refusals;
+    return std::ranges::contains(
+        std::array{read_material_asset(pack_material(input)),
+                   gate::admit_image(input, "", small_policy(), refusals).has_value(),
+                   slprim::read_texture_entry(input).has_value(), slprim::read_extra_params(input).has_value(),
+                   slprim::read_material_overrides(input).has_value()},
+        true);
+}
+
+bool read_archive(ByteView input) {
+    constexpr archive::Limits limits{.tar = {.entry_bytes = 1 << 20, .inflated_bytes = 4 << 20}, .held_bytes = 4 << 20};
+    std::istringstream file{std::string(text_of(pack_archive(input)))};
+    if (!archive::list_archive(file, limits)) return false;
+    file.seekg(0);
+    return archive::read_archive(file, {}, small_policy(), limits).has_value();
+}
+
+bool read_scene_object(JsonView json, JsonView change) {
+    auto object = scene::read_object(json);
+    if (!object) return false;
+    const auto require_storable = [&] {
+        const JsonDocument stored = parse_json(scene::json_of(*object).compact()).value();
+        require(scene::read_object(stored.root).has_value(), "an object that a region takes can be loaded again");
+    };
+    require_storable();
+    protocol::Fields fields(change);
+    std::ignore = scene::apply_change(fields, *object);
+    if (fields.finish()) require_storable();
+    return true;
+}
+
+bool read_handoff(ByteView input) {
+    const Bytes body = pack_bundle(input);
+    const auto bundle = protocol::read_bundle(body);
+    if (!bundle) return false;
+    const JsonView head = bundle->head.root;
+    return read_scene_object(head["object"], head["change"]) || protocol::read_object(head).has_value() ||
+           protocol::read_wearing(head).has_value();
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+    static constexpr auto all = std::to_array<Target>({{"gltf", read_gltf, Syntax::text},
+                                                       {"sl-mesh", read_sl_mesh, Syntax::binary_llsd},
+                                                       {"llsd-binary", read_binary_llsd, Syntax::binary_llsd},
+                                                       {"llsd-xml", read_text_llsd, Syntax::text},
+                                                       {"materials", read_materials, Syntax::text},
+                                                       {"archives", read_archive, Syntax::text},
+                                                       {"handoff", read_handoff, Syntax::text}});
+    return all;
+}
+
+}  // namespace meshsmith::fuzz

@@ -1,0 +1,9 @@
+target_sources(meshsmith_tests PRIVATE replay_test.cpp)
+target_link_libraries(meshsmith_tests PRIVATE meshsmith_fuzz_targets)
+
+# The sanitizers reserve terabytes of addresses, and cannot start under a cap.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
+    add_test(NAME Limits.InputPastEachIsRefusedUnderAMemoryCap
+        COMMAND python ${PROJECT_SOURCE_DIR}/bench/limits.py $<TARGET_FILE:meshsmith>)
+    set_tests_properties(Limits.InputPastEachIsRefusedUnderAMemoryCap PROPERTIES TIMEOUT 600)
+endif()

@@ -1,0 +1,65 @@
+"""Opens a folder that an earlier release wrote, and asks for all that it answered then.
+
+python data_folder_test.py PROGRAM ARCHIVE
+"""
+
+import json
+import math
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from session import Session, printed_by, serving
+
+
+def check_kept(then: Any, now: Any, where: str, tolerance: float = 0) -> None:
+    """Later releases may add keys, but neither drop nor change one."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key, value in then.items():
+            assert key in now, f"{where} has lost {key}"
+            check_kept(value, now[key], f"{where}.{key}", tolerance)
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, value in enumerate(then):
+            check_kept(value, now[index], f"{where}[{index}]", tolerance)
+    elif isinstance(then, float | int) and isinstance(now, float | int):
+        assert math.isclose(then, now, rel_tol=0, abs_tol=tolerance), f"{where} was {then}, and is {now}"
+    else:
+        assert then == now, f"{where} was {then}, and is {now}"
+
+
+def check_answers(session: Session, record: Any) -> None:
+    session.wait_for_scene()
+    for place, sha256 in record["files"].items():
+        check_kept(sha256, session.sha256(place), place)
+    for path, answer in record["answers"].items():
+        check_kept(answer, session.ask(path), path)
+    for entry in session.ask("/session/objects")["objects"]:
+        for prim in entry["prims"]:
+            assert session.fetch(f"/session/assets/{prim['assetId']}").startswith(b"glTF")
+    for cast in record["rays"]:
+        check_kept(cast["answer"], session.ask("/session/rays", cast["ray"]), str(cast["ray"]), tolerance=0.001)
+
+
+def check(program: Path, folder: Path) -> None:
+    data = folder / "data"
+    record = json.loads((folder / "record.json").read_text())
+
+    # Without workers, nothing that was lost can be made again unnoticed.
+    with serving(program, data, workers=0) as session:
+        check_answers(session, record)
+        assert session.ask(f"/session/assets/{record['queued']}/renditions")["state"] == "pending"
+    assert record["queued"] in printed_by(program, "admin", "jobs", "--data", data, "--json")
+    report = json.loads(printed_by(program, "admin", "verify", "--data", data, "--json"))
+    check_kept(record["verified"], report, "admin verify")
+
+    with serving(program, data, workers=1) as session:
+        assert session.converted(record["queued"])["parts"]
+        check_answers(session, record)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[2]) as archive:
+        archive.extractall(scratch, filter="data")
+        check(Path(sys.argv[1]), Path(scratch))

@@ -1,0 +1,34 @@
+import { element } from '../dom.ts';
+import { button } from './trouble.ts';
+
+export interface Progress {
+  element: HTMLElement;
+  /** `fraction` is of this step, where it is known. */
+  working(words: string, fraction?: number): void;
+  resting(words: string): void;
+  /** A place for the keyboard's focus, when what had it is removed. */
+  focus(): void;
+}
+
+export function progressLine(onCancel: () => void): Progress {
+  const status = element('p', { id: 'status', role: 'status', 'aria-live': 'polite', tabindex: '-1' });
+  const bar = element('progress', { 'aria-labelledby': 'status' });
+  const cancel = button('Cancel', onCancel);
+  const show = (words: string, isWorking: boolean): void => {
+    // A screen reader repeats a live region whenever it is written.
+    if (status.textContent !== words) status.textContent = words;
+    if (!isWorking && document.activeElement === cancel) status.focus();
+    bar.hidden = cancel.hidden = !isWorking;
+  };
+  show('', false);
+  return {
+    element: element('div', { class: 'progress' }, status, bar, cancel),
+    working(words: string, fraction?: number): void {
+      show(words, true);
+      if (fraction !== undefined && Number.isFinite(fraction)) bar.value = fraction;
+      else bar.removeAttribute('value');
+    },
+    resting: (words: string) => show(words, false),
+    focus: () => status.focus(),
+  };
+}

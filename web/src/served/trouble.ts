@@ -1,0 +1,52 @@
+import { element } from '../dom.ts';
+import { findingList } from '../findings.ts';
+import type { Finding } from '../manifest.ts';
+import { messageOf } from '../result/words.ts';
+
+/** The model or its options are at fault, so the same again would be refused again. */
+export class Refused extends Error {
+  readonly refusals: readonly Finding[];
+  readonly warnings: readonly Finding[];
+
+  constructor(refusals: readonly Finding[], warnings: readonly Finding[] = []) {
+    super(refusals[0]?.message);
+    this.refusals = refusals;
+    this.warnings = warnings;
+  }
+}
+
+/** Anything else that went wrong with a request, with its cause and remedy as the message. */
+export class Failed extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function refuse(code: string, message: string, remedy: string, where?: string): never {
+  throw new Refused([{ code, message, remedy, where }]);
+}
+
+export function button(label: string, onClick: () => void): HTMLButtonElement {
+  const made = element('button', { type: 'button' }, label);
+  made.addEventListener('click', onClick);
+  return made;
+}
+
+/** Says what went wrong, above the buttons that may mend it. */
+export function troubleView(trouble: unknown, ...buttons: HTMLElement[]): HTMLElement {
+  const account =
+    trouble instanceof Refused
+      ? findingList('refusal', trouble.refusals)
+      : element('p', { class: 'failure' }, messageOf(trouble));
+  const warnings = trouble instanceof Refused ? trouble.warnings : [];
+  return element(
+    'div',
+    { class: 'trouble' },
+    element('div', { role: 'alert' }, account),
+    buttons.length > 0 && element('div', { class: 'buttons' }, ...buttons),
+    warnings.length > 0 && findingList('warning', warnings),
+  );
+}

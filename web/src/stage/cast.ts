@@ -1,0 +1,65 @@
+// Everything that a preview puts on the stage, in its place.
+import { Box3, type Object3D, Vector3 } from 'three';
+
+import type { Preview } from '../preview.ts';
+import { bentoOf } from './bento.ts';
+import { loadGlb } from './gltf.ts';
+import { collisionShapes } from './hulls.ts';
+import { type JointDiagram, jointDiagram } from './joints.ts';
+import { hasSkin, modernSide } from './modern.ts';
+import { avatarFromGltf, primBounds, stageFromUnitBox, unitBoxFromGltf } from './placement.ts';
+import type { Pose } from './poses.ts';
+import type { Side } from './side.ts';
+import { viewerSide } from './viewer.ts';
+
+export interface Cast {
+  modern: Side;
+  viewer: Side;
+  boundsIn(pose: Pose): Box3;
+  hulls?: Object3D;
+  joints: JointDiagram;
+  faults: string[];
+}
+
+/** Skinning every vertex is slow, so each pose is measured once. */
+function posedBounds(side: Side): Cast['boundsIn'] {
+  const measured = new Map<Pose, Box3>();
+  return (pose) => {
+    side.arrange('high', pose);
+    const bounds = measured.get(pose) ?? new Box3().setFromObject(side.model, true);
+    measured.set(pose, bounds);
+    return bounds.clone();
+  };
+}
+
+export async function castOf(preview: Preview): Promise<Cast> {
+  const { manifest, files } = preview;
+  const glb = manifest.model ? files.get(manifest.model.file) : preview.source;
+  if (!glb) throw new Error(`The model cannot be drawn, as ${manifest.model?.file} is missing. Convert it again.`);
+  const gltf = await loadGlb(glb, manifest.model ? [] : manifest.hiddenNodes);
+
+  const isWorn = manifest.source.format === 'sl-mesh' ? hasSkin(gltf) : manifest.rig !== undefined;
+  const bento = bentoOf(isWorn ? preview.skeleton : []);
+  const onGround = stageFromUnitBox(manifest).multiply(unitBoxFromGltf(manifest));
+  const stageFromGltf = isWorn ? avatarFromGltf(manifest) : onGround;
+  const modern = modernSide(gltf, stageFromGltf, bento);
+  const boundsIn = isWorn ? posedBounds(modern) : () => primBounds(manifest);
+
+  const faults = new Set<string>();
+  const viewer = await viewerSide(preview, bento, (fault) => faults.add(fault));
+
+  // A GLB's collision is of the pose that it rests in. A viewer's mesh has its own, in its unit box.
+  const stageFromCollision = manifest.parts
+    ? stageFromGltf
+    : unitBoxFromGltf(manifest).premultiply(viewer.stageFromUnitBox);
+  const collision = files.get(manifest.collision.file ?? '');
+  const hulls = collision && (await collisionShapes(collision, stageFromCollision));
+
+  // A rig that is accepted with a joint out of place has kept its proportions, so that joint is no fault.
+  const checked = manifest.rig?.joints.filter(({ outcome }) => outcome !== 'disagrees');
+  const outcomes = new Map(checked?.map(({ name, outcome }) => [name, outcome]));
+  const used = new Map(viewer.jointsInUse.map((name) => [name, outcomes.get(name)]));
+  const joints = jointDiagram(bento, used, Math.max(boundsIn('rest').getSize(new Vector3()).length(), 1));
+
+  return { modern, viewer, boundsIn, hulls, joints, faults: [...faults] };
+}

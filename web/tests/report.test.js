@@ -1,0 +1,184 @@
+import assert from 'node:assert/strict';
+import { Buffer } from 'node:buffer';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+
+import { browserPath, launch, visit } from './browser.js';
+import { convert, gatehouse, newFolder, program } from './converted.js';
+
+const skip = (!browserPath && 'there is no Chromium') || (!program && 'MESHSMITH_PROGRAM is not set');
+const narrow = { viewport: { width: 360, height: 740 } };
+
+/** A copy of the gatehouse, called `name`, whose JSON has been through `edit`. */
+function editedGatehouse(name, edit) {
+  const glb = readFileSync(gatehouse);
+  const jsonEnd = 20 + glb.readUInt32LE(12);
+  const json = JSON.parse(glb.toString('utf8', 20, jsonEnd));
+  edit(json);
+  const text = Buffer.from(JSON.stringify(json));
+  const padded = Buffer.concat([text, Buffer.alloc(-text.length & 3, ' ')]);
+  const edited = Buffer.concat([glb.subarray(0, 20), padded, glb.subarray(jsonEnd)]);
+  edited.writeUInt32LE(edited.length, 8);
+  edited.writeUInt32LE(padded.length, 12);
+  const file = join(newFolder(), name);
+  writeFileSync(file, edited);
+  return file;
+}
+
+/** A copy of a report with members of its manifest replaced, for what the example cannot be made to give. */
+function withManifest(report, members) {
+  const file = join(newFolder(), 'report.html');
+  const edit = (_, start, json) => {
+    const data = JSON.parse(json);
+    Object.assign(data.manifest, members);
+    return start + JSON.stringify(data).replaceAll('<', '\\u003c');
+  };
+  writeFileSync(file, readFileSync(report, 'utf8').replace(/(id="report">)([^<]*)/, edit));
+  return file;
+}
+
+function reportOf(model) {
+  const converted = convert(model, '--report');
+  return { ...converted, report: join(converted.folder, 'report.html') };
+}
+
+function overflowOf(page) {
+  return page.locator('html').evaluate((root) => root.scrollWidth - root.clientWidth);
+}
+
+describe('report.html', { skip }, () => {
+  let browser;
+  let example;
+  before(async () => {
+    example = reportOf(gatehouse);
+    browser = await launch();
+  });
+  after(() => browser.close());
+
+  async function open(t, report, options) {
+    const visited = await visit(browser, pathToFileURL(report).href, options);
+    t.after(() => visited.page.close());
+    await visited.page.waitForSelector('.result[data-ready]', { timeout: 120_000 });
+    return visited;
+  }
+
+  /** Software WebGL is slow to start, so tests of the words and figures go without it. */
+  async function openWithoutWebGl(t, report) {
+    const page = await browser.newPage(narrow);
+    t.after(() => page.close());
+    await page.addInitScript('HTMLCanvasElement.prototype.getContext = () => null');
+    await page.goto(pathToFileURL(report).href);
+    await page.waitForSelector('.result[data-ready=undrawn]');
+    return page;
+  }
+
+  async function pictureOf(page, side) {
+    await page.waitForSelector('.pictures[aria-busy=false]');
+    // Below the caption, which names the level and so would differ by itself.
+    const box = await page.locator(`.frame.${side}`).boundingBox();
+    return page.screenshot({ clip: { ...box, y: box.y + 50, height: box.height - 50 } });
+  }
+
+  test('draws both sides, and the keyboard takes the viewer through every level', async (t) => {
+    const { page, complaints } = await open(t, example.report, { viewport: { width: 960, height: 600 } });
+    const { lods } = example.manifest.parts[0];
+    assert.equal(await page.getAttribute('.result', 'data-ready'), 'drawn');
+    assert.equal(await page.textContent('h1'), 'gatehouse.glb');
+    assert.equal(await page.textContent('.impact strong'), `${example.manifest.landImpact.total}`);
+    const slider = page.getByRole('slider', { name: 'Distance' });
+    const { y, height } = await slider.boundingBox();
+    assert.ok(y + height <= 600, 'the slider is on the first screen');
+    const [modern, viewer] = [await pictureOf(page, 'modern'), await pictureOf(page, 'viewer')];
+
+    const seen = new Map();
+    for (let press = 0; press < 10; ++press) {
+      await slider.press('PageUp');
+      seen.set(await page.getAttribute('.distance', 'data-level'), await slider.getAttribute('aria-valuetext'));
+    }
+    assert.deepEqual([...seen.keys()], ['high', 'medium', 'low', 'lowest']);
+    for (const [level, spoken] of seen)
+      assert.match(spoken, new RegExp(`m, ${level} level, ${lods[level].triangles.toLocaleString('en')} triangles`));
+    assert.ok(modern.equals(await pictureOf(page, 'modern')), 'the modern side has no levels');
+    assert.ok(!viewer.equals(await pictureOf(page, 'viewer')), "the viewer's side changed");
+    assert.deepEqual(complaints, []);
+  });
+
+  test('a row jumps to where its level begins, and the LOD factor moves that', async (t) => {
+    const page = await openWithoutWebGl(t, example.report);
+    await page.getByRole('button', { name: 'Medium' }).press('Enter');
+    // The radius is 4.97 m, and 2 * 4.97 / 0.245 / (0.8 * pi / 3) is 48.43.
+    assert.equal(await page.textContent('.how-far strong'), '48.5 m');
+    assert.equal(await page.getAttribute('.levels [aria-current=true]', 'data-level'), 'medium');
+    await page.getByLabel('LOD factor').selectOption('Ultra');
+    assert.equal(await page.getAttribute('.levels [aria-current=true]', 'data-level'), 'high');
+  });
+
+  test('markup in names stays text', async (t) => {
+    const markup = '</script><img src=x><!--<script>';
+    const name = '<img src=x> & "co".glb';
+    const model = editedGatehouse(name, (json) => {
+      // A viewer has no clear coat, so a warning names the material.
+      json.extensionsUsed = ['KHR_materials_clearcoat'];
+      json.materials[0].extensions = { KHR_materials_clearcoat: { clearcoatFactor: 1 } };
+      json.materials[0].name = markup;
+    });
+    const { page, complaints } = await open(t, reportOf(model).report, narrow);
+    assert.equal(await page.textContent('h1'), name);
+    assert.ok((await page.textContent('.warnings')).includes(markup));
+    assert.equal(await page.locator('img').count(), 0);
+    assert.equal(await overflowOf(page), 0);
+    assert.deepEqual(complaints, []);
+  });
+
+  test('hundreds of warnings with long names fold, and fit a narrow window', async (t) => {
+    const many = Array.from({ length: 300 }, (_, i) => ({ code: 'a', message: `No. ${i}`, where: 'W'.repeat(500) }));
+    const warnings = [...many, { code: 'b', message: 'The odd one', remedy: 'Mend it.' }];
+    const page = await openWithoutWebGl(t, withManifest(example.report, { warnings }));
+    assert.ok(await page.getByText('Mend it.').isVisible());
+    assert.ok(await page.getByText('No. 299').isHidden());
+    await page.getByText('299 more like this').click();
+    assert.ok(await page.getByText('No. 299').isVisible());
+    assert.equal(await overflowOf(page), 0);
+  });
+
+  test("a retargeted rig's distances are no fault, and its losses are told", async (t) => {
+    const joints = [{ name: 'mHead', source: 'mHead', outcome: 'disagrees', distance: 0.1026, overridden: true }];
+    const retarget = {
+      convention: 'mixamo',
+      scale: 1,
+      map: [{ from: '<b>Head</b>', to: 'mHead', by: 'name' }],
+      folded: [{ from: 'Hair'.repeat(50), to: 'mHead', weight: 0.125 }],
+      unused: [],
+      reposed: [],
+      trimmed: { vertices: 7, mostWeight: 0.1 },
+    };
+    const rig = { mode: 'retarget', outcome: 'disagrees', quarterTurns: 0, overrides: 1, pelvisOffset: 0, joints };
+    const page = await openWithoutWebGl(t, withManifest(example.report, { rig: { ...rig, retarget } }));
+    assert.match(await page.textContent('[data-outcome]'), /no fault: position overrides carry the difference/);
+    assert.deepEqual(await page.locator('.joints td').allTextContents(), ['Overridden', '102.6 mm']);
+    assert.match(await page.textContent('.retarget'), /Folded, 12\.5%<b>Head<\/b>mHeadBy name/);
+    // Worn, its radius is the whole diagonal of its box and the avatar's, and so twice the 4.97 m it has when rezzed.
+    assert.equal(await page.locator('tr[data-level=medium] td').first().textContent(), '96.9 m');
+    assert.match(await page.textContent('.losses'), /Trimmed 7 vertices/);
+    assert.equal(await overflowOf(page), 0);
+  });
+
+  test("a viewer's mesh has levels and a plot, and claims no error", async (t) => {
+    const { page, complaints } = await open(t, reportOf(join(example.folder, 'part-0.llmesh')).report, narrow);
+    assert.equal(await page.getAttribute('.result', 'data-ready'), 'drawn');
+    const cells = await page.locator('tr[data-level=low] td').allTextContents();
+    assert.deepEqual([cells[1], cells[3]], [`${example.manifest.parts[0].lods.low.triangles}`, 'unknown']);
+    assert.equal(await page.getByLabel('Pose').count(), 0);
+    assert.ok(await page.getByRole('img', { name: 'Land impact against size' }).isVisible());
+    assert.deepEqual(complaints, []);
+  });
+
+  test('without WebGL, a message stands for the pictures and the figures still work', async (t) => {
+    const page = await openWithoutWebGl(t, example.report);
+    assert.match(await page.getByRole('alert').textContent(), /WebGL/);
+    await page.getByRole('slider').press('End');
+    assert.match(await page.textContent('.readout'), /^Lowest level/);
+  });
+});

@@ -1,0 +1,100 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+
+import { collisionTriangles } from '../src/rules/collision-triangles.ts';
+import { landImpactAt, scaleAt, streamingCost } from '../src/rules/cost.ts';
+import { levelAt, pixelErrorAt, radiusOf, switchDistances, wornRadius } from '../src/rules/levels.ts';
+import { convert, gatehouse, program } from './converted.js';
+
+function assertNear(found, expected, tolerance) {
+  assert.ok(Math.abs(found - expected) <= tolerance, `${found} is not within ${tolerance} of ${expected}`);
+}
+
+describe('levels', () => {
+  test('a 2 x 2 x 1 m prim changes at 14.6, 55.1 and 102.3 m', () => {
+    // Without the viewer's rounding these would be 14.9, 59.7 and 119.4 m.
+    const { medium, low, lowest } = switchDistances(radiusOf([2, 2, 1]), 2);
+    assertNear(medium, 14.6, 0.05);
+    assertNear(low, 55.1, 0.05);
+    assertNear(lowest, 102.3, 0.05);
+    const seen = [0, 14.5, 14.7, 55, 55.2, 102.2, 102.4, 5000].map((distance) => levelAt(1.5, distance, 2));
+    assert.deepEqual(seen, ['high', 'high', 'medium', 'medium', 'low', 'low', 'lowest', 'lowest']);
+  });
+
+  test('the LOD factor also shortens the distance', () => {
+    // 3 * 1.5 / 0.245 / (0.7 * pi / 3). Scaling the default's 14.6 m by 3 / 2 would give 21.9.
+    assertNear(switchDistances(1.5, 3).medium, 25.06, 0.02);
+  });
+
+  test('a near camera keeps a small prim at the high level for longer', () => {
+    // 2 * 0.1 / d falls under 0.245 once d rounds to 0.82, so (0.8 x)^2 / 4 * pi / 3 = 0.815. Unramped, x is 0.97.
+    assertNear(switchDistances(0.1, 2).medium, 2.2055, 0.001);
+  });
+
+  test('a worn mesh goes by the whole diagonal of its wearer, which it can enlarge', () => {
+    const hat = { referenceExtent: [0.2, 0.2, 0.1], referenceCenter: [0, 0, 1.8] };
+    assertNear(wornRadius(hat), Math.hypot(0.45, 0.6, 1.9), 1e-9);
+    const wings = { ...hat, referenceExtent: [0.2, 4, 0.1] };
+    assertNear(wornRadius(wings), Math.hypot(0.45, 4, 1.9), 1e-9);
+    // Turned to face forward, the same box is a lance, and the avatar keeps its own width.
+    assertNear(wornRadius({ ...wings, rig: { quarterTurns: 1 } }), Math.hypot(4, 0.6, 1.9), 1e-9);
+  });
+
+  test('pixel error is what a 1080-line, 60 degree view shows', () => {
+    // Two pixels of the medium level are 2 / 164.5 of the radius, and a metre at 10 m covers 93.53 pixels.
+    assertNear(pixelErrorAt('medium', 2, 1, 10), (2 / 164.5) * 93.53, 0.002);
+    assertNear(pixelErrorAt('lowest', 2, 1, 100), (2 / 20.56) * 9.353, 0.002);
+  });
+});
+
+describe('streaming cost', () => {
+  const bytes = { high: 20000, medium: 6000, low: 2000, lowest: 600 };
+
+  test('matches figures worked by hand', () => {
+    assertNear(streamingCost(bytes, [2, 2, 1]), 1.5592, 1e-4);
+    assertNear(streamingCost(bytes, [20, 20, 10]), 27.318, 1e-3);
+    assertNear(streamingCost({ high: 300, medium: 300, low: 300, lowest: 300 }, [2, 2, 1]), 0.06, 1e-9);
+  });
+
+  test('charges a missing level as the one above, and nothing without the lowest', () => {
+    assert.equal(streamingCost({ ...bytes, low: 0 }, [2, 2, 1]), streamingCost({ ...bytes, low: 6000 }, [2, 2, 1]));
+    assert.equal(streamingCost({ ...bytes, lowest: 0 }, [2, 2, 1]), 0);
+  });
+
+  test('is summed over parts', () => {
+    const lods = Object.fromEntries(Object.entries(bytes).map(([level, size]) => [level, { bytes: size }]));
+    const manifest = { referenceExtent: [4, 4, 2], parts: [{ lods }, { lods }], landImpact: { physics: 2, server: 1 } };
+    const impact = landImpactAt(manifest, 2);
+    assertNear(impact.streaming, 2 * 1.5592, 1e-3);
+    assert.equal(impact.total, 3);
+  });
+
+  test('is for a scale that a prim can have', () => {
+    assert.deepEqual(scaleAt([8, 4, 0.001], 2), [2, 1, 0.01]);
+  });
+});
+
+describe('land impact agrees with convert --size', { skip: !program && 'MESHSMITH_PROGRAM is not set' }, () => {
+  async function assertAgrees(model, flags, sizes) {
+    const converted = convert(model, ...flags);
+    const triangles = await collisionTriangles(converted);
+    for (const size of sizes) {
+      const expected = convert(model, ...flags, '--size', `${size}`).manifest.landImpact;
+      const found = landImpactAt(converted.manifest, size, triangles);
+      assertNear(found.streaming, expected.streaming, 1e-9);
+      assertNear(found.physics, expected.physics, 1e-3 * expected.physics);
+      assert.equal(found.server, expected.server);
+      assertNear(found.total, expected.total, Math.floor(1e-3 * expected.total));
+    }
+  }
+
+  // One hull is the same at every size, and light enough for streaming to set the total.
+  test('with a hull', () => assertAgrees(gatehouse, ['--collision', 'hull'], [0.3, 12, 25, 64]));
+
+  test('with triangles, which weigh less as they widen', () =>
+    assertAgrees(gatehouse, ['--collision', 'mesh'], [2, 30]));
+
+  test("from a viewer's mesh", () =>
+    assertAgrees(join(convert(gatehouse, '--collision', 'box').folder, 'part-0.llmesh'), [], [0.5, 20]));
+});
