@@ -2,30 +2,44 @@
 
 import argparse
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import cooking
+import crowding
 import hulls
+import limits
 import quality
 import scale
+import serving
+import sides
 import speed
 import stepping
 import texture_quality
 import texture_speed
+import unit_costs
 import upload
+from measure import ROOT
 
 # Memory first: a child process starts with the peak of its parent, which later sections raise.
 SECTIONS = (
     "scale",
+    "limits",
     "texture-memory",
     "collision-cost",
     "quality",
     "speed",
     "texture-quality",
     "texture-speed",
+    "sides",
     "cooking",
     "scene",
     "upload",
+    "full-grid",
+    "unit-costs",
+    "serving",
+    "faults",
     "vhacd",
     "coacd",
 )
@@ -34,6 +48,10 @@ SECTIONS = (
 def run_on_corpus(section: str, corpus: Path, judge: Path) -> None:
     if section == "quality":
         quality.run(corpus, judge)
+    elif section == "sides":
+        sides.run(corpus)
+    elif section == "unit-costs":
+        unit_costs.run(corpus)
     elif section == "collision-cost":
         hulls.run_cost(corpus)
     elif section in ("vhacd", "coacd"):
@@ -53,6 +71,8 @@ def main() -> None:
         corpus: Path | None = arguments.corpus
         if section == "scale":
             scale.run()
+        elif section == "limits":
+            limits.run()
         elif section == "texture-memory":
             texture_speed.run_memory()
         elif section == "cooking":
@@ -61,6 +81,12 @@ def main() -> None:
             stepping.run()
         elif section == "upload":
             upload.run(corpus)
+        elif section == "full-grid":
+            crowding.run()
+        elif section == "serving":
+            serving.run()
+        elif section == "faults":
+            subprocess.run([sys.executable, ROOT / "tests/faults/kills.py"], check=True)
         elif corpus is None:
             print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
         else:

@@ -62,7 +62,7 @@ def run(corpus: Path | None) -> None:
     groups = {label: list(filter(belongs, shapes)) for label, belongs in GROUPS.items()}
 
     print("## Cooked shapes\n")
-    gains = (cell for way in ("disk", "memory") for cell in (f"Times faster from {way}", f"Reach {GOAL}"))
+    gains = (cell for way in ("disk", "memory") for cell in (f"Times faster from {way}", f"Shapes {GOAL} times faster"))
     print_table(
         ("Collision", "Shapes", "Cook, µs", "Disk, µs", "Memory, µs", *gains),
         [row(label, members) for label, members in groups.items() if members],

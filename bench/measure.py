@@ -51,7 +51,7 @@ def debian_program(name: str, *libraries: str) -> Path:
     if installed := shutil.which(name):
         return Path(installed)
     folder = ROOT / "build/peers"
-    program = folder / "usr/bin" / name
+    program = folder / ("usr/sbin" if name == "nginx" else "usr/bin") / name
     if not program.exists():
         folder.mkdir(parents=True, exist_ok=True)
         download = ["apt-get", "download", name, *libraries]
