@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <stdexcept>
 #include <utility>
 
 #include <sys/wait.h>
@@ -38,7 +39,9 @@ Service::Service(std::vector<std::string> arguments) {
 }
 
 Service::~Service() {
-    if (process_ != 0) end(SIGKILL);
+    if (process_ == 0) return;
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
 }
 
 std::string Service::printed() const {
@@ -62,6 +65,8 @@ bool Service::has_child() const {
 }
 
 int Service::end(int signal) {
+    // A signal to process 0 would reach the whole group, with the test runner in it.
+    if (process_ == 0) throw std::logic_error("the service was ended twice");
     int status = 0;
     kill(process_, signal);
     waitpid(std::exchange(process_, 0), &status, 0);
