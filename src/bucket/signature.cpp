@@ -22,13 +22,6 @@ Bytes hmac(ByteView key, std::string_view text) {
     return digest;
 }
 
-std::string in_hexadecimal(ByteView bytes) {
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (const std::uint8_t byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
-    return text;
-}
-
 std::string timestamp(std::chrono::system_clock::time_point now) {
     const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
     std::tm fields{};
@@ -54,7 +47,7 @@ net::Pairs signature_headers(const UnsignedCall& call, const BucketLocation& loc
     return {{"x-amz-content-sha256", std::string(call.body_sha256)},
             {"x-amz-date", time},
             {"Authorization", concat(algorithm, " Credential=", location.access_key, "/", scope,
-                                     ", SignedHeaders=", signed_headers, ", Signature=", in_hexadecimal(signature))}};
+                                     ", SignedHeaders=", signed_headers, ", Signature=", hexadecimal(signature))}};
 }
 
 }  // namespace meshsmith::bucket

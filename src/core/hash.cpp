@@ -27,6 +27,8 @@ Digest digest_of(std::initializer_list<ByteView> pieces) {
     return digest;
 }
 
+}  // namespace
+
 std::string hexadecimal(ByteView bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string text(2 * bytes.size(), '0');
@@ -36,8 +38,6 @@ std::string hexadecimal(ByteView bytes) {
     }
     return text;
 }
-
-}  // namespace
 
 std::string sha256(ByteView bytes) {
     return hexadecimal(digest_of({bytes}));

@@ -8,6 +8,9 @@
 
 namespace meshsmith {
 
+/// In lower case.
+[[nodiscard]] std::string hexadecimal(ByteView bytes);
+
 /// In lower-case hexadecimal.
 [[nodiscard]] std::string sha256(ByteView bytes);
 [[nodiscard]] std::string sha256_of_joined(std::initializer_list<ByteView> pieces);

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "core/base64.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
 #include "formats/llsd/document.hpp"
 
@@ -60,9 +61,7 @@ struct Writer {
     }
 
     void operator()(const Uuid& id) {
-        constexpr std::string_view digits = "0123456789abcdef";
-        std::string text;
-        for (const std::uint8_t byte : id) text += {digits[byte >> 4], digits[byte & 15]};
+        std::string text = hexadecimal(id);
         for (const std::size_t at : {20, 16, 12, 8}) text.insert(at, 1, '-');
         element("uuid", text);
     }
