@@ -89,11 +89,10 @@ void add_import_limits(CLI::App& command, store::ChildLimits& limits) {
 }
 
 void add_import_options(CLI::App& command, Arguments& arguments) {
-    static const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
     import::Choices& choices = arguments.choices;
     command
         .add_option_function<std::string>(
-            "--unit", [&](const std::string& unit) { choices.unit = units.at(unit); },
+            "--unit", [&](const std::string& unit) { choices.unit = import::metres_in(unit); },
             "The file's unit: m, cm, mm or in (default: as it declares, or m)")
         ->type_name("UNIT")
         ->transform(CLI::IsMember({"m", "cm", "mm", "in"}, CLI::ignore_case).description(""));

@@ -6,6 +6,12 @@
 
 namespace meshsmith::import {
 
+std::optional<double> metres_in(std::string_view unit) {
+    for (const auto& [name, metres] : units)
+        if (name == unit) return metres;
+    return std::nullopt;
+}
+
 Bytes write_request(const Request& request) {
     const Choices& choices = request.choices;
     const Json head = Json::object({{"unit", choices.unit ? Json(*choices.unit) : Json()},

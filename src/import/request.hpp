@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 
 #include "core/json_view.hpp"
@@ -8,6 +9,16 @@
 namespace meshsmith::import {
 
 enum class Up { y, z };
+
+struct Unit {
+    std::string_view name;
+    double metres;
+};
+
+inline constexpr std::array<Unit, 4> units{{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}}};
+
+/// Nothing unless it names one of `units`.
+[[nodiscard]] std::optional<double> metres_in(std::string_view unit);
 
 /// What the user says of a model. Given, a unit or an axis wins over the file's own.
 struct Choices {

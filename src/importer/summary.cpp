@@ -11,13 +11,6 @@
 namespace meshsmith::import {
 namespace {
 
-struct Unit {
-    std::string_view name;
-    double metres;
-};
-
-constexpr std::array<Unit, 4> units{{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}}};
-
 /// The unit and the up axis that the file's coordinates were taken to have.
 struct Reading {
     double unit = 1;

@@ -1,7 +1,6 @@
 #include "region/drop.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/findings.hpp"
 #include "core/text.hpp"
@@ -51,14 +50,13 @@ Checked read_files(const protocol::Bundle& bundle, const DropLimits& limits, pre
 }
 
 Checked read_choices(JsonView head, preview::Job& job) {
-    static const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
     const std::string unit = as_text(head["unit"]);
     const std::string up = as_text(head["up"]);
-    if (!unit.empty() && !units.contains(unit))
+    job.unit = import::metres_in(unit);
+    if (!unit.empty() && !job.unit)
         return bad_option(concat("There is no unit ", in_quotes(unit), ". Give m, cm, mm or in."));
     if (!up.empty() && up != "y" && up != "z")
         return bad_option(concat("The up axis cannot be ", in_quotes(up), ". Give y or z."));
-    if (!unit.empty()) job.unit = units.at(unit);
     if (!up.empty()) job.up = up == "z" ? import::Up::z : import::Up::y;
 
     job.name = as_text(head["name"]);
