@@ -27,14 +27,6 @@ std::unexpected<Verdict> invalid(std::string message, std::string where = {}) {
                     .remedy = "Give the collision.glb that meshsmith wrote, or convert the model again."});
 }
 
-std::optional<DVec3> vector_in(JsonView json) {
-    const std::vector<JsonView> items = json.items();
-    if (items.size() != 3 ||
-        !std::ranges::all_of(items, [](const JsonView& item) { return item.number().has_value(); }))
-        return std::nullopt;
-    return DVec3(*items[0].number(), *items[1].number(), *items[2].number());
-}
-
 /// What the file says of itself.
 struct Header {
     ReferenceBox box;
@@ -48,8 +40,8 @@ Result<Header> read_header(ByteView glb) {
     if (!extras.exists()) return invalid("The file is a GLB, but not a collision source.");
     if (extras["version"].whole_number() != format_version)
         return invalid("The collision source is in a version of the format that this release does not know.", where);
-    const auto center = vector_in(extras["referenceCenter"]);
-    const auto extent = vector_in(extras["referenceExtent"]);
+    const auto center = extras["referenceCenter"].vector<DVec3>();
+    const auto extent = extras["referenceExtent"].vector<DVec3>();
     const auto* analytic = std::ranges::find(analytic_names, extras["analytic"].text().value_or(""));
     if (!center || !extent || largest(-*extent) >= 0 || analytic == analytic_names.end())
         return invalid("The reference box or the analytic shape is missing or wrong.", where);

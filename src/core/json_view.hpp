@@ -32,6 +32,19 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> whole_number() const;
     [[nodiscard]] std::optional<std::string_view> text() const;
 
+    /// A list of just as many numbers as a glm vector has.
+    template <typename Vector>
+    [[nodiscard]] std::optional<Vector> vector() const {
+        const std::vector<JsonView> list = items();
+        if (std::ssize(list) != Vector::length()) return std::nullopt;
+        Vector found;
+        for (int k = 0; k < Vector::length(); ++k) {
+            if (!list[k].number()) return std::nullopt;
+            found[k] = *list[k].number();
+        }
+        return found;
+    }
+
     [[nodiscard]] JsonView operator[](std::string_view key) const;
     [[nodiscard]] std::vector<JsonView> items() const;
     [[nodiscard]] std::vector<std::pair<std::string_view, JsonView>> members() const;

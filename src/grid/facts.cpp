@@ -6,12 +6,6 @@
 namespace meshsmith::grid {
 namespace {
 
-DVec3 vector_in(JsonView json, const DVec3& otherwise) {
-    const std::vector<JsonView> items = json.items();
-    if (items.size() != 3) return otherwise;
-    return {items[0].number().value_or(0), items[1].number().value_or(0), items[2].number().value_or(0)};
-}
-
 void add_box(Json& facts, const ReferenceBox& box) {
     facts["referenceExtent"] = Json::vector(box.extent);
     facts["referenceCenter"] = Json::vector(box.center);
@@ -22,16 +16,14 @@ void add_skin(Json& facts, const std::optional<Skin>& skin) {
     if (!skin) return;
     JointOverrides overrides;
     for (const Joint& joint : skin->joints)
-        if (joint.overridden)
-            overrides[joint.name] = origin_of(joint.rest) -
-                                    (joint.parent == no_index ? DVec3(0) : origin_of(skin->joints[joint.parent].rest));
+        if (joint.overridden) overrides[joint.name] = offset_from_parent(*skin, joint);
     facts["jointOverrides"] = json_of(overrides);
 }
 
 void take_box(Drawing& drawing, JsonView source) {
-    drawing.box = {.center = vector_in(source["referenceCenter"], drawing.box.center),
-                   .extent = vector_in(source["referenceExtent"], drawing.box.extent)};
-    drawing.scale = vector_in(source["scale"], drawing.scale);
+    drawing.box = {.center = source["referenceCenter"].vector<DVec3>().value_or(drawing.box.center),
+                   .extent = source["referenceExtent"].vector<DVec3>().value_or(drawing.box.extent)};
+    drawing.scale = source["scale"].vector<DVec3>().value_or(drawing.scale);
 }
 
 }  // namespace
@@ -65,7 +57,7 @@ bool is_reposed(JsonView facts) {
 JointOverrides overrides_in(JsonView facts) {
     JointOverrides overrides;
     for (const auto& [joint, offset] : facts["jointOverrides"].members())
-        overrides.emplace(joint, vector_in(offset, DVec3(0)));
+        overrides.emplace(joint, offset.vector<DVec3>().value_or(DVec3(0)));
     return overrides;
 }
 

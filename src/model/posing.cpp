@@ -22,10 +22,7 @@ Surface skinned(Surface surface, std::span<const DMat4> moves) {
         const glm::dmat3 linear(move);
         mirrored[vertex] = glm::determinant(linear) < 0 ? 1 : 0;
         if (surface.normals.empty()) continue;
-        // Cofactors are the inverse transpose up to a factor, and exist even where a scale is zero.
-        const glm::dmat3 cofactors(glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]),
-                                   glm::cross(linear[0], linear[1]));
-        const DVec3 normal = cofactors * DVec3(surface.normals[vertex]);
+        const DVec3 normal = cofactors_of(linear) * DVec3(surface.normals[vertex]);
         surface.normals[vertex] = unit_or(mirrored[vertex] != 0 ? -normal : normal, DVec3(0));
     }
     for (Triangle& triangle : surface.triangles)

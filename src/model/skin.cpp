@@ -39,6 +39,10 @@ DMat4 translation(const DVec3& offset) {
     return transform;
 }
 
+DVec3 offset_from_parent(const Skin& skin, const Joint& joint) {
+    return origin_of(joint.rest) - (joint.parent == no_index ? DVec3(0) : origin_of(skin.joints[joint.parent].rest));
+}
+
 DVec3 bind_position(const Joint& joint) {
     return origin_of(glm::inverse(joint.inverse_bind));
 }

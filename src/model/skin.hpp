@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <glm/mat3x3.hpp>
 #include <glm/mat4x4.hpp>
 
 #include "model/geometry.hpp"
@@ -80,6 +81,14 @@ struct Skin {
 }
 
 [[nodiscard]] DMat4 translation(const DVec3& offset);
+
+/// What turns normals. They are the inverse transpose up to a factor, and exist even where a scale is zero.
+[[nodiscard]] inline glm::dmat3 cofactors_of(const glm::dmat3& linear) {
+    return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
+}
+
+/// At rest, in the skeleton's space.
+[[nodiscard]] DVec3 offset_from_parent(const Skin& skin, const Joint& joint);
 
 /// Where the joint is in the pose that the vertices are in, in the model's space.
 [[nodiscard]] DVec3 bind_position(const Joint& joint);

@@ -15,18 +15,6 @@ bool is_given(JsonView value) {
     return value.is_object() || value.is_array() || value.boolean() || value.number() || value.text();
 }
 
-template <typename Vector>
-std::optional<Vector> numbers_in(JsonView list) {
-    const std::vector<JsonView> items = list.items();
-    if (std::ssize(items) != Vector::length()) return std::nullopt;
-    Vector found;
-    for (int k = 0; k < Vector::length(); ++k) {
-        if (!items[k].number()) return std::nullopt;
-        found[k] = *items[k].number();
-    }
-    return found;
-}
-
 std::string written(double bound) {
     if (bound < 0) return concat("-", written(-bound));
     return bound >= 1000 ? concat(std::llround(bound)) : rounded(bound);
@@ -78,7 +66,7 @@ std::optional<std::string> Fields::id(std::string_view key) {
 
 std::optional<DVec3> Fields::vector(std::string_view key, const DVec3& least, const DVec3& most) {
     const JsonView value = any(key);
-    const auto found = numbers_in<DVec3>(value);
+    const auto found = value.vector<DVec3>();
     // Many clients hold floats, and the float nearest a bound can lie just beyond it.
     if (found && Vec3(glm::clamp(*found, least, most)) == Vec3(glm::clamp(*found, -1e30, 1e30))) return found;
     if (value.exists()) refuse(key, concat("three numbers, from ", written(least), " to ", written(most)));
@@ -88,7 +76,7 @@ std::optional<DVec3> Fields::vector(std::string_view key, const DVec3& least, co
 std::optional<DVec3> Fields::vector_within(std::string_view key, double longest) {
     constexpr double rounding = 1.0001;
     const JsonView value = any(key);
-    const auto found = numbers_in<DVec3>(value);
+    const auto found = value.vector<DVec3>();
     if (found && glm::length(*found) <= longest * rounding) return found;
     if (value.exists()) refuse(key, concat("three numbers, as a vector no longer than ", written(longest)));
     return std::nullopt;
@@ -96,7 +84,7 @@ std::optional<DVec3> Fields::vector_within(std::string_view key, double longest)
 
 std::optional<glm::dquat> Fields::rotation(std::string_view key) {
     const JsonView value = any(key);
-    const glm::dvec4 parts = numbers_in<glm::dvec4>(value).value_or(glm::dvec4(0));
+    const glm::dvec4 parts = value.vector<glm::dvec4>().value_or(glm::dvec4(0));
     const glm::dquat turn(parts.w, parts.x, parts.y, parts.z);
     // One that an engine gave is left untouched, so that its body goes on exactly.
     const double error = std::abs(glm::length(turn) - 1);

@@ -13,8 +13,7 @@ namespace {
 
 DVec3 offset_of(const Skin& skin, Index index) {
     const Joint& joint = skin.joints[index];
-    if (!joint.overridden) return bento()[index].offset;
-    return origin_of(joint.rest) - (joint.parent == no_index ? DVec3(0) : origin_of(skin.joints[joint.parent].rest));
+    return joint.overridden ? offset_from_parent(skin, joint) : bento()[index].offset;
 }
 
 slmesh::SkinBlock block_of(const Skin& skin, const ReferenceBox& box, std::span<const Index> joints,

@@ -62,9 +62,7 @@ Surface placed(Surface surface, const glm::dmat4& to_region, const DVec3& center
         for (Triangle& triangle : surface.triangles) std::swap(triangle[1], triangle[2]);
     if (surface.normals.empty()) return flat_shaded(surface);
 
-    // Cofactors are the inverse transpose up to a factor, and exist even where a scale is zero.
-    const glm::dmat3 cofactors(glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]),
-                               glm::cross(linear[0], linear[1]));
+    const glm::dmat3 cofactors = cofactors_of(linear);
     const glm::dmat3 to_normal = mirrored ? -cofactors : cofactors;
     for (Vec3& normal : surface.normals) normal = unit_or(to_normal * DVec3(normal), DVec3(0));
     if (std::ranges::contains(surface.normals, Vec3(0))) rebuild_lost_normals(surface);
