@@ -1,8 +1,9 @@
 // A Second Life mesh, as Firestorm reads it. docs/sl-mesh.md describes the format.
 import { unzlibSync } from 'fflate';
 
+import { messageOf } from '../errors.ts';
 import { type Level, levels } from '../manifest.ts';
-import { type Complain, reasonOf, within } from './faults.ts';
+import { type Complain, within } from './faults.ts';
 import { afterBanner, asArray, asBytes, asMap, asNumber, asNumbers, asText, parseLlsd } from './llsd.ts';
 import type { Llsd, LlsdMap } from './llsd.ts';
 
@@ -115,7 +116,7 @@ function orLeftOut<Value>(complain: Complain, read: () => Value): Value | undefi
   try {
     return read();
   } catch (error) {
-    complain(`${reasonOf(error)}, so it is left out.`);
+    complain(`${messageOf(error)}, so it is left out.`);
     return undefined;
   }
 }

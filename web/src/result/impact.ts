@@ -1,11 +1,12 @@
 import { element } from '../dom.ts';
+import { messageOf } from '../errors.ts';
 import { lodsOf, type Manifest } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
 import { collisionTriangles } from '../rules/collision-triangles.ts';
 import { landImpactAt, primSides } from '../rules/cost.ts';
 import { plot, type Sample, weights } from './plot.ts';
 import { note, row, section, table } from './widgets.ts';
-import { figure, messageOf, metres } from './words.ts';
+import { figure, metres } from './words.ts';
 
 const weightNames = { total: 'Total', streaming: 'Streaming', physics: 'Physics', server: 'Server' };
 

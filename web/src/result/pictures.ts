@@ -1,11 +1,12 @@
 import { element } from '../dom.ts';
+import { messageOf } from '../errors.ts';
 import { findingList } from '../findings.ts';
 import type { Preview } from '../preview.ts';
 import { isWorn } from '../rules/worn.ts';
 import { type Pose, poseLabels } from '../stage/poses.ts';
 import { createStage, defaultView, type Stage, type View } from '../stage/stage.ts';
 import { choice, toggle } from './widgets.ts';
-import { levelNames, messageOf } from './words.ts';
+import { levelNames } from './words.ts';
 
 export interface Pictures {
   element: HTMLElement;

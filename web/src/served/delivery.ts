@@ -1,6 +1,6 @@
 // What can be done with a finished preview: upload it, or download it.
 import { element } from '../dom.ts';
-import { messageOf } from '../result/words.ts';
+import { messageOf } from '../errors.ts';
 import type { Conversion } from './conversion.ts';
 import { type Call, jsonOf, type Region } from './region.ts';
 import { button, Failed, refuse, troubleView } from './trouble.ts';

@@ -1,7 +1,7 @@
 import { element } from '../dom.ts';
+import { messageOf } from '../errors.ts';
 import { findingList } from '../findings.ts';
 import type { Finding } from '../manifest.ts';
-import { messageOf } from '../result/words.ts';
 
 /** The model or its options are at fault, so the same again would be refused again. */
 export class Refused extends Error {

@@ -2,11 +2,12 @@
 import { Box3, type Object3D, Vector3 } from 'three';
 
 import type { Preview } from '../preview.ts';
+import { isWorn } from '../rules/worn.ts';
 import { bentoOf } from './bento.ts';
 import { loadGlb } from './gltf.ts';
 import { collisionShapes } from './hulls.ts';
 import { type JointDiagram, jointDiagram } from './joints.ts';
-import { hasSkin, modernSide } from './modern.ts';
+import { modernSide } from './modern.ts';
 import { avatarFromGltf, primBounds, stageFromUnitBox, unitBoxFromGltf } from './placement.ts';
 import type { Pose } from './poses.ts';
 import type { Side } from './side.ts';
@@ -38,12 +39,12 @@ export async function castOf(preview: Preview): Promise<Cast> {
   if (!glb) throw new Error(`The model cannot be drawn, as ${manifest.model?.file} is missing. Convert it again.`);
   const gltf = await loadGlb(glb, manifest.model ? [] : manifest.hiddenNodes);
 
-  const isWorn = manifest.source.format === 'sl-mesh' ? hasSkin(gltf) : manifest.rig !== undefined;
-  const bento = bentoOf(isWorn ? preview.skeleton : []);
+  const worn = isWorn(preview);
+  const bento = bentoOf(worn ? preview.skeleton : []);
   const onGround = stageFromUnitBox(manifest).multiply(unitBoxFromGltf(manifest));
-  const stageFromGltf = isWorn ? avatarFromGltf(manifest) : onGround;
+  const stageFromGltf = worn ? avatarFromGltf(manifest) : onGround;
   const modern = modernSide(gltf, stageFromGltf, bento);
-  const boundsIn = isWorn ? posedBounds(modern) : () => primBounds(manifest);
+  const boundsIn = worn ? posedBounds(modern) : () => primBounds(manifest);
 
   const faults = new Set<string>();
   const viewer = await viewerSide(preview, bento, (fault) => faults.add(fault));

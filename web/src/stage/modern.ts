@@ -1,6 +1,6 @@
 // The modern side: a GLB, drawn and skinned by glTF's rules.
 import type { Matrix4, Mesh, MeshPhysicalMaterial, Object3D } from 'three';
-import { MeshStandardMaterial, SkinnedMesh, Vector3 } from 'three';
+import { MeshStandardMaterial, Vector3 } from 'three';
 import * as mikkTSpace from 'three/addons/libs/mikktspace.module.js';
 import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { computeMikkTSpaceTangents } from 'three/addons/utils/BufferGeometryUtils.js';
@@ -13,10 +13,6 @@ interface JointNode {
   node: Object3D;
   joint: string;
   rest: Matrix4;
-}
-
-export function hasSkin(gltf: GLTF): boolean {
-  return meshesOf(gltf.scene).some((mesh) => mesh instanceof SkinnedMesh);
 }
 
 /** glTF asks for MikkTSpace's tangents where a file has none, and three.js would estimate others. */

@@ -2,9 +2,10 @@
 import { Color, DataTexture, DoubleSide, FrontSide, Matrix3, MeshStandardMaterial, type Texture } from 'three';
 import { LinearFilter, LinearMipmapLinearFilter, NoColorSpace, RepeatWrapping, SRGBColorSpace } from 'three';
 
-import { type Complain, reasonOf, within } from '../decode/faults.ts';
+import { type Complain, within } from '../decode/faults.ts';
 import { decodeMaterial, defaultMaterial, type MaterialAsset, type TextureUse } from '../decode/material.ts';
 import { decodeTexture, type Picture } from '../decode/texture.ts';
+import { messageOf } from '../errors.ts';
 import type { Named } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
 
@@ -76,7 +77,7 @@ function readMaterial(preview: Preview, id: string, complain: Complain): Materia
   try {
     return decodeMaterial(bytesOf(name, preview), within(name, complain));
   } catch (error) {
-    complain(`${name}: ${reasonOf(error)}, so a viewer shows its default material.`);
+    complain(`${name}: ${messageOf(error)}, so a viewer shows its default material.`);
     return defaultMaterial;
   }
 }
@@ -89,7 +90,7 @@ async function readTextures(preview: Preview, assets: MaterialAsset[], complain:
     try {
       textures.set(id, repeating(await decodeTexture(bytesOf(name, preview))));
     } catch (error) {
-      complain(`${name}: ${reasonOf(error)}, so a viewer shows the texture as missing.`);
+      complain(`${name}: ${messageOf(error)}, so a viewer shows the texture as missing.`);
     }
     // Decoding blocks the page, so let it answer between textures.
     await new Promise((resolve) => setTimeout(resolve));

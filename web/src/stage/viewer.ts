@@ -1,8 +1,9 @@
 // The viewer's side. Of the manifest it takes only what a region would send: each prim's scale, mesh and materials.
 import { Group, Matrix4, Mesh, type MeshStandardMaterial, type Skeleton, SkinnedMesh } from 'three';
 
-import { type Complain, reasonOf, within } from '../decode/faults.ts';
+import { type Complain, within } from '../decode/faults.ts';
 import { decodeMesh, type Face, type MeshAsset } from '../decode/mesh.ts';
+import { messageOf } from '../errors.ts';
 import type { Level } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
 import type { Bento } from './bento.ts';
@@ -36,7 +37,7 @@ function readPrims({ manifest, name, source, files }: Preview, complain: Complai
       if (!bytes) throw new Error('there is no such asset');
       return { mesh: decodeMesh(bytes, within(file, complain)), materialIds: faces.map((face) => face.material) };
     } catch (error) {
-      complain(`${file}: ${reasonOf(error)}, so a viewer does not show the mesh.`);
+      complain(`${file}: ${messageOf(error)}, so a viewer does not show the mesh.`);
       return [];
     }
   });
