@@ -163,12 +163,6 @@ auto is_at(double x, double y, double z) {
     return is_within(1e-3, DVec3(x, y, z));
 }
 
-std::vector<std::string_view> codes_in(const Findings& findings) {
-    std::vector<std::string_view> codes;
-    for (const Finding& finding : findings) codes.push_back(to_string(finding.code));
-    return codes;
-}
-
 void expect_bones(Puppet& puppet) {
     for (std::size_t triangle = 0; triangle < puppet.bones.size(); ++triangle)
         EXPECT_EQ(rig::bento()[puppet.surface().influences[3 * triangle].slots[0].joint].name, puppet.bones[triangle])
@@ -193,7 +187,7 @@ TEST(Retarget, EveryFamilyMapsAndStandsInATPose) {
         EXPECT_THAT(puppet.corner("mWristLeft") - raised, is_within(0.025, DVec3(0, 0.7, 1.4)));
         EXPECT_NEAR(puppet.at("mAnkleLeft").y, 0.07, 0.01);
         EXPECT_NEAR(puppet.corner("mAnkleLeft", 1).z, puppet.corner("mAnkleLeft", 2).z, 1e-5) << "the foot is flat";
-        EXPECT_EQ(std::ranges::contains(codes_in(puppet.verdict.warnings), "joints_inferred"),
+        EXPECT_EQ(std::ranges::contains(codes(puppet.verdict.warnings), "joints_inferred"),
                   family.convention == "unknown" || family.convention == "makehuman");
     }
 }
@@ -223,9 +217,9 @@ TEST(Retarget, RescalesOnlyAnImplausibleSize) {
     Puppet child = puppet_of(mixamo_family, glm::scale(DMat4(1), DVec3(0.5)));
     ASSERT_TRUE(centimetres.retarget() && shown_in_metres.retarget() && child.retarget());
 
-    EXPECT_THAT(codes_in(centimetres.verdict.warnings), Contains("rig_rescaled"));
+    EXPECT_THAT(codes(centimetres.verdict.warnings), Contains("rig_rescaled"));
     EXPECT_NEAR(centimetres.model.box.extent.z, 1.88, 1e-3);
-    EXPECT_THAT(codes_in(shown_in_metres.verdict.warnings), Not(Contains("rig_rescaled")));
+    EXPECT_THAT(codes(shown_in_metres.verdict.warnings), Not(Contains("rig_rescaled")));
     EXPECT_NEAR(shown_in_metres.at("mHead").z, 1.56, 0.01);
     EXPECT_NEAR(child.at("mHead").z, 0.78, 0.01);
 }
@@ -244,7 +238,7 @@ TEST(Retarget, FoldsWeightsBeforeItKeepsTheHeaviest) {
         kept.emplace_back(rig::bento()[joint].name, std::lround(share * 900));
     using ::testing::Pair;
     EXPECT_THAT(kept, ElementsAre(Pair("mPelvis", 300), Pair("mHead", 250), Pair("mTorso", 200), Pair("mChest", 150)));
-    EXPECT_THAT(codes_in(puppet.verdict.warnings),
+    EXPECT_THAT(codes(puppet.verdict.warnings),
                 UnorderedElementsAre("joints_folded", "weights_trimmed", "rig_reposed"));
     EXPECT_THAT(puppet.account, HasSubstr(R"("trimmed":{"vertices":3,"mostWeight":0.)"));
     EXPECT_THAT(puppet.account, HasSubstr(R"({"from":"Root","to":"mPelvis","weight":0.0)"));
@@ -256,7 +250,7 @@ TEST(Retarget, ReportsLooseVerticesAndProxies) {
     puppet.model.proxies.push_back({.where = "UCX_body", .mesh = {.positions = {{9, 9, 9}}}});
     ASSERT_TRUE(puppet.retarget());
     expect_bones(puppet);
-    EXPECT_THAT(codes_in(puppet.verdict.warnings), ::testing::IsSupersetOf({"unweighted_vertices", "proxy_unused"}));
+    EXPECT_THAT(codes(puppet.verdict.warnings), ::testing::IsSupersetOf({"unweighted_vertices", "proxy_unused"}));
     EXPECT_LT(largest(puppet.model.box.extent), 2);
 }
 
@@ -283,7 +277,7 @@ TEST(Retarget, TakesEitherVersionOfVrmsTable) {
 TEST(Retarget, NamelessJointsNeedTheCreatorsMap) {
     Puppet unmapped = puppet_of(nameless_family);
     ASSERT_FALSE(unmapped.retarget());
-    EXPECT_EQ(std::ranges::count(codes_in(unmapped.verdict.refusals), "unmapped_joint"), 25);
+    EXPECT_EQ(std::ranges::count(codes(unmapped.verdict.refusals), "unmapped_joint"), 25);
     EXPECT_THAT(unmapped.verdict.refusals[0].remedy, HasSubstr("--rig-map FILE"));
 
     Puppet puppet = puppet_of(nameless_family);
@@ -303,7 +297,7 @@ TEST(Retarget, TheCreatorsMapWinsOverNames) {
 
     Puppet wrong = puppet_of(mixamo_family);
     EXPECT_FALSE(wrong.retarget({{"Absent", "mHead"}, {"m:Head", "mHat"}, {"m:Neck", "mNeck"}, {"m:Neck", "mHead"}}));
-    EXPECT_THAT(codes_in(wrong.verdict.refusals),
+    EXPECT_THAT(codes(wrong.verdict.refusals),
                 ElementsAre("invalid_joint_map", "invalid_joint_map", "invalid_joint_map"));
 }
 
@@ -375,7 +369,7 @@ TEST(Corpus, HumanoidsRetargetAndTheRestAreRefused) {
         Verdict verdict;
         std::optional<gate::Glb> glb = gate::admit_glb(file, {.rig = Rig::retarget}, Policy{}, verdict);
         if (reasons.contains(name)) {
-            EXPECT_THAT(codes_in(verdict.refusals), Contains("not_humanoid"));
+            EXPECT_THAT(codes(verdict.refusals), Contains("not_humanoid"));
             EXPECT_THAT(to_json(verdict), HasSubstr(reasons.at(name)));
         } else if (glb && verdict.accepted()) {
             expect_avatar(glb->model);
