@@ -23,6 +23,7 @@ dependencies:
   - draco=1.5.7
   - glm=1.0.3
   - jolt-physics=5.5.0
+  - libarchive=3.8
   - libboost-headers=1.90
   - libcurl=8.23
   - libdeflate=1.25 # From 1.26 the solver falls back to an old OpenJPEG.
@@ -33,11 +34,13 @@ dependencies:
   - libwebp-base=1.6
   - meshoptimizer=1.0.1
   - mimalloc=3.4
+  - nlohmann_json=3.12
   - openjpeg=2.5.4
   - openssl=3.6
   - pugixml=1.15
   - qhull=2020.2
   - simdjson=4.6
+  - simdutf=8
   - tbb-devel=2023.1
   - tomlplusplus=3.3
   - zlib

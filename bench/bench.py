@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks.md. Run it as `./dev bench [SECTION...]`."""
+"""Prints the tables of docs/programmers/benchmarks.md. Run it as `./dev bench [SECTION...]`."""
 
 import argparse
 import os
@@ -86,7 +86,7 @@ def main() -> None:
         elif section == "serving":
             serving.run()
         elif section == "faults":
-            subprocess.run([sys.executable, ROOT / "tests/faults/kills.py"], check=True)
+            subprocess.run([sys.executable, ROOT / "tests/server/faults/kills.py"], check=True)
         elif corpus is None:
             print(f"Skipped {section}: it needs real files. Give --corpus, or set MESHSMITH_CORPUS.\n")
         else:

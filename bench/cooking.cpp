@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "meshsmith/physics.hpp"
-#include "store/files.hpp"
+#include "os/files.hpp"
 
 namespace {
 
@@ -27,7 +27,7 @@ struct Times {
 };
 
 CollisionSource read_source(const fs::path& path) {
-    const auto file = meshsmith::store::read_file(path, 1 << 30);
+    const auto file = meshsmith::os::read_file(path, 1 << 30);
     if (!file) throw std::runtime_error(file.error().message);
     auto source = meshsmith::read_collision(file->bytes);
     if (!source) throw std::runtime_error(path.string() + " is not a collision file");

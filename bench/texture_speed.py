@@ -23,7 +23,7 @@ def side_for(side: int) -> int:
 
 
 def peer_command(source: Map, file: Path) -> list[str | Path]:
-    """Writes the pixels that meshsmith encodes, and asks for the layers that it uses (docs/materials.md)."""
+    """Writes the pixels that meshsmith encodes, and asks for the layers that it uses (docs/creators/materials.md)."""
     height, width = map(side_for, pixels_of(source.file).shape[:2])
     pixels = np.round(resized(source, width, height)[..., :3] * 255)
     Image.fromarray(pixels.astype(np.uint8)).save(file)

@@ -1,4 +1,4 @@
-"""What one upload costs to keep and to convert, over the corpus. docs/scaling.md plans from it."""
+"""What one upload costs to keep and to convert, over the corpus. docs/operators/scaling.md plans from it."""
 
 import resource
 import tempfile

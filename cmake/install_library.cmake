@@ -14,13 +14,13 @@ function(meshsmith_collect_modules result module)
     return(PROPAGATE ${result})
 endfunction()
 
-meshsmith_collect_modules(library_modules meshsmith_convert)
+meshsmith_collect_modules(library_modules meshsmith_mesh_convert)
 meshsmith_collect_modules(library_modules meshsmith_physics)
 foreach(module IN LISTS library_modules)
     string(REPLACE meshsmith_ private_ name ${module})
     set_target_properties(${module} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-set_target_properties(meshsmith_convert PROPERTIES EXPORT_NAME meshsmith)
+set_target_properties(meshsmith_mesh_convert PROPERTIES EXPORT_NAME meshsmith)
 set_target_properties(meshsmith_physics PROPERTIES EXPORT_NAME physics)
 
 install(DIRECTORY include/meshsmith TYPE INCLUDE)
@@ -33,5 +33,5 @@ set(version_file ${PROJECT_BINARY_DIR}/meshsmith-config-version.cmake)
 # A program that was written for an earlier release keeps working.
 write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(EXPORT meshsmith NAMESPACE meshsmith:: FILE meshsmith-targets.cmake DESTINATION ${package_folder})
-install(FILES cmake/meshsmith-config.cmake ${version_file} src/physics/jolt/require_avx2.cpp
+install(FILES cmake/meshsmith-config.cmake ${version_file} src/physics/startup/require_avx2.cpp
     DESTINATION ${package_folder})

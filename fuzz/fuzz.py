@@ -1,4 +1,4 @@
-"""Fuzzes each parser in turn, going on from its last corpus. Run it as `./dev fuzz`. See docs/fuzzing.md."""
+"""Fuzzes each parser in turn, going on from its last corpus. Run it as `./dev fuzz`. See docs/programmers/fuzzing.md."""
 
 import argparse
 import json

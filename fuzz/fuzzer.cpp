@@ -5,8 +5,8 @@
 #include <limits>
 #include <random>
 
-#include "core/bytes.hpp"
-#include "formats/llsd/binary.hpp"
+#include "base/bytes.hpp"
+#include "mesh/formats/llsd/binary.hpp"
 #include "targets.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are libFuzzer's.

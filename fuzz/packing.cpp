@@ -1,11 +1,11 @@
 #include "packing.hpp"
 
-#include "core/bytes.hpp"
-#include "formats/gltf/container.hpp"
-#include "formats/llsd/binary.hpp"
-#include "formats/llsd/document.hpp"
-#include "formats/llsd/zlib.hpp"
-#include "formats/opensim/tar_writer.hpp"
+#include "base/bytes.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/formats/llsd/binary.hpp"
+#include "mesh/formats/llsd/document.hpp"
+#include "mesh/formats/llsd/zlib.hpp"
+#include "mesh/formats/opensim/tar_writer.hpp"
 
 namespace meshsmith::fuzz {
 namespace {

@@ -3,19 +3,19 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "archive/reader/read_archive.hpp"
-#include "core/bytes.hpp"
-#include "formats/llsd/binary.hpp"
-#include "formats/llsd/document.hpp"
-#include "formats/slmaterial/asset.hpp"
-#include "formats/slmesh/read_model.hpp"
-#include "formats/slprim/packed_reader.hpp"
-#include "gate/gate.hpp"
+#include "base/bundle.hpp"
+#include "base/bytes.hpp"
+#include "import/reader/archive/read_archive.hpp"
+#include "mesh/formats/llsd/binary.hpp"
+#include "mesh/formats/llsd/document.hpp"
+#include "mesh/formats/slmaterial/asset.hpp"
+#include "mesh/formats/slmesh/read_model.hpp"
+#include "mesh/formats/slprim/packed_reader.hpp"
+#include "mesh/gate/gate.hpp"
+#include "mesh/rig/viewer_skin.hpp"
 #include "packing.hpp"
-#include "protocol/bundle.hpp"
-#include "protocol/wearing.hpp"
-#include "rig/viewer_skin.hpp"
-#include "scene/change.hpp"
+#include "server/protocol/wearing.hpp"
+#include "server/region/scene/change.hpp"
 
 namespace meshsmith::fuzz {
 namespace {
@@ -129,7 +129,7 @@ bool read_scene_object(JsonView json, JsonView change) {
 
 bool read_handoff(ByteView input) {
     const Bytes body = pack_bundle(input);
-    const auto bundle = protocol::read_bundle(body);
+    const auto bundle = read_bundle(body);
     if (!bundle) return false;
     const JsonView head = bundle->head.root;
     return read_scene_object(head["object"], head["change"]) || protocol::read_object(head).has_value() ||

@@ -5,7 +5,7 @@
 
 #include "meshsmith/bytes.hpp"
 
-/// The parsers, as the fuzzer and the tests call them. docs/fuzzing.md gives each one's form of input.
+/// The parsers, as the fuzzer and the tests call them. docs/programmers/fuzzing.md gives each one's form of input.
 namespace meshsmith::fuzz {
 
 /// Which mutations keep an input whole enough to get past its outer syntax.

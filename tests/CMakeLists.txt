@@ -1,62 +1,98 @@
+find_package(draco CONFIG REQUIRED)
 find_package(GTest CONFIG REQUIRED)
 find_package(Qhull CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
-add_executable(meshsmith_tests
-    support/drawn.cpp support/glb_builder.cpp support/image_files.cpp support/pictures.cpp support/programs.cpp
-    support/qhull.cpp support/service.cpp support/shapes.cpp
-    core/core_test.cpp
-    model/model_test.cpp
-    formats/gltf_test.cpp formats/image_test.cpp formats/llsd_test.cpp formats/slmaterial_test.cpp
-    formats/slmesh_test.cpp formats/slprim_test.cpp
-    lod/authored_test.cpp lod/generated_test.cpp lod/skinned_test.cpp
-    surface/bake_test.cpp surface/sampling_test.cpp surface/texture_test.cpp
-    gate/gate_test.cpp
-    convert/assemble_test.cpp convert/convert_test.cpp convert/corpus_test.cpp convert/oracle_test.cpp
-    convert/generator_test.cpp convert/property_test.cpp
-    worker/worker_test.cpp
-    cli/cli_test.cpp cli/services_test.cpp)
-add_subdirectory(prim)
-target_include_directories(meshsmith_tests PRIVATE .)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_convert meshsmith_store GTest::gmock GTest::gtest_main
-    libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg Qhull::qhull_r rapidcheck)
 # Test code is long and runs once, so optimising it would cost more time than it saves.
-target_compile_options(meshsmith_tests PRIVATE -O0)
-set_source_files_properties(support/drawn.cpp support/pictures.cpp support/shapes.cpp PROPERTIES COMPILE_OPTIONS -O1
-    SKIP_PRECOMPILE_HEADERS ON)
-target_precompile_headers(meshsmith_tests PRIVATE ../cmake/precompiled.hpp)
-target_compile_definitions(meshsmith_tests PRIVATE MESHSMITH_FOR_TESTS)
-set_source_files_properties(support/programs.cpp PROPERTIES COMPILE_DEFINITIONS
-    "MESHSMITH_SOURCE=\"${PROJECT_SOURCE_DIR}\";MESHSMITH_PROGRAM=\"$<TARGET_FILE:meshsmith>\"")
-add_dependencies(meshsmith_tests meshsmith)
-add_subdirectory(bucket)
-add_subdirectory(collision)
-add_subdirectory(crossing)
-add_subdirectory(faults)
+add_compile_options(-O0)
+add_compile_definitions(MESHSMITH_FOR_TESTS)
+# Unlike a module, a test may look into any header.
+include_directories(. ${PROJECT_SOURCE_DIR}/src)
+
+# The tests of one folder. Its `*_test.cpp` files become the program test_FOLDER, and any other sources become a library
+# that other folders' tests can use too. select_targets.py relies on that name.
+#   USES       modules, by their folders in `src`
+#   FIXTURES   other folders of `tests` whose helpers it calls
+#   LIBRARIES  further targets to link
+#   RUNS       the programs that its tests start
+function(meshsmith_tests folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;FIXTURES;LIBRARIES;RUNS")
+    string(REPLACE / _ name ${folder})
+    file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.cpp)
+    set(tests ${helpers})
+    list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+    list(FILTER helpers EXCLUDE REGEX "_test\\.cpp$")
+
+    list(TRANSFORM arg_USES PREPEND meshsmith_)
+    list(TRANSFORM arg_FIXTURES PREPEND fixtures_)
+    string(REPLACE / _ linked "${arg_USES};${arg_FIXTURES}")
+    list(APPEND linked ${arg_LIBRARIES})
+    if(helpers)
+        add_library(fixtures_${name} STATIC ${helpers})
+        target_link_libraries(fixtures_${name} PUBLIC ${linked})
+        set(linked fixtures_${name})
+    endif()
+    if(NOT tests)
+        return()
+    endif()
+
+    add_executable(test_${name} ${tests})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test_${name} PRIVATE ${linked} GTest::gtest_main)
+    if(arg_RUNS)
+        add_dependencies(test_${name} ${arg_RUNS})
+    endif()
+    # The seed is fixed so that a failure can be repeated; run the program with another RC_PARAMS to explore.
+    gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=49")
+endfunction()
+
+meshsmith_tests(support USES mesh/convert os
+    LIBRARIES GTest::gmock libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg nlohmann_json::nlohmann_json
+              Qhull::qhull_r rapidcheck)
+target_compile_options(fixtures_support PRIVATE -O1)
+target_compile_definitions(fixtures_support PRIVATE
+    MESHSMITH_SOURCE="${PROJECT_SOURCE_DIR}" MESHSMITH_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+meshsmith_tests(base FIXTURES support)
+meshsmith_tests(physics USES physics FIXTURES support)
+
+meshsmith_tests(mesh/model FIXTURES support)
+meshsmith_tests(mesh/formats USES mesh/formats/slprim FIXTURES support)
+meshsmith_tests(mesh/rig FIXTURES support RUNS meshsmith)
+meshsmith_tests(mesh/rig/format FIXTURES mesh/rig RUNS meshsmith)
+meshsmith_tests(mesh/rig/retarget FIXTURES support RUNS meshsmith)
+meshsmith_tests(mesh/lod FIXTURES support)
+meshsmith_tests(mesh/collision FIXTURES physics)
+target_compile_options(fixtures_mesh_collision PRIVATE -O1)
+meshsmith_tests(mesh/materials FIXTURES support)
+meshsmith_tests(mesh/gate FIXTURES support)
+meshsmith_tests(mesh/prim USES physics FIXTURES support RUNS meshsmith)
+meshsmith_tests(mesh/convert FIXTURES mesh/rig)
+
+meshsmith_tests(import USES import FIXTURES support RUNS meshsmith)
+meshsmith_tests(import/archive USES export import/reader/archive FIXTURES import RUNS meshsmith)
+meshsmith_tests(import/assimp FIXTURES import RUNS meshsmith)
+meshsmith_tests(import/materials USES import/reader/sources FIXTURES import RUNS meshsmith)
+meshsmith_tests(import/repair FIXTURES import LIBRARIES draco::draco meshoptimizer::meshoptimizer RUNS meshsmith)
+
+meshsmith_tests(server/http USES server/http FIXTURES support)
+meshsmith_tests(server/grid USES server/grid server/worker FIXTURES mesh/rig RUNS meshsmith-server)
+meshsmith_tests(server/storage FIXTURES server/grid RUNS meshsmith_programs)
+meshsmith_tests(server/worker FIXTURES server/grid RUNS meshsmith-server)
+meshsmith_tests(server/region USES server/region FIXTURES server/grid server/http RUNS meshsmith_programs)
+meshsmith_tests(server/region/scene FIXTURES mesh/collision server/region RUNS meshsmith-server)
+meshsmith_tests(server/crossing USES server/region FIXTURES server/grid RUNS meshsmith_programs)
+
+meshsmith_tests(cli/command FIXTURES support RUNS meshsmith)
+meshsmith_tests(cli/server FIXTURES server/grid RUNS meshsmith_programs)
+meshsmith_tests(fuzz FIXTURES support LIBRARIES meshsmith_fuzz_targets RUNS meshsmith)
+
+# The tests that are scripts.
 add_subdirectory(fuzz)
-add_subdirectory(import)
-add_subdirectory(grid)
-add_subdirectory(net)
-add_subdirectory(physics)
-add_subdirectory(region)
-add_subdirectory(rig)
-add_subdirectory(scene)
+add_subdirectory(server/faults)
 add_subdirectory(ship)
-
-# In a unity build, each folder's tests are one file.
-set_target_properties(meshsmith_tests PROPERTIES UNITY_BUILD_MODE GROUP)
-get_target_property(sources meshsmith_tests SOURCES)
-foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE path)
-    string(REGEX REPLACE "/.*" "" folder ${path})
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
-
-# The seed is fixed so that a failure can be repeated; run the binary with another RC_PARAMS to explore.
-gtest_discover_tests(meshsmith_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=49")
 
 # The previewer's tests are in JavaScript, and drive the program through a browser.
 file(GLOB web_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/tests/*.test.js)

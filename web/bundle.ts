@@ -54,7 +54,7 @@ mkdirSync(folder, { recursive: true });
 writeFileSync(join(folder, 'page.html'), page);
 writeFileSync(
   join(folder, 'page.cpp'),
-  `#include "preview/page.hpp"
+  `#include "export/page.hpp"
 
 std::string_view meshsmith::preview::page() {
     static constexpr char text[] = R"meshsmith(${page})meshsmith";

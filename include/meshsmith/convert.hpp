@@ -54,7 +54,7 @@ struct CollisionReport {
 
 struct Conversion {
     std::vector<Rendition> renditions;  ///< The parts first, root first.
-    std::string manifest;               ///< JSON that describes the renditions: see docs/manifest.md.
+    std::string manifest;               ///< JSON that describes the renditions: see docs/programmers/manifest.md.
     Findings warnings;
 
     // The rest describes a model. A lone material or texture has no parts.

@@ -8,7 +8,7 @@
 
 namespace meshsmith {
 
-/// What a refusal or warning is about. docs/codes.md explains each. The names are stable, but not
+/// What a refusal or warning is about. docs/creators/codes.md explains each. The names are stable, but not
 /// the numbers, so store `to_string(code)`. Later releases add codes, so handle ones you do not know.
 enum class Code {
     // Refusals

@@ -13,7 +13,7 @@
 #include "meshsmith/scale.hpp"
 
 /// Rigid bodies made of portable collision, whatever engine runs them. Link `meshsmith::physics`.
-/// Region axes with Z up; metres, seconds, kilograms and radians. docs/physics.md has an example.
+/// Region axes with Z up; metres, seconds, kilograms and radians. docs/programmers/physics.md has an example.
 namespace meshsmith::physics {
 
 inline constexpr double max_scale = 256;         ///< Of a part, on each axis. The least is `min_prim_scale`.

@@ -19,7 +19,7 @@
 #include "meshsmith/levels.hpp"
 #include "meshsmith/policy.hpp"
 
-/// Parametric and sculpted prims, as a viewer draws them. See docs/prims.md.
+/// Parametric and sculpted prims, as a viewer draws them. See docs/creators/prims.md.
 namespace meshsmith {
 
 /// A prim's shape in the integers of the viewer's protocol. The default is a plain box.

@@ -1,20 +1,26 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 
-add_executable(meshsmith admin_command.cpp arguments.cpp commands.cpp config_file.cpp convert_command.cpp
-    export_command.cpp import_command.cpp main.cpp model_input.cpp policy_source.cpp preview_child.cpp
-    prim_command.cpp print.cpp progress_bar.cpp service_arguments.cpp service_command.cpp)
-target_link_libraries(meshsmith PRIVATE meshsmith_archive_writer meshsmith_grid meshsmith_import meshsmith_preview meshsmith_region
-    meshsmith_worker CLI11::CLI11 tomlplusplus::tomlplusplus)
+meshsmith_module(cli/common USES mesh/convert os/http LIBRARIES CLI11::CLI11)
+
+# The creator's command. It links no database and no physics engine, and starts the other two programs from its folder.
+meshsmith_program(meshsmith cli/command USES cli/common export import LIBRARIES CLI11::CLI11)
 add_dependencies(meshsmith meshsmith-importer)
-# CLI11 and toml++ are slow to optimise, and run once.
-if(NOT CMAKE_UNITY_BUILD)
-    set_source_files_properties(arguments.cpp config_file.cpp service_arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
-endif()
+
+meshsmith_program(meshsmith-server cli/server USES cli/common server/grid server/region server/worker
+    LIBRARIES CLI11::CLI11 tomlplusplus::tomlplusplus)
+
+foreach(target meshsmith_cli_common meshsmith meshsmith-server)
+    # CLI11 and toml++ are slow to optimise, and run once.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 # The sanitizers need their own allocator.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
     find_package(mimalloc CONFIG REQUIRED)
-    target_sources(meshsmith PRIVATE allocator.cpp)
-    target_link_libraries(meshsmith PRIVATE mimalloc)
+    set_source_files_properties(allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    foreach(program meshsmith meshsmith-server)
+        target_sources(${program} PRIVATE allocator.cpp)
+        target_link_libraries(${program} PRIVATE mimalloc)
+    endforeach()
 endif()

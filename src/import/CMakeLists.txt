@@ -1,4 +1,16 @@
-meshsmith_module(import
-    SOURCES format.cpp launch.cpp request.cpp
-    USES protocol store
-    LIBRARIES ZLIB::ZLIB)
+# The caller's side: it tells formats apart, and runs the reader program.
+meshsmith_module(import USES mesh/convert os LIBRARIES ZLIB::ZLIB)
+
+# The readers are a program of their own, so that a crash is only a refusal, and no service loads their libraries.
+find_package(assimp CONFIG REQUIRED)
+find_package(draco CONFIG REQUIRED)
+find_library(WEBP_DECODER_LIBRARY webpdecoder REQUIRED)
+
+meshsmith_module(import/reader/archive USES mesh/convert mesh/formats/opensim)
+meshsmith_module(import/reader/sources USES import LIBRARIES ${WEBP_DECODER_LIBRARY})
+meshsmith_module(import/reader/repair USES import/reader/sources
+    LIBRARIES draco::draco libjpeg-turbo::turbojpeg meshoptimizer::meshoptimizer)
+meshsmith_module(import/reader/materials USES import/reader/sources LIBRARIES assimp::assimp pugixml::pugixml)
+meshsmith_module(import/reader/assimp USES import/reader/materials LIBRARIES assimp::assimp pugixml::pugixml)
+meshsmith_program(meshsmith-importer import/reader
+    USES import/reader/archive import/reader/assimp import/reader/repair)

@@ -6,10 +6,10 @@
 
 #include <zlib.h>
 
-#include "core/bytes.hpp"
-#include "core/text.hpp"
-#include "formats/gltf/container.hpp"
-#include "gate/gate.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/gate/gate.hpp"
 
 namespace meshsmith::import {
 namespace {
@@ -81,15 +81,15 @@ std::string_view to_string(Format format) {
     return names.at(static_cast<std::size_t>(format));
 }
 
-store::FileResult<Format> identify(const std::filesystem::path& file) {
+os::FileResult<Format> identify(const std::filesystem::path& file) {
     std::error_code cause;
     if (std::filesystem::is_other(file, cause)) return Format::unknown;
     const std::uint64_t size = std::filesystem::file_size(file, cause);
-    if (cause) return std::unexpected(store::file_error("read", file, cause));
+    if (cause) return std::unexpected(os::file_error("read", file, cause));
     std::ifstream stream(file, std::ios::binary);
     std::string start(std::min<std::uint64_t>(size, bytes_looked_at), '\0');
     if (!stream.read(start.data(), std::ssize(start)))
-        return std::unexpected(store::file_error("read", file, {errno, std::generic_category()}));
+        return std::unexpected(os::file_error("read", file, {errno, std::generic_category()}));
     const Format format = identify(bytes_of(start), size);
     // A binary STL of the wrong length has only its name to go by, and its reader can say what is wrong.
     const bool is_named_stl = lower_case(file.extension().string()) == ".stl" && !gate::identify(bytes_of(start), {});

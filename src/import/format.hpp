@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "store/files.hpp"
+#include "os/files.hpp"
 
 /// Turns what creators have into a GLB. The readers run in a program of their own: see src/importer.
 namespace meshsmith::import {
@@ -12,7 +12,7 @@ enum class Format { unknown, glb, vrm, gltf, fbx, obj, dae, stl, archive, duf };
 [[nodiscard]] std::string_view to_string(Format format);
 
 /// By its content. What is not a regular file is not read, and is unknown.
-[[nodiscard]] store::FileResult<Format> identify(const std::filesystem::path& file);
+[[nodiscard]] os::FileResult<Format> identify(const std::filesystem::path& file);
 
 /// The same from the file's first bytes, and its whole size.
 [[nodiscard]] Format identify(ByteView start, std::uint64_t size);

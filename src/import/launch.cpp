@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "core/findings.hpp"
-#include "core/text.hpp"
+#include "base/findings.hpp"
+#include "base/text.hpp"
 
 namespace meshsmith::import {
 namespace {
@@ -18,15 +18,13 @@ std::unexpected<Verdict> failure(std::string message, std::string_view other_rem
 }  // namespace
 
 std::filesystem::path importer_path() {
-    return std::filesystem::read_symlink("/proc/self/exe").replace_filename("meshsmith-importer");
+    return os::program_beside_this_one("meshsmith-importer");
 }
 
-Result<Imported> run_importer(const Request& request, const store::ChildLimits& limits,
-                              std::vector<std::string> command) {
-    using store::Ending;
+Result<Imported> run_importer(const Request& request, const os::ChildLimits& limits, std::vector<std::string> command) {
+    using os::Ending;
     const std::string program = command.front();
-    const store::ChildOutcome child =
-        run_child(std::move(command), write_request(request), limits, [] { return false; });
+    const os::ChildOutcome child = run_child(std::move(command), write_request(request), limits, [] { return false; });
     if (child.ending == Ending::not_started)
         throw std::system_error(child.number, std::generic_category(),
                                 concat("meshsmith needs ", program, " beside it"));

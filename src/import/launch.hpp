@@ -1,7 +1,7 @@
 #pragma once
 
 #include "import/request.hpp"
-#include "store/child.hpp"
+#include "os/child.hpp"
 
 namespace meshsmith::import {
 
@@ -10,7 +10,7 @@ namespace meshsmith::import {
 
 /// Runs an importer on the request. If it crashes or passes a limit, that is a refusal. If it cannot be started,
 /// this throws.
-[[nodiscard]] Result<Imported> run_importer(const Request& request, const store::ChildLimits& limits,
+[[nodiscard]] Result<Imported> run_importer(const Request& request, const os::ChildLimits& limits,
                                             std::vector<std::string> command = {importer_path()});
 
 }  // namespace meshsmith::import

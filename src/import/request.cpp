@@ -1,8 +1,8 @@
 #include "import/request.hpp"
 
-#include "core/bytes.hpp"
-#include "core/findings.hpp"
-#include "protocol/bundle.hpp"
+#include "base/bundle.hpp"
+#include "base/bytes.hpp"
+#include "base/findings.hpp"
 
 namespace meshsmith::import {
 
@@ -22,11 +22,11 @@ Bytes write_request(const Request& request) {
     // A path need not be UTF-8, so it cannot go in the JSON.
     std::vector<ByteView> paths{bytes_of(request.file.native()), bytes_of(choices.drop.native())};
     for (const std::filesystem::path& folder : choices.texture_folders) paths.push_back(bytes_of(folder.native()));
-    return protocol::write_bundle(head, paths);
+    return write_bundle(head, paths);
 }
 
 Request read_request(ByteView bytes) {
-    const protocol::Bundle bundle = protocol::read_bundle(bytes).value();
+    const Bundle bundle = read_bundle(bytes).value();
     const JsonView head = bundle.head.root;
     Request request{.file = text_of(bundle.files.at(0)),
                     .choices = {.unit = head["unit"].number(),
@@ -41,13 +41,13 @@ Request read_request(ByteView bytes) {
 }
 
 Bytes write_outcome(const Result<Imported>& outcome) {
-    if (!outcome) return protocol::write_bundle(json_of(outcome.error()), {});
-    return protocol::write_bundle(Json::object({{"warnings", json_of(outcome->warnings)}}),
-                                  std::array{bytes_of(outcome->summary), ByteView(outcome->glb)});
+    if (!outcome) return write_bundle(json_of(outcome.error()), {});
+    return write_bundle(Json::object({{"warnings", json_of(outcome->warnings)}}),
+                        std::array{bytes_of(outcome->summary), ByteView(outcome->glb)});
 }
 
 std::optional<Result<Imported>> read_outcome(ByteView bytes) {
-    const std::optional<protocol::Bundle> bundle = protocol::read_bundle(bytes);
+    const std::optional<Bundle> bundle = read_bundle(bytes);
     if (!bundle) return std::nullopt;
     Verdict verdict{.refusals = read_findings(bundle->head.root["refusals"]),
                     .warnings = read_findings(bundle->head.root["warnings"])};

@@ -3,7 +3,7 @@
 #include <array>
 #include <filesystem>
 
-#include "core/json_view.hpp"
+#include "base/json_view.hpp"
 #include "meshsmith/policy.hpp"
 
 namespace meshsmith::import {
@@ -41,7 +41,7 @@ struct Request {
 
 struct Imported {
     Bytes glb;
-    std::string summary;  ///< JSON, without the warnings: see docs/import.md.
+    std::string summary;  ///< JSON, without the warnings: see docs/creators/import.md.
     Findings warnings;
 };
 

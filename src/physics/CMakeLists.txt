@@ -1,11 +1,7 @@
 find_package(Jolt CONFIG REQUIRED)
 
 # Another engine would be a folder beside jolt/ that defines what engine.hpp declares.
-set(adapter jolt/casts.cpp jolt/contacts.cpp jolt/cooking.cpp jolt/library.cpp jolt/shapes.cpp jolt/simulation.cpp)
-
-meshsmith_module(physics
-    SOURCES checks.cpp cooked.cpp disk_cache.cpp linkset.cpp shape_cache.cpp solid.cpp world.cpp ${adapter}
-    USES collision files
+meshsmith_module(physics FOLDERS physics/jolt USES mesh/collision os
     LIBRARIES libdeflate::libdeflate_shared $<LINK_ONLY:Jolt::Jolt>)
 add_library(meshsmith::physics ALIAS meshsmith_physics)
 
@@ -23,5 +19,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # The installed package's configuration adds its own copy.
     set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
     target_sources(meshsmith_physics INTERFACE
-        $<BUILD_INTERFACE:$<${is_program}:${CMAKE_CURRENT_SOURCE_DIR}/jolt/require_avx2.cpp>>)
+        $<BUILD_INTERFACE:$<${is_program}:${CMAKE_CURRENT_SOURCE_DIR}/startup/require_avx2.cpp>>)
 endif()

@@ -4,7 +4,7 @@
 
 #include <glm/ext/quaternion_geometric.hpp>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace meshsmith::physics {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <glm/common.hpp>
 
-#include "core/bytes.hpp"
-#include "core/findings.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/bytes.hpp"
+#include "base/findings.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "physics/checks.hpp"
 
 namespace meshsmith::physics {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/deadline.hpp"
+#include "base/deadline.hpp"
 #include "physics/engine.hpp"
 
 namespace meshsmith::physics {

@@ -8,9 +8,9 @@
 #include <libdeflate.h>
 #include <sys/stat.h>
 
-#include "core/bytes.hpp"
-#include "core/text.hpp"
-#include "store/descriptor.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "os/descriptor.hpp"
 
 namespace meshsmith::physics {
 namespace {
@@ -70,7 +70,7 @@ DiskCache::DiskCache(fs::path folder, std::uint64_t max_bytes) : folder_(std::mo
 
 std::expected<Bytes, DiskCache::Miss> DiskCache::read(const std::string& key) const {
     // System calls are most of a small entry's cost, so the path is looked up once. A pipe there must not block.
-    const store::Descriptor file(
+    const os::Descriptor file(
         open(concat(folder_.native(), "/", key, entry_ending).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     auto entry = file ? file.read_all(max_bytes_) : std::nullopt;
     if (!entry) return std::unexpected(Miss::absent);
@@ -108,22 +108,22 @@ std::string DiskCache::problem() const {
     return problem_;
 }
 
-store::FileResult<void> DiskCache::make_folder() const {
+os::FileResult<void> DiskCache::make_folder() const {
     std::error_code failure;
     fs::create_directories(folder_, failure);
-    if (failure) return std::unexpected(store::file_error("create", folder_, failure));
+    if (failure) return std::unexpected(os::file_error("create", folder_, failure));
     return {};
 }
 
-store::FileResult<void> DiskCache::publish(const std::string& key, ByteView entry) const {
+os::FileResult<void> DiskCache::publish(const std::string& key, ByteView entry) const {
     std::random_device random;
     const fs::path draft = folder_ / concat(key, ".", random(), random(), draft_ending);
     const fs::path path = folder_ / concat(key, entry_ending);
     // Nothing is synced: what a power cut tears fails its checksum.
-    auto written = store::write_new_file(draft, entry);
+    auto written = os::write_new_file(draft, entry);
     std::error_code failure;
     if (written) fs::rename(draft, path, failure);
-    if (failure) written = std::unexpected(store::file_error("write", path, failure));
+    if (failure) written = std::unexpected(os::file_error("write", path, failure));
     if (!written) fs::remove(draft, failure);
     return written;
 }

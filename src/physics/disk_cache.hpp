@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
-#include "store/files.hpp"
+#include "os/files.hpp"
 
 namespace meshsmith::physics {
 
@@ -23,8 +23,8 @@ public:
     [[nodiscard]] std::string problem() const;
 
 private:
-    [[nodiscard]] store::FileResult<void> make_folder() const;
-    [[nodiscard]] store::FileResult<void> publish(const std::string& key, ByteView entry) const;
+    [[nodiscard]] os::FileResult<void> make_folder() const;
+    [[nodiscard]] os::FileResult<void> publish(const std::string& key, ByteView entry) const;
     void measure_and_evict();
 
     std::filesystem::path folder_;

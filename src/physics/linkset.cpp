@@ -7,8 +7,8 @@
 #include <glm/common.hpp>
 #include <glm/gtc/quaternion.hpp>
 
-#include "core/findings.hpp"
-#include "core/text.hpp"
+#include "base/findings.hpp"
+#include "base/text.hpp"
 #include "physics/checks.hpp"
 
 namespace meshsmith::physics {

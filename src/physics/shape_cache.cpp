@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "core/lru_cache.hpp"
+#include "base/lru_cache.hpp"
 #include "physics/disk_cache.hpp"
 #include "physics/linkset.hpp"
 

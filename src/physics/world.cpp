@@ -5,8 +5,8 @@
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "core/findings.hpp"
-#include "core/text.hpp"
+#include "base/findings.hpp"
+#include "base/text.hpp"
 #include "physics/checks.hpp"
 #include "physics/linkset.hpp"
 

@@ -1,6 +1,3 @@
-target_sources(meshsmith_tests PRIVATE replay_test.cpp)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_fuzz_targets)
-
 # The sanitizers reserve terabytes of addresses, and cannot start under a cap.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
     add_test(NAME Limits.InputPastEachIsRefusedUnderAMemoryCap

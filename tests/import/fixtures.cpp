@@ -1,6 +1,6 @@
 #include "import/fixtures.hpp"
 
-#include "formats/gltf/container.hpp"
+#include "mesh/formats/gltf/container.hpp"
 
 namespace meshsmith::testing {
 

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 #include "physics/fixtures.hpp"
 #include "support/programs.hpp"
 

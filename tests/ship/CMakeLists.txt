@@ -17,5 +17,3 @@ foreach(archive IN LISTS data_folders)
         COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/data_folder_test.py $<TARGET_FILE:meshsmith> ${archive})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
-
-add_test(NAME Requirements.NameRealTests COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/requirements_test.py)

@@ -4,8 +4,8 @@
 #include <map>
 #include <stdexcept>
 
-#include "formats/slmesh/read_model.hpp"
-#include "formats/slmesh/reader.hpp"
+#include "mesh/formats/slmesh/read_model.hpp"
+#include "mesh/formats/slmesh/reader.hpp"
 #include "support/shapes.hpp"
 
 namespace meshsmith::testing {

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "formats/slmesh/asset.hpp"
+#include "mesh/formats/slmesh/asset.hpp"
+#include "mesh/model/surface.hpp"
 #include "meshsmith/convert.hpp"
-#include "model/surface.hpp"
 
 /// What a conversion draws, and measures of it that share no code with the simplifier.
 namespace meshsmith::testing {

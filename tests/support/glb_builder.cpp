@@ -1,7 +1,7 @@
 #include "support/glb_builder.hpp"
 
-#include "core/json_view.hpp"
-#include "formats/gltf/container.hpp"
+#include "base/json_view.hpp"
+#include "mesh/formats/gltf/container.hpp"
 
 namespace meshsmith::testing {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/bytes.hpp"
-#include "core/json.hpp"
-#include "model/surface.hpp"
+#include "base/bytes.hpp"
+#include "base/json.hpp"
+#include "mesh/model/surface.hpp"
 
 namespace meshsmith::testing {
 

@@ -5,8 +5,8 @@
 #include <libdeflate.h>
 #include <turbojpeg.h>
 
-#include "core/bytes.hpp"
-#include "formats/llsd/zlib.hpp"
+#include "base/bytes.hpp"
+#include "mesh/formats/llsd/zlib.hpp"
 
 namespace meshsmith::testing {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/picture.hpp"
+#include "mesh/model/picture.hpp"
 
 /// PNG and JPEG files in the forms that the product itself never writes.
 namespace meshsmith::testing {

@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "core/text.hpp"
-#include "formats/image/codecs.hpp"
-#include "formats/llsd/binary.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/image/codecs.hpp"
+#include "mesh/formats/llsd/binary.hpp"
 #include "support/drawn.hpp"
 #include "support/shapes.hpp"
 

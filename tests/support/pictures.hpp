@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "core/json_view.hpp"
+#include "base/json_view.hpp"
+#include "mesh/model/geometry.hpp"
+#include "mesh/model/picture.hpp"
 #include "meshsmith/convert.hpp"
-#include "model/geometry.hpp"
-#include "model/picture.hpp"
 #include "support/glb_builder.hpp"
 
 /// Image fixtures, and a viewer's way with materials, applied by hand to the files written.

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/bytes.hpp"
-#include "core/text.hpp"
-#include "store/files.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "os/files.hpp"
 
 namespace meshsmith::testing {
 
@@ -33,7 +33,7 @@ std::string Scratch::path(std::string_view name) const {
 std::string Scratch::write(std::string_view name, ByteView bytes) const {
     fs::create_directories(fs::path(path(name)).parent_path());
     fs::remove(path(name));
-    store::write_new_file(path(name), bytes).value();
+    os::write_new_file(path(name), bytes).value();
     return path(name);
 }
 
@@ -46,7 +46,7 @@ std::vector<std::string> Scratch::list(std::string_view name) const {
 }
 
 Bytes read_bytes(const std::string& path) {
-    const auto content = store::read_file(path, 1 << 28);
+    const auto content = os::read_file(path, 1 << 28);
     if (!content) throw std::runtime_error(content.error().message);
     return {content->bytes.begin(), content->bytes.end()};
 }
@@ -56,7 +56,11 @@ std::string source_path(std::string_view relative) {
 }
 
 std::string program_path() {
-    return MESHSMITH_PROGRAM;
+    return MESHSMITH_PROGRAMS "/meshsmith";
+}
+
+std::string server_path() {
+    return MESHSMITH_PROGRAMS "/meshsmith-server";
 }
 
 std::vector<std::string> corpus_files(std::string_view folder, std::string_view ending) {

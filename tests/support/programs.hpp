@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json_view.hpp"
+#include "base/json_view.hpp"
 #include "meshsmith/bytes.hpp"
 
 /// Files, and the programs that the tests run.
@@ -28,7 +28,8 @@ private:
 
 [[nodiscard]] Bytes read_bytes(const std::string& path);
 [[nodiscard]] std::string source_path(std::string_view relative);
-[[nodiscard]] std::string program_path();
+[[nodiscard]] std::string program_path();  ///< Of `meshsmith`.
+[[nodiscard]] std::string server_path();   ///< Of `meshsmith-server`.
 
 /// The files of one folder of the corpus that end in `ending`; none unless MESHSMITH_CORPUS is set.
 [[nodiscard]] std::vector<std::string> corpus_files(std::string_view folder, std::string_view ending);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/geometry.hpp"
+#include "mesh/model/geometry.hpp"
 
 /// Convex hulls by qhull, which shares no code with the product's own.
 namespace meshsmith::testing {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "model/surface.hpp"
+#include "mesh/model/surface.hpp"
 
 /// Fixtures, in glTF's axes. They face outwards and have normals and UVs.
 namespace meshsmith::testing {

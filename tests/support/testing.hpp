@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/drawn.hpp"
 #include "support/glb_builder.hpp"
 #include "support/shapes.hpp"

@@ -1,4 +1,4 @@
-// What the previewer reads of manifest.json, which docs/manifest.md describes.
+// What the previewer reads of manifest.json, which docs/programmers/manifest.md describes.
 
 export type Vector = readonly [number, number, number];
 

@@ -1,5 +1,5 @@
 // usage: MESHSMITH_PROGRAM=build/meshsmith node web/tests/screenshot.js
-// Makes docs/preview.png again: the report of the example, with the viewer at its medium level.
+// Makes docs/images/preview.png again: the report of the example, with the viewer at its medium level.
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
@@ -17,7 +17,7 @@ try {
   if (complaints.length > 0) throw new Error(complaints.join('\n'));
   const { y, height } = await page.locator('.distance').boundingBox();
   const clip = { x: 0, y: 0, width: 1280, height: y + height + 16 };
-  await page.screenshot({ path: join(import.meta.dirname, '../../docs/preview.png'), clip });
+  await page.screenshot({ path: join(import.meta.dirname, '../../docs/images/preview.png'), clip });
 } finally {
   await browser.close();
 }

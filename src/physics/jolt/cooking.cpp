@@ -9,8 +9,8 @@
 #include <Jolt/Physics/Collision/Shape/EmptyShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 
-#include "core/bytes.hpp"
-#include "core/text.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
 
 namespace meshsmith::physics::engine {
 namespace {

@@ -5,7 +5,7 @@
 #include <Jolt/Core/Factory.h>
 #include <Jolt/RegisterTypes.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace meshsmith::physics {
 

@@ -1,9 +1,9 @@
 #include <filesystem>
 
-#include "formats/gltf/container.hpp"
-#include "formats/image/codecs.hpp"
 #include "import/fixtures.hpp"
-#include "importer/sources/images.hpp"
+#include "import/reader/sources/images.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/formats/image/codecs.hpp"
 
 namespace meshsmith::testing {
 namespace {

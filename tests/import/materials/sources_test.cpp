@@ -1,8 +1,8 @@
 #include <sys/stat.h>
 
 #include "import/fixtures.hpp"
-#include "importer/sources/images.hpp"
-#include "importer/sources/side_files.hpp"
+#include "import/reader/sources/images.hpp"
+#include "import/reader/sources/side_files.hpp"
 
 namespace meshsmith::testing {
 namespace {

@@ -1,11 +1,11 @@
 #include <map>
 #include <random>
 
-#include "core/base64.hpp"
-#include "formats/gltf/container.hpp"
-#include "formats/image/codecs.hpp"
-#include "formats/image/header.hpp"
+#include "base/base64.hpp"
 #include "import/fixtures.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/formats/image/codecs.hpp"
+#include "mesh/formats/image/header.hpp"
 #include "support/image_files.hpp"
 
 namespace meshsmith::testing {

@@ -2,8 +2,8 @@
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
 
-#include "formats/gltf/document.hpp"
 #include "import/fixtures.hpp"
+#include "mesh/formats/gltf/document.hpp"
 
 namespace meshsmith::testing {
 namespace {

@@ -1,4 +1,4 @@
-// A material asset, as Firestorm reads it. docs/materials.md says what that leaves out.
+// A material asset, as Firestorm reads it. docs/creators/materials.md says what that leaves out.
 import type { Complain } from './faults.ts';
 import { afterBanner, asMap, asText, parseLlsd } from './llsd.ts';
 

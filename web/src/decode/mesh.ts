@@ -1,4 +1,4 @@
-// A Second Life mesh, as Firestorm reads it. docs/sl-mesh.md describes the format.
+// A Second Life mesh, as Firestorm reads it. docs/programmers/sl-mesh.md describes the format.
 import { unzlibSync } from 'fflate';
 
 import { messageOf } from '../errors.ts';

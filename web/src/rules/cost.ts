@@ -1,4 +1,4 @@
-// Land impact at any size, as docs/levels-of-detail.md defines it.
+// Land impact at any size, as docs/creators/levels-of-detail.md defines it.
 import { type LandImpact, type Level, levels, lodsOf, type Manifest, perLevel, type Vector } from '../manifest.ts';
 import { radiusOf, smallestApparentSize } from './levels.ts';
 

@@ -1,4 +1,4 @@
-// The stage has a region's axes, with the ground at Z = 0. See docs/size-and-axes.md.
+// The stage has a region's axes, with the ground at Z = 0. See docs/creators/size-and-axes.md.
 import { Box3, Group, Matrix4, type Object3D, Vector3 } from 'three';
 
 import type { Manifest } from '../manifest.ts';

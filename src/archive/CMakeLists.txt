@@ -1,2 +1,0 @@
-add_subdirectory(reader)
-add_subdirectory(writer)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/json_view.hpp"
+#include "meshsmith/bytes.hpp"
+
+namespace meshsmith {
+
+inline constexpr std::string_view bundle_type = "application/vnd.meshsmith.bundle";
+
+/// Some JSON and some files as one message, between two services or between a program and its child. It is a
+/// little-endian 32-bit count of pieces, each piece's 64-bit length, and then the pieces, of which the JSON is the
+/// first.
+struct Bundle {
+    JsonDocument head;
+    std::vector<ByteView> files;  ///< They point into the body.
+};
+
+/// All that goes before the files.
+[[nodiscard]] Bytes bundle_prefix(const Json& head, std::span<const ByteView> files);
+[[nodiscard]] Bytes write_bundle(const Json& head, std::span<const ByteView> files);
+[[nodiscard]] std::optional<Bundle> read_bundle(ByteView body);
+
+}  // namespace meshsmith

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <expected>
+#include <string>
+#include <vector>
+
+#include "cli/common/program.hpp"
+#include "import/request.hpp"
+#include "meshsmith/options.hpp"
+#include "os/child.hpp"
+
+namespace meshsmith::cli {
+
+enum class Command { check, policy, convert, inspect, prim, import_model, export_archive };
+
+struct Arguments {
+    Command command{};
+    std::vector<std::string> files;
+    std::string output;
+    std::string policy_file;
+    Options options;
+    import::Choices choices;
+    os::ChildLimits import_limits{.time = std::chrono::minutes(2)};
+    std::array<double, 3> base{128, 128, 25};  ///< Where an OAR's models stand.
+    unsigned jobs = 0;
+    bool json = false;
+    bool report = false;
+};
+
+/// A status instead if there is nothing more to do: help or a usage error has been printed.
+[[nodiscard]] std::expected<Arguments, Status> parse_arguments(CommandLine words);
+
+}  // namespace meshsmith::cli

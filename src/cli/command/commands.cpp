@@ -1,0 +1,108 @@
+#include "cli/command/commands.hpp"
+
+#include <set>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "cli/command/summary.hpp"
+#include "cli/common/policy_source.hpp"
+#include "cli/common/print.hpp"
+#include "import/launch.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+Status run_check(const Arguments& arguments, const Policy& policy) {
+    const std::string& file = arguments.files.front();
+    const auto input = import::read_input(file, policy);
+    if (!input) return print_failure(file, input.error(), arguments.json);
+    const Verdict verdict = check(input->bytes, arguments.options, policy);
+    print(arguments.json ? to_json(verdict) : describe_verdict(file, verdict));
+    return verdict.accepted() ? Status::done : Status::refused;
+}
+
+/// As JSON. Of a format that must be imported, it is what importing would give.
+std::expected<std::string, Failure> contents_of(const std::string& file, const Arguments& arguments,
+                                                const Policy& policy) {
+    const auto format = import::identify(file);
+    if (!format) return std::unexpected(format.error());
+    if (needs_import(*format) && *format != import::Format::vrm) {
+        const import::Request request{.file = file, .policy = policy, .lists_only = *format == import::Format::archive};
+        return run_importer(request, arguments.import_limits).transform([&](const import::Imported& imported) {
+            return request.lists_only ? imported.summary : report_of(imported).pretty();
+        });
+    }
+    const auto input = import::read_input(file, policy);
+    if (!input) return std::unexpected(input.error());
+    return inspect(input->bytes, policy);
+}
+
+Status run_inspect(const Arguments& arguments, const Policy& policy) {
+    const std::string& file = arguments.files.front();
+    const auto contents = contents_of(file, arguments, policy);
+    if (!contents) return print_failure(file, contents.error(), arguments.json);
+    print(arguments.json ? *contents : describe_contents(file, parse_json(*contents).value().root));
+    return Status::done;
+}
+
+}  // namespace
+
+Status status_of(const Failure& failure) {
+    const auto* error = std::get_if<os::FileError>(&failure);
+    return !error ? Status::refused : error->wrong_path ? Status::wrong_usage : Status::failed;
+}
+
+Json json_of(const std::string& file, const Failure& failure) {
+    const auto* verdict = std::get_if<Verdict>(&failure);
+    Json entry = verdict ? meshsmith::json_of(*verdict) : Json::object();
+    entry["file"] = file;
+    entry["status"] = static_cast<int>(status_of(failure));
+    if (!verdict) entry["error"] = std::get<os::FileError>(failure).message;
+    return entry;
+}
+
+Status print_failure(const std::string& file, const Failure& failure, bool json) {
+    if (const auto* verdict = std::get_if<Verdict>(&failure)) {
+        print(json ? to_json(*verdict) : describe_verdict(file, *verdict));
+    } else {
+        print_error(std::get<os::FileError>(failure).message, json);
+    }
+    return status_of(failure);
+}
+
+import::ConvertSettings convert_settings(const Arguments& arguments, const Policy& policy) {
+    return {.options = arguments.options,
+            .choices = arguments.choices,
+            .policy = policy,
+            .import_limits = arguments.import_limits};
+}
+
+std::vector<std::string> distinct_names(const std::vector<std::string>& files) {
+    std::vector<std::string> names;
+    std::set<std::string> taken;
+    for (const std::string& file : files) {
+        std::string stem = std::filesystem::path(file).stem();
+        if (stem.find_first_not_of('.') == std::string::npos) stem = "model";
+        std::string name = stem;
+        for (int copy = 2; !taken.insert(lower_case(name)).second; ++copy) name = concat(stem, "-", copy);
+        names.push_back(std::move(name));
+    }
+    return names;
+}
+
+Status run(const Arguments& arguments) {
+    const auto policy = load_policy(arguments.policy_file);
+    if (!policy) return print_failure(arguments.policy_file, policy.error(), arguments.json);
+    switch (arguments.command) {
+        case Command::check: return run_check(arguments, *policy);
+        case Command::convert: return run_convert(arguments, *policy);
+        case Command::inspect: return run_inspect(arguments, *policy);
+        case Command::import_model: return run_import(arguments, *policy);
+        case Command::export_archive: return run_export(arguments, *policy);
+        case Command::prim: return run_prim(arguments, *policy);
+        case Command::policy: print(to_json(*policy));
+    }
+    return Status::done;
+}
+
+}  // namespace meshsmith::cli

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <atomic>
+
+#include "base/bytes.hpp"
+#include "base/findings.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "cli/command/commands.hpp"
+#include "cli/command/progress_bar.hpp"
+#include "cli/command/summary.hpp"
+#include "cli/common/print.hpp"
+#include "export/report.hpp"
+#include "mesh/convert/manifest.hpp"
+#include "os/output_folder.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> folders_for(const Arguments& arguments) {
+    if (arguments.files.size() == 1) return {arguments.output};
+    std::vector<fs::path> folders;
+    for (const std::string& name : distinct_names(arguments.files))
+        folders.push_back(fs::path(arguments.output) / name);
+    return folders;
+}
+
+/// Listed among the renditions, by which a later conversion knows it for meshsmith's own.
+void keep_imported_glb(Conversion& conversion, Bytes glb) {
+    const Rendition& kept =
+        conversion.renditions.emplace_back(make_rendition("imported", "imported.glb", std::move(glb)));
+    Json manifest = parse_json(conversion.manifest).value().root.copy();
+    manifest["renditions"].push(Json::object({{"kind", kept.kind}, {"id", kept.id}, {"file", kept.file}}));
+    conversion.manifest = manifest.pretty();
+}
+
+bool has_report(const Arguments& arguments, const ConvertedFile& converted) {
+    return arguments.report && preview::can_be_shown(converted.conversion);
+}
+
+ConvertResult convert_to_folder(const std::string& file, const fs::path& folder, const Arguments& arguments,
+                                const Policy& policy, const Progress& progress) {
+    import::ConvertSettings settings = convert_settings(arguments, policy);
+    settings.repairs_glb = false;
+    ConvertResult outcome = import::convert_file(file, settings, progress);
+    if (!outcome) return outcome;
+    Conversion& conversion = outcome->conversion;
+    if (outcome->imported) keep_imported_glb(conversion, std::move(outcome->imported->glb));
+
+    std::vector<os::NamedBytes> files;
+    files.reserve(conversion.renditions.size());
+    for (const Rendition& rendition : conversion.renditions)
+        files.push_back({.name = rendition.file, .bytes = rendition.bytes});
+    std::string report;
+    if (has_report(arguments, *outcome)) {
+        const ByteView source = outcome->imported ? conversion.renditions.back().bytes : outcome->input.bytes;
+        report =
+            os::sealed_report(preview::write_report(fs::path(file).filename().string(), source, conversion, policy));
+        files.push_back({.name = os::report_name, .bytes = bytes_of(report)});
+    }
+    if (const auto written = os::write_output_folder(folder, files, conversion.manifest, file); !written)
+        return std::unexpected(written.error());
+    // A batch keeps only the figures.
+    for (Rendition& rendition : conversion.renditions) rendition.bytes = Bytes();
+    outcome->input = {};
+    return outcome;
+}
+
+std::string describe(const std::string& file, const fs::path& folder, const ConvertedFile& converted) {
+    if (!converted.imported) return describe_conversion(file, folder.string(), converted.conversion);
+    const std::string glb = folder / "imported.glb";
+    return describe_import(file, glb, converted.imported->summary, {}) +
+           describe_conversion(glb, folder.string(), converted.conversion);
+}
+
+void tell_of_report(const std::string& file, const fs::path& folder, const Arguments& arguments,
+                    const ConvertedFile& converted) {
+    if (!has_report(arguments, converted))
+        print_error(concat(file, " is a lone material or texture, so it has no report."), false);
+    else if (!arguments.json)
+        print(describe_report((folder / os::report_name).string()));
+}
+
+Json batch_entry(const std::string& file, const fs::path& folder, const ConvertResult& outcome) {
+    if (!outcome) return json_of(file, outcome.error());
+    return Json::object({{"file", file},
+                         {"status", static_cast<int>(Status::done)},
+                         {"folder", folder.string()},
+                         {"manifest", parse_json(outcome->conversion.manifest).value().root.copy()}});
+}
+
+}  // namespace
+
+Status run_convert(const Arguments& arguments, const Policy& policy) {
+    const std::vector<std::string>& files = arguments.files;
+    const std::vector<fs::path> folders = folders_for(arguments);
+    std::vector<std::optional<ConvertResult>> outcomes(files.size());
+    Json results;
+    Status worst = Status::done;
+    std::size_t reported = 0;
+    std::size_t converted = 0;
+
+    // In the order given, whichever finishes first.
+    const auto report_finished = [&] {
+        for (; reported < files.size() && outcomes[reported]; ++reported) {
+            const ConvertResult outcome = std::move(*outcomes[reported]);
+            worst = std::max(worst, outcome ? Status::done : status_of(outcome.error()));
+            converted += outcome ? 1 : 0;
+            if (arguments.json && files.size() > 1) {
+                results.push(batch_entry(files[reported], folders[reported], outcome));
+            } else if (outcome) {
+                print(arguments.json ? outcome->conversion.manifest
+                                     : describe(files[reported], folders[reported], *outcome));
+            } else {
+                print_failure(files[reported], outcome.error(), arguments.json);
+            }
+            if (outcome && arguments.report) tell_of_report(files[reported], folders[reported], arguments, *outcome);
+        }
+    };
+    {
+        ProgressBar bar(files.size());
+        std::atomic<std::size_t> next = 0;
+        parallel_for(files.size(), [&](std::size_t) {
+            const std::size_t i = next++;
+            ConvertResult outcome =
+                convert_to_folder(files[i], folders[i], arguments, policy, [&](double done) { bar.set(i, done); });
+            bar.set(i, 1);
+            bar.aside([&] {
+                outcomes[i] = std::move(outcome);
+                report_finished();
+            });
+        });
+    }
+    if (files.size() > 1)
+        print(arguments.json ? Json::object({{"results", results}}).pretty()
+                             : concat("Converted ", converted, " of ", files.size(), " files.\n"));
+    return worst;
+}
+
+}  // namespace meshsmith::cli

@@ -1,0 +1,188 @@
+#include "cli/command/summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "cli/common/print.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+std::string right_aligned(std::string_view text, std::size_t width) {
+    return concat(std::string(width - std::min(width, text.size()), ' '), text);
+}
+
+std::string two_decimals(double number) {
+    std::array<char, 32> text{};
+    return {text.data(),
+            std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed, 2).ptr};
+}
+
+std::string describe_findings(std::string_view kind, const Findings& findings) {
+    std::string text;
+    for (const Finding& finding : findings)
+        text += describe_finding(kind, to_string(finding.code), finding.message, finding.where, finding.remedy);
+    return text;
+}
+
+std::string describe_levels(const Conversion& conversion, bool measured) {
+    std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const LevelReport& report = conversion.levels[level];
+        text +=
+            concat("  ", level_names[level], right_aligned(grouped(report.triangles), 19 - level_names[level].size()),
+                   right_aligned(grouped(report.bytes), 12));
+        if (measured)
+            text += level == 0
+                        ? "   exact"
+                        : concat("   ", two_decimals(report.pixels), " px", report.authored ? ", from the file" : "");
+        text += '\n';
+    }
+    return text;
+}
+
+/// `lead` comes before the name of the physics shape type.
+std::string describe_collision(const CollisionReport& collision, std::string_view lead) {
+    if (collision.hulls == 0) return "  no collision\n";
+    const std::string hulls = concat(counted(collision.hulls, "hull"), ", ", grouped(collision.vertices), " vertices");
+    return concat(
+        "  collision ", collision.policy == "authored" ? "from the file: " : "",
+        collision.triangles == 0 ? hulls : concat(counted(collision.triangles, "triangle"), ", or if dynamic ", hulls),
+        "; ", lead, collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
+}
+
+/// As many to a line as fit.
+std::string in_columns(const std::vector<std::string>& cells) {
+    std::size_t width = 0;
+    for (const std::string& cell : cells) width = std::max(width, cell.size() + 3);
+    const std::size_t columns = std::max<std::size_t>(1, 100 / std::max<std::size_t>(width, 1));
+    std::string text;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const bool ends_line = (i + 1) % columns == 0 || i + 1 == cells.size();
+        text += concat(i % columns == 0 ? "    " : "", cells[i],
+                       ends_line ? "\n" : std::string(width - cells[i].size(), ' '));
+    }
+    return text;
+}
+
+std::string describe_rig(const Conversion& conversion) {
+    const JsonDocument manifest = parse_json(conversion.manifest).value();
+    const JsonView rig = manifest.root["rig"];
+    if (!rig.is_object()) return "";
+    const auto text = [](JsonView value) { return printable(value.text().value_or("")); };
+    const std::uint64_t overrides = rig["overrides"].whole_number().value_or(0);
+    const std::string joints = concat("  rig of ", counted(rig["joints"].items().size(), "joint"));
+    const std::string fit = overrides > 0 ? concat(counted(overrides, "override"), ", pelvis offset ",
+                                                   two_decimals(rig["pelvisOffset"].number().value_or(0)), " m")
+                                          : concat(text(rig["outcome"]), ", no overrides");
+    if (!rig["retarget"].exists()) return concat(joints, ": ", fit, "\n");
+
+    std::vector<std::string> map;
+    for (const JsonView& entry : rig["retarget"]["map"].items())
+        map.push_back(concat(text(entry["from"]), " -> ", text(entry["to"])));
+    for (const JsonView& entry : rig["retarget"]["folded"].items())
+        map.push_back(concat(text(entry["from"]), " into ", text(entry["to"])));
+    return concat(joints, ", retargeted: ", fit, "\n", in_columns(map));
+}
+
+std::string describe_result(std::string_view heading, const Conversion& conversion, std::string_view shape_lead) {
+    const Rendition& first = conversion.renditions.front();
+    const std::string warnings = describe_findings("warning", conversion.warnings);
+    if (conversion.parts == 0) return concat(heading, first.file, "\n", warnings);
+
+    const bool to_viewer = first.kind == "sl-mesh";
+    const auto count_of = [&](std::string_view kind, std::string_view noun) {
+        return concat(", ", counted(std::ranges::count(conversion.renditions, kind, &Rendition::kind), noun));
+    };
+    const glm::dvec3& scale = conversion.scale;
+    const LandImpact& impact = conversion.land_impact;
+    return concat(
+        heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ", counted(conversion.faces, "face"),
+        to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
+        rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
+        describe_levels(conversion, to_viewer), describe_collision(conversion.collision, shape_lead), "  land impact ",
+        impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
+        ", server ", two_decimals(impact.server), ")\n", describe_rig(conversion), warnings);
+}
+
+}  // namespace
+
+std::string describe_report(std::string_view path) {
+    return concat("To see it, open ", printable(path), "\n");
+}
+
+std::string describe_verdict(std::string_view file, const Verdict& verdict) {
+    return concat(printable(file), verdict.accepted() ? ": accepted\n" : ": refused\n",
+                  describe_findings("refusal", verdict.refusals), describe_findings("warning", verdict.warnings));
+}
+
+std::string describe_conversion(std::string_view file, std::string_view folder, const Conversion& conversion) {
+    return describe_result(concat(printable(file), " -> ", printable(folder), "\n  "), conversion,
+                           "set the physics shape type to ");
+}
+
+std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
+                            const Findings& warnings) {
+    const JsonDocument document = parse_json(summary).value();
+    const JsonView json = document.root;
+    const auto count = [](JsonView value, std::string_view noun) {
+        return counted(value.whole_number().value_or(0), noun);
+    };
+    const auto if_any = [&](std::string_view key, std::string_view noun) {
+        return json[key].whole_number() > 0U ? concat(", ", count(json[key], noun)) : "";
+    };
+    const auto source = [](JsonView reading, std::string_view option) {
+        const auto from = reading["from"].text();
+        return from == "file"     ? " (declared)"
+               : from == "option" ? concat(" (", option, ")")
+                                  : concat(" (assumed; see ", option, ")");
+    };
+    const std::vector<JsonView> size = json["size"].items();
+    std::string text =
+        concat(printable(file), " -> ", printable(glb), "\n  ", on_one_line(json["format"]), ", unit ",
+               on_one_line(json["unit"]["metres"]), " m", source(json["unit"], "--unit"), ", ",
+               on_one_line(json["up"]["axis"]), " up", source(json["up"], "--up"), "\n  ", on_one_line(size.at(0)),
+               " m wide, ", on_one_line(size.at(1)), " m tall, ", on_one_line(size.at(2)), " m deep\n  ",
+               count(json["triangles"], "triangle"), ", ", count(json["materials"], "material"), ", ",
+               count(json["images"], "image"), if_any("lowerLevels", "lower level"),
+               if_any("collisionProxies", "collision shape"), if_any("animations", "animation"), ", ",
+               json["rig"].is_object() ? concat("a rig of ", count(json["rig"]["joints"], "joint")) : "no rig", "\n");
+    if (!json["sideFiles"].items().empty()) text += concat("  also read: ", on_one_line(json["sideFiles"]), "\n");
+    return text + describe_findings("warning", warnings);
+}
+
+std::string describe_exhibit(std::string_view file, std::string_view archive, const Conversion& conversion,
+                             const std::optional<glm::dvec3>& position) {
+    const std::string place = position ? concat(", at ", two_decimals(position->x), ", ", two_decimals(position->y),
+                                                ", ", two_decimals(position->z))
+                                       : "";
+    return describe_result(concat(printable(file), " -> ", printable(archive), place, "\n  "), conversion,
+                           "its physics shape type is ");
+}
+
+std::string describe_loading(std::string_view archive, bool is_region) {
+    const std::string path = printable(std::filesystem::absolute(archive).lexically_normal().string());
+    return concat("At OpenSimulator's console: ", is_region ? "load oar --merge " : "load iar FIRST LAST / PASSWORD ",
+                  path.contains(' ') ? concat("\"", path, "\"") : path, "\n");
+}
+
+std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion) {
+    const CollisionReport& collision = conversion.collision;
+    const auto shape = [&](ShapeKind kind) {
+        if (kind == ShapeKind::box || kind == ShapeKind::sphere) return concat("a ", to_string(kind));
+        return kind == ShapeKind::trimesh
+                   ? counted(collision.triangles, "triangle")
+                   : concat(counted(collision.hulls, "hull"), " of ", grouped(collision.vertices), " vertices");
+    };
+    const glm::dvec3& scale = conversion.scale;
+    return concat(printable(file), " -> ", printable(folder), "\n  ", conversion.renditions.front().file, ", ",
+                  counted(conversion.faces, "face"), ", ", rounded(scale.x), " x ", rounded(scale.y), " x ",
+                  rounded(scale.z), " m, ", counted(conversion.levels.front().triangles, "triangle"), "\n  collision ",
+                  shape(collision.as_static), " if static, ", shape(collision.as_dynamic), " if dynamic\n",
+                  describe_findings("warning", conversion.warnings));
+}
+
+}  // namespace meshsmith::cli

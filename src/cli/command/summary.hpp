@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "meshsmith/convert.hpp"
+
+/// What each command prints about its result.
+namespace meshsmith::cli {
+
+[[nodiscard]] std::string describe_verdict(std::string_view file, const Verdict& verdict);
+[[nodiscard]] std::string describe_conversion(std::string_view file, std::string_view folder,
+                                              const Conversion& conversion);
+[[nodiscard]] std::string describe_report(std::string_view path);
+[[nodiscard]] std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
+                                          const Findings& warnings);
+/// A model in an archive, which has a position if that is a region's.
+[[nodiscard]] std::string describe_exhibit(std::string_view file, std::string_view archive,
+                                           const Conversion& conversion, const std::optional<glm::dvec3>& position);
+[[nodiscard]] std::string describe_loading(std::string_view archive, bool is_region);
+[[nodiscard]] std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion);
+
+}  // namespace meshsmith::cli

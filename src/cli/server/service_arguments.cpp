@@ -1,0 +1,281 @@
+#include "cli/server/service_arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/text.hpp"
+#include "cli/server/config_file.hpp"
+#include "os/http/message.hpp"
+
+namespace meshsmith::cli {
+namespace {
+
+using Arguments = ServiceArguments;
+
+std::string help_of(std::string_view command) {
+    return std::string(std::ranges::find(service_commands, command, &ServiceCommand::name)->help);
+}
+
+std::string variable_of(const std::string& setting) {
+    std::string variable = "MESHSMITH_" + setting;
+    for (char& letter : variable) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    return variable;
+}
+
+/// A flag that the environment and the configuration file can also give.
+template <typename Value>
+CLI::Option& add_setting(CLI::App& command, const std::string& name, std::string_view type, Value& value,
+                         const std::string& help) {
+    return *command.add_option("--" + name, value, help)->type_name(std::string(type))->envname(variable_of(name));
+}
+
+CLI::Validator from(double least, double most) {
+    return {[=](const std::string& text) {
+                const double value = std::strtod(text.c_str(), nullptr);
+                return value >= least && value <= most
+                           ? ""
+                           : concat("give a number from ", rounded(least), " to ", rounded(most));
+            },
+            ""};
+}
+
+void add_store_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "data", "DIR", arguments.data, "The grid's folder of blobs");
+    add_setting(command, "database", "URL", arguments.database,
+                "A postgresql:// URL (default: SQLite, in the data folder)");
+    storage::BucketLocation& bucket = arguments.bucket;
+    add_setting(command, "bucket", "URL", bucket.url,
+                "An S3-compatible bucket for the blobs, as https://HOST/BUCKET[/PREFIX] (default: the data folder)");
+    add_setting(command, "bucket-region", "NAME", bucket.region, "The bucket's region (default: us-east-1)");
+    add_setting(command, "bucket-access-key", "KEY", bucket.access_key, "The id of the bucket's key");
+    add_setting(command, "bucket-secret-key", "SECRET", bucket.secret_key, "Its secret");
+    const auto set_silence = [&bucket](double seconds) {
+        bucket.silence = std::chrono::milliseconds(std::llround(seconds * 1000));
+    };
+    command
+        .add_option_function<double>("--bucket-seconds", set_silence, "How long the bucket may be silent (default: 5)")
+        ->type_name("N")
+        ->envname(variable_of("bucket-seconds"))
+        ->check(from(0.01, 600));
+}
+
+void add_link_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "grid", "URL", arguments.grid_url, "The grid's address");
+    add_setting(command, "credential", "SECRET", arguments.credential, "From `meshsmith admin credential`");
+}
+
+void add_grid_settings(CLI::App& command, Arguments& arguments) {
+    add_store_settings(command, arguments);
+    add_setting(command, "policy", "FILE", arguments.policy_file,
+                "The acceptance policy, read again whenever the file changes");
+    add_setting(command, "quota-gib", "N", arguments.quota_gib, "What each user may store (default: 20)")
+        .check(from(0, 1e6));
+    add_setting(command, "lease-seconds", "N", arguments.lease_seconds,
+                "How long a silent worker keeps a job (default: 30)")
+        .check(from(1, 60));
+}
+
+void add_region_settings(CLI::App& command, Arguments& arguments) {
+    add_setting(command, "public-url", "URL", arguments.public_url,
+                "The address that capabilities carry (default: the one listened on)");
+    add_setting(command, "cache-mib", "N", arguments.cache_mib,
+                "Memory for the region's copies of blobs (default: 512)")
+        .check(from(0, 1e6));
+    add_setting(command, "uploads-per-minute", "N", arguments.uploads_a_minute, "For each user (default: 600)")
+        .check(from(1, 1e6));
+    add_setting(command, "max-connections", "N", arguments.max_connections, "From clients, at once (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "header-seconds", "N", arguments.header_seconds,
+                "How long a request's header may take (default: 15)")
+        .check(from(1, 600));
+    add_setting(command, "max-objects", "N", arguments.max_objects, "In the scene (default: 20000)")
+        .check(from(1, 65'000));
+    add_setting(command, "crossing-seconds", "N", arguments.crossing_seconds,
+                "How long another region has to take an object (default: 15)")
+        .check(from(0.1, 120));
+    command.add_flag("--web-import", arguments.web_import, "Let the page import FBX, OBJ, DAE, STL and other formats")
+        ->envname(variable_of("web-import"));
+    add_setting(command, "preview-memory-mib", "N", arguments.preview_memory_mib,
+                "Memory for one preview (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "preview-seconds", "N", arguments.preview_seconds, "Time for one preview (default: 300)")
+        .check(from(0.001, 1e5));
+}
+
+void add_worker_settings(CLI::App& command, Arguments& arguments, int fewest) {
+    add_setting(command, "workers", "N", arguments.workers, "Conversions at once (default: 2)")
+        .check(from(fewest, 128));
+    add_setting(command, "job-memory-mib", "N", arguments.job_memory_mib, "Memory for one conversion (default: 4096)")
+        .check(from(1, 1e6));
+    add_setting(command, "job-seconds", "N", arguments.job_seconds, "Time for one conversion (default: 600)")
+        .check(from(0.001, 1e5));
+}
+
+CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, std::string& chosen,
+                      Arguments& arguments) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.callback([&chosen, name] { chosen = name; });
+    add_setting(command, "config", "FILE", arguments.config, "A TOML file of these settings, named as the flags are");
+    return command;
+}
+
+void add_services(CLI::App& app, Arguments& arguments) {
+    const auto add_service = [&](const std::string& name, const std::string& address) -> CLI::App& {
+        CLI::App& command = add_command(app, name, help_of(name), arguments.command, arguments);
+        add_setting(command, "listen", "HOST:PORT", arguments.listen, address);
+        add_setting(command, "log-level", "LEVEL", arguments.log_level, "debug, info, warning or error (default: info)")
+            .check(CLI::IsMember({"debug", "info", "warning", "error"}).description(""));
+        return command;
+    };
+    const std::string for_clients = "Where clients connect; port 0 picks one (default: 127.0.0.1:8080)";
+    CLI::App& serve = add_service("serve", for_clients);
+    add_grid_settings(serve, arguments);
+    add_region_settings(serve, arguments);
+    add_worker_settings(serve, arguments, 0);
+    add_setting(serve, "link-seconds", "N", arguments.link_seconds,
+                "How long the ticket in the printed link lasts; 0 prints no link (default: 28800)")
+        .check(from(0, 30 * 24 * 3600));
+
+    add_grid_settings(add_service("grid", "Where regions, workers and operators connect (default: 127.0.0.1:8081)"),
+                      arguments);
+
+    CLI::App& region = add_service("region", for_clients);
+    add_setting(region, "data", "DIR", arguments.data, "The region's folder, which holds its scene");
+    add_link_settings(region, arguments);
+    add_region_settings(region, arguments);
+
+    CLI::App& worker = add_service("worker", "Where to serve /healthz and /metrics (default: nowhere)");
+    add_link_settings(worker, arguments);
+    add_worker_settings(worker, arguments, 1);
+}
+
+void add_tasks(CLI::App& app, Arguments& arguments) {
+    const auto add_task = [&](CLI::App& parent, const std::string& name, const std::string& help) -> CLI::App& {
+        CLI::App& task = add_command(parent, name, help, arguments.task, arguments);
+        add_store_settings(task, arguments);
+        add_link_settings(task, arguments);
+        task.add_flag("--json", arguments.json, "Print one JSON document and nothing else");
+        return task;
+    };
+    CLI::App& ticket = add_task(app, "ticket", help_of("ticket"));
+    ticket.add_option("--user", arguments.user, "Whom it is for")->required()->type_name("NAME");
+    ticket.add_option("--region", arguments.region, "The name on the region's credential; `serve` runs local")
+        ->type_name("NAME")
+        ->capture_default_str();
+    ticket.add_option("--seconds", arguments.seconds, "How long it lasts (default: 28800, which is 8 hours)")
+        ->type_name("N")
+        ->check(from(1, 30 * 24 * 3600));
+
+    CLI::App& admin = *app.add_subcommand("admin", help_of("admin"));
+    admin.require_subcommand(1);
+    add_task(admin, "jobs", "List the queue, and the conversions that failed");
+    add_task(admin, "regenerate", "Queue whatever an older generator made, and whatever is missing")
+        .add_flag("--failed", arguments.failed, "Also try again every conversion that failed");
+    add_task(admin, "dedup", "Keep one copy of blobs whose bytes are equal");
+    add_task(admin, "collect", "Remove superseded renditions that nothing names, and orphans")
+        .add_option("--grace-days", arguments.grace_days, "Keep what is newer than this (default: 30)")
+        ->type_name("N")
+        ->check(from(0, 36'500));
+    add_task(admin, "verify", "Check every blob against its checksum");
+    add_task(admin, "move", "Copy a stopped grid from the SQLite and blobs of --data to --database and --bucket");
+    add_task(admin, "regions", "List the regions that the grid knows, and their places");
+    CLI::App& place = add_task(admin, "place", "Put a region on the map, so that objects cross its borders");
+    place.add_option("--region", arguments.region, "The name on the region's credential")
+        ->required()
+        ->type_name("NAME");
+    place.add_option("--at", arguments.at, "Its square, counted east and north")
+        ->delimiter(',')
+        ->expected(2)
+        ->type_name("X,Y");
+    place.add_flag("--remove", arguments.remove, "Take it off the map")->excludes("--at");
+    CLI::App& credential = add_task(admin, "credential", "Print a new secret for a region, a worker or an operator");
+    credential.add_option("--role", arguments.role, "region, worker or operator")->required()->type_name("ROLE");
+    credential.add_option("--name", arguments.name, "Its holder, whose earlier secret stops working")
+        ->required()
+        ->type_name("NAME");
+    credential.add_flag("--revoke", arguments.revoke, "Only stop the earlier one");
+}
+
+/// Returns what is wrong with the value, if anything is.
+std::optional<std::string> set(CLI::Option& option, const std::string& value) try {
+    option.add_result(value)->run_callback();
+    return std::nullopt;
+} catch (const CLI::ParseError& error) {
+    return concat(error.what(), ".");
+}
+
+/// CLI11 passes over a variable whose value is out of range, as if it were not set.
+std::optional<std::string> check_environment(CLI::App& command) {
+    for (CLI::Option* option : command.get_options()) {
+        const char* value = option->count() > 0 ? nullptr : std::getenv(option->get_envname().c_str());
+        if (!value || !*value) continue;
+        if (const auto fault = set(*option, value)) return concat("In ", option->get_envname(), ", ", *fault);
+    }
+    return std::nullopt;
+}
+
+/// One file may serve every command, so a key that only another has is passed over.
+std::optional<std::string> apply_config(CLI::App& app, CLI::App& command, const std::string& file) {
+    const auto entries = read_config_file(file, {"web-import"});
+    if (!entries) return entries.error();
+    for (const auto& [key, value] : *entries) {
+        const auto is_setting_of = [&](const CLI::App* other) {
+            const CLI::Option* option = other->get_option_no_throw("--" + key);
+            return option && !option->get_envname().empty() && key != "config";
+        };
+        if (app.get_subcommands(is_setting_of).empty())
+            return concat(file, " sets ", in_quotes(key),
+                          ", which is no setting. Name settings as their flags are, without the dashes in front.");
+        if (!is_setting_of(&command) || command.count("--" + key) > 0) continue;
+        if (const auto fault = set(*command.get_option("--" + key), value)) return concat("In ", file, ", ", *fault);
+    }
+    return std::nullopt;
+}
+
+/// Takes the settings of the environment and of `--config`. It returns what is wrong, if anything is.
+std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArguments& arguments) {
+    if (!arguments.task.empty()) arguments.command = "admin";
+    CLI::App* command = &app;
+    while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+    if (auto fault = check_environment(*command)) return fault;
+    const auto is_given = [&](const char* flag) {
+        return command->get_option_no_throw(flag) && command->count(flag) > 0;
+    };
+    const bool store_is_given = is_given("--data") || is_given("--bucket");
+    const bool grid_is_given = !arguments.grid_url.empty();
+    if (!arguments.config.empty())
+        if (auto fault = apply_config(app, *command, arguments.config)) return fault;
+
+    // A task goes to the store itself, unless only a grid is named.
+    const bool is_task = arguments.command == "admin";
+    const bool has_store = !arguments.data.empty() || !arguments.bucket.url.empty();
+    if (arguments.task == "move" || (is_task && has_store && (store_is_given || !grid_is_given)))
+        arguments.grid_url.clear();
+    const bool needs_grid =
+        arguments.command == "region" || arguments.command == "worker" || (is_task && !arguments.grid_url.empty());
+    const bool needs_data =
+        arguments.command == "serve" || arguments.command == "region" || (!needs_grid && !has_store);
+    if (needs_data && arguments.data.empty()) return "--data is missing. Give the folder to keep things in.";
+    if (needs_grid && !http::is_http_url(arguments.grid_url))
+        return "--grid must be the grid's address, such as http://127.0.0.1:8081.";
+    if (needs_grid && arguments.credential.empty())
+        return "--credential is missing. Get one from `meshsmith admin credential`.";
+    if (!arguments.public_url.empty() && !http::is_http_url(arguments.public_url))
+        return "--public-url must start with http:// or https://.";
+    while (arguments.grid_url.ends_with('/')) arguments.grid_url.pop_back();
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::expected<ServiceArguments, Status> parse_service_arguments(CommandLine words) {
+    ServiceArguments arguments;
+    CLI::App app("Runs meshsmith's services, and their operator's tasks.");
+    set_up_parser(app);
+    add_services(app, arguments);
+    add_tasks(app, arguments);
+    if (const auto parsed = parse_command_line(app, words); !parsed) return std::unexpected(parsed.error());
+    if (const auto fault = finish_service_arguments(app, arguments)) return wrong_usage(*fault, arguments.json);
+    return arguments;
+}
+
+}  // namespace meshsmith::cli

@@ -1,3 +1,0 @@
-meshsmith_module(slmaterial
-    SOURCES asset.cpp legacy.cpp
-    USES gltf llsd)

@@ -1,0 +1,115 @@
+#include "import/convert_file.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "import/launch.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/gate/gate.hpp"
+
+namespace meshsmith::import {
+namespace {
+
+/// The import's first, but for those that the gate gave again, or that these options have dealt with.
+void add_import_warnings(Findings& warnings, const Imported& imported, const Options& options) {
+    Findings own = imported.warnings;
+    std::erase_if(own, [&](const Finding& warning) {
+        if (warning.code == Code::size_doubtful) return options.size || options.rig == Rig::retarget;
+        if (warning.code == Code::rig_kept) return true;
+        // The importer's own codes are the last. An earlier one may be the gate's, under other options.
+        const bool may_be_gates = warning.code < Code::import_failed;
+        return may_be_gates && (warning.code == Code::scale_clamped || warning.code == Code::texture_reduced ||
+                                std::ranges::contains(warnings, warning.message, &Finding::message));
+    });
+    warnings.insert_range(warnings.begin(), own);
+}
+
+bool can_be_mended(const Finding& refusal) {
+    return refusal.code == Code::file_too_large || gate::import_mends(refusal.code);
+}
+
+std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file, const ConvertSettings& settings,
+                                                         const Progress& progress,
+                                                         const std::function<void()>& on_import) {
+    on_import();
+    auto imported =
+        run_importer({.file = file, .choices = settings.choices, .policy = settings.policy}, settings.import_limits);
+    if (!imported) return std::unexpected(std::move(imported.error()));
+    progress(0);
+    auto conversion = convert(imported->glb, settings.options, settings.policy, progress);
+    add_import_warnings(conversion ? conversion->warnings : conversion.error().warnings, *imported, settings.options);
+    if (!conversion) return std::unexpected(std::move(conversion.error()));
+
+    Json manifest = parse_json(conversion->manifest).value().root.copy();
+    manifest["warnings"] = json_of(conversion->warnings);
+    manifest["import"] = parse_json(imported->summary).value().root.copy();
+    conversion->manifest = manifest.pretty();
+    return ConvertedFile{.conversion = std::move(*conversion), .imported = std::move(*imported)};
+}
+
+}  // namespace
+
+std::expected<os::FileContent, Failure> read_input(const std::string& file, const Policy& policy) {
+    auto content = os::read_file(file, policy.max_file_bytes);
+    if (!content) return std::unexpected(content.error());
+    if (auto too_large = gate::check_file_size(content->size, policy)) return refused(std::move(*too_large));
+    return std::move(*content);
+}
+
+bool needs_import(Format format) {
+    return format != Format::unknown && format != Format::glb;
+}
+
+Json report_of(const Imported& imported) {
+    Json report = parse_json(imported.summary).value().root.copy();
+    report["warnings"] = json_of(imported.warnings);
+    return report;
+}
+
+bool is_imported_glb(ByteView file) {
+    const auto container = gltf::split_glb(file);
+    const auto json = parse_json(container ? container->json : "");
+    return json && json->root["asset"]["generator"].text().value_or("").starts_with("meshsmith/");
+}
+
+std::expected<ConvertedFile, Failure> convert_file(const std::string& file, const ConvertSettings& settings,
+                                                   const Progress& progress,
+                                                   const std::function<void()>& on_import) try {
+    const auto format = identify(file);
+    if (!format) return std::unexpected(format.error());
+    const Choices& choices = settings.choices;
+    const bool has_choices = choices.unit || choices.up || !choices.objects.empty() || !choices.texture_folders.empty();
+    if (needs_import(*format) || (has_choices && *format == Format::glb))
+        return import_and_convert(file, settings, progress, on_import);
+
+    auto input = read_input(file, settings.policy);
+    auto conversion = input.and_then([&](const os::FileContent& content) -> std::expected<Conversion, Failure> {
+        return convert(content.bytes, settings.options, settings.policy, progress);
+    });
+    if (conversion) return ConvertedFile{.conversion = std::move(*conversion), .input = std::move(*input)};
+    const auto* verdict = std::get_if<Verdict>(&conversion.error());
+    if (settings.repairs_glb && *format == Format::glb && verdict &&
+        std::ranges::any_of(verdict->refusals, can_be_mended))
+        return import_and_convert(file, settings, progress, on_import);
+    return std::unexpected(std::move(conversion.error()));
+} catch (const std::bad_alloc&) {
+    return std::unexpected(
+        os::FileError{.message = concat("Ran out of memory converting ", file, ". Free some, or use --jobs 1.")});
+} catch (const std::exception& failure) {
+    return std::unexpected(
+        os::FileError{.message = concat("The program or the machine failed on ", file, ": ", failure.what())});
+}
+
+bool is_of_a_model(const Conversion& conversion) {
+    return conversion.renditions.front().kind == "sl-mesh";
+}
+
+std::unexpected<Verdict> not_a_model() {
+    return refused(
+        {.code = Code::unknown_format,
+         .message = "The file is a viewer's mesh, material or texture, which has no size and no faces to bind.",
+         .remedy = "Give a model. `meshsmith convert` makes a GLB of a viewer's mesh."});
+}
+
+}  // namespace meshsmith::import

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <variant>
+
+#include "import/format.hpp"
+#include "import/request.hpp"
+#include "meshsmith/convert.hpp"
+#include "os/child.hpp"
+
+/// Converts a file on disk, importing it first if its format needs that.
+namespace meshsmith::import {
+
+/// Why a file was not converted: the gate's verdict, or trouble reading or writing.
+using Failure = std::variant<Verdict, os::FileError>;
+
+struct ConvertSettings {
+    Options options;
+    Choices choices;
+    Policy policy;
+    os::ChildLimits import_limits;
+    bool repairs_glb = true;  ///< Whether a GLB is imported when the gate refuses it for a fault that importing mends.
+};
+
+struct ConvertedFile {
+    Conversion conversion;  ///< Its warnings include the import's.
+    std::optional<Imported> imported;
+    os::FileContent input;  ///< Empty if the file was imported.
+};
+
+/// A failure of the machine is returned too, so that a batch can go on. `on_import` is called if an import begins.
+[[nodiscard]] std::expected<ConvertedFile, Failure> convert_file(
+    const std::string& file, const ConvertSettings& settings, const Progress& progress,
+    const std::function<void()>& on_import = [] {});
+
+/// Reads a whole file. One that is over the policy's limit is refused without being read.
+[[nodiscard]] std::expected<os::FileContent, Failure> read_input(const std::string& file, const Policy& policy);
+
+/// Whether the gate cannot take the format at all.
+[[nodiscard]] bool needs_import(Format format);
+
+/// An import's summary, with its warnings.
+[[nodiscard]] Json report_of(const Imported& imported);
+
+/// Whether meshsmith wrote this GLB.
+[[nodiscard]] bool is_imported_glb(ByteView file);
+
+/// Whether a viewer's meshes were made, as an archive needs.
+[[nodiscard]] bool is_of_a_model(const Conversion& conversion);
+[[nodiscard]] std::unexpected<Verdict> not_a_model();
+
+}  // namespace meshsmith::import

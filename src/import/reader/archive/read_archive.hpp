@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+
+#include "base/json.hpp"
+#include "import/reader/archive/limits.hpp"
+#include "meshsmith/assemble.hpp"
+
+namespace meshsmith::archive {
+
+/// `{format, bytes, objects, assets, warnings}`, for `inspect`. Its format is "oar" or "iar".
+[[nodiscard]] Result<Json> list_archive(const std::filesystem::path& file, const Policy& policy);
+
+struct ReadArchive {
+    std::string format;
+    Bytes glb;  ///< In metres.
+    Findings warnings;
+};
+
+/// The objects that are named, by name, id or number in the list, or with none named all of them.
+[[nodiscard]] Result<ReadArchive> read_archive(const std::filesystem::path& file, std::span<const std::string> objects,
+                                               const Policy& policy);
+
+/// The same from streams, which must be able to go back to their start.
+[[nodiscard]] Result<Json> list_archive(std::istream& file, const Limits& limits = {});
+[[nodiscard]] Result<ReadArchive> read_archive(std::istream& file, std::span<const std::string> objects,
+                                               const Policy& policy, const Limits& limits = {});
+
+}  // namespace meshsmith::archive

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "import/format.hpp"
+#include "import/reader/sources/side_files.hpp"
+#include "import/request.hpp"
+
+namespace meshsmith::import {
+
+/// What a file says of itself, where it does.
+struct Declarations {
+    std::optional<double> unit;  ///< In metres.
+    std::string up;              ///< "x", "y" or "z".
+    std::string program;         ///< That wrote it.
+};
+
+struct ReadModel {
+    Bytes glb;  ///< In metres, with Y up. `repair` is still to see it, so its images may be too large.
+    Declarations declared;
+};
+
+/// An FBX, OBJ, DAE or STL, with Second Life's side files for its levels of detail and physics. Where neither the
+/// choices nor the file say, it is in metres with Y up.
+[[nodiscard]] Result<ReadModel> read_model(ByteView file, Format format, const Choices& choices, SideFiles& sides,
+                                           Findings& warnings);
+
+}  // namespace meshsmith::import

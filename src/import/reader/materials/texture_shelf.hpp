@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "base/json_view.hpp"
+#include "import/reader/materials/pictures.hpp"
+#include "import/reader/sources/side_files.hpp"
+#include "mesh/formats/gltf/draft.hpp"
+#include "meshsmith/finding.hpp"
+
+struct aiScene;  // NOLINT(readability-identifier-naming)
+
+namespace meshsmith::import {
+
+/// An image that is known to decode. It is kept as a file, since a model's pictures together may not fit in memory.
+struct SourceImage {
+    std::string hash;
+    std::string name;
+    Bytes file;
+    Traits traits;
+
+    [[nodiscard]] Picture picture() const;
+};
+
+struct StoredImage {
+    Index index = 0;
+    AlphaMode alpha = AlphaMode::opaque;
+};
+
+/// Opens each of a scene's textures once, and stores each image in the draft once.
+class TextureShelf {
+public:
+    TextureShelf(gltf::Draft& draft, const aiScene& scene, SideFiles& sides, Findings& warnings)
+        : draft_(draft), scene_(scene), sides_(sides), warnings_(warnings) {}
+
+    /// Notes the images that the draft has already, given its JSON.
+    void take_stock(JsonView document);
+
+    /// Embedded or beside the model. Null, with a warning the first time, if it cannot be had.
+    [[nodiscard]] const SourceImage* open(const std::string& reference, const std::string& where);
+
+    /// A PNG or a JPEG as it is, and any other as a PNG.
+    [[nodiscard]] StoredImage store(const SourceImage& source);
+    /// A picture made from sources. `make` is called only if `recipe` is new.
+    [[nodiscard]] StoredImage store(const std::string& recipe, const std::string& name,
+                                    const std::function<Picture()>& make);
+
+    /// The index of the texture for a map's image and wrapping.
+    [[nodiscard]] Index texture_for(const Map& map);
+
+private:
+    [[nodiscard]] std::expected<const SourceImage*, std::string> admit(SideFile file);
+    [[nodiscard]] Index add_image(ByteView file, const std::string& name);
+
+    gltf::Draft& draft_;
+    const aiScene& scene_;
+    SideFiles& sides_;
+    Findings& warnings_;
+    std::map<std::string, const SourceImage*> by_reference_;
+    std::map<std::string, SourceImage> by_hash_;
+    std::map<std::string, StoredImage> stored_;  ///< By a source's hash or a recipe.
+    std::map<std::string, Index> images_;        ///< By the hash of what is in the draft.
+    std::map<std::array<Wrap, 2>, Index> samplers_;
+    std::map<std::pair<Index, std::array<Wrap, 2>>, Index> textures_;
+};
+
+}  // namespace meshsmith::import

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "import/format.hpp"
+#include "mesh/model/material.hpp"
+
+namespace meshsmith::import {
+
+/// By the key of the image's path.
+using Wrapping = std::map<std::string, std::array<Wrap, 2>>;
+
+/// The same however a file or assimp spells the path.
+[[nodiscard]] std::string wrapping_key(std::string_view path);
+
+/// How an FBX's textures or a DAE's samplers wrap, which assimp does not read. An image whose uses disagree repeats.
+[[nodiscard]] Wrapping read_wrapping(const std::filesystem::path& model, Format format);
+
+}  // namespace meshsmith::import

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mesh/model/picture.hpp"
+
+namespace meshsmith::import::mend {
+
+/// Without alpha. Every channel keeps its full resolution, since they may hold separate data.
+[[nodiscard]] Bytes encode_jpeg(const Picture& picture);
+
+}  // namespace meshsmith::import::mend

@@ -1,0 +1,122 @@
+#include "import/reader/repair/opening.hpp"
+
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/formats/gltf/fields.hpp"
+
+namespace meshsmith::import::mend {
+namespace {
+
+void append_utf8(std::string& text, std::uint32_t point) {
+    constexpr std::array<std::uint32_t, 4> leads{0, 0xc0, 0xe0, 0xf0};
+    const std::size_t following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    text += static_cast<char>(leads[following] | point >> (6 * following));
+    for (std::size_t i = following; i-- > 0;) text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
+}
+
+std::string as_utf8(std::string_view text) {
+    // JSON starts with an ASCII character, so a zero byte there shows UTF-16 that has no mark.
+    const bool little = text.starts_with("\xff\xfe") || (text.size() > 1 && text[1] == 0);
+    const bool big = text.starts_with("\xfe\xff") || text.starts_with('\0');
+    if (!little && !big) return std::string(text);
+    std::string converted;
+    ByteReader reader(bytes_of(text));
+    const auto next = [&]() -> std::uint32_t {
+        return big ? reader.big<std::uint16_t>() : reader.little<std::uint16_t>();
+    };
+    while (reader.remaining() >= 2) {
+        std::uint32_t point = next();
+        if (point >> 10 == 0x36) point = 0x10000 + ((point & 0x3ff) << 10) + (next() & 0x3ff);
+        append_utf8(converted, point);
+    }
+    return converted;
+}
+
+Result<gltf::Container> split(ByteView file, Asset& asset) {
+    if (!gltf::is_glb(file)) {
+        asset.changed = true;
+        return gltf::Container{.json = text_of(file)};
+    }
+    constexpr std::size_t length_offset = 8;
+    auto container = gltf::split_glb(file);
+    if (container || file.size() < length_offset + 4) return container;
+    // Chunks have lengths of their own, so they show whether only the header is wrong.
+    Bytes corrected(file.begin(), file.end());
+    const auto length = static_cast<std::uint32_t>(file.size());
+    std::memcpy(&corrected[length_offset], &length, sizeof(length));
+    auto whole = gltf::split_glb(keep(asset, std::move(corrected)));
+    if (!whole) return container;
+    note_change(asset, {.code = Code::file_repaired, .message = "The length in the GLB's header was corrected."});
+    return whole;
+}
+
+Result<JsonDocument> parse(std::string_view json, Asset& asset, const Policy& policy) {
+    const std::string text = as_utf8(json);
+    const std::string valid = valid_utf8(text);
+    if (valid != text)
+        note_change(asset, {.code = Code::file_repaired,
+                            .message = "Some of the JSON's text is not UTF-8, and those characters were replaced."});
+    asset.changed |= text != json;
+    auto parsed = parse_json(valid, policy.max_json_depth);
+    if (parsed) return std::move(*parsed);
+    if (parsed.error().too_deep)
+        return refused({.code = Code::nesting_too_deep,
+                        .message = concat("The file's JSON nests more than ", policy.max_json_depth, " deep."),
+                        .limit = figure(policy.max_json_depth),
+                        .remedy = "Export without custom properties."});
+    return refused({.code = Code::malformed_json,
+                    .message = concat("The file's JSON does not parse. ", parsed.error().reason),
+                    .remedy = std::string(gltf::export_again)});
+}
+
+Outcome check_outline(JsonView root, const Policy& policy) {
+    const auto misshapen = [](std::string_view key, std::string_view expected) {
+        return refused({.code = Code::invalid_property,
+                        .message = concat(in_quotes(key), " must be ", expected, "."),
+                        .where = concat("/", key),
+                        .remedy = std::string(gltf::export_again)});
+    };
+    const auto version = root["asset"]["version"].text();
+    if (!version) return misshapen("asset", "an object that gives the glTF version");
+    if (!version->starts_with("2."))
+        return refused({.code = Code::unsupported_version,
+                        .message = concat("The file is glTF ", in_quotes(*version), ", and only 2.0 is read."),
+                        .found = valid_utf8(version->substr(0, 20)),
+                        .limit = "2.0",
+                        .remedy = "Export it again as glTF 2.0."});
+    for (const std::string_view key : {"accessors", "buffers", "bufferViews", "images", "materials", "meshes", "nodes",
+                                       "samplers", "scenes", "skins", "textures"}) {
+        const std::vector<JsonView> items = root[key].items();
+        const bool is_absent = !root[key].exists() || (items.empty() && root[key].copy().compact() == "null");
+        if (!is_absent && (!root[key].is_array() || !std::ranges::all_of(items, &JsonView::is_object)))
+            return misshapen(key, "a list of objects");
+        if (items.size() > policy.max_list_length)
+            return refused({.code = key == "nodes" ? Code::too_many_nodes : Code::json_too_large,
+                            .message = concat("The file lists ", grouped(items.size()), " ", key, "; at most ",
+                                              grouped(policy.max_list_length), " of any kind are read."),
+                            .where = concat("/", key),
+                            .found = figure(items.size()),
+                            .limit = figure(policy.max_list_length),
+                            .remedy = "Join objects that belong together, and export without unused data."});
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<Opened> open_asset(ByteView file, const Policy& policy) {
+    Asset asset;
+    const auto container = split(file, asset);
+    if (!container) return std::unexpected(container.error());
+    const auto document = parse(container->json, asset, policy);
+    if (!document) return std::unexpected(document.error());
+    if (const Outcome outline = check_outline(document->root, policy); !outline)
+        return std::unexpected(outline.error());
+    asset.json = document->root.copy();
+    refresh(asset);  // The copy has one of each repeated key, and the root must agree with it.
+    return Opened{
+        .asset = std::move(asset),
+        .binary_chunk = container->binary,
+        .is_too_large = file.size() > policy.max_file_bytes || container->json.size() > policy.max_json_bytes};
+}
+
+}  // namespace meshsmith::import::mend

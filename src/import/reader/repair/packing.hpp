@@ -1,0 +1,10 @@
+#pragma once
+
+#include "import/reader/repair/asset.hpp"
+
+namespace meshsmith::import::mend {
+
+/// A GLB whose one buffer holds the bytes of every view, and no others.
+[[nodiscard]] Result<Bytes> packed(const Asset& asset);
+
+}  // namespace meshsmith::import::mend

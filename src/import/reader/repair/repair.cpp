@@ -1,0 +1,92 @@
+#include "import/reader/repair/repair.hpp"
+
+#include "import/reader/repair/extensions.hpp"
+#include "import/reader/repair/opening.hpp"
+#include "import/reader/repair/packing.hpp"
+#include "import/reader/repair/references.hpp"
+#include "import/reader/repair/steps.hpp"
+#include "import/reader/repair/textures.hpp"
+#include "mesh/formats/gltf/document.hpp"
+#include "meshsmith/version.hpp"
+
+namespace meshsmith::import {
+namespace mend {
+namespace {
+
+/// The steps that read accessors use the gate's reader, so they see only what it has found safe.
+Outcome mend_geometry(Asset& asset, const Policy& policy) {
+    const Result<Bytes> glb = packed(asset);
+    if (!glb) return std::unexpected(glb.error());
+    Verdict verdict;
+    const auto document = gltf::read_document(
+        *glb, {.bytes = glb->size(), .depth = policy.max_json_depth, .list_length = policy.max_list_length}, verdict);
+    if (!document) return std::unexpected(std::move(verdict));
+    trim_influences(asset, document->accessors, policy);
+    correct_bounds(asset, document->accessors);
+    zero_non_finite(asset, document->accessors);
+    return expand_instances(asset, document->accessors, policy);
+}
+
+void sign(Asset& asset) {
+    const std::string_view old = asset.root()["asset"]["generator"].text().value_or("");
+    if (old.starts_with("meshsmith/")) return;
+    asset.json["asset"]["generator"] = old.empty() ? std::string(generator()) : concat(generator(), " from ", old);
+    refresh(asset);
+}
+
+/// Pruning renumbers, so it is done to a copy.
+Result<Bytes> finished(Asset asset, const ExtensionNames& once_in_use) {
+    sign(asset);
+    prune(asset);
+    declare_extensions(asset, once_in_use);
+    return packed(asset);
+}
+
+Result<Bytes> mended(Opened& opened, ByteView file, double unit, Up up, SideFiles& sides, const Policy& policy) {
+    Asset& asset = opened.asset;
+    mend_properties(asset);
+    const Outcome references = check_references(asset);
+    if (!references && !asset.changed) return Bytes(file.begin(), file.end());  // The gate says better where.
+    const ExtensionNames extensions = extensions_in_use(asset);
+    if (!removal_leaves_orphans(extensions, policy)) spare_unused(asset);
+    const Outcome geometry = references.and_then([&] { return load_buffers(asset, opened.binary_chunk, sides); })
+                                 .and_then([&] { return decode_meshopt(asset, policy); })
+                                 .and_then([&] { return decode_draco(asset, policy); })
+                                 .and_then([&] { return mend_geometry(asset, policy); });
+    if (!geometry) return std::unexpected(geometry.error());
+
+    keep_vrm_humanoid(asset);
+    const TextureSources sources = texture_sources(asset.root());
+    remove_extensions(asset, policy);
+    std::vector<EmbeddedImage> images = embed_textures(asset, sources, sides, policy);
+    copy_shared_nodes(asset, policy);
+    supply_scene(asset);
+    apply_unit_and_axis(asset, unit, up);
+    if (!asset.changed && !opened.is_too_large) return Bytes(file.begin(), file.end());
+
+    if (asset.embedded > 0)
+        note_change(asset, {.code = Code::file_repaired,
+                            .message = concat("The content of ", counted(asset.embedded, "URI"), " was embedded."),
+                            .found = figure(asset.embedded)});
+    Result<Bytes> glb = finished(asset, extensions);
+    if (glb && glb->size() > policy.max_file_bytes) {
+        shrink_images(asset, std::move(images), glb->size() - policy.max_file_bytes, policy);
+        glb = finished(asset, extensions);
+    }
+    if (!asset.changed && glb && glb->size() <= policy.max_file_bytes)
+        note_change(asset, {.code = Code::file_repaired, .message = "Bytes that nothing uses were left out."});
+    return glb;
+}
+
+}  // namespace
+}  // namespace mend
+
+Result<Bytes> repair(ByteView file, double unit, Up up, SideFiles& sides, const Policy& policy, Findings& warnings) {
+    return mend::open_asset(file, policy).and_then([&](mend::Opened opened) {
+        Result<Bytes> glb = mend::mended(opened, file, unit, up, sides, policy);
+        warnings.append_range(opened.asset.changes);
+        return glb;
+    });
+}
+
+}  // namespace meshsmith::import

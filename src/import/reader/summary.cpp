@@ -1,0 +1,185 @@
+#include "import/reader/summary.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/gltf/container.hpp"
+#include "mesh/gate/gate.hpp"
+
+namespace meshsmith::import {
+namespace {
+
+/// The unit and the up axis that the file's coordinates were taken to have.
+struct Reading {
+    double unit = 1;
+    std::string up;
+    std::string_view unit_from;
+    std::string_view up_from;
+};
+
+Reading reading_of(const Origin& origin, const Choices& choices, Findings& warnings) {
+    const Declarations& declared = origin.declared;
+    Reading reading{.unit = declared.unit.value_or(1),
+                    .up = declared.up.empty() ? "y" : declared.up,
+                    .unit_from = declared.unit ? "file" : "default",
+                    .up_from = declared.up.empty() ? "default" : "file"};
+    const auto note = [&](std::string message) {
+        report(warnings, {.code = Code::declaration_overridden, .message = std::move(message)});
+    };
+    if (!origin.takes_choices) {
+        if (choices.unit || choices.up)
+            note("An archive is always in metres with Z up, so --unit and --up had no effect.");
+        return reading;
+    }
+    if (choices.unit) {
+        if (declared.unit && std::abs(*declared.unit / *choices.unit - 1) > 1e-4)
+            note(concat("The file's unit is ", rounded(*declared.unit), " m, and --unit made it ",
+                        rounded(*choices.unit), " m."));
+        reading.unit = *choices.unit;
+        reading.unit_from = "option";
+    }
+    if (choices.up) {
+        reading.up = *choices.up == Up::z ? "z" : "y";
+        reading.up_from = "option";
+        if (!declared.up.empty() && declared.up != reading.up)
+            note(concat("The file has ", declared.up, " up, and --up made it ", reading.up, "."));
+    }
+    return reading;
+}
+
+void report_doubtful_size(double longest, const Reading& reading, Findings& warnings) {
+    // A file that declares no unit is more often wrong, so it is doubted sooner.
+    const double largest_likely = reading.unit_from == "default" ? 15 : max_prim_scale;
+    constexpr double smallest_likely = 0.03;
+    const auto is_likely = [&](double metres) { return metres >= smallest_likely && metres <= largest_likely; };
+    if (reading.unit_from == "option" || is_likely(longest)) return;
+    std::vector<std::string> others;
+    for (const Unit& unit : units)
+        if (const double metres = longest / reading.unit * unit.metres; is_likely(metres))
+            others.push_back(concat(rounded(metres), " m with --unit ", unit.name));
+    report(warnings, {.code = Code::size_doubtful,
+                      .message = concat("The model's longest side is ", rounded(longest), " m, ",
+                                        reading.unit_from == "default"
+                                            ? "since the file declares no unit and metres were assumed."
+                                            : "by the unit that the file declares."),
+                      .found = longest,
+                      .remedy = others.empty() ? "If that is wrong, give --size when you convert it."
+                                               : concat("If that is wrong, it would be ", listed(others), ".")});
+}
+
+/// Floats hold seven digits, of which a mesh far from its own origin has few to spare.
+void report_lost_precision(JsonView gltf, Findings& warnings) {
+    constexpr double worst_unseen_step = 1e-3;
+    BoxOf<DVec3> bounds;
+    for (const JsonView& accessor : gltf["accessors"].items())
+        for (const char* key : {"min", "max"})
+            if (const std::vector<JsonView> corner = accessor[key].items(); corner.size() == 3)
+                bounds.add(DVec3(corner[0].number().value_or(0), corner[1].number().value_or(0),
+                                 corner[2].number().value_or(0)));
+    const double step = largest(glm::abs(bounds.low)) * std::numeric_limits<float>::epsilon();
+    if (step <= worst_unseen_step * largest(bounds.high - bounds.low)) return;
+    report(warnings, {.code = Code::content_dropped,
+                      .message = concat("The vertices are so far from the origin that they are rounded to about ",
+                                        rounded(step), " m."),
+                      .found = step,
+                      .remedy = "Move the model to the origin, and export it again."});
+}
+
+void report_daz(const std::string& program, Findings& warnings) {
+    const std::string name = lower_case(program);
+    if (!name.contains("daz studio") && !name.contains("daz 3d") && !name.contains("dazstudio") &&
+        !name.contains("daz3d"))
+        return;
+    report(
+        warnings,
+        {.code = Code::licence_notice,
+         .message = "The file comes from Daz Studio. Daz content needs an interactive licence before it is used in a "
+                    "virtual world, and holding one is your obligation. meshsmith does not check it.",
+         .remedy = "See docs/creators/exporting.md."});
+}
+
+/// Refusals of the rig become one warning, since an option may answer them.
+void excuse_rig(ByteView glb, const Policy& policy, Verdict& verdict, Findings& warnings) {
+    std::erase_if(verdict.refusals, [](const Finding& refusal) { return gate::is_about_the_rig(refusal.code); });
+    // Past a hundred, they were only counted.
+    if (std::ranges::all_of(verdict.refusals,
+                            [](const Finding& refusal) { return refusal.code == Code::more_findings; }))
+        verdict.refusals.clear();
+    Verdict as_rigged;
+    (void)gate::admit_glb(glb, {}, policy, as_rigged);
+    const auto refusal = std::ranges::find_if(as_rigged.refusals, gate::is_about_the_rig, &Finding::code);
+    if (refusal == as_rigged.refusals.end()) return;
+    report(warnings, {.code = Code::rig_kept,
+                      .message = concat("The rig is kept as it is. With the default --rig check, the gate would "
+                                        "refuse it as ",
+                                        to_string(refusal->code), "."),
+                      .found = std::string(to_string(refusal->code)),
+                      .remedy = gate::without_import_advice(refusal->remedy)});
+}
+
+/// Of what is drawn, in glTF's axes. The gate's box is that of the declared bounds, which a turned node loosens.
+DVec3 size_of(const Model& model) {
+    Box bounds;
+    for (const Surface* surface : authored_surfaces(model, 0))
+        for (const Vec3& position : surface->positions) bounds.add(position);
+    return gltf_from_region(DVec3(bounds.high) - DVec3(bounds.low));
+}
+
+Json rig_of(JsonView gltf) {
+    const std::vector<JsonView> skins = gltf["skins"].items();
+    std::set<std::uint64_t> joints;
+    for (const JsonView& skin : skins)
+        for (const JsonView& joint : skin["joints"].items()) joints.insert(joint.whole_number().value_or(0));
+    return skins.empty() ? Json() : Json::object({{"skins", skins.size()}, {"joints", joints.size()}});
+}
+
+}  // namespace
+
+Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, Findings warnings) {
+    const Reading reading = reading_of(origin, request.choices, warnings);
+    Verdict verdict;
+    if (auto too_large = gate::check_file_size(glb.size(), request.policy))
+        verdict.refusals.push_back(std::move(*too_large));
+    const std::optional<gate::Glb> admitted = gate::admit_glb(glb, {.rig = Rig::rest_pose}, request.policy, verdict);
+    if (admitted && !admitted->document.skins.empty()) excuse_rig(glb, request.policy, verdict, warnings);
+    if (admitted) report_daz(concat(origin.declared.program, " ", admitted->document.generator), warnings);
+    if (verdict.accepted() && origin.takes_choices)
+        report_doubtful_size(largest(size_of(admitted->model)), reading, warnings);
+    warnings.append_range(verdict.warnings);
+    if (!verdict.accepted()) {
+        // It has been run, so the gate's advice to run it would mislead.
+        for (Finding& refusal : verdict.refusals) refusal.remedy = gate::without_import_advice(refusal.remedy);
+        return std::unexpected(Verdict{.refusals = std::move(verdict.refusals), .warnings = std::move(warnings)});
+    }
+
+    const JsonDocument json = parse_json(gltf::split_glb(glb).value().json, request.policy.max_json_depth).value();
+    if (origin.format == "fbx" || origin.format == "dae" || origin.format == "stl")
+        report_lost_precision(json.root, warnings);
+    const gltf::Document& document = admitted->document;
+    std::array<std::uint64_t, level_count> triangles{};
+    std::size_t proxies = 0;
+    for (const gltf::Placement& placement : admitted->placements) {
+        if (placement.role == gltf::Role::drawn)
+            triangles.at(placement.level) += document.meshes[placement.mesh].triangles;
+        proxies += placement.role == gltf::Role::proxy ? 1 : 0;
+    }
+    const Json summary =
+        Json::object({{"format", origin.format},
+                      {"unit", Json::object({{"metres", reading.unit}, {"from", reading.unit_from}})},
+                      {"up", Json::object({{"axis", reading.up}, {"from", reading.up_from}})},
+                      {"size", Json::vector(size_of(admitted->model))},
+                      {"triangles", triangles.front()},
+                      {"lowerLevels", std::ranges::count_if(std::span(triangles).subspan(1), std::identity())},
+                      {"collisionProxies", proxies},
+                      {"materials", document.materials.size()},
+                      {"images", document.images.size()},
+                      {"animations", document.animations},
+                      {"rig", rig_of(json.root)},
+                      {"sideFiles", Json::array_of(origin.side_files)},
+                      {"bytes", glb.size()}});
+    return Imported{.glb = std::move(glb), .summary = summary.pretty(), .warnings = std::move(warnings)};
+}
+
+}  // namespace meshsmith::import

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "import/reader/assimp/read_model.hpp"
+
+namespace meshsmith::import {
+
+/// Where a GLB came from.
+struct Origin {
+    std::string format;
+    Declarations declared;
+    bool takes_choices = true;  ///< Of unit and axis.
+    std::vector<std::string> side_files;
+};
+
+/// Puts the GLB through the gate, and says what it holds and what about it looks wrong.
+[[nodiscard]] Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, Findings warnings);
+
+}  // namespace meshsmith::import

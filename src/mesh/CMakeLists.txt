@@ -1,0 +1,27 @@
+# The converter. It touches no file, socket or process.
+meshsmith_module(mesh/model USES base)
+target_link_libraries(meshsmith_mesh_model PUBLIC glm::glm-header-only)
+
+meshsmith_module(mesh/formats/llsd USES base LIBRARIES libdeflate::libdeflate_shared pugixml::pugixml)
+meshsmith_module(mesh/formats/image USES mesh/model
+    LIBRARIES libdeflate::libdeflate_shared libjpeg-turbo::jpeg openjp2 PNG::PNG)
+meshsmith_module(mesh/formats/gltf USES mesh/model)
+meshsmith_module(mesh/formats/slmesh USES mesh/formats/llsd mesh/model LIBRARIES meshoptimizer::meshoptimizer)
+meshsmith_module(mesh/formats/slmaterial USES mesh/formats/gltf mesh/formats/llsd)
+meshsmith_module(mesh/formats/slprim USES mesh/formats/llsd mesh/model)
+meshsmith_module(mesh/formats/opensim USES mesh/formats/slprim
+    LIBRARIES libdeflate::libdeflate_shared pugixml::pugixml ZLIB::ZLIB)
+
+meshsmith_module(mesh/rig USES mesh/formats/slmesh)
+meshsmith_module(mesh/rig/retarget USES mesh/rig)
+meshsmith_module(mesh/lod USES mesh/model)
+meshsmith_module(mesh/collision USES mesh/formats/gltf LIBRARIES meshoptimizer::meshoptimizer)
+meshsmith_module(mesh/materials USES mesh/formats/image mesh/formats/slmaterial)
+meshsmith_module(mesh/gate USES mesh/collision mesh/materials mesh/rig/retarget)
+meshsmith_module(mesh/prim USES mesh/gate)
+meshsmith_module(mesh/convert USES mesh/lod mesh/prim)
+add_library(meshsmith::meshsmith ALIAS meshsmith_mesh_convert)
+
+target_compile_options(meshsmith_mesh_lod PRIVATE $<$<CONFIG:Release>:-O3>)
+# Without inlining, its tight loops are too slow for a debug build to run every test that converts a model.
+target_compile_options(meshsmith_mesh_collision PRIVATE -O2)

@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/collision/convex_hull.hpp"
+#include "mesh/collision/file.hpp"
+#include "mesh/collision/job.hpp"
+#include "mesh/collision/solid_hull.hpp"
+#include "mesh/collision/triangles.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+/// Whether a surface, with its points in the frame, sinks visibly into its own hull.
+bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const Wrap& wrap) {
+    constexpr std::size_t most_tried = 500;
+    const float visible = 0.02F * glm::length(bounds_of(points).extent()) + 4 * lattice_step;
+    const auto sinks_into = [&](const Polytope& hull) {
+        for (std::size_t i = 0; i < mesh.triangles.size(); i += mesh.triangles.size() / most_tried + 1)
+            if (distance_to(hull, blend(at_corners(points, mesh.triangles[i]), Vec3(1.0F / 3)), 0) < -visible)
+                return true;
+        return false;
+    };
+    // The judge is a loose hull, which overlooks small bumps. It lies within the exact one, so that can acquit.
+    if (wrap.is_exact && !sinks_into(wrap.shape)) return false;
+    return sinks_into(convex_hull(points, {.tolerance = visible / 4}));
+}
+
+void report_repaired(Job& job, const std::vector<std::string>& places, std::string_view message,
+                     std::string_view remedy) {
+    if (places.empty()) return;
+    report(job.made.warnings, {.code = Code::collision_repaired,
+                               .message = std::string(message),
+                               .where = listed(places),
+                               .found = figure(places.size()),
+                               .remedy = std::string(remedy)});
+}
+
+struct Convex {
+    TriangleMesh mesh;
+    const Proxy* proxy;
+};
+
+void add_hulls(Job& job, const std::vector<Convex>& convex) {
+    // The creator's thin shapes stay as they are, if they have any volume to speak of.
+    Frame frame = job.frame;
+    frame.flat_below = std::max(frame.thickness / 8, 8 * lattice_step);
+    const std::size_t most_vertices = job.limits.hull_vertices;
+    std::vector<std::string> flat;
+    std::vector<std::string> concave;
+    for (const auto& [mesh, proxy] : convex) {
+        if (job.deadline.passed()) return;
+        const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
+        Wrap wrap = wrap_of(points, most_vertices);
+        // A hull that may be over the limit is counted again, without the corners that rounding alone makes.
+        const Polytope given =
+            wrap.is_exact && wrap.shape.vertices.size() <= most_vertices
+                ? wrap.shape
+                : convex_hull(points, {.tolerance = 3 * lattice_step, .max_vertices = 4 * most_vertices});
+        if (is_flat(given, frame)) flat.push_back(proxy->where);
+        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, points, wrap)) concave.push_back(proxy->where);
+        if (given.vertices.size() > most_vertices)
+            report_reduced(job, "This hull has too many vertices, so a simpler one encloses it", proxy->where,
+                           given.vertices.size(), most_vertices);
+        job.made.source.convex.hulls.push_back(solid_hull(std::move(wrap), frame, most_vertices));
+    }
+    report_repaired(
+        job, flat,
+        concat("These hulls are flat, so they were made ", rounded(frame.thickness / frame.metre), " m thick."), "");
+    report_repaired(job, concave, "These are named as hulls but are not convex, so their hollows are filled.",
+                    "Split them into convex pieces, or end their names in _PHYS.");
+}
+
+}  // namespace
+
+void use_proxies(Job& job, const std::vector<Proxy>& proxies) {
+    std::vector<Convex> convex;
+    TriangleMesh triangles;
+    std::vector<std::string> triangle_places;
+    Box bounds;
+    for (const Proxy& proxy : proxies) {
+        TriangleMesh mesh = in_unit_box(job, proxy.mesh);
+        bounds.add(bounds_of(mesh.positions));
+        if (proxy.kind == ProxyKind::hull || proxy.kind == ProxyKind::dynamic_hull) {
+            convex.push_back({std::move(mesh), &proxy});
+        } else if (proxy.kind == ProxyKind::hulls) {
+            for (TriangleMesh& piece : components_of(welded(mesh))) convex.push_back({std::move(piece), &proxy});
+        } else {
+            append(triangles, mesh);
+            triangle_places.push_back(proxy.where);
+        }
+    }
+    job.made.authored = true;
+    if (job.options.collision != Options{}.collision)
+        report(job.made.warnings,
+               {.code = Code::collision_from_file,
+                .message = "The file has its own collision, which is used in place of what --collision asks for.",
+                .where = proxies.front().where,
+                .remedy = "To have it derived, remove the file's proxies."});
+    job.frame = frame_for(bounds, job.scale);
+    const bool mixed =
+        !triangles.triangles.empty() && !std::ranges::contains(proxies, ProxyKind::dynamic_hull, &Proxy::kind);
+    add_hulls(job, convex);
+    std::vector<Hull>& hulls = job.made.source.convex.hulls;
+    const bool too_many = hulls.size() + (mixed ? 1 : 0) > job.limits.hulls;
+
+    // A static body that has triangles is made of them alone, so they must hold the hulls too.
+    TriangleMesh all = mixed ? triangles : TriangleMesh{};
+    if (mixed || too_many)
+        for (const Hull& hull : hulls) append(all, surface_of(hull));
+    if (!triangles.triangles.empty()) keep_triangles(job, mixed ? all : triangles, listed(triangle_places));
+
+    if (too_many) {
+        hulls.clear();
+        add_decomposition(job, std::move(all),
+                          {.hulls = job.limits.hulls, .hull_vertices = job.limits.hull_vertices, .thrift = 0.01F});
+        report_reduced(job, concat("The file's ", counted(convex.size(), "hull"), " were merged into ", hulls.size()),
+                       convex.back().proxy->where, convex.size(), job.limits.hulls);
+    } else if (mixed) {
+        add_decomposition(job, std::move(triangles), budget_within(job, job.limits.hulls - hulls.size()));
+    }
+}
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,177 @@
+#include "mesh/collision/clearance.hpp"
+
+#include <algorithm>
+
+#include "mesh/collision/coarsen.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+constexpr int balls_in_an_avatar = 6;
+constexpr std::size_t balls_in_a_run = 16;
+
+/// In metres: how far a hull may rise above a floor unnoticed, and how far before it shuts a passage.
+constexpr float unnoticed_rise = 0.01F;
+constexpr float passable_rise = 0.2F;
+
+/// The one setting that trades fit for land impact: the harm that a vertex must spare, by the area of the model's hull.
+constexpr float vertex_price_by_area = 4e-6F;
+
+/// A raised floor weighs as much as open air in a model of this radius, and more in a larger one: to an avatar it is no
+/// smaller.
+constexpr float room_radius = 5;
+
+constexpr float weight_of_a_passage = 5;         ///< In hulls, for each ball.
+constexpr float weight_of_the_open_floor = 200;  ///< In hulls, for all of it.
+constexpr float few_openings = 4;
+
+/// In metres: how far a hull may reach into an opening before another hull would be better.
+constexpr float jamb_worth_a_hull = 0.1F;
+constexpr float sill_worth_a_hull = 0.02F;
+
+Probe ball_of(const Vec3& foot, int ball, float metre) {
+    constexpr float spacing = (avatar_height - 2 * avatar_radius) / (balls_in_an_avatar - 1);
+    return {.point = (foot + Vec3(0, 0, avatar_radius + spacing * static_cast<float>(ball))) * metre,
+            .radius = avatar_radius * metre};
+}
+
+void add(Balls& balls, Probe ball, float weight) {
+    ball.weight = weight;
+    if (balls.probes.size() % balls_in_a_run == 0) balls.runs.emplace_back();
+    balls.probes.push_back(ball);
+    for (const float side : {-1.0F, 1.0F}) balls.runs.back().add(ball.point + side * (ball.radius + lattice_step));
+}
+
+/// Calls `visit(probe, depth)` for each probe that the shape reaches into. `box` is the shape's.
+template <typename Visit>
+void for_each_touched(const Polytope& shape, const Box& box, std::span<const Probe> probes, const Visit& visit) {
+    for (const Probe& probe : probes) {
+        if (largest(glm::max(box.low - probe.point, probe.point - box.high)) >= probe.radius) continue;
+        const float depth = probe.radius - distance_to(shape, probe.point, probe.radius);
+        if (depth > 4 * lattice_step) visit(probe, std::min(depth, probe.radius));
+    }
+}
+
+template <typename Visit>
+void for_each_touched(const Polytope& shape, const Balls& balls, const Visit& visit) {
+    if (balls.runs.empty()) return;
+    const Box box = bounds_of(shape.vertices);
+    for (std::span<const Probe> rest = balls.probes; const Box& run : balls.runs) {
+        const std::span<const Probe> probes = rest.first(std::min(balls_in_a_run, rest.size()));
+        rest = rest.subspan(probes.size());
+        if (largest(glm::max(box.low - run.high, run.low - box.high)) <= 0) for_each_touched(shape, box, probes, visit);
+    }
+}
+
+bool is_clear(std::span<const Polytope> hulls, const Vec3& foot, float metre) {
+    std::array<Probe, balls_in_an_avatar> avatar;
+    for (int ball = 0; ball < balls_in_an_avatar; ++ball) avatar[ball] = ball_of(foot, ball, metre);
+    bool clear = true;
+    for (std::size_t i = 0; clear && i < hulls.size(); ++i)
+        for_each_touched(hulls[i], bounds_of(hulls[i].vertices), avatar, [&](const Probe&, float) { clear = false; });
+    return clear;
+}
+
+float rise_at(const Stance& stance) {
+    return std::min(passable_rise, stance.headroom * 0.75F);
+}
+
+bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const Stance& stance, float metre) {
+    const float half_width = glm::length(opening.to_one_side);
+    const float sidestep = std::max(0.1F, half_width / 16);
+    for (int steps = 0; static_cast<float>(steps) * sidestep <= half_width - avatar_radius; ++steps) {
+        const Vec2 aside = opening.to_one_side * (static_cast<float>(steps) * sidestep / half_width);
+        for (const float rise : {rise_at(stance), unnoticed_rise, std::min(avatar_step, stance.headroom)})
+            if (is_clear(hulls, stance.foot + Vec3(aside, rise), metre) ||
+                (steps > 0 && is_clear(hulls, stance.foot + Vec3(-aside, rise), metre)))
+                return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float thrift) {
+    const float metre = frame.metre;
+    Walkways walkways = find_walkways(mesh, frame);
+    for (Vec3& room : walkways.rooms) room *= metre;
+    const float vertex_price = thrift * vertex_price_by_area * area_of(whole);
+    Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
+                        .openings = std::move(walkways.openings),
+                        .metre = metre,
+                        .vertex_price = vertex_price,
+                        .hull_price = (box_vertices + 1) * vertex_price};
+
+    const auto add_comfort = [&](const Vec3& foot, int ball, float weight) {
+        add(clearance.comforts, ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre), weight);
+    };
+    for (const Vec3& foot : walkways.footings)
+        add_comfort(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
+
+    // Together, a maze's openings must not outweigh its shape.
+    const float care =
+        clearance.hull_price * few_openings / std::max(static_cast<float>(clearance.openings.size()), few_openings);
+    for (const Opening& opening : clearance.openings) {
+        for (const Stance& stance : opening.sides) {
+            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
+            for (const int ball : {2, 4}) add_comfort(stance.foot, ball, care / (jamb_worth_a_hull * metre));
+        }
+        for (const Stance& stance : opening.path) {
+            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
+            for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
+                add(clearance.passages, ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre),
+                    weight_of_a_passage * care);
+            }
+        }
+    }
+    // An open door is no use if the way to it is filled.
+    for (const Stance& stance : walkways.open_floor) {
+        for (const int waist_or_head : {2, balls_in_an_avatar - 1}) {
+            add(clearance.passages, ball_of(stance.foot, waist_or_head, metre),
+                clearance.hull_price * weight_of_the_open_floor / static_cast<float>(2 * walkways.open_floor.size()));
+        }
+    }
+    return clearance;
+}
+
+Harm harm_of(const Polytope& shape, const Clearance& clearance) {
+    Harm harm{.fill = air_taken(clearance.air, shape)};
+    for_each_touched(shape, clearance.comforts,
+                     [&](const Probe& ball, float depth) { harm.fill += ball.weight * depth; });
+    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { harm.shut += ball.weight; });
+    return harm;
+}
+
+std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance) {
+    constexpr std::size_t most_of_a_kind = 128;
+    std::vector<Probe> probes = sample_air(clearance.air, shape, most_of_a_kind);
+    std::vector<Probe> touched;
+    // A comfort is shrunk, so that a part is spared its weight by reaching only half as deep.
+    for_each_touched(shape, clearance.comforts, [&](const Probe& ball, float depth) {
+        touched.push_back({.point = ball.point, .radius = ball.radius - depth / 2, .weight = ball.weight * depth});
+    });
+    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { touched.push_back(ball); });
+    const std::size_t stride = touched.size() / most_of_a_kind + 1;
+    for (std::size_t i = 0; i < touched.size(); i += stride) {
+        probes.push_back(touched[i]);
+        probes.back().weight *= static_cast<float>(stride);
+    }
+    return probes;
+}
+
+std::vector<Vec3> closed_openings(std::span<const Polytope> hulls, const Clearance& clearance) {
+    constexpr float same_place = 2;
+    std::vector<Vec3> closed;
+    for (const Opening& opening : clearance.openings) {
+        const Vec3 middle = opening.path[1].foot * clearance.metre;
+        const auto is_same = [&](const Vec3& other) {
+            return glm::distance(other, middle) < same_place * clearance.metre;
+        };
+        const auto passes = [&](const Stance& stance) { return is_passable(hulls, opening, stance, clearance.metre); };
+        if (std::ranges::none_of(closed, is_same) && !std::ranges::all_of(opening.path, passes))
+            closed.push_back(middle);
+    }
+    return closed;
+}
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,244 @@
+#include "mesh/collision/convex_hull.hpp"
+
+#include <algorithm>
+#include <queue>
+
+namespace meshsmith::collision {
+namespace {
+
+template <typename Measure>
+std::pair<Index, double> farthest_by(std::span<const Vec3> points, const Measure& measure) {
+    std::pair<Index, double> farthest{0, 0};
+    for (Index i = 0; i < points.size(); ++i)
+        if (const double value = measure(DVec3(points[i])); value > farthest.second) farthest = {i, value};
+    return farthest;
+}
+
+DVec3 any_perpendicular(const DVec3& line) {
+    return glm::normalize(glm::cross(line, std::abs(line.x) < 0.7 ? DVec3(1, 0, 0) : DVec3(0, 1, 0)));
+}
+
+/// Four points that span a large tetrahedron. Where the points are flat, the corner that they lack is added.
+std::array<Index, 4> first_corners(std::vector<Vec3>& points) {
+    constexpr double least = 2 * lattice_step;
+    constexpr double added_height = 4 * lattice_step;
+    const auto found_or = [&](std::pair<Index, double> found, double enough, const DVec3& base, const DVec3& away) {
+        if (found.second >= enough) return found.first;
+        points.push_back(on_lattice(base + away * added_height));
+        return static_cast<Index>(points.size() - 1);
+    };
+    const DVec3 start = points.front();
+    const Index first = farthest_by(points, [&](const DVec3& p) { return length_squared(p - start); }).first;
+    const DVec3 a = points[first];
+    const Index second = found_or(farthest_by(points, [&](const DVec3& p) { return length_squared(p - a); }),
+                                  least * least, a, DVec3(1, 0, 0));
+    const DVec3 b = points[second];
+    const DVec3 line = glm::normalize(b - a);
+    const Index third =
+        found_or(farthest_by(points, [&](const DVec3& p) { return length_squared(glm::cross(p - a, line)); }),
+                 least * least, (a + b) / 2.0, any_perpendicular(line));
+    const DVec3 c = points[third];
+    const DVec3 normal = glm::normalize(glm::cross(b - a, c - a));
+    const Index fourth =
+        found_or(farthest_by(points, [&](const DVec3& p) { return std::abs(glm::dot(p - a, normal)); }), least,
+                 (a + b + c) / 3.0, normal);
+    if (glm::dot(DVec3(points[fourth]) - a, normal) > 0) return {first, third, second, fourth};
+    return {first, second, third, fourth};
+}
+
+class Quickhull {
+public:
+    Quickhull(std::span<const Vec3> points, const HullFit& fit) : fit_(fit) {
+        points_.reserve(points.size() + 3);
+        for (const Vec3& point : points) points_.push_back(on_lattice(point));
+        const auto [a, b, c, d] = first_corners(points_);
+        next_.resize(points_.size());
+        faces_.reserve(128);
+        add_face({a, b, c}, {1, 2, 3});
+        add_face({b, a, d}, {0, 3, 2});
+        add_face({c, b, d}, {0, 1, 3});
+        add_face({a, c, d}, {0, 2, 1});
+        live_faces_ = 4;
+        volume_ = -faces_[0].height_of(points_[d]);
+        for (Index point = 0; point < points_.size(); ++point) assign(point, 0);
+        enqueue_from(0);
+    }
+
+    Polytope run() {
+        while (!queue_.empty() && live_faces_ / 2 + 2 < fit_.max_vertices) {
+            const auto [gain, face] = queue_.top();
+            queue_.pop();
+            if (!faces_[face].live) continue;
+            if (gain < fit_.least_gain * volume_) break;
+            if (const Index point = point_to_add(face); point != no_index) add_corner(point, face);
+        }
+        return result();
+    }
+
+private:
+    struct Face {
+        DVec3 normal;  ///< Twice its area long, which keeps it exact.
+        double offset;
+        Triangle corners;
+        Triangle across;
+        Index outside = no_index;  ///< The head of a list through `next_`.
+        Index highest = no_index;
+        double most_height = 0;
+        bool live = true;
+
+        [[nodiscard]] double height_of(const DVec3& point) const { return glm::dot(normal, point) - offset; }
+    };
+
+    void add_face(const Triangle& corners, const Triangle& across) {
+        const DVec3 a = points_[corners[0]];
+        const DVec3 normal = glm::cross(DVec3(points_[corners[1]]) - a, DVec3(points_[corners[2]]) - a);
+        faces_.push_back({.normal = normal, .offset = glm::dot(normal, a), .corners = corners, .across = across});
+    }
+
+    void assign(Index point, std::size_t first_face) {
+        const DVec3 position = points_[point];
+        for (Face& face : std::span(faces_).subspan(first_face)) {
+            const double height = face.height_of(position);
+            if (height <= 0) continue;
+            next_[point] = std::exchange(face.outside, point);
+            if (height > face.most_height) {
+                face.most_height = height;
+                face.highest = point;
+            }
+            return;
+        }
+    }
+
+    void enqueue_from(std::size_t first_face) {
+        for (auto face = static_cast<Index>(first_face); face < faces_.size(); ++face)
+            if (faces_[face].outside != no_index) queue_.emplace(faces_[face].most_height, face);
+    }
+
+    /// A point's height says little beside a sharp edge, so this walks to the face that it stands over.
+    [[nodiscard]] bool is_within_tolerance(const DVec3& point, Index start) const {
+        constexpr int most_steps = 12;
+        const double limit = double{fit_.tolerance} * fit_.tolerance;
+        const Face* face = &faces_[start];
+        for (int step = 0; step < most_steps; ++step) {
+            const double height = face->height_of(point);
+            if (height < 0 || height * height > limit * length_squared(face->normal)) return false;
+            const Face* beyond = nullptr;
+            for (std::size_t k = 0; k < 3; ++k) {
+                const DVec3 from = points_[face->corners[k]];
+                const DVec3 edge = DVec3(points_[face->corners[(k + 1) % 3]]) - from;
+                if (glm::dot(glm::cross(edge, point - from), face->normal) >= 0) continue;
+                const double along = std::clamp(glm::dot(point - from, edge) / length_squared(edge), 0.0, 1.0);
+                if (length_squared(point - from - edge * along) <= limit) return true;
+                if (!beyond || beyond->height_of(point) < 0) beyond = &faces_[face->across[k]];
+            }
+            if (!beyond) return true;
+            face = beyond;
+        }
+        return false;
+    }
+
+    [[nodiscard]] Index point_to_add(Index face) const {
+        const Index highest = faces_[face].highest;
+        if (fit_.tolerance == 0 || !is_within_tolerance(points_[highest], face)) return highest;
+        Index chosen = no_index;
+        float farthest = 0;
+        for (Index point = faces_[face].outside; point != no_index; point = next_[point]) {
+            const float distance = length_squared(points_[point] - points_[faces_[face].corners[0]]);
+            if (distance <= farthest || is_within_tolerance(points_[point], face)) continue;
+            farthest = distance;
+            chosen = point;
+        }
+        return chosen;
+    }
+
+    /// Replaces the faces that the point sees with a cone from their outline.
+    void add_corner(Index apex, Index first_seen) {
+        const DVec3 position = points_[apex];
+        const std::size_t first_new = faces_.size();
+        seen_.assign(1, first_seen);
+        faces_[first_seen].live = false;
+        for (std::size_t i = 0; i < seen_.size(); ++i) {
+            const Face face = faces_[seen_[i]];
+            volume_ += face.height_of(position);
+            for (std::size_t k = 0; k < 3; ++k) {
+                Face& neighbour = faces_[face.across[k]];
+                if (!neighbour.live) continue;
+                if (neighbour.height_of(position) > 0) {
+                    neighbour.live = false;
+                    seen_.push_back(face.across[k]);
+                    continue;
+                }
+                *std::ranges::find(neighbour.across, seen_[i]) = static_cast<Index>(faces_.size());
+                add_face({face.corners[k], face.corners[(k + 1) % 3], apex}, {face.across[k], no_index, no_index});
+            }
+        }
+        for (auto face = static_cast<Index>(first_new); face < faces_.size(); ++face) {
+            auto following = static_cast<Index>(first_new);
+            while (faces_[following].corners[0] != faces_[face].corners[1]) ++following;
+            faces_[face].across[1] = following;
+            faces_[following].across[2] = face;
+        }
+        live_faces_ += faces_.size() - first_new;
+        live_faces_ -= seen_.size();
+        for (const Index face : seen_)
+            for (Index point = faces_[face].outside; point != no_index;)
+                assign(std::exchange(point, next_[point]), first_new);
+        enqueue_from(first_new);
+    }
+
+    Polytope result() {
+        std::vector<Index>& vertex_numbers = next_;
+        std::vector<Index> face_numbers(faces_.size());
+        for (Index number = 0, face = 0; face < faces_.size(); ++face) {
+            if (!faces_[face].live) continue;
+            face_numbers[face] = number++;
+            for (const Index corner : faces_[face].corners) vertex_numbers[corner] = no_index;
+        }
+        Polytope shape;
+        shape.vertices.reserve(live_faces_ / 2 + 2);
+        shape.faces.reserve(live_faces_);
+        shape.across.reserve(live_faces_);
+        shape.planes.reserve(live_faces_);
+        for (const Face& face : faces_) {
+            if (!face.live) continue;
+            for (const Index corner : face.corners) {
+                if (vertex_numbers[corner] != no_index) continue;
+                vertex_numbers[corner] = static_cast<Index>(shape.vertices.size());
+                shape.vertices.push_back(points_[corner]);
+            }
+            shape.faces.push_back(at_corners(vertex_numbers, face.corners));
+            shape.across.push_back(at_corners(face_numbers, face.across));
+            const double to_unit = 1 / glm::length(face.normal);
+            shape.planes.push_back(
+                {.normal = face.normal * to_unit, .offset = static_cast<float>(face.offset * to_unit)});
+        }
+        return shape;
+    }
+
+    HullFit fit_;
+    std::vector<Vec3> points_;
+    std::vector<Index> next_;
+    std::vector<Face> faces_;
+    std::vector<Index> seen_;
+    std::priority_queue<std::pair<double, Index>> queue_;
+    std::size_t live_faces_ = 0;
+    double volume_ = 0;  ///< Six times it, like the heights.
+};
+
+}  // namespace
+
+Polytope convex_hull(std::span<const Vec3> points, const HullFit& fit) {
+    return Quickhull(points, fit).run();
+}
+
+double flatness_of(std::span<const Vec3> points) {
+    if (points.size() < 4) return 0;
+    const auto farthest = [&](const auto& measure) { return DVec3(points[farthest_by(points, measure).first]); };
+    const DVec3 a = farthest([&](const DVec3& p) { return length_squared(p - DVec3(points.front())); });
+    const DVec3 b = farthest([&](const DVec3& p) { return length_squared(p - a); });
+    const DVec3 c = farthest([&](const DVec3& p) { return length_squared(glm::cross(p - a, b - a)); });
+    const DVec3 normal = unit_or(glm::cross(b - a, c - a), DVec3(0));
+    return farthest_by(points, [&](const DVec3& p) { return std::abs(glm::dot(p - a, normal)); }).second;
+}
+
+}  // namespace meshsmith::collision

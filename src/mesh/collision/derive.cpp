@@ -1,0 +1,123 @@
+#include "mesh/collision/derive.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/collision/coarsen.hpp"
+#include "mesh/collision/job.hpp"
+#include "mesh/collision/solid_hull.hpp"
+#include "mesh/collision/triangles.hpp"
+#include "mesh/collision/weight.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+TriangleMesh drawn_mesh(const Model& model) {
+    TriangleMesh mesh;
+    for (const Surface* surface : authored_surfaces(model, 0))
+        append(mesh, {.positions = surface->positions, .triangles = surface->triangles});
+    return mesh;
+}
+
+/// No hull can be simpler than a box, and a Second Life mesh holds no more than this.
+CollisionLimits workable(CollisionLimits limits) {
+    constexpr std::uint64_t most = 256;
+    limits.hulls = std::clamp<std::uint64_t>(std::min(limits.hulls, limits.compound_children), 1, most);
+    limits.hull_vertices = std::clamp<std::uint64_t>(limits.hull_vertices, box_vertices, most);
+    return limits;
+}
+
+std::vector<Vec3> points_of(const CollisionSource& source) {
+    std::vector<Vec3> points = source.mesh.positions;
+    for (const Hull& hull : source.convex.hulls) points.append_range(hull);
+    return points;
+}
+
+Hull light_hull(const Job& job, const std::vector<Vec3>& points) {
+    return solid_hull(points, job.frame, std::min<std::size_t>(max_bounding_hull_vertices, job.limits.hull_vertices));
+}
+
+void derive(Job& job, const Model& model) {
+    TriangleMesh mesh = in_unit_box(job, drawn_mesh(model));
+    job.frame = frame_for(bounds_of(mesh.positions), job.scale);
+    switch (job.options.collision) {
+        case Collision::box:
+            job.made.source.convex = {.analytic = Analytic::box, .hulls = {box_hull(job.frame)}};
+            break;
+        case Collision::hull: job.made.source.convex.hulls = {light_hull(job, mesh.positions)}; break;
+        case Collision::mesh: keep_triangles(job, mesh, ""); [[fallthrough]];
+        case Collision::hulls: add_decomposition(job, std::move(mesh), budget_within(job, job.limits.hulls)); break;
+        case Collision::none: break;
+    }
+}
+
+void report_thin_triangle_shape(Job& job) {
+    constexpr double thinnest_hollow_shape = 0.5;
+    const double thinnest = -largest(-job.scale);
+    if (job.made.source.mesh.triangles.empty() || job.made.source.convex.hulls.size() < 2 ||
+        thinnest >= thinnest_hollow_shape)
+        return;
+    report(job.made.warnings,
+           {.code = Code::thin_triangle_shape,
+            .message =
+                concat("The model is ", rounded(thinnest), " m thick, and Second Life treats a triangle shape under ",
+                       rounded(thinnest_hollow_shape), " m as one solid hull. Its openings close there."),
+            .found = thinnest,
+            .limit = thinnest_hollow_shape,
+            .remedy = job.made.authored ? "Build the proxy of convex pieces, with names that start with UCX_."
+                                        : "Use --collision hulls."});
+}
+
+}  // namespace
+
+Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
+                            Overhang overhang) {
+    if (model.proxies.empty() && options.collision == Collision::none) return Made{};
+    if (auto too_large = check_memory(model, options, limits)) return refused(std::move(*too_large));
+    Job job{.options = options,
+            .limits = workable(limits),
+            .box = model.box,
+            .overhang = overhang,
+            .scale = wrapper_scale(model.box, options.size),
+            .deadline = Deadline(limits.milliseconds)};
+    if (model.proxies.empty()) {
+        derive(job, model);
+    } else {
+        use_proxies(job, model.proxies);
+    }
+    if (job.deadline.passed())
+        return refused({.code = Code::collision_timeout,
+                        .message = concat("Preparing the collision took over ", grouped(limits.milliseconds), " ms."),
+                        .limit = figure(limits.milliseconds),
+                        .remedy = job.made.authored
+                                      ? "Give the model simpler collision proxies."
+                                      : "Add a simple collision proxy to the model, or use --collision hull."});
+
+    // A viewer's own bounding hull is no heavier for being left as it is.
+    const std::vector<Hull>& hulls = job.made.source.convex.hulls;
+    const bool is_its_own =
+        hulls.size() == 1 && (hulls[0].size() <= max_bounding_hull_vertices || overhang == Overhang::kept);
+    job.made.bounding_hull = is_its_own ? hulls[0] : light_hull(job, points_of(job.made.source));
+    report_thin_triangle_shape(job);
+    return std::move(job.made);
+}
+
+std::optional<Finding> check_memory(const Model& model, const Options& options, const CollisionLimits& limits) {
+    std::size_t triangles = 0;
+    for (const Proxy& proxy : model.proxies) triangles += proxy.mesh.triangles.size();
+    const bool decomposes = options.collision == Collision::hulls || options.collision == Collision::mesh;
+    if (model.proxies.empty() && decomposes) triangles = triangle_count(authored_surfaces(model, 0));
+    const std::uint64_t bytes = bytes_to_decompose(triangles);
+    if (triangles == 0 || bytes <= limits.bytes) return std::nullopt;
+    return Finding{.code = Code::collision_too_large,
+                   .message = concat("Preparing collision from ", counted(triangles, "triangle"), " can take ",
+                                     counted(bytes, "byte"), " of memory; the limit is ", grouped(limits.bytes), "."),
+                   .found = figure(bytes),
+                   .limit = figure(limits.bytes),
+                   .remedy = model.proxies.empty()
+                                 ? "Add a simple collision proxy to the model, or use --collision hull."
+                                 : "Give the collision proxies fewer triangles."};
+}
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "mesh/model/model.hpp"
+#include "meshsmith/collision.hpp"
+#include "meshsmith/options.hpp"
+
+namespace meshsmith::collision {
+
+/// What becomes of geometry outside the unit box. A mesh that meshsmith writes has none, but a viewer's can.
+enum class Overhang { pressed_in, kept };
+
+struct Made {
+    CollisionSource source;
+    Hull bounding_hull;  ///< One light hull round all of it, or empty if nothing collides.
+    bool authored = false;
+    Findings warnings;
+};
+
+/// The model's own collision if it has proxies, and otherwise what the options ask for. It is always valid and
+/// within the limits: what had to change for that is a warning. Only the limits on time and memory refuse.
+[[nodiscard]] Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
+                                          Overhang overhang);
+
+/// Nothing if `make_collision` would stay within the limit on memory.
+[[nodiscard]] std::optional<Finding> check_memory(const Model& model, const Options& options,
+                                                  const CollisionLimits& limits);
+
+}  // namespace meshsmith::collision

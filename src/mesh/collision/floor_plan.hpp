@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include <glm/ext/vector_int2.hpp>
+
+#include "mesh/collision/frame.hpp"
+
+namespace meshsmith::collision {
+
+/// The avatar that openings are kept for: an upright capsule, in metres.
+inline constexpr float avatar_radius = 0.3F;
+inline constexpr float avatar_height = 1.9F;
+inline constexpr float avatar_step = 0.3F;
+
+/// Clear air from a floor to a ceiling.
+struct Gap {
+    float floor = 0;
+    float ceiling = 0;
+    bool seems_solid = false;  ///< More of the faces above it look up than down, as they do inside a solid.
+};
+
+/// A model as columns of the gaps that an avatar might stand in, with the ground under its lowest point.
+/// Lengths are metres. Whatever touches a column counts as filling it, so what fits here fits the model.
+struct FloorPlan {
+    static constexpr float open_sky = 1e9F;
+
+    Vec2 origin{0};  ///< The corner of the first column.
+    float cell = 0;
+    glm::ivec2 size{0};
+    float ground = 0;
+    std::vector<Index> starts;  ///< Where each column's gaps begin, lowest first, and then their count.
+    std::vector<Gap> gaps;
+
+    [[nodiscard]] Vec2 center_of(const glm::ivec2& column) const { return origin + (Vec2(column) + 0.5F) * cell; }
+
+    /// The gap of a column that holds all from `low` to `high`, or `no_index`.
+    [[nodiscard]] Index gap_holding(const glm::ivec2& column, float low, float high) const {
+        if (column.x < 0 || column.y < 0 || column.x >= size.x || column.y >= size.y) return no_index;
+        const std::size_t at = column.x + size.x * column.y;
+        for (Index gap = starts[at]; gap < starts[at + 1] && gaps[gap].floor <= low; ++gap)
+            if (gaps[gap].ceiling >= high) return gap;
+        return no_index;
+    }
+};
+
+[[nodiscard]] FloorPlan floor_plan_of(const TriangleMesh& mesh, const Frame& frame);
+
+/// Where an avatar stands, and how much higher it could be.
+struct Stance {
+    Vec3 foot{0};
+    float headroom = 0;
+};
+
+/// An avatar set down within a step of `near`, if it fits there.
+[[nodiscard]] std::optional<Stance> stance_at(const FloorPlan& plan, const Vec3& near);
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <glm/ext/vector_int3.hpp>
+
+#include "mesh/collision/frame.hpp"
+
+namespace meshsmith::collision {
+
+/// A place that should stay clear of hulls by `radius`, and what it costs if it does not.
+struct Probe {
+    Vec3 point{0};
+    float radius = 0;
+    float weight = 0;
+};
+
+/// The air round a model that something could reach, on a grid. It needs no closed or consistently
+/// wound surface. Air weighs more the farther it is from the model, and solids and sealed pockets nothing.
+struct FreeSpace {
+    Vec3 origin{0};  ///< The centre of the first cell.
+    float cell = 0;
+    glm::ivec3 size{0};
+    std::vector<float> sums;  ///< Of the weights before each cell of a row along X, and of the whole row.
+};
+
+/// `rooms` are points in air that may be sealed off from the outside.
+[[nodiscard]] FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms);
+
+/// The weight of the air that a shape takes.
+[[nodiscard]] float air_taken(const FreeSpace& space, const Polytope& shape);
+
+/// About `count` probes that stand for that air.
+[[nodiscard]] std::vector<Probe> sample_air(const FreeSpace& space, const Polytope& shape, std::size_t count);
+
+/// The shape's distinct planes, and one across each sharp edge. Moved out by some distance, they stay about that near
+/// it.
+[[nodiscard]] std::vector<Plane> fence_of(const Polytope& shape);
+
+}  // namespace meshsmith::collision

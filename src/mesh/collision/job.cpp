@@ -1,0 +1,79 @@
+#include "mesh/collision/job.hpp"
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/collision/triangles.hpp"
+#include "mesh/collision/weight.hpp"
+
+namespace meshsmith::collision {
+
+TriangleMesh in_unit_box(const Job& job, TriangleMesh mesh) {
+    const float reach = job.overhang == Overhang::pressed_in ? 0.5F : farthest_point / 2;
+    for (Vec3& position : mesh.positions) position = glm::clamp(position / Vec3(job.box.extent), -reach, reach);
+    return mesh;
+}
+
+Budget budget_within(const Job& job, std::size_t room) {
+    const std::size_t asked =
+        job.options.max_hulls ? static_cast<std::size_t>(*job.options.max_hulls) : default_hull_budget;
+    // Where triangles keep the doorways open, the hulls need not.
+    const bool are_static = job.made.source.mesh.triangles.empty();
+    Budget budget{.hulls = std::min(asked, room),
+                  .hulls_for_openings = are_static && !job.options.max_hulls ? room : 0,
+                  .hull_vertices = job.limits.hull_vertices};
+    if (are_static && job.options.max_land_impact)
+        budget.hulls_and_vertices =
+            static_cast<std::size_t>((*job.options.max_land_impact + 0.49) / weight_of_a_hull_or_vertex);
+    return budget;
+}
+
+void add_decomposition(Job& job, TriangleMesh mesh, const Budget& budget) {
+    const std::optional<Decomposition> found = decompose(std::move(mesh), job.frame, budget, job.deadline);
+    if (!found) return;
+    job.made.source.convex.hulls.append_range(found->hulls);
+    if (found->closed_openings.empty() || !job.made.source.mesh.triangles.empty()) return;
+
+    std::vector<std::string> places;
+    for (const Vec3& opening : found->closed_openings) {
+        const DVec3 at = glm::round((DVec3(opening) * job.box.extent + job.box.center) * 100.0) / 100.0 + 0.0;
+        places.push_back(concat("(", rounded(at.x), ", ", rounded(at.y), ", ", rounded(at.z), ")"));
+    }
+    const bool capped = job.options.max_hulls || job.options.max_land_impact;
+    report(job.made.warnings,
+           {.code = Code::opening_closed,
+            .message = concat("With ", counted(found->hulls.size(), "hull"), ", the collision closes ",
+                              counted(places.size(), "opening"), " that an avatar would fit through."),
+            .where = concat(listed(places), " in region axes"),
+            .found = figure(places.size()),
+            .remedy = capped ? "Raise or leave out --max-hulls and --max-land-impact, or use --collision mesh."
+                             : "Use --collision mesh, or add a collision proxy to the model."});
+}
+
+void keep_triangles(Job& job, const TriangleMesh& mesh, const std::string& where) {
+    std::size_t slivers = 0;
+    job.made.source.mesh = clean(mesh, &slivers);
+    if (slivers > 0)
+        report(job.made.warnings,
+               {.code = Code::collision_repaired,
+                .message = concat("The collision leaves out ", counted(slivers, "triangle"), " with almost no area."),
+                .where = where,
+                .found = figure(slivers)});
+    const std::size_t found = job.made.source.mesh.triangles.size();
+    if (found <= job.limits.triangles) return;
+    job.made.source.mesh = reduced(job.made.source.mesh, job.scale, job.limits.triangles);
+    report_reduced(job,
+                   concat("The collision was simplified from ", counted(found, "triangle"), " to ",
+                          grouped(job.made.source.mesh.triangles.size())),
+                   where, found, job.limits.triangles);
+}
+
+void report_reduced(Job& job, std::string_view what, std::string where, std::size_t found, std::size_t limit) {
+    report(job.made.warnings, {.code = Code::collision_reduced,
+                               .message = concat(what, "; the limit is ", grouped(limit), "."),
+                               .where = std::move(where),
+                               .found = figure(found),
+                               .limit = figure(limit),
+                               .remedy = "To choose what is kept, give the model a simpler collision proxy."});
+}
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <queue>
+
+#include "base/parallel.hpp"
+#include "mesh/collision/convex_hull.hpp"
+#include "mesh/collision/stages.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+/// Pieces that share a hull.
+struct Group {
+    Polytope hull;
+    Harm harm;
+    Box box = bounds_of(hull.vertices);
+    float volume = volume_of(hull);
+    bool merged_away = false;
+};
+
+struct Union {
+    float cost = 0;
+    std::array<Index, 2> pair{};
+    bool shuts = false;
+
+    bool operator<(const Union& other) const { return std::tie(cost, pair) > std::tie(other.cost, other.pair); }
+};
+
+/// A guess at how badly two groups would merge, from the gap between their boxes and the size of one round both.
+float remoteness(const Group& a, const Group& b) {
+    const auto bulk = [](const Box& box) {
+        const Vec3 sides = box.extent() + 0.05F;
+        return sides.x * sides.y * sides.z;
+    };
+    Box both = a.box;
+    both.add(b.box);
+    const float gap = glm::length(glm::max(glm::max(a.box.low - b.box.high, b.box.low - a.box.high), 0.0F));
+    return (bulk(both) - std::max(bulk(a.box), bulk(b.box)) + 1e-3F) * (0.03F + gap);
+}
+
+class Groups {
+public:
+    Groups(const std::vector<Piece>& pieces, const Clearance& clearance)
+        : clearance_(&clearance), count_(pieces.size()) {
+        for (const Piece& piece : pieces) groups_.push_back({.hull = piece.hull, .harm = piece.harm});
+        offer_from(0);
+    }
+
+    [[nodiscard]] std::size_t count() const { return count_; }
+
+    /// Takes the cheapest union that is left on offer.
+    std::optional<Union> take_cheapest() {
+        while (!offers_.empty()) {
+            const Union next = offers_.top();
+            offers_.pop();
+            if (!groups_[next.pair[0]].merged_away && !groups_[next.pair[1]].merged_away) return next;
+        }
+        return std::nullopt;
+    }
+
+    /// Offers the unions of each group from `first` on with its likeliest partners.
+    void offer_from(Index first) {
+        constexpr std::size_t partners = 10;
+        std::vector<std::array<Index, 2>> pairs;
+        for (Index one = first; one < groups_.size(); ++one) {
+            if (groups_[one].merged_away) continue;
+            std::vector<std::pair<float, Index>> others;
+            for (Index other = 0; other < groups_.size(); ++other)
+                if (other != one && !groups_[other].merged_away)
+                    others.emplace_back(remoteness(groups_[one], groups_[other]), other);
+            const auto end = others.begin() + static_cast<std::ptrdiff_t>(std::min(partners, others.size()));
+            std::ranges::partial_sort(others, end);
+            for (auto other = others.begin(); other != end; ++other)
+                pairs.push_back({std::min(one, other->second), std::max(one, other->second)});
+        }
+        std::ranges::sort(pairs);
+        pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+        std::vector<Union> unions(pairs.size());
+        parallel_for(pairs.size(), [&](std::size_t i) { unions[i] = union_of(pairs[i]); });
+        for (const Union& offered : unions) offers_.push(offered);
+    }
+
+    void join(const Union& chosen) {
+        groups_.push_back(group_of(chosen.pair));
+        for (const Index member : chosen.pair) groups_[member].merged_away = true;
+        --count_;
+        offer_from(static_cast<Index>(groups_.size() - 1));
+    }
+
+    [[nodiscard]] std::vector<Polytope> hulls() const {
+        std::vector<Polytope> result;
+        for (const Group& group : groups_)
+            if (!group.merged_away) result.push_back(group.hull);
+        return result;
+    }
+
+private:
+    [[nodiscard]] Group group_of(const std::array<Index, 2>& pair) const {
+        std::vector<Vec3> points = groups_[pair[0]].hull.vertices;
+        points.append_range(groups_[pair[1]].hull.vertices);
+        Group group{.hull = convex_hull(points, {.tolerance = tolerance_in(*clearance_) / 4})};
+        group.harm = harm_of(group.hull, *clearance_);
+        return group;
+    }
+
+    [[nodiscard]] Union union_of(const std::array<Index, 2>& pair) const {
+        const Group& a = groups_[pair[0]];
+        const Group& b = groups_[pair[1]];
+        const Group both = group_of(pair);
+        const float swelling = std::max(both.volume - a.volume - b.volume, 0.0F);
+        return {.cost = both.harm.total() - a.harm.total() - b.harm.total() + harm_of_swelling * swelling,
+                .pair = pair,
+                .shuts = both.harm.shut > std::max(a.harm.shut, b.harm.shut)};
+    }
+
+    const Clearance* clearance_;
+    std::vector<Group> groups_;
+    std::size_t count_;
+    std::priority_queue<Union> offers_;
+};
+
+struct Goal {
+    std::size_t wanted = 0;
+    std::size_t most = 0;  ///< Only to get down to this may a union shut an opening.
+    float dearest = 0;     ///< What one may cost between the two.
+};
+
+struct Outcome {
+    float dearest = 0;
+    bool shut = false;
+};
+
+Outcome merge(Groups& groups, const Goal& goal, float hull_price, const Deadline& deadline) {
+    Outcome outcome{.dearest = hull_price};
+    bool must_shut = goal.wanted == goal.most;
+    while (groups.count() > 1 && !deadline.passed()) {
+        const std::optional<Union> next = groups.take_cheapest();
+        const bool too_many = groups.count() > goal.most;
+        if (!next && too_many) {
+            groups.offer_from(0);
+            must_shut = true;
+            continue;
+        }
+        if (!too_many && (!next || next->cost > (groups.count() <= goal.wanted ? hull_price : goal.dearest))) break;
+        if (next->shuts && !(too_many && must_shut)) continue;
+        groups.join(*next);
+        outcome = {.dearest = std::max(outcome.dearest, next->cost), .shut = outcome.shut || next->shuts};
+    }
+    return outcome;
+}
+
+}  // namespace
+
+std::vector<Polytope> merged_hulls(const std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
+                                   const Deadline& deadline) {
+    const Groups unmerged(pieces, clearance);
+    Groups groups = unmerged;
+    const Outcome in_budget =
+        merge(groups, {.wanted = budget.hulls, .most = budget.hulls}, clearance.hull_price, deadline);
+
+    // Openings get hulls beyond the budget, rather than those of the rest of the model.
+    constexpr float most_sacrifice = 2;
+    if (in_budget.shut && budget.hulls_for_openings > budget.hulls) {
+        groups = unmerged;
+        merge(
+            groups,
+            {.wanted = budget.hulls, .most = budget.hulls_for_openings, .dearest = most_sacrifice * in_budget.dearest},
+            clearance.hull_price, deadline);
+    }
+    return groups.hulls();
+}
+
+}  // namespace meshsmith::collision

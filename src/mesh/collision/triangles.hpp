@@ -1,0 +1,33 @@
+#pragma once
+
+#include "mesh/model/geometry.hpp"
+#include "meshsmith/collision.hpp"
+
+/// Triangle meshes for static bodies, in the unit box.
+namespace meshsmith::collision {
+
+/// One step of a Second Life mesh's 16 bits. A narrower triangle is a sliver.
+inline constexpr double narrowest_triangle = 1.0 / 65535;
+
+/// In unit boxes. The most sheared and skewed prim reaches about two.
+inline constexpr float farthest_point = 16;
+
+void append(TriangleMesh& whole, const TriangleMesh& piece);
+
+/// Rounds positions to a Second Life mesh's steps, and joins those that are then equal.
+[[nodiscard]] TriangleMesh welded(const TriangleMesh& mesh);
+
+/// Welded, without slivers, repeated triangles or unused positions. `slivers` is told how many were dropped.
+[[nodiscard]] TriangleMesh clean(const TriangleMesh& mesh, std::size_t* slivers = nullptr);
+
+/// A mesh's connected pieces, each by itself and largest first, except that all past the first `most` come last as one.
+[[nodiscard]] std::vector<TriangleMesh> components_of(const TriangleMesh& mesh,
+                                                      std::size_t most = std::numeric_limits<std::size_t>::max());
+
+/// A clean mesh of at most `most` triangles that keeps close to a clean one, as it stands at `scale`.
+[[nodiscard]] TriangleMesh reduced(const TriangleMesh& mesh, const DVec3& scale, std::size_t most);
+
+/// A triangle's least height.
+[[nodiscard]] double width_of(const Corners& corners, const DVec3& scale = DVec3(1));
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "mesh/model/geometry.hpp"
+#include "meshsmith/collision.hpp"
+
+/// Second Life's physics weight. docs/creators/collision.md says how far these figures can be trusted.
+namespace meshsmith::collision {
+
+inline constexpr double weight_of_a_hull_or_vertex = 0.04;
+
+/// The most that a lone hull can have and still weigh under 1.5, so that it never raises land impact above 1.
+inline constexpr std::size_t max_bounding_hull_vertices = 36;
+
+[[nodiscard]] double physics_weight(const std::vector<Hull>& hulls);
+
+/// Of a static body: its triangles if it has any, and otherwise its hulls.
+[[nodiscard]] double physics_weight(const CollisionSource& source, const DVec3& scale);
+
+}  // namespace meshsmith::collision

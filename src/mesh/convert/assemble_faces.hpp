@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "mesh/formats/slmesh/asset.hpp"
+#include "mesh/model/model.hpp"
+#include "meshsmith/assemble.hpp"
+#include "meshsmith/prim.hpp"
+
+/// The steps from a prim's faces and assets to a model's surfaces and materials.
+namespace meshsmith {
+
+enum class AssetKind { mesh, material, texture };
+
+struct AssetSource {
+    FindAsset find;
+    std::function<Finding(AssetKind, const std::string& id)> missing;  ///< What to say of one that is not found.
+    Policy policy;
+};
+
+/// Empty if it cannot be had, and `faults` then says why. A skin is read, and warned of as ignored unless it is
+/// to be worn.
+[[nodiscard]] slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults,
+                                      Findings& warnings, bool worn = false);
+
+/// Scaled, turned and moved by the pose, whose scale is positive.
+[[nodiscard]] Surface placed_face(const slmesh::Face& face, const Pose& pose);
+[[nodiscard]] Surface placed_face(const PrimFace& face, const Pose& pose);
+
+/// Whether its numbers leave UVs and colours finite.
+[[nodiscard]] bool is_drawable(const LegacyLook& look);
+
+/// What a legacy material adds to a face's fallback.
+struct LegacyFinish {
+    std::string normal_map;               ///< Laid as the face's texture is.
+    std::optional<AlphaMode> alpha_mode;  ///< For a texture that has alpha, which otherwise blends.
+    float alpha_cutoff = 0.5F;
+};
+
+/// Makes each material and image once, when a face first needs it. An asset's faults are warnings.
+class FaceMaterials {
+public:
+    FaceMaterials(const AssetSource& source, Findings& warnings) : source_(source), warnings_(warnings) {}
+
+    /// Sets the surface's material, and the UVs that go with it.
+    void dress(Surface& surface, const FaceLook& look, const LegacyFinish& finish = {});
+
+    [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }
+    /// They point into this object.
+    [[nodiscard]] const std::vector<Image>& images() const { return images_; }
+
+private:
+    struct Texture {
+        Index image = no_index;
+        bool has_alpha = false;
+    };
+
+    Texture texture(const std::string& id);
+    Index add_material(Material material);
+    /// `no_index` if it cannot be had.
+    Index pbr_material(const std::string& id);
+    Index legacy_material(const LegacyLook& look, const LegacyFinish& finish);
+
+    const AssetSource& source_;
+    Findings& warnings_;
+    std::vector<Material> materials_;
+    std::vector<Image> images_;
+    std::deque<Bytes> pngs_;
+    std::map<std::string, Texture> textures_;
+    std::map<std::string, Index> material_numbers_;
+};
+
+}  // namespace meshsmith

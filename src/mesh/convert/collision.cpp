@@ -1,0 +1,99 @@
+#include "mesh/convert/collision.hpp"
+
+#include "base/text.hpp"
+#include "mesh/collision/file.hpp"
+#include "mesh/collision/triangles.hpp"
+#include "mesh/convert/manifest.hpp"
+#include "mesh/formats/slmesh/quantise.hpp"
+
+namespace meshsmith {
+namespace {
+
+slmesh::Hull widened(const Hull& hull) {
+    return {hull.begin(), hull.end()};
+}
+
+Json kind_json(ShapeKind kind) {
+    return kind == ShapeKind::none ? Json() : Json(to_string(kind));
+}
+
+bool is_one_hull(const collision::Made& made) {
+    return made.source.convex.hulls.size() == 1 && made.source.convex.hulls[0] == made.bounding_hull;
+}
+
+/// Set to Convex Hull, a mesh collides as its bounding hull alone.
+std::string_view shape_type_of(const collision::Made& made) {
+    if (made.bounding_hull.empty()) return "none";
+    return is_one_hull(made) && made.source.mesh.triangles.empty() ? "convex" : "prim";
+}
+
+}  // namespace
+
+Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy,
+                   std::string_view shape_type) {
+    CollisionReport& report = conversion.collision;
+    report = {.policy = std::string(policy),
+              .hulls = source.convex.hulls.size(),
+              .triangles = source.mesh.triangles.size(),
+              .as_static = static_kind(source, conversion.scale),
+              .as_dynamic = dynamic_kind(source.convex, conversion.scale),
+              .shape_type = std::string(shape_type)};
+    for (const Hull& hull : source.convex.hulls) report.vertices += hull.size();
+
+    Json entry = Json::object({{"id", Json()},
+                               {"file", Json()},
+                               {"policy", policy},
+                               {"hulls", report.hulls},
+                               {"vertices", report.vertices},
+                               {"triangles", report.triangles},
+                               {"static", kind_json(report.as_static)},
+                               {"dynamic", kind_json(report.as_dynamic)},
+                               {"shapeType", report.shape_type}});
+    if (report.hulls == 0) return entry;
+    conversion.renditions.push_back(
+        make_rendition("collision", "collision.glb", collision::write_collision(source, conversion.box)));
+    entry["id"] = conversion.renditions.back().id;
+    entry["file"] = conversion.renditions.back().file;
+    return entry;
+}
+
+Json add_collision(Conversion& conversion, const collision::Made& made, const Options& options) {
+    conversion.warnings.append_range(made.warnings);
+    return add_collision(conversion, made.source, made.authored ? "authored" : to_string(options.collision),
+                         shape_type_of(made));
+}
+
+void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made) {
+    if (made.bounding_hull.empty()) return;
+    std::vector<slmesh::Hull> hulls;
+    if (!is_one_hull(made))
+        for (const Hull& hull : made.source.convex.hulls) hulls.push_back(widened(hull));
+    blocks.physics_convex = slmesh::write_convex(widened(made.bounding_hull), hulls);
+    const TriangleMesh& mesh = made.source.mesh;
+    if (!mesh.triangles.empty())
+        blocks.physics_mesh = slmesh::write_level(slmesh::pack_bare_faces(mesh.positions, mesh.triangles), 9);
+}
+
+std::vector<Proxy> proxies_of(const slmesh::Asset& asset) {
+    std::vector<Proxy> proxies;
+    Proxy triangles{.where = "/physics_mesh", .kind = ProxyKind::triangles};
+    for (const slmesh::Face& face : asset.physics_mesh) {
+        TriangleMesh piece;
+        for (const auto& [a, b, c] : face.triangles) piece.triangles.push_back({a, b, c});
+        for (const slmesh::Packed3& position : face.positions)
+            piece.positions.emplace_back(face.position_domain.unpack(position));
+        collision::append(triangles.mesh, piece);
+    }
+    const ProxyKind hull_kind = triangles.mesh.triangles.empty() ? ProxyKind::hull : ProxyKind::dynamic_hull;
+    const auto add_hull = [&](const slmesh::Hull& hull, std::string where) {
+        proxies.push_back(
+            {.where = std::move(where), .kind = hull_kind, .mesh = {.positions = {hull.begin(), hull.end()}}});
+    };
+    for (const slmesh::Hull& hull : asset.hulls) add_hull(hull, concat("/physics_convex/HullList/", proxies.size()));
+    if (asset.hulls.empty() && !asset.bounding_hull.empty())
+        add_hull(asset.bounding_hull, "/physics_convex/BoundingVerts");
+    if (!triangles.mesh.triangles.empty()) proxies.push_back(std::move(triangles));
+    return proxies;
+}
+
+}  // namespace meshsmith

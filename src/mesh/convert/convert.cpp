@@ -1,0 +1,134 @@
+#include "meshsmith/convert.hpp"
+
+#include <set>
+#include <variant>
+
+#include "mesh/convert/collision.hpp"
+#include "mesh/convert/manifest.hpp"
+#include "mesh/convert/pipelines.hpp"
+#include "mesh/formats/gltf/writer.hpp"
+#include "mesh/formats/slmesh/read_model.hpp"
+#include "mesh/gate/gate.hpp"
+#include "mesh/gate/options.hpp"
+#include "mesh/model/posing.hpp"
+
+namespace meshsmith {
+namespace {
+
+/// What the gate read of a file. A texture is only checked, so it has nothing here.
+struct Admitted {
+    gate::Format format{};
+    std::variant<std::monostate, gate::Glb, slmesh::Asset, slmaterial::Asset> content;
+    Verdict verdict;
+};
+
+Admitted admit(ByteView file, const Options& options, const Policy& policy) {
+    Admitted admitted{.verdict = {.refusals = check_options(options)}};
+    if (!admitted.verdict.accepted()) return admitted;
+    const auto format = gate::identify(file, policy);
+    if (!format) return {.verdict = format.error()};
+    admitted.format = *format;
+    switch (*format) {
+        case gate::Format::glb:
+            if (auto glb = gate::admit_glb(file, options, policy, admitted.verdict)) admitted.content = std::move(*glb);
+            break;
+        case gate::Format::sl_mesh:
+            admitted.content = gate::admit_sl_mesh(file, policy, admitted.verdict, options.rig);
+            break;
+        case gate::Format::sl_material: admitted.content = slmaterial::read_asset(file, admitted.verdict); break;
+        case gate::Format::j2c_texture: gate::admit_texture(file, policy, admitted.verdict);
+    }
+    return admitted;
+}
+
+Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
+                       ProgressMeter& meter) {
+    if (const auto* glb = std::get_if<gate::Glb>(&admitted.content))
+        return to_viewer(glb->model, glb->plan, options, policy, meter);
+    if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content))
+        return to_gltf(*mesh, options, policy.collision);
+    if (const auto* material = std::get_if<slmaterial::Asset>(&admitted.content)) return to_gltf(*material);
+    return to_png(file);
+}
+
+/// So that a client can draw the source as its high level without repeating the policy's naming rules.
+void add_hidden_nodes(const gate::Glb& glb, Derived& derived) {
+    std::set<Index> hidden;
+    for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == gltf::Role::drawn && placement.level == 0) hidden.erase(placement.node);
+    if (!hidden.empty()) derived.details.emplace_back("hiddenNodes", Json::array_of(hidden));
+}
+
+void add_rig(const gate::Glb& glb, Derived& derived) {
+    derived.details.emplace_back("rig", glb.rig.account);
+    if (!glb.rig.reposed) return;
+    Model model = glb.model;
+    for (Material& material : model.materials) material.sources.clear();  // They are not the numbers of faces.
+    const Rendition& body =
+        derived.conversion.renditions.emplace_back(make_rendition("gltf", "bento.glb", gltf::write_glb(model)));
+    derived.details.emplace_back("model", Json::object({{"id", body.id}, {"file", body.file}}));
+}
+
+}  // namespace
+
+Verdict check(ByteView file, const Options& options, const Policy& policy) {
+    return admit(file, options, policy).verdict;
+}
+
+Result<Conversion> convert(ByteView file, const Options& options, const Policy& policy, const Progress& progress) {
+    Admitted admitted = admit(file, options, policy);
+    if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
+    ProgressMeter meter(progress);
+    Result<Derived> derived = derive(file, admitted, options, policy, meter);
+    if (!derived)
+        return std::unexpected(
+            Verdict{.refusals = std::move(derived.error().refusals), .warnings = std::move(admitted.verdict.warnings)});
+
+    if (const auto* glb = std::get_if<gate::Glb>(&admitted.content)) {
+        add_hidden_nodes(*glb, *derived);
+        if (glb->model.skin) add_rig(*glb, *derived);
+    }
+    Conversion& conversion = derived->conversion;
+    conversion.warnings.insert_range(conversion.warnings.begin(), admitted.verdict.warnings);
+    conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived->details);
+    meter.add(1);
+    return std::move(conversion);
+}
+
+Result<Conversion> convert_collision(ByteView file, Substitute substitute, const Options& options,
+                                     const Policy& policy) {
+    Admitted admitted = admit(file, options, policy);
+    if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
+    const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
+    Model model = mesh ? slmesh::read_model(*mesh) : at_rest(std::move(std::get<gate::Glb>(admitted.content).model));
+    if (mesh) model.proxies = proxies_of(*mesh);
+    if (substitute == Substitute::derived) model.proxies.clear();
+    auto made = collision::make_collision(model, options, policy.collision,
+                                          mesh ? collision::Overhang::kept : collision::Overhang::pressed_in);
+    if (!made) return std::unexpected(std::move(made.error()));
+    if (substitute == Substitute::bounding_hull && !made->bounding_hull.empty())
+        made->source = {.convex = {.hulls = {made->bounding_hull}}};
+
+    Conversion conversion{.box = model.box, .scale = wrapper_scale(model.box, options.size), .parts = 1};
+    const Json entry = add_collision(conversion, *made, options);
+    conversion.manifest = write_manifest(file, admitted.format, options, conversion, {{"collision", entry}});
+    return conversion;
+}
+
+LandImpact land_impact_of(double streaming, double physics, std::size_t parts) {
+    const double server = 0.5 * static_cast<double>(parts);
+    return {.streaming = streaming,
+            .physics = physics,
+            .server = server,
+            .total = static_cast<int>(std::lround(std::max({streaming, physics, server, 1.0})))};
+}
+
+Json json_of(const LandImpact& impact) {
+    return Json::object({{"streaming", impact.streaming},
+                         {"physics", thousandths(impact.physics)},
+                         {"server", impact.server},
+                         {"total", impact.total}});
+}
+
+}  // namespace meshsmith

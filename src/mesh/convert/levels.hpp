@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "mesh/convert/parts.hpp"
+#include "mesh/lod/generate.hpp"
+
+/// Which surfaces make up each level: the creator's own where there are any, generated ones elsewhere.
+namespace meshsmith {
+
+struct EncodedLevel {
+    std::vector<PartLevel> parts;
+    double error = 0;  ///< In model radii.
+    bool authored = false;
+};
+
+using EncodedLevels = PerLevel<std::shared_ptr<const EncodedLevel>>;
+
+/// The levels as they would be with nothing simplified. They fix the layout, and do not depend on
+/// the tolerance. A lower level that the creator had no hand in is null.
+struct AuthoredLevels {
+    FaceLayout layout;
+    EncodedLevels levels;
+    std::vector<std::pair<Index, double>> widest_uv_ranges;  ///< By material.
+};
+
+[[nodiscard]] AuthoredLevels encode_authored(const Model& model);
+
+/// For each lower level, what must be simplified to fill it. Levels often share one source.
+struct LevelSources {
+    PerLevel<std::shared_ptr<lod::Source>> sources;
+    std::optional<lod::Gauge> whole;  ///< The high level, where authored levels must be measured against it.
+};
+
+[[nodiscard]] LevelSources prepare_sources(const Model& model, double finest_pixels);
+
+using GeneratedLevels = PerLevel<std::optional<lod::Generated>>;
+
+[[nodiscard]] GeneratedLevels generate_levels(const LevelSources& sources, double pixels);
+
+[[nodiscard]] EncodedLevels assemble_levels(const Model& model, const AuthoredLevels& authored,
+                                            const LevelSources& sources, const GeneratedLevels& generated,
+                                            double pixels);
+
+}  // namespace meshsmith

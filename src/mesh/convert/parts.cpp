@@ -1,0 +1,94 @@
+#include "mesh/convert/parts.hpp"
+
+#include "base/parallel.hpp"
+#include "mesh/formats/slmesh/writer.hpp"
+#include "mesh/rig/joint_sets.hpp"
+
+namespace meshsmith {
+namespace {
+
+/// libdeflate's best saves 5% for thirty times the work. That is worth having in the small levels
+/// that set land impact. On huge ones, its levels from 2 to 9 differ by under 1%.
+int effort_for(std::size_t triangles) {
+    return triangles <= 1500 ? 12 : triangles <= 20000 ? 7 : 2;
+}
+
+/// From the model's joints to their places in `joints`. False if one is not there.
+bool renumber_joints(slmesh::Face& face, std::span<const Index> joints) {
+    for (Influences& influences : face.influences) {
+        for (Influence& influence : std::span(influences.slots).first(influences.size())) {
+            const auto place = std::ranges::lower_bound(joints, influence.joint);
+            if (place == joints.end() || *place != influence.joint) return false;
+            influence.joint = static_cast<Index>(place - joints.begin());
+        }
+    }
+    return true;
+}
+
+}  // namespace
+
+PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::Precision precision) {
+    const slmesh::Frame frame = slmesh::frame_for(surfaces, model.box.extent, precision);
+    std::vector<SurfaceRefs> by_material(model.materials.size());
+    for (const Surface* surface : surfaces) by_material[surface->material].push_back(surface);
+
+    PackedLevel level(model.materials.size());
+    parallel_for(level.size(), [&](std::size_t material) {
+        const SurfaceRefs& pieces = by_material[material];
+        Surface joined;
+        if (pieces.size() > 1)
+            for (const Surface* piece : pieces) append(joined, *piece);
+        level[material] =
+            slmesh::pack_faces(pieces.size() == 1 ? *pieces.front() : joined, model.materials[material], frame);
+    });
+    return level;
+}
+
+FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model) {
+    FaceLayout layout;
+    const auto set_of = [&](Index material) { return model.joint_sets.empty() ? 0 : model.joint_sets[material]; };
+    for (Index material = 0; material < levels.front().size(); ++material) {
+        std::size_t faces = 0;
+        for (const PackedLevel& level : levels) faces = std::max(faces, level.empty() ? 0 : level[material].size());
+        for (; faces > 0; --faces) {
+            if (layout.empty() || layout.back().faces.size() == slmesh::max_faces ||
+                set_of(layout.back().faces.back()) != set_of(material))
+                layout.emplace_back();
+            layout.back().faces.push_back(material);
+        }
+    }
+    const std::vector<rig::JointSet> needs = rig::joints_by_material(model);
+    for (PartLayout& part : layout) {
+        rig::JointSet joints;
+        for (const Index material : part.faces) joints |= needs[material];
+        part.joints = rig::joints_in(joints);
+    }
+    return layout;
+}
+
+std::optional<std::vector<PartLevel>> compress_level(PackedLevel level, const FaceLayout& layout) {
+    std::vector<slmesh::Level> parts(layout.size());
+    std::vector<std::size_t> dealt(level.size());
+    std::size_t triangles = 0;
+    for (std::size_t part = 0; part < layout.size(); ++part) {
+        for (const Index material : layout[part].faces) {
+            std::vector<slmesh::Face>& faces = level[material];
+            std::size_t& next = dealt[material];
+            slmesh::Face& face =
+                parts[part].emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{});
+            if (!renumber_joints(face, layout[part].joints)) return std::nullopt;
+            triangles += face.triangles.size();
+        }
+    }
+    for (std::size_t material = 0; material < level.size(); ++material)
+        if (dealt[material] < level[material].size()) return std::nullopt;
+
+    std::vector<PartLevel> compressed(parts.size());
+    parallel_for(parts.size(), [&](std::size_t part) {
+        compressed[part] = {.block = slmesh::write_level(parts[part], effort_for(triangles)),
+                            .triangles = triangle_count(parts[part])};
+    });
+    return compressed;
+}
+
+}  // namespace meshsmith

@@ -1,0 +1,278 @@
+#include <ranges>
+
+#include "base/findings.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "mesh/collision/weight.hpp"
+#include "mesh/convert/collision.hpp"
+#include "mesh/convert/levels.hpp"
+#include "mesh/convert/manifest.hpp"
+#include "mesh/convert/materials.hpp"
+#include "mesh/convert/pipelines.hpp"
+#include "mesh/formats/slmesh/cost.hpp"
+#include "mesh/formats/slmesh/writer.hpp"
+#include "mesh/gate/options.hpp"
+#include "mesh/model/posing.hpp"
+#include "mesh/rig/viewer_skin.hpp"
+
+namespace meshsmith {
+namespace {
+
+/// The levels at one tolerance, and their price.
+struct Priced {
+    double pixels = 0;
+    EncodedLevels levels;
+    LandImpact impact;
+};
+
+Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, double physics) {
+    const std::size_t parts = levels.front()->parts.size();
+    double streaming = 0;
+    for (std::size_t part = 0; part < parts; ++part) {
+        PerLevel<std::size_t> bytes{};
+        for (std::size_t level = 0; level < level_count; ++level)
+            bytes[level] = levels[level]->parts[part].block.size();
+        streaming += slmesh::streaming_cost(bytes, scale);
+    }
+    return {.pixels = pixels, .levels = std::move(levels), .impact = land_impact_of(streaming, physics, parts)};
+}
+
+/// The least tolerance that meets the target, or else that reaches the least land impact there is.
+Priced loosened(const Priced& asked, int target, const std::function<Priced(double)>& price_at) {
+    constexpr double close_enough_ratio = 1.05;
+    Priced fitting = price_at(max_lod_pixels);
+    if (fitting.impact.total >= asked.impact.total) return asked;
+    target = std::max(target, fitting.impact.total);
+    for (double too_tight = asked.pixels; fitting.pixels / too_tight > close_enough_ratio;) {
+        Priced between = price_at(std::sqrt(too_tight * fitting.pixels));
+        if (between.impact.total <= target) {
+            fitting = std::move(between);
+        } else {
+            too_tight = between.pixels;
+        }
+    }
+    return fitting;
+}
+
+void report_loosening(const Priced& asked, const Priced& result, int target, bool authored_collision,
+                      Findings& warnings) {
+    if (result.pixels > asked.pixels) {
+        std::vector<std::string> errors;
+        for (std::size_t level = 1; level < level_count; ++level)
+            errors.push_back(concat(rounded(result.levels[level]->error * lod::radius_in_pixels[level]), " (",
+                                    level_names[level], ")"));
+        report(
+            warnings,
+            {.code = Code::lods_loosened,
+             .message = concat("To bring land impact from ", asked.impact.total, " to ", result.impact.total,
+                               ", the tolerance was loosened from ", rounded(asked.pixels), " to ",
+                               rounded(result.pixels), " pixels. The levels now stray by ", listed(errors), " pixels."),
+             .found = thousandths(result.pixels),
+             .limit = asked.pixels,
+             .remedy = "For a truer shape, raise --max-land-impact or make the model smaller with --size."});
+    }
+    if (result.impact.total <= target) return;
+    const auto [cause, remedy] = [&]() -> std::pair<std::string_view, std::string_view> {
+        if (result.impact.physics > std::max(result.impact.streaming, result.impact.server))
+            return {"That is the weight of its collision.", authored_collision
+                                                                ? "Give it simpler collision proxies, or remove them."
+                                                                : "Use --collision hulls or hull."};
+        if (result.impact.server >= result.impact.streaming)
+            return {"Each part adds 0.5, whatever its levels.", "Use fewer materials."};
+        return {"Looser levels would not lower it.",
+                "Make the model smaller with --size, or give the model and its own levels fewer triangles."};
+    }();
+    report(warnings,
+           {.code = Code::land_impact_missed,
+            .message = concat("Land impact is ", result.impact.total, ", above the ", target, " asked for. ", cause),
+            .found = figure(result.impact.total),
+            .limit = figure(target),
+            .remedy = std::string(remedy)});
+}
+
+void report_authored_errors(const Conversion& conversion, double tolerance, Findings& warnings) {
+    for (std::size_t level = 1; level < level_count; ++level) {
+        const LevelReport& measured = conversion.levels[level];
+        if (!measured.authored || measured.pixels <= 1.05 * tolerance) continue;
+        report(warnings,
+               {.code = Code::lod_over_tolerance,
+                .message = concat("The file's own ", level_names[level], " level is kept, but ",
+                                  measured.triangles == 0
+                                      ? "is empty, so the model vanishes at that distance."
+                                      : concat("strays ", rounded(measured.pixels), " pixels from the high level.")),
+                .found = measured.pixels,
+                .limit = tolerance,
+                .remedy = "If that is not meant, check that it stands where the high level does, or leave it "
+                          "out to have it generated."});
+    }
+}
+
+void report_uv_precision(const Model& model, const AuthoredLevels& authored, Findings& warnings) {
+    // Past this, rounding to 16 bits moves a UV by more than a texel of a 1024-pixel texture.
+    constexpr double widest_precise_range = 128;
+    for (const auto& [index, range] : authored.widest_uv_ranges) {
+        const Material& material = model.materials[index];
+        // With a texture transform the UVs may be in any unit, such as a quantiser's integers.
+        if (range <= widest_precise_range || !uvs_repeat(material)) continue;
+        report(warnings, {.code = Code::uv_precision,
+                          .message = concat("UVs span ", rounded(range),
+                                            " repeats, so in a viewer's 16 bits textures shift by up to 1/",
+                                            rounded(2 * 65535 / range), " of their width."),
+                          .where = place_of(material),
+                          .found = thousandths(range),
+                          .limit = widest_precise_range,
+                          .remedy = "Cut the largest UV islands into smaller ones."});
+    }
+}
+
+/// What each of a model's materials binds a face to, for the manifest.
+std::vector<Json> face_entries(const Model& model, const std::vector<FaceLook>& looks) {
+    std::vector<Json> entries;
+    for (std::size_t index = 0; index < looks.size(); ++index) {
+        const Material& material = model.materials[index];
+        entries.push_back(Json::object({{"material", looks[index].material},
+                                        {"source", material.sources.empty() ? Json() : Json(material.sources.front())},
+                                        {"name", material.name},
+                                        {"fallback", json_of(looks[index].fallback)}}));
+    }
+    return entries;
+}
+
+Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
+               const Conversion& conversion, std::size_t part) {
+    Json faces;
+    for (const Index material : layout[part].faces) faces.push(entries[material]);
+    Json lods;
+    for (std::size_t level = 0; level < level_count; ++level) {
+        lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
+                                                 {"bytes", levels[level]->parts[part].block.size()},
+                                                 {"pixels", conversion.levels[level].pixels},
+                                                 {"authored", conversion.levels[level].authored}});
+    }
+    const Rendition& rendition = conversion.renditions[part];
+    return Json::object({{"id", rendition.id}, {"file", rendition.file}, {"faces", faces}, {"lods", lods}});
+}
+
+/// One for each part, or none without a skin.
+std::vector<slmesh::SkinBlock> skins_of(const Model& model, const FaceLayout& layout, Rig mode, const Policy& policy,
+                                        Findings& warnings) {
+    if (!model.skin) return {};
+    std::vector<std::vector<Index>> needs;
+    for (const PartLayout& part : layout) needs.push_back(part.joints);
+    const auto proportions = mode == Rig::check ? rig::Proportions::standard : rig::Proportions::own;
+    return rig::skin_blocks(model, std::move(needs), proportions, policy.max_joints_per_mesh, warnings);
+}
+
+/// Parts and levels are listed, and the manifest's part of each is returned.
+Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
+                 std::span<const slmesh::SkinBlock> skins, const collision::Made& collision, Conversion& conversion) {
+    for (std::size_t level = 0; level < level_count; ++level) {
+        conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
+        conversion.levels[level].authored = levels[level]->authored;
+    }
+    Json parts;
+    for (std::size_t part = 0; part < conversion.parts; ++part) {
+        slmesh::Blocks blocks;
+        if (part == 0) add_physics_blocks(blocks, collision);
+        if (!skins.empty()) blocks.skin = slmesh::write_skin(skins[part]);
+        for (std::size_t level = 0; level < level_count; ++level) {
+            blocks.levels[level] = levels[level]->parts[part].block;
+            conversion.levels[level].triangles += levels[level]->parts[part].triangles;
+            conversion.levels[level].bytes += blocks.levels[level].size();
+        }
+        conversion.renditions.push_back(
+            make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
+        Json entry = part_json(entries, layout, levels, conversion, part);
+        if (!skins.empty()) entry["joints"] = Json::array_of(skins[part].joint_names);
+        parts.push(std::move(entry));
+    }
+    return parts;
+}
+
+void list_looks(const FaceLayout& layout, std::span<const FaceLook> by_material, Conversion& conversion) {
+    for (std::size_t part = 0; part < layout.size(); ++part) {
+        conversion.looks.resize(part * slmesh::max_faces);
+        for (const Index material : layout[part].faces) conversion.looks.push_back(by_material[material]);
+        conversion.faces += layout[part].faces.size();
+    }
+}
+
+}  // namespace
+
+Result<Derived> to_viewer(const Model& model, const materials::Plan& plan, const Options& options, const Policy& policy,
+                          ProgressMeter& progress) {
+    // A triangle takes about as long as ten texels.
+    double texels = 0;
+    for (const materials::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
+    const std::size_t high_triangles = triangle_count(authored_surfaces(model, 0));
+    const double texture_share = texels / (texels + 10.0 * static_cast<double>(high_triangles));
+    const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
+
+    Result<ViewerMaterials> materials;
+    LevelSources sources;
+    GeneratedLevels generated;
+    AuthoredLevels authored;
+    Result<collision::Made> collision;
+    const auto make_materials = [&] { materials = make_viewer_materials(model, plan, progress, texture_share); };
+    const auto make_lower_levels = [&] {
+        sources = prepare_sources(model, options.lod_pixels);
+        advance(0.25);
+        generated = generate_levels(sources, options.lod_pixels);
+        advance(0.2);
+    };
+    const auto make_high_level = [&] {
+        authored = encode_authored(model);
+        advance(0.2);
+        const auto collision_of = [&](const Model& still) {
+            return collision::make_collision(still, options, policy.collision, collision::Overhang::pressed_in);
+        };
+        collision = model.skin ? collision_of(at_rest(model)) : collision_of(model);
+        advance(0.25);
+    };
+    // Side by side they fill each other's idle moments, but a huge model's two needs for memory must not add up.
+    constexpr std::size_t huge_model_triangles = 250'000;
+    if (high_triangles < huge_model_triangles && !plan.recipes.empty()) {
+        run_together({make_materials, make_lower_levels, make_high_level});
+    } else {
+        make_materials();
+        if (materials) run_together({make_lower_levels, make_high_level});
+    }
+    if (!materials) return std::unexpected(std::move(materials.error()));
+    if (!collision) return std::unexpected(std::move(collision.error()));
+
+    const DVec3 scale = wrapper_scale(model.box, options.size);
+    const double physics = collision::physics_weight(collision->source, scale);
+    const auto price = [&](const GeneratedLevels& levels, double pixels) {
+        return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
+    };
+    Priced result = price(generated, options.lod_pixels);
+    Conversion conversion{.box = model.box, .scale = scale, .parts = authored.layout.size()};
+    if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
+        const Priced asked = result;
+        result = loosened(asked, *options.max_land_impact, [&](double pixels) {
+            advance(0.01);
+            return price(generate_levels(sources, pixels), pixels);
+        });
+        report_loosening(asked, result, *options.max_land_impact, collision->authored, conversion.warnings);
+    }
+
+    conversion.land_impact = result.impact;
+    const std::vector<slmesh::SkinBlock> skins =
+        skins_of(model, authored.layout, options.rig, policy, conversion.warnings);
+    const Json parts = write_parts(face_entries(model, materials->looks), authored.layout, result.levels, skins,
+                                   *collision, conversion);
+    list_looks(authored.layout, materials->looks, conversion);
+    conversion.renditions.append_range(materials->renditions | std::views::as_rvalue);
+    conversion.warnings.append_range(materials->warnings);
+    report_authored_errors(conversion, result.pixels, conversion.warnings);
+    report_uv_precision(model, authored, conversion.warnings);
+    const Json collision_entry = add_collision(conversion, *collision, options);
+    Json::Object details{{"parts", parts},
+                         {"materials", materials->materials},
+                         {"textures", materials->textures},
+                         {"collision", collision_entry},
+                         {"landImpact", json_of(result.impact)}};
+    return Derived{.conversion = std::move(conversion), .details = std::move(details)};
+}
+
+}  // namespace meshsmith

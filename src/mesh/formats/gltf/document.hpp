@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <glm/mat4x4.hpp>
+
+#include "base/json_view.hpp"
+#include "mesh/formats/gltf/accessor.hpp"
+#include "mesh/model/material.hpp"
+#include "mesh/model/picture.hpp"
+#include "meshsmith/finding.hpp"
+
+/// glTF 2.0. In a `Document` every index is in range or `no_index`, and every view is inside the file.
+namespace meshsmith::gltf {
+
+enum class Mode { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
+
+struct Primitive {
+    /// Its accessors are readable, of the right types and of one length.
+    bool readable = false;
+    Mode mode = Mode::triangles;
+    Index positions = no_index;
+    Index normals = no_index;
+    Index uvs = no_index;  ///< The set that its material uses.
+    Index colours = no_index;
+    Index indices = no_index;
+    Index material = no_index;
+    std::uint64_t triangles = 0;  ///< As its counts claim.
+    bool morphs = false;
+    std::vector<std::pair<Index, Index>> skinning;  ///< Each JOINTS_n with its WEIGHTS_n.
+};
+
+struct Mesh {
+    std::string name;
+    std::vector<Primitive> primitives;
+    std::uint64_t triangles = 0;  ///< Saturates rather than overflows.
+};
+
+struct Node {
+    std::string name;
+    glm::dmat4 transform{1};
+    Index mesh = no_index;
+    Index skin = no_index;
+    std::vector<Index> children;
+    std::vector<Index> lower_levels;  ///< From MSFT_lod.
+};
+
+struct SkinEntry {
+    std::string name;
+    std::vector<Index> joints;  ///< Nodes. There are none if the skin has been refused.
+    Index inverse_binds = no_index;
+};
+
+struct MaterialEntry {
+    Material material;
+    Index first_equal = no_index;  ///< The first material that differs from this one in name alone.
+    bool has_lower_levels = false;
+};
+
+struct ExtensionUse {
+    std::string name;
+    std::string pointer;
+};
+
+struct Document {
+    std::string generator;
+    std::vector<ExtensionUse> extensions;  ///< Declared or merely used, each once.
+    std::vector<Accessor> accessors;
+    std::vector<Image> images;  ///< Without sizes. One that was not found has an empty `file`, and has been reported.
+    std::vector<MaterialEntry> materials;
+    std::vector<Mesh> meshes;
+    std::vector<Node> nodes;
+    std::vector<SkinEntry> skins;
+    std::vector<std::pair<std::string, Index>> humanoid;  ///< VRM's names for nodes.
+    std::vector<std::vector<Index>> scenes;
+    Index scene = no_index;  ///< The default scene, or else the first.
+    std::size_t animations = 0;
+    std::vector<std::shared_ptr<const Bytes>> decoded_uris;  ///< What views into `data:` URIs point at.
+};
+
+struct JsonLimits {
+    std::uint64_t bytes = 0;
+    std::uint64_t depth = 0;
+    std::uint64_t list_length = 0;  ///< Of nodes, meshes, accessors and the other top-level lists.
+};
+
+/// Reads a GLB's structure, adding every fault to `verdict`. The document points into `file`.
+/// Nothing if the file is too broken to look into.
+[[nodiscard]] std::optional<Document> read_document(ByteView file, const JsonLimits& limits, Verdict& verdict);
+
+[[nodiscard]] std::string place_of_node(const Document& document, Index node);
+[[nodiscard]] std::string place_of_primitive(const Document& document, Index mesh, std::size_t primitive);
+
+}  // namespace meshsmith::gltf

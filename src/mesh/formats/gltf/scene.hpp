@@ -1,0 +1,39 @@
+#pragma once
+
+#include "mesh/formats/gltf/document.hpp"
+#include "mesh/model/model.hpp"
+#include "meshsmith/naming.hpp"
+
+namespace meshsmith::gltf {
+
+enum class Role { drawn, proxy, spare_level };
+
+/// One use of a mesh by the scene.
+struct Placement {
+    Index node = no_index;
+    Index parent = no_index;
+    Index mesh = no_index;
+    glm::dmat4 to_region{1};  ///< Every transform above it, then the axis map.
+    Role role = Role::drawn;
+    std::size_t level = 0;
+    LevelSet authored{1};  ///< The levels that its object has.
+    std::optional<ProxyKind> collides;
+};
+
+struct SceneLimits {
+    std::uint64_t nodes = 0;
+    std::uint64_t depth = 0;
+};
+
+/// From glTF's axes to the region's.
+[[nodiscard]] glm::dmat4 axis_map();
+
+/// The node's name, or its mesh's where it has none.
+[[nodiscard]] const std::string& name_of(const Document& document, const Placement& placement);
+
+/// Walks the default scene and sorts its meshes into levels of detail and proxies.
+/// Gives nothing, and a refusal, if the nodes do not form trees within the limits.
+[[nodiscard]] std::optional<std::vector<Placement>> place_meshes(const Document& document, const NamingRules& naming,
+                                                                 const SceneLimits& limits, Verdict& verdict);
+
+}  // namespace meshsmith::gltf

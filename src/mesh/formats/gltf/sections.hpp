@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "mesh/formats/gltf/document.hpp"
+#include "mesh/formats/gltf/fields.hpp"
+
+/// The parts of `read_document` that have files of their own.
+namespace meshsmith::gltf {
+
+[[nodiscard]] std::vector<ExtensionUse> find_extensions(const Fields& root);
+
+/// The accessors and views that only animations use. Nothing converts those, so their faults refuse nothing.
+struct AnimationData {
+    std::set<std::uint64_t> accessors;
+    std::set<std::uint64_t> views;
+    Findings faults;
+};
+
+[[nodiscard]] AnimationData find_animation_data(JsonView root);
+void report_animation_flaws(JsonView root, AnimationData data, Findings& warnings);
+
+/// Resolves buffers and views, and fills in `accessors` and `images`.
+void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, AnimationData& animations,
+                      Document& document);
+
+/// A primitive with more is refused.
+inline constexpr std::size_t max_influence_sets = 8;
+
+// These three refuse nothing: a fault matters only in a skin that the scene uses.
+[[nodiscard]] std::vector<std::pair<Index, Index>> read_skinning(JsonView attributes, std::size_t accessors);
+[[nodiscard]] SkinEntry read_skin(JsonView skin, std::span<const Accessor> accessors, std::size_t nodes);
+[[nodiscard]] std::vector<std::pair<std::string, Index>> read_humanoid(JsonView root, std::size_t nodes);
+
+}  // namespace meshsmith::gltf

@@ -1,0 +1,93 @@
+#include "mesh/formats/gltf/skin_writer.hpp"
+
+#include <algorithm>
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "mesh/formats/gltf/scene.hpp"
+#include "mesh/model/posing.hpp"
+
+namespace meshsmith::gltf {
+namespace {
+
+DMat4 in_gltf_axes(const DMat4& transform) {
+    const DMat4 to_region = axis_map();
+    return glm::transpose(to_region) * transform * to_region;
+}
+
+/// As translation, rotation and scale, since a node with a matrix cannot be animated.
+Json node_json(const std::string& name, const DMat4& local) {
+    constexpr double noise = 1e-9;
+    glm::dmat3 axes(local);
+    DVec3 scale;
+    for (int axis = 0; axis < 3; ++axis) {
+        scale[axis] = glm::length(axes[axis]);
+        axes[axis] /= scale[axis];
+    }
+    const glm::dquat turn = glm::normalize(glm::quat_cast(axes));
+    Json node = Json::object({{"name", name}});
+    if (glm::length(origin_of(local)) > noise) node["translation"] = Json::vector(Vec3(origin_of(local)));
+    if (glm::length(DVec3(turn.x, turn.y, turn.z)) > noise)
+        node["rotation"] = Json::vector(Vec4(turn.x, turn.y, turn.z, turn.w));
+    if (glm::distance(scale, DVec3(1)) > noise) node["scale"] = Json::vector(Vec3(scale));
+    return node;
+}
+
+std::vector<bool> joints_to_write(const Model& model) {
+    const std::vector<Joint>& joints = model.skin->joints;
+    const std::vector<double> weights = joint_weights(model);
+    std::vector<bool> wanted(joints.size());
+    for (std::size_t joint = joints.size(); joint-- > 0;) {
+        if (weights[joint] > 0 || joints[joint].overridden) wanted[joint] = true;
+        if (wanted[joint] && joints[joint].parent != no_index) wanted[joints[joint].parent] = true;
+    }
+    return wanted;
+}
+
+}  // namespace
+
+std::vector<Index> add_skin(Draft& draft, const Model& model, bool locks_scale) {
+    const Skin& skin = *model.skin;
+    const std::vector<bool> wanted = joints_to_write(model);
+    const std::size_t root = add_scene_node(draft, node_json("Armature", in_gltf_axes(skin.to_model)));
+    std::vector<Index> places(skin.joints.size(), no_index);
+    std::vector<std::size_t> nodes;
+    std::vector<glm::mat4> inverse_binds;
+    for (std::size_t index = 0; index < skin.joints.size(); ++index) {
+        if (!wanted[index]) continue;
+        const Joint& joint = skin.joints[index];
+        const bool is_top = joint.parent == no_index;
+        const DMat4 local = is_top ? joint.rest : glm::inverse(skin.joints[joint.parent].rest) * joint.rest;
+        places[index] = static_cast<Index>(nodes.size());
+        nodes.push_back(draft.json["nodes"].push(node_json(joint.name, in_gltf_axes(local))));
+        draft.json["nodes"].at(is_top ? root : nodes[places[joint.parent]])["children"].push(nodes.back());
+        inverse_binds.emplace_back(in_gltf_axes(joint.inverse_bind));
+    }
+    Json json = Json::object(
+        {{"joints", Json::array_of(nodes)},
+         {"skeleton", root},
+         {"inverseBindMatrices", add_accessor(draft, inverse_binds, "MAT4", Component::f32, Target::none)}});
+    if (skin.pelvis_offset != 0 || std::ranges::any_of(skin.joints, &Joint::overridden))
+        json["extras"] = Json::object(
+            {{"pelvisOffset", static_cast<float>(skin.pelvis_offset)}, {"lockScaleIfJointPosition", locks_scale}});
+    draft.json["skins"].push(std::move(json));
+    return places;
+}
+
+void add_influences(Draft& draft, const Surface& surface, std::span<const Index> places, Json& attributes) {
+    std::vector<std::array<std::uint16_t, viewer_influences>> joints(surface.influences.size());
+    std::vector<Vec4> weights(surface.influences.size(), Vec4(0));
+    for (std::size_t vertex = 0; vertex < joints.size(); ++vertex) {
+        const Influences& influences = surface.influences[vertex];
+        for (std::size_t k = 0; k < std::min(influences.size(), viewer_influences); ++k) {
+            joints[vertex][k] = static_cast<std::uint16_t>(places[influences.slots[k].joint]);
+            weights[vertex][static_cast<int>(k)] = influences.slots[k].weight;
+        }
+        // glTF allows their sum next to no rounding.
+        weights[vertex].x = 1 - (weights[vertex].y + weights[vertex].z + weights[vertex].w);
+    }
+    attributes["JOINTS_0"] = add_accessor(draft, joints, "VEC4", Component::u16, Target::vertices);
+    attributes["WEIGHTS_0"] = add_accessor(draft, weights, "VEC4", Component::f32, Target::vertices);
+}
+
+}  // namespace meshsmith::gltf

@@ -1,0 +1,22 @@
+#include "mesh/formats/image/codecs.hpp"
+
+#include "base/text.hpp"
+#include "mesh/formats/image/header.hpp"
+
+namespace meshsmith::image {
+
+std::expected<Picture, Finding> decode(const Image& image) {
+    Decoded decoded = media_type(image.file) == png_type ? decode_png(image.file) : decode_jpeg(image.file);
+    if (!decoded)
+        return std::unexpected(damaged_image(concat("the decoder says \"", decoded.error(), "\""), image.where));
+    return std::move(*decoded);
+}
+
+Finding damaged_image(std::string_view fault, std::string where) {
+    return {.code = Code::malformed_image,
+            .message = concat("The image cannot be read: ", fault, "."),
+            .where = std::move(where),
+            .remedy = "Copy it again, or save it again from an image editor."};
+}
+
+}  // namespace meshsmith::image

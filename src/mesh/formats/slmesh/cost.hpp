@@ -1,0 +1,14 @@
+#pragma once
+
+#include "mesh/model/geometry.hpp"
+#include "meshsmith/levels.hpp"
+
+namespace meshsmith::slmesh {
+
+/// A level of at most this many compressed bytes costs no more than an empty one.
+inline constexpr std::size_t free_level_bytes = 400;
+
+/// The viewer's streaming (download) weight of one prim, from the compressed size of each level.
+[[nodiscard]] double streaming_cost(PerLevel<std::size_t> level_bytes, const DVec3& scale);
+
+}  // namespace meshsmith::slmesh

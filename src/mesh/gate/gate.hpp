@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/formats/gltf/scene.hpp"
+#include "mesh/formats/slmesh/asset.hpp"
+#include "mesh/materials/plan.hpp"
+#include "mesh/model/model.hpp"
+#include "mesh/rig/bind.hpp"
+#include "meshsmith/bytes.hpp"
+#include "meshsmith/policy.hpp"
+
+/// The acceptance checks. Whatever they admit converts, so they do all the reading.
+namespace meshsmith::gate {
+
+enum class Format { glb, sl_mesh, sl_material, j2c_texture };
+
+[[nodiscard]] std::string_view to_string(Format format);
+
+/// Whether `meshsmith import` repairs what a GLB was refused for.
+[[nodiscard]] bool import_mends(Code code);
+
+/// A remedy of the gate's, without the sentence that points to `meshsmith import`.
+[[nodiscard]] std::string without_import_advice(std::string_view remedy);
+
+/// Whether `Rig::check` gives this refusal for a rig alone.
+[[nodiscard]] bool is_about_the_rig(Code code);
+
+/// Nothing if a file of this size is acceptable. A caller can ask before it reads the file.
+[[nodiscard]] std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy);
+
+/// Checks a file's size, and tells its format by its content.
+[[nodiscard]] Result<Format> identify(ByteView file, const Policy& policy);
+
+/// As much of a GLB as could be read. It points into the file.
+struct Glb {
+    gltf::Document document;
+    std::vector<gltf::Placement> placements;
+    Model model;  ///< Whole only if the verdict accepts.
+    materials::Plan plan;
+    rig::Binding rig;  ///< If the model has a skin.
+};
+
+/// Adds every fault to `verdict`. Nothing if the file is too broken to look into.
+[[nodiscard]] std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy,
+                                           Verdict& verdict);
+
+/// With `Rig::rest_pose`, a skin is warned of as ignored.
+[[nodiscard]] slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdict, Rig mode = Rig::check);
+
+/// Checks an image's size and structure without decoding it. Nothing if it is refused.
+std::optional<PixelSize> admit_image(ByteView file, const std::string& where, const Policy& policy, Findings& refusals);
+
+/// The same for a viewer's JPEG 2000 texture.
+bool admit_texture(ByteView file, const Policy& policy, Verdict& verdict);
+
+}  // namespace meshsmith::gate

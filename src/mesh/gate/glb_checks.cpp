@@ -1,0 +1,205 @@
+#include "mesh/gate/glb_checks.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/image/header.hpp"
+#include "mesh/formats/slmesh/quantise.hpp"
+
+namespace meshsmith::gate {
+namespace {
+
+struct Count {
+    Code code;
+    std::string what;  ///< A sentence with "{}" where the number goes.
+    std::uint64_t found;
+    std::uint64_t limit;
+    std::string where;
+    std::string_view remedy;
+};
+
+bool check_count(Findings& refusals, Count count) {
+    if (count.found <= count.limit) return true;
+    count.what.replace(count.what.find("{}"), 2, grouped(count.found));
+    report(refusals, {.code = count.code,
+                      .message = concat(count.what, "; the limit is ", grouped(count.limit), "."),
+                      .where = std::move(count.where),
+                      .found = figure(count.found),
+                      .limit = figure(count.limit),
+                      .remedy = std::string(count.remedy)});
+    return false;
+}
+
+std::string_view remedy_for_extension(std::string_view name) {
+    if (name.ends_with("_compression")) return "Export again with mesh compression turned off.";
+    if (name == "EXT_mesh_gpu_instancing")
+        return "Export again with GPU instancing turned off, so that each copy is a node.";
+    if (name == "KHR_lights_punctual") return "Export again without lights.";
+    if (name.contains("_texture_")) return "Export again with PNG or JPEG images.";
+    return "Export again with the feature or add-on that writes it turned off.";
+}
+
+/// Their data cannot be read, so no policy can allow them.
+bool is_unreadable(std::string_view extension) {
+    return extension.ends_with("_compression") || extension == "EXT_mesh_gpu_instancing";
+}
+
+void check_extensions(const gltf::Document& document, const Policy& policy, Findings& refusals) {
+    for (const gltf::ExtensionUse& use : document.extensions) {
+        if (std::ranges::contains(policy.extensions, use.name) && !is_unreadable(use.name)) continue;
+        const bool draco = use.name == "KHR_draco_mesh_compression";
+        report(
+            refusals,
+            {.code = draco ? Code::draco_compression : Code::extension_not_allowed,
+             .message = draco ? concat("The meshes are compressed with Draco (", use.name, "), which is not accepted.")
+                              : concat("The file uses the extension ", in_quotes(use.name), ", which is not accepted."),
+             .where = use.pointer,
+             .found = use.name.substr(0, 120),
+             .remedy = std::string(remedy_for_extension(use.name))});
+    }
+}
+
+void check_image(Image& embedded, const Policy& policy, Findings& refusals) {
+    if (embedded.file.empty()) return;
+    const std::string type(image::media_type(embedded.file));
+    if ((type == image::png_type || type == image::jpeg_type) && std::ranges::contains(policy.image_types, type)) {
+        embedded.size = admit_image(embedded.file, embedded.where, policy, refusals).value_or(PixelSize{});
+        return;
+    }
+    report(refusals,
+           {.code = Code::unsupported_image,
+            .message = concat("The image's format is ", type, ", which is not accepted."),
+            .where = embedded.where,
+            .found = type,
+            .limit = listed(policy.image_types),
+            .remedy = concat("Save it in an accepted format (", listed(policy.image_types), ") and export again.")});
+}
+
+bool has_area(const Surface* surface) {
+    return std::ranges::any_of(surface->triangles, [&](const Triangle& triangle) {
+        return area_vector(at_corners(surface->positions, triangle)) != Vec3(0);
+    });
+}
+
+}  // namespace
+
+std::uint64_t triangle_budget(const Policy& policy, std::size_t level) {
+    return PerLevel<std::uint64_t>{policy.max_triangles, policy.max_medium_triangles, policy.max_low_triangles,
+                                   policy.max_lowest_triangles}[level];
+}
+
+void check_document(gltf::Document& document, const Policy& policy, Findings& refusals) {
+    check_extensions(document, policy, refusals);
+    check_count(refusals, {Code::too_many_nodes, "The file has {} nodes", document.nodes.size(), policy.max_nodes,
+                           "/nodes", "Join objects that belong together."});
+    check_count(refusals,
+                {Code::too_many_materials, "The file has {} materials", document.materials.size(), policy.max_materials,
+                 "/materials", "Share materials between objects, or bake them into an atlas."});
+    check_count(refusals, {Code::too_many_images, "The file has {} images", document.images.size(), policy.max_images,
+                           "/images", "Share images between materials, or bake them into an atlas."});
+    // Images can overlap in the file, so only a bounded number are looked into.
+    for (std::size_t i = 0; i < document.images.size() && i <= policy.max_images; ++i)
+        check_image(document.images[i], policy, refusals);
+}
+
+bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) {
+    std::uint64_t primitives = 0;
+    std::uint64_t triangles = 0;
+    PerLevel<std::uint64_t> by_level{};
+    std::vector<std::uint64_t> by_mesh(glb.document.meshes.size());
+    for (const gltf::Placement& placement : glb.placements) {
+        const gltf::Mesh& mesh = glb.document.meshes[placement.mesh];
+        primitives += mesh.primitives.size();
+        triangles += mesh.triangles;
+        by_mesh[placement.mesh] += mesh.triangles;
+        if (placement.role == gltf::Role::drawn) by_level[placement.level] += mesh.triangles;
+    }
+    for (std::size_t level = 1; level < level_count; ++level)
+        check_count(refusals, {Code::too_many_triangles, concat("The ", level_names[level], " level has {} triangles"),
+                               by_level[level], triangle_budget(policy, level), "",
+                               "Simplify that level, or leave it out to have it generated."});
+
+    const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(by_mesh) - by_mesh.begin());
+    const std::string where =
+        by_mesh.empty() ? "" : place(glb.document.meshes[heaviest].name, concat("/meshes/", heaviest));
+    const bool few_triangles = check_count(
+        refusals,
+        {Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
+         policy.max_triangles, where,
+         "Decimate the model, starting with this mesh, which adds the most. Its geometry is checked once it fits."});
+    return check_count(refusals, {Code::too_many_primitives, "Counting every copy, the scene places {} primitives",
+                                  primitives, policy.max_primitives, "", "Join objects that share a material."}) &&
+           few_triangles;
+}
+
+void check_bounds(const gltf::Document& document, const gltf::PlacedModel& placed, const Policy& policy,
+                  Verdict& verdict) {
+    const DVec3& extent = placed.model.box.extent;
+    const double allowed = std::max(policy.max_bounds_error, 1e-6) * largest(extent);
+    const double overhang = largest(placed.overhang);
+    const bool refuse = overhang > allowed;
+    const bool pressed_in = largest(placed.overhang - slmesh::max_overhang * extent) > 1e-6 * largest(extent);
+    if (!refuse && !pressed_in) return;
+    const std::string fact = concat("Geometry lies ", rounded(overhang), " m outside the box that the file declares");
+    report(refuse ? verdict.refusals : verdict.warnings,
+           {.code = refuse ? Code::outside_declared_bounds : Code::inexact_bounds,
+            .message = refuse ? concat(fact, "; the limit is ", rounded(allowed),
+                                       " m, since that box sets size and land impact.")
+                              : concat(fact, ". A viewer's copy is pressed into the box by up to that much."),
+            .where = place_of_node(document, placed.overhanging_node),
+            .found = overhang,
+            .limit = allowed,
+            .remedy = "Export again, so that each POSITION accessor's min and max match its vertices."});
+}
+
+void check_parts(const Model& model, const Policy& policy, Findings& refusals) {
+    // The most that it can need: welding may save a face, but that is part of the heavy work.
+    std::size_t faces = 0;
+    for (Index material = 0; material < model.materials.size(); ++material) {
+        // Another set of joints starts another part.
+        if (material > 0 && !model.joint_sets.empty() && model.joint_sets[material] != model.joint_sets[material - 1])
+            faces = (faces + slmesh::max_faces - 1) / slmesh::max_faces * slmesh::max_faces;
+        PerLevel<std::size_t> vertices{};
+        PerLevel<std::size_t> triangles{};
+        for (const LodGroup& group : model.groups) {
+            for (std::size_t level = 0; level < level_count; ++level) {
+                for (const Surface& surface : group.levels[group.authored[level] ? level : 0]) {
+                    if (surface.material != material) continue;
+                    vertices[level] += surface.positions.size();
+                    triangles[level] += surface.triangles.size();
+                }
+            }
+        }
+        faces += slmesh::most_faces_for(std::ranges::max(vertices), std::ranges::max(triangles));
+    }
+    check_count(refusals,
+                {Code::too_many_parts, concat("At ", slmesh::max_faces, " faces a part, the model needs {} parts"),
+                 (faces + slmesh::max_faces - 1) / slmesh::max_faces, policy.max_parts, "",
+                 "Use fewer materials or vertices, or split the model into several files."});
+}
+
+void check_something_is_drawn(const Glb& glb, Findings& refusals) {
+    if (std::ranges::any_of(authored_surfaces(glb.model, 0), has_area)) return;
+    const auto claims_triangles = [&](gltf::Role role) {
+        return std::ranges::any_of(glb.placements, [&](const gltf::Placement& placement) {
+            return placement.role == role && glb.document.meshes[placement.mesh].triangles > 0;
+        });
+    };
+    Finding refusal{.code = Code::no_triangles, .found = 0.0};
+    if (claims_triangles(gltf::Role::drawn)) {
+        if (!refusals.empty()) return;  // They could not be read, and the cause has been given.
+        refusal.message = "No triangle of the model's high level has any area.";
+        refusal.remedy = "Check that no object is scaled to zero.";
+    } else if (claims_triangles(gltf::Role::proxy)) {
+        refusal.message = "Every mesh is named as a collision proxy, so there is nothing to draw.";
+        refusal.remedy = "Add the visible model, or rename the meshes that should be drawn.";
+    } else {
+        refusal.message = glb.document.scene == no_index ? "The file has no scene, so it places no triangles."
+                                                         : "The scene has no triangles.";
+        refusal.remedy = "Export a scene with surfaces in it. Points and lines must be turned into meshes first.";
+    }
+    report(refusals, std::move(refusal));
+}
+
+}  // namespace meshsmith::gate

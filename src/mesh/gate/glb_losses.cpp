@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <set>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/gltf/names.hpp"
+#include "mesh/gate/glb_checks.hpp"
+
+namespace meshsmith::gate {
+namespace {
+
+/// One warning that names everything it applies to.
+void warn(Findings& warnings, Code code, const std::vector<std::string>& places, std::string_view message,
+          std::string_view remedy = {}) {
+    if (places.empty()) return;
+    report(warnings, {.code = code,
+                      .message = std::string(message),
+                      .where = listed(places),
+                      .found = figure(places.size()),
+                      .remedy = std::string(remedy)});
+}
+
+template <typename Test>
+std::vector<std::string> primitives_where(const Glb& glb, const Test& test) {
+    std::set<Index> meshes;
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == gltf::Role::drawn) meshes.insert(placement.mesh);
+    std::vector<std::string> places;
+    for (const Index mesh : meshes)
+        for (std::size_t i = 0; i < glb.document.meshes[mesh].primitives.size(); ++i)
+            if (test(glb.document.meshes[mesh].primitives[i]))
+                places.push_back(place_of_primitive(glb.document, mesh, i));
+    return places;
+}
+
+std::vector<std::string> nodes_with_role(const Glb& glb, gltf::Role role) {
+    std::vector<std::string> places;
+    for (const gltf::Placement& placement : glb.placements)
+        if (placement.role == role)
+            places.push_back(place(name_of(glb.document, placement), concat("/nodes/", placement.node)));
+    return places;
+}
+
+void report_primitives(const Glb& glb, Findings& warnings) {
+    using gltf::Mode;
+    using gltf::Primitive;
+    warn(warnings, Code::primitive_skipped,
+         primitives_where(glb, [](const Primitive& p) { return p.mode < Mode::triangles; }),
+         "Points and lines are skipped: a viewer draws only triangles.", "Turn them into meshes with some thickness.");
+    warn(warnings, Code::primitive_skipped,
+         primitives_where(
+             glb, [](const Primitive& p) { return p.readable && p.mode >= Mode::triangles && p.triangles == 0; }),
+         "Primitives without positions, or without a whole triangle, are skipped.");
+    warn(warnings, Code::partial_triangle,
+         primitives_where(
+             glb,
+             [&](const Primitive& p) {
+                 return p.mode == Mode::triangles && p.triangles > 0 &&
+                        glb.document.accessors[p.indices == no_index ? p.positions : p.indices].count % 3 != 0;
+             }),
+         "A list of triangles ends in part of one, which is skipped.");
+    warn(warnings, Code::morph_targets_ignored, primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
+         "A viewer has no morph targets, and shows the base shape.",
+         "To show another shape, apply it before exporting.");
+}
+
+/// Names that look meant to mark levels or proxies, but are not where the rules look.
+void report_names_without_effect(const Glb& glb, const NamingRules& naming, Findings& warnings) {
+    struct Hints {
+        Index parent = no_index;
+        std::optional<int> level;
+        bool proxy = false;
+    };
+    const auto hints_in = [&](const std::string& whole) {
+        const std::string name = gltf::shortened(whole);
+        return Hints{.level = gltf::hinted_level(name), .proxy = gltf::proxy_kind(name, naming).has_value()};
+    };
+    std::vector<Hints> nodes;
+    nodes.reserve(glb.document.nodes.size());
+    for (const gltf::Node& node : glb.document.nodes) nodes.push_back(hints_in(node.name));
+    for (Index node = 0; node < nodes.size(); ++node)
+        for (const Index child : glb.document.nodes[node].children) nodes[child].parent = node;
+
+    std::set<int> levels_drawn_together;
+    std::vector<std::string> levels;
+    std::vector<std::string> proxies;
+    for (const gltf::Placement& placement : glb.placements) {
+        if (placement.role != gltf::Role::drawn || placement.authored.count() > 1) continue;
+        Hints hints = hints_in(glb.document.meshes[placement.mesh].name);
+        for (Index node = placement.node; node != no_index; node = nodes[node].parent) {
+            hints.proxy |= nodes[node].proxy;
+            if (!hints.level) hints.level = nodes[node].level;
+        }
+        if (hints.proxy && !placement.collides) proxies.push_back(place_of_node(glb.document, placement.node));
+        if (hints.level) levels.push_back(place_of_node(glb.document, placement.node));
+        if (hints.level) levels_drawn_together.insert(*hints.level);
+    }
+    warn(warnings, Code::proxy_unused, proxies,
+         "These are drawn and are not collision proxies, although their meshes or parents are named as such.",
+         "Give the name to the node that has the mesh.");
+    if (levels_drawn_together.size() > 1 ||
+        (!levels.empty() && *levels_drawn_together.begin() >= std::ssize(naming.lod_suffixes)))
+        warn(warnings, Code::lod_ignored, levels,
+             "These look like levels of detail, but their names do not follow the rule, so they are drawn at every "
+             "level.",
+             "Name the nodes that have the meshes alike, ending in _LOD0 to _LOD3.");
+}
+
+/// Some engines take a shape from the way that a modelling tool draws an empty node, which glTF does not record.
+void report_empty_proxies(const Glb& glb, const NamingRules& naming, Findings& warnings) {
+    std::vector<std::string> places;
+    for (Index index = 0; index < glb.document.nodes.size(); ++index) {
+        const gltf::Node& node = glb.document.nodes[index];
+        const bool is_empty =
+            node.mesh == no_index ? node.children.empty() : glb.document.meshes[node.mesh].triangles == 0;
+        if (is_empty && gltf::proxy_kind(gltf::shortened(node.name), naming))
+            places.push_back(place_of_node(glb.document, index));
+    }
+    warn(warnings, Code::proxy_unused, places,
+         "These are named as collision proxies, but have no triangles to collide with.",
+         "Give each a mesh of the shape that is meant.");
+}
+
+/// Stretching a flat axis moves no vertex, but it tilts every normal that is not along it.
+bool has_bent_normals(const Model& model, int axis) {
+    return std::ranges::any_of(authored_surfaces(model, 0), [&](const Surface* surface) {
+        return std::ranges::any_of(surface->normals,
+                                   [&](const Vec3& normal) { return std::abs(normal[axis]) < 0.9999F; });
+    });
+}
+
+std::string metres(const DVec3& size) {
+    return concat(rounded(size.x), " x ", rounded(size.y), " x ", rounded(size.z), " m");
+}
+
+}  // namespace
+
+void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings) {
+    const gltf::Document& document = glb.document;
+    report_primitives(glb, warnings);
+    report_names_without_effect(glb, naming, warnings);
+    if (const auto use = std::ranges::find(document.extensions, "KHR_materials_variants", &gltf::ExtensionUse::name);
+        use != document.extensions.end())
+        report(warnings, {.code = Code::effect_ignored,
+                          .message = "A viewer has no material variants, and shows each face's default material.",
+                          .where = use->pointer,
+                          .found = use->name});
+    report_empty_proxies(glb, naming, warnings);
+    warn(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
+         "A viewer has four levels of detail, so further ones are not used.");
+
+    std::vector<std::string> materials;
+    for (const gltf::MaterialEntry& entry : document.materials)
+        if (entry.has_lower_levels) materials.push_back(place_of(entry.material));
+    warn(warnings, Code::lod_ignored, materials,
+         "A face keeps one material at every distance, so a material's own lower levels are not used.");
+
+    if (document.scenes.size() > 1 && document.scene != no_index) {
+        report(warnings,
+               {.code = Code::other_scenes_ignored,
+                .message = concat("The file has ", document.scenes.size(), " scenes, and only this one is converted."),
+                .where = concat("/scenes/", document.scene),
+                .remedy = "Export each scene as a file of its own."});
+    }
+    if (document.animations > 0) {
+        report(warnings, {.code = Code::animation_ignored,
+                          .message = concat("The file has ", counted(document.animations, "animation"),
+                                            ". A viewer shows the model at rest."),
+                          .where = "/animations"});
+    }
+}
+
+void report_loose_bounds(const Model& model, Findings& warnings) {
+    Box drawn;
+    for (const Surface* surface : authored_surfaces(model, 0))
+        for (const Vec3& position : surface->positions) drawn.add(position);
+    if (drawn.empty() || glm::length(drawn.extent()) >= radius_of(model.box)) return;
+    report(warnings,
+           {.code = Code::loose_bounds,
+            .message = concat("What is drawn measures ", metres(drawn.extent()),
+                              ", but the box that sets its land impact and levels of detail is ",
+                              metres(model.box.extent), "."),
+            .found = largest(model.box.extent),
+            .remedy = "Delete stray lines, points and oversized proxies, and export again with exact bounds."});
+}
+
+void report_clamped_scale(const Model& model, const Options& options, Findings& warnings) {
+    const ReferenceBox& box = model.box;
+    const double longest = largest(box.extent);
+    const DVec3 wanted = box.extent * (options.size.value_or(longest) / longest);
+    const DVec3 scale = wrapper_scale(box, options.size);
+    bool changed = false;
+    double thinnest = longest;
+    for (int axis = 0; axis < 3; ++axis) {
+        // A sheet's flat axis can be stretched without anything to show for it.
+        if (box.extent[axis] == min_reference_extent && longest > min_prim_scale && !has_bent_normals(model, axis))
+            continue;
+        changed |= std::abs(scale[axis] / wanted[axis] - 1) > 1e-3;
+        thinnest = std::min(thinnest, box.extent[axis]);
+    }
+    if (!changed) return;
+
+    const double least_size = min_prim_scale * longest / thinnest;
+    report(warnings,
+           {.code = Code::scale_clamped,
+            .message =
+                concat("The model is ", metres(wanted), ", but each side of a prim is from ", rounded(min_prim_scale),
+                       " to ", rounded(max_prim_scale), " m, so it will stand ", metres(scale), "."),
+            .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
+            .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale,
+            .remedy = least_size <= max_prim_scale
+                          ? concat("To scale it evenly, give its longest side with --size, from ",
+                                   rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
+                          : "No --size keeps these proportions. Split the model along its length."});
+}
+
+}  // namespace meshsmith::gate

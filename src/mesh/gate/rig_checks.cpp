@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/gate/glb_checks.hpp"
+#include "mesh/rig/bind.hpp"
+#include "mesh/rig/joint_sets.hpp"
+#include "mesh/rig/retarget/retarget.hpp"
+
+namespace meshsmith::gate {
+namespace {
+
+void check_influences(const gltf::PlacedModel& placed, const Policy& policy, Findings& refusals) {
+    if (placed.most_influences <= policy.max_influences) return;
+    report(refusals, {.code = Code::too_many_influences,
+                      .message = concat("A vertex is weighted to ", placed.most_influences, " joints; the limit is ",
+                                        policy.max_influences, "."),
+                      .where = placed.most_influenced,
+                      .found = figure(placed.most_influences),
+                      .limit = figure(policy.max_influences),
+                      .remedy = concat("Limit each vertex to ", policy.max_influences, " weights, and export again.")});
+}
+
+rig::Binding bind_as_asked(gltf::PlacedModel& placed, const Options& options, const Policy& policy, Verdict& verdict) {
+    if (options.rig != Rig::retarget) {
+        check_influences(placed, policy, verdict.refusals);
+        return rig::bind(placed.model, options.rig == Rig::check ? rig::Proportions::standard : rig::Proportions::own,
+                         verdict);
+    }
+    const std::size_t influences = std::clamp<std::size_t>(policy.max_influences, 1, viewer_influences);
+    const Json map = rig::retarget(placed.model, options.rig_map, influences, verdict);
+    if (!verdict.accepted()) return {};
+    Json account = rig::describe_joints(placed.model);
+    account["retarget"] = map;
+    return {.account = std::move(account), .reposed = true};
+}
+
+}  // namespace
+
+rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const Policy& policy, Verdict& verdict) {
+    if (!placed.model.skin || placed.model.groups.empty()) return {};
+    Verdict own;
+    rig::Binding binding = bind_as_asked(placed, options, policy, own);
+    if (own.accepted()) rig::split_by_joints(placed.model, policy.max_joints_per_mesh, own);
+    verdict.refusals.append_range(own.refusals);
+    verdict.warnings.append_range(own.warnings);
+    if (!own.accepted()) return {};
+    binding.account["mode"] = to_string(options.rig);
+    return binding;
+}
+
+bool is_about_the_rig(Code code) {
+    constexpr std::array codes{Code::invalid_skin,    Code::too_many_influences, Code::unknown_joint,
+                               Code::joint_misplaced, Code::joint_conflict,      Code::rig_mirrored,
+                               Code::too_many_joints};
+    return std::ranges::contains(codes, code);
+}
+
+}  // namespace meshsmith::gate

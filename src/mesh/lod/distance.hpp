@@ -1,0 +1,28 @@
+#pragma once
+
+#include "mesh/lod/bending.hpp"
+
+namespace meshsmith::lod {
+
+/// A surface made ready for measuring against. Lengths are in model radii.
+struct Gauge {
+    TriangleTree tree;
+    std::vector<Vec3> points;  ///< Spread evenly by area. None if there is no area.
+
+    // Only with a skin
+    Pivots pivots;
+    Surface shape;                ///< What the tree was made from.
+    std::vector<Anchor> anchors;  ///< Of the points.
+};
+
+[[nodiscard]] Gauge gauge_of(const SurfaceRefs& surfaces, const Model& model);
+
+/// How far two surfaces stray from each other: the distance that 99% of each one's area is within,
+/// whichever is greater. If either has no area, the model's radius. With a skin, a distance
+/// includes what bending a joint adds to it.
+[[nodiscard]] double distance_between(const Gauge& one, const Gauge& other);
+
+/// Barycentric weights that cover a triangle evenly, however many are taken from the start.
+[[nodiscard]] Vec3 scattered_weights(std::size_t index);
+
+}  // namespace meshsmith::lod

@@ -1,0 +1,146 @@
+#include "mesh/lod/generate.hpp"
+
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "mesh/lod/collapse.hpp"
+#include "mesh/lod/layers.hpp"
+#include "mesh/lod/pieces.hpp"
+#include "mesh/lod/samples.hpp"
+#include "mesh/lod/shading.hpp"
+#include "mesh/lod/snap.hpp"
+#include "mesh/lod/sweep.hpp"
+#include "mesh/lod/visibility.hpp"
+
+namespace meshsmith::lod {
+
+struct Source {
+    const Model* model = nullptr;
+    double radius = 1;
+    float tolerance = 0;  ///< The finest, for which the mesh's samples are spaced.
+    SurfaceRefs surfaces;
+    Gauge gauge;
+    Reference reference;
+    std::optional<Mesh> mesh;
+};
+
+namespace {
+
+/// Another measurer takes other samples, so a level must pass with something to spare.
+constexpr double sampling_margin = 0.94;
+
+constexpr std::size_t too_large_to_copy = 200'000;
+
+Mesh base_mesh(const Source& source) {
+    constexpr std::size_t few_enough_to_measure = 2000;
+    Welded welded = weld(source.surfaces, source.radius);
+    const bool mostly_connected = welded.positions.size() < 2 * welded.triangles.size();
+    if (welded.triangles.size() > few_enough_to_measure && mostly_connected)
+        sweep_fine_detail(welded, source.reference, 0.3F * source.tolerance);
+    return to_mesh(welded);
+}
+
+/// Takes the mesh as it now is for the shape to keep.
+void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
+    reference.tree = TriangleTree(mesh.positions, mesh.triangles);
+    reference.facings.clear();
+    reference.wears.clear();
+    double area = 0;
+    for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+        const Vec3 vector = area_vector(mesh.corners(triangle));
+        reference.facings.push_back(unit_or(vector, Vec3(0)));
+        reference.wears.push_back(mesh.looks[triangle].material);
+        area += glm::length(vector);
+    }
+    reference.area = static_cast<float>(area);
+
+    const EdgeKinds kinds = classify_edges(mesh, reference.facings);
+    add_samples(mesh, reference, tolerance);
+    // What is hidden at rest may show in a pose.
+    if (!mesh.is_skinned()) discount_hidden_samples(mesh, reference.materials);
+    add_edge_samples(mesh, reference, kinds, tolerance);
+    start_histories(mesh, kinds);
+    if (mesh.is_skinned() || mesh.triangles.size() < too_large_to_copy)
+        reference.shape = {.positions = mesh.positions, .triangles = mesh.triangles, .influences = mesh.influences};
+    if (mesh.is_skinned()) anchor_samples(mesh);
+    thin_samples(mesh, reference, tolerance);
+}
+
+std::vector<std::vector<bool>> joints_by_material(const SurfaceRefs& surfaces, const Model& model) {
+    if (!model.skin) return {};
+    std::vector used(model.materials.size(), std::vector<bool>(model.skin->joints.size()));
+    for (const Surface* surface : surfaces)
+        for (const Triangle& triangle : surface->triangles)
+            for (const Index vertex : triangle)
+                for (const Influence& influence : surface->influences[vertex])
+                    used[surface->material][influence.joint] = true;
+    return used;
+}
+
+void make_mesh(Source& source) {
+    source.mesh = base_mesh(source);
+    record_shape(*source.mesh, source.reference, source.tolerance);
+}
+
+/// A mesh to start collapsing. A huge one is made again when it is next needed, which is seldom,
+/// rather than held twice.
+Mesh fresh_mesh(Source& source) {
+    if (!source.mesh) make_mesh(source);
+    return source.mesh->triangles.size() < too_large_to_copy ? *source.mesh : *std::exchange(source.mesh, std::nullopt);
+}
+
+/// Leaves the mesh as it was, since the next level goes on from it before any rounding.
+Generated finish(Mesh& mesh, const Source& source, float tolerance) {
+    std::vector<Vec3> positions = mesh.positions;
+    std::vector<Look> looks = mesh.looks;
+    fit_normals(mesh);
+    restore_coverage(mesh, source.reference, tolerance);
+    raise_sunken(mesh, source.reference, tolerance);
+    snap_positions(mesh, source.reference, tolerance);
+    Generated level{.surfaces = to_surfaces(mesh, source.reference, source.radius, tolerance)};
+    mesh.positions = std::move(positions);
+    mesh.looks = std::move(looks);
+    level.error = distance_between(source.gauge, gauge_of(refs_to(level.surfaces), *source.model));
+    return level;
+}
+
+}  // namespace
+
+std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels) {
+    auto source = std::make_shared<Source>();
+    source->model = &model;
+    source->radius = radius_of(model.box);
+    source->reference.materials = model.materials;
+    source->reference.half_extent = model.box.extent / (2 * source->radius);
+    source->reference.pivots = pivots_of(model);
+    source->reference.joints_of = joints_by_material(surfaces, model);
+    source->tolerance = static_cast<float>(finest_pixels / radius_in_pixels[1]);
+    source->surfaces = surfaces;
+    run_together({[&] { make_mesh(*source); }, [&] { source->gauge = gauge_of(surfaces, model); }});
+    return source;
+}
+
+PerLevel<std::optional<Generated>> generate(Source& source, LevelSet wanted, double pixels) {
+    PerLevel<std::optional<Generated>> levels;
+    Mesh mesh = fresh_mesh(source);
+    for (std::size_t level = 1; level < level_count; ++level) {
+        if (!wanted[level]) continue;
+        const double allowed = pixels / radius_in_pixels[level];
+        // Samples can miss a fault. If the whole level measures too far off, it is made again, more strictly.
+        for (const double share : {0.95, 0.8, 0.6, 0.3}) {
+            const auto tolerance = static_cast<float>(allowed * share);
+            if (tolerance > source.tolerance) thin_samples(mesh, source.reference, tolerance);
+            drop_specks(mesh, source.reference, tolerance);
+            collapse_edges(mesh, source.reference, tolerance);
+            if (Generated result = finish(mesh, source, tolerance); result.error <= allowed * sampling_margin) {
+                levels[level] = std::move(result);
+                break;
+            }
+            mesh = {};
+            mesh = fresh_mesh(source);
+        }
+    }
+    return levels;
+}
+
+}  // namespace meshsmith::lod

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "mesh/model/material.hpp"
+#include "mesh/model/picture.hpp"
+
+namespace meshsmith::materials {
+
+/// What a texture is for, which decides how it is made and how well it must be kept.
+enum class Role {
+    colour,  ///< Base colour or emissive light, in sRGB.
+    normal,
+    packed,  ///< Occlusion, roughness and metalness, in red, green and blue.
+};
+
+/// How to make one of a viewer's textures from a model's images. Equal recipes give equal pixels,
+/// so what does not apply is left at its default.
+struct Recipe {
+    Role role = Role::colour;
+    PixelSize size;  ///< Before `doubled`.
+    std::array<Wrap, 2> wrap{};
+    std::array<bool, 2>
+        doubled{};  ///< It holds two repeats this way, so that a mirrored one can be drawn by repeating.
+    bool blocky = false;
+    bool lossless = false;
+
+    Index main = no_index;  ///< The image of the role's own map.
+    bool keeps_alpha = false;
+    Vec3 gain{1};
+    float normal_scale = 1;
+
+    Index occlusion = no_index;
+    float occlusion_strength = 1;
+
+    // To turn specular-glossiness into metallic-roughness. `diffuse` stands in for `main`.
+    bool from_specular = false;
+    Index diffuse = no_index;
+    Index specular = no_index;
+    Vec3 diffuse_factor{1};
+    Vec3 specular_factor{1};
+    float glossiness = 1;
+
+    // To turn transmission into alpha.
+    Index transmission = no_index;
+    float transmission_factor = 0;
+    bool ignores_own_alpha = false;
+    float alpha_cutoff = 0;  ///< Alpha below this becomes 0, and the rest 1. Zero leaves it alone.
+
+    [[nodiscard]] std::array<Index, 5> images() const { return {main, occlusion, diffuse, specular, transmission}; }
+    bool operator==(const Recipe&) const = default;
+};
+
+/// The alpha that stands for a share of light let through. Clear glass keeps a little, or it would vanish.
+[[nodiscard]] inline float alpha_for_transmission(float transmission) {
+    return std::max(1 - transmission, 0.2F);
+}
+
+}  // namespace meshsmith::materials

@@ -1,0 +1,107 @@
+#include "mesh/materials/textures.hpp"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <numeric>
+
+#include "base/bytes.hpp"
+#include "base/findings.hpp"
+#include "base/hash.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "mesh/formats/image/codecs.hpp"
+#include "mesh/materials/bake.hpp"
+
+namespace meshsmith::materials {
+namespace {
+
+/// OpenJPEG's quality is only an estimate, and decoding to check it would add 60% to the time.
+/// These leave a margin over 38 dB for colours and data, and 2 degrees for normals.
+image::J2cSettings settings_for(const Recipe& recipe, unsigned threads) {
+    const float floor = recipe.role == Role::normal ? 45.0F : 39.5F;
+    return {.decibels = recipe.lossless ? std::nullopt : std::optional(floor),
+            .colour = recipe.role == Role::colour,
+            .each_channel = recipe.role == Role::packed,
+            .threads = threads};
+}
+
+std::size_t final_area(const Recipe& recipe) {
+    return recipe.size.area() * (recipe.doubled[0] ? 2 : 1) * (recipe.doubled[1] ? 2 : 1);
+}
+
+/// How many textures fit in memory side by side.
+std::size_t most_at_once(std::span<const Recipe> recipes, std::span<const Image> images) {
+    constexpr std::size_t memory_budget = std::size_t{600} << 20;
+    constexpr std::size_t encoder_bytes_a_texel = 44;
+    constexpr std::size_t decoder_bytes_a_texel = 10;  // A progressive JPEG also holds its coefficients.
+    std::size_t most = 1;
+    for (const Recipe& recipe : recipes) {
+        most = std::max(most, final_area(recipe) * encoder_bytes_a_texel);
+        for (const Index image : recipe.images())
+            if (image != no_index) most = std::max(most, images[image].size.area() * decoder_bytes_a_texel);
+    }
+    return std::max<std::size_t>(memory_budget / most, 1);
+}
+
+/// Hands out one codestream for each distinct picture, and tells the first who asks to fill it.
+class Codestreams {
+public:
+    std::pair<std::shared_ptr<Bytes>, bool> claim(const Picture& picture, const Recipe& recipe) {
+        const std::string key = concat(sha256(bytes_of(picture.texels)), " ", picture.size.width, " ",
+                                       static_cast<int>(recipe.role), recipe.lossless ? "=" : "");
+        const std::scoped_lock lock(mutex_);
+        const auto [entry, is_new] = by_pixels_.try_emplace(key, std::make_shared<Bytes>());
+        return {entry->second, is_new};
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<Bytes>> by_pixels_;
+};
+
+}  // namespace
+
+Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std::span<const Image> images,
+                                           const std::function<void(double)>& progress) {
+    std::vector<std::size_t> largest_first(recipes.size());
+    std::iota(largest_first.begin(), largest_first.end(), 0);
+    std::ranges::stable_sort(largest_first, std::greater(), [&](std::size_t i) { return final_area(recipes[i]); });
+    double total_area = 0;
+    for (const Recipe& recipe : recipes) total_area += static_cast<double>(final_area(recipe));
+
+    const std::size_t cores = thread_count();
+    const std::size_t lanes = std::min({most_at_once(recipes, images), cores, recipes.size()});
+    // The encoder's own threads take up the cores that lanes leave idle, as when the last texture is made.
+    const auto encoder_threads = static_cast<unsigned>(std::min(cores, 2 * cores / std::max<std::size_t>(lanes, 1)));
+
+    std::vector<Texture> textures(recipes.size());
+    std::vector<std::optional<Finding>> failures(recipes.size());
+    Codestreams codestreams;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<bool> failed = false;
+    const auto make = [&](std::size_t i) {
+        auto baked = bake(recipes[i], images);
+        if (!baked) {
+            failures[i] = std::move(baked.error());
+            failed = true;
+        }
+        if (failed) return;  // The rest are still decoded, so that every damaged image is named.
+        const auto [codestream, is_new] = codestreams.claim(baked->picture, recipes[i]);
+        if (is_new) *codestream = image::encode_j2c(baked->picture, settings_for(recipes[i], encoder_threads));
+        textures[i] = {.codestream = codestream, .size = baked->picture.size, .clipped = baked->clipped};
+        progress(static_cast<double>(final_area(recipes[i])) / total_area);
+    };
+    parallel_for(lanes, [&](std::size_t) {
+        for (std::size_t turn = next++; turn < recipes.size(); turn = next++) make(largest_first[turn]);
+    });
+    if (!failed) return textures;
+
+    Verdict verdict;
+    for (std::optional<Finding>& failure : failures)
+        if (failure && !std::ranges::contains(verdict.refusals, failure->where, &Finding::where))
+            report(verdict.refusals, std::move(*failure));
+    return std::unexpected(std::move(verdict));
+}
+
+}  // namespace meshsmith::materials

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/model/geometry.hpp"
+
+namespace meshsmith {
+
+enum class AlphaMode { opaque, mask, blend };
+enum class Wrap { repeat, clamp, mirror };
+
+/// KHR_texture_transform: scale, then turn, then offset.
+struct UvTransform {
+    Vec2 offset{0};
+    Vec2 scale{1};
+    float rotation = 0;
+
+    [[nodiscard]] Vec2 apply(const Vec2& uv) const;
+    bool operator==(const UvTransform&) const = default;
+};
+
+/// One use of an image by a material.
+struct Map {
+    Index image = 0;
+    Index uv_set = 0;
+    UvTransform transform;
+    std::array<Wrap, 2> wrap{};
+    bool blocky = false;  ///< Magnified without smoothing, as pixel art is.
+
+    bool operator==(const Map&) const = default;
+};
+
+/// In order of how much each matters to the look.
+enum class Slot { colour, emissive, normal, metal_rough, specular, occlusion, transmission };
+inline constexpr std::array all_slots{Slot::colour,   Slot::emissive,  Slot::normal,      Slot::metal_rough,
+                                      Slot::specular, Slot::occlusion, Slot::transmission};
+
+/// The older workflow. `Material::colour` is then the diffuse colour.
+struct SpecularGlossiness {
+    Vec3 specular{1};
+    float glossiness = 1;
+};
+
+/// A glTF material, with glTF's defaults. Colours are linear.
+struct Material {
+    std::string name;
+    /// Its index or face in the source file, and those of any equal to it. None for glTF's default material.
+    std::vector<Index> sources;
+
+    Vec4 colour{1};
+    float metallic = 1;
+    float roughness = 1;
+    Vec3 emissive{0};  ///< With its strength applied, so it may exceed 1.
+    float normal_scale = 1;
+    float occlusion_strength = 1;
+    float transmission = 0;
+    std::optional<SpecularGlossiness> specular_glossiness;
+    bool unlit = false;
+
+    AlphaMode alpha_mode = AlphaMode::opaque;
+    float alpha_cutoff = 0.5F;
+    bool double_sided = false;
+
+    std::array<std::optional<Map>, all_slots.size()> maps;
+    std::vector<std::string> other_effects;  ///< Extensions that change its look and are not described here.
+
+    [[nodiscard]] std::optional<Map>& map(Slot slot) { return maps[static_cast<std::size_t>(slot)]; }
+    [[nodiscard]] const std::optional<Map>& map(Slot slot) const { return maps[static_cast<std::size_t>(slot)]; }
+};
+
+[[nodiscard]] bool is_textured(const Material& material);
+[[nodiscard]] bool is_see_through(const Material& material);
+
+/// Whether moving UVs by whole numbers leaves the look unchanged: every map repeats, untransformed.
+[[nodiscard]] bool uvs_repeat(const Material& material);
+
+/// The one UV set that its surfaces carry: that of the map that matters most.
+[[nodiscard]] Index uv_set_of(const Material& material);
+
+/// For a finding's `where`.
+[[nodiscard]] std::string place_of(const Material& material);
+
+[[nodiscard]] float linear_from_srgb(float encoded);
+[[nodiscard]] float srgb_from_linear(float linear);
+
+}  // namespace meshsmith

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <vector>
+
+#include "mesh/model/material.hpp"
+#include "mesh/model/picture.hpp"
+#include "mesh/model/surface.hpp"
+#include "meshsmith/collision.hpp"
+#include "meshsmith/levels.hpp"
+#include "meshsmith/scale.hpp"
+
+namespace meshsmith {
+
+using LevelSet = std::bitset<level_count>;
+
+/// The objects of a model for which the creator supplied the same levels of detail.
+struct LodGroup {
+    LevelSet authored{1};       ///< The high level always is.
+    PerLevel<Surfaces> levels;  ///< At most one surface a material in each.
+};
+
+enum class ProxyKind {
+    triangles,     ///< Itself for a static body, and hulls made from it for a dynamic one.
+    hull,          ///< One hull round all its points.
+    hulls,         ///< A hull round each connected piece.
+    dynamic_hull,  ///< A hull that a dynamic body has in place of the model's triangle proxies.
+};
+
+/// A shape that the creator supplied for collision. It has a point.
+struct Proxy {
+    std::string where;
+    ProxyKind kind{};
+    TriangleMesh mesh;
+};
+
+/// What every reader produces and every writer consumes: metres, region axes, transforms applied.
+/// Positions count from `box.center`, so a model far from its origin keeps its precision.
+struct Model {
+    ReferenceBox box;
+    std::vector<Material> materials;
+    std::vector<Image> images;
+    std::vector<LodGroup> groups;
+    std::vector<Proxy> proxies;  ///< With a skin, they are as it rests.
+    std::optional<Skin> skin;    ///< With one, the surfaces are in the pose that it was bound in.
+    /// Where one mesh cannot list every joint: for each material, the set of parts that it is in.
+    std::vector<Index> joint_sets;
+};
+
+/// All that the creator supplied for one level.
+[[nodiscard]] inline SurfaceRefs authored_surfaces(const Model& model, std::size_t level) {
+    SurfaceRefs refs;
+    for (const LodGroup& group : model.groups)
+        for (const Surface& surface : group.levels[level]) refs.push_back(&surface);
+    return refs;
+}
+
+/// Half the box's diagonal, which is what the viewer switches levels by.
+[[nodiscard]] inline double radius_of(const ReferenceBox& box) {
+    return glm::length(box.extent) / 2;
+}
+
+}  // namespace meshsmith

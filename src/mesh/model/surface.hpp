@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "mesh/model/geometry.hpp"
+#include "mesh/model/skin.hpp"
+
+namespace meshsmith {
+
+/// Triangles of one material. Every index is in range and every value finite.
+struct Surface {
+    Index material = 0;
+    std::vector<Vec3> positions;
+    std::vector<Vec3> normals;  ///< Of unit length, one a position.
+    std::vector<Vec2> uvs;      ///< One a position, or none. The origin is top left, as in glTF.
+    std::vector<Triangle> triangles;
+    std::vector<Influences> influences;  ///< One a position in a model with a skin, and otherwise none.
+};
+
+using Surfaces = std::vector<Surface>;
+using SurfaceRefs = std::vector<const Surface*>;
+
+[[nodiscard]] SurfaceRefs refs_to(const Surfaces& surfaces);
+[[nodiscard]] std::size_t triangle_count(const SurfaceRefs& surfaces);
+
+/// Where only one of the two has UVs, the other's are (0, 0), as a renderer would take them.
+void append(Surface& whole, const Surface& piece);
+
+/// Gives each triangle its own vertices and its own normal. Existing normals are not needed.
+[[nodiscard]] Surface flat_shaded(const Surface& surface);
+
+/// Gives each vertex whose normal is zero the mean normal of its triangles.
+void rebuild_lost_normals(Surface& surface);
+
+/// Only the given triangles of `surface`, with the vertices they use in order of first use.
+[[nodiscard]] Surface extracted(const Surface& surface, std::span<const Triangle> triangles);
+
+}  // namespace meshsmith

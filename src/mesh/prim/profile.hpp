@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/model/geometry.hpp"
+#include "mesh/prim/parameters.hpp"
+
+namespace meshsmith::prim {
+
+using DVec2 = glm::dvec2;
+
+/// A regular polygon, or half of one.
+struct Polygon {
+    int sides = 4;
+    double phase = 0;  ///< Of the first corner, in turns.
+    double span = 1;   ///< In turns.
+    double size = 1;
+    bool round = false;  ///< It stands for a curve, so it is shaded smooth.
+
+    /// `t` runs from 0 to 1, evenly along each edge.
+    [[nodiscard]] DVec2 at(double t) const;
+};
+
+/// From the centre to a corner. The viewer enlarges polygons of few sides, so that they fill the unit box.
+[[nodiscard]] double corner_radius(int sides);
+
+struct ProfilePoint {
+    DVec2 position{0};
+    double t = 0;  ///< On its polygon.
+    double u = 0;  ///< Across the texture.
+};
+
+/// Points that are shaded as one smooth surface, with the solid on their left.
+using Strip = std::vector<ProfilePoint>;
+
+/// The cross-section. Its strips, in the order outer, end cut, inner and begin cut, make one loop.
+struct Profile {
+    Polygon outline;
+    Polygon hole;              ///< Of size 0 if it is solid.
+    std::vector<Strip> outer;  ///< One for each face.
+    std::vector<Strip> inner;  ///< All one face.
+    std::vector<Strip> cuts;   ///< None, or the begin face and the end face.
+};
+
+/// How many extra points go on each straight edge.
+[[nodiscard]] int split_count(const Parameters& parameters, float detail);
+
+[[nodiscard]] Profile profile_of(const Parameters& parameters, float detail);
+
+/// The profile's boundary, counter-clockwise. A hole is reached along a seam whose ends appear twice.
+[[nodiscard]] std::vector<DVec2> boundary_of(const Profile& profile);
+
+}  // namespace meshsmith::prim

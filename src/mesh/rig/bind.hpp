@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "mesh/model/model.hpp"
+#include "meshsmith/finding.hpp"
+
+namespace meshsmith::rig {
+
+enum class Proportions {
+    standard,  ///< A joint that is not where Bento has it is refused.
+    own,       ///< It becomes an override.
+};
+
+struct Binding {
+    Json account;  ///< Of the joints, for the manifest.
+    /// It does not rest as its file is drawn, so a glTF client needs another GLB to match a viewer and its collision.
+    bool reposed = false;
+};
+
+/// Binds a model whose joints have Bento's names to that skeleton, so that a viewer skins it as glTF does.
+/// After a refusal the model keeps the skin of its file.
+[[nodiscard]] Binding bind(Model& model, Proportions proportions, Verdict& verdict);
+
+/// The account of a model that was bound in another way.
+[[nodiscard]] Json describe_joints(const Model& model);
+
+}  // namespace meshsmith::rig

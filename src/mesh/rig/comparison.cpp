@@ -1,0 +1,106 @@
+#include "mesh/rig/comparison.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+
+namespace meshsmith::rig {
+namespace {
+
+DVec3 offset_of(const Compared& compared) {
+    return compared.position - bento()[compared.joint].position;
+}
+
+/// Further digits are the file's rounding. Adding zero turns -0 into 0.
+template <typename Value>
+Value to_microns(const Value& metres) {
+    return glm::round(metres * 1e6) / 1e6 + 0.0;
+}
+
+/// Unlike `listed`, it leaves none out of any real rig.
+std::string all_of_them(const std::vector<std::string>& items) {
+    constexpr std::size_t most = 1000;
+    std::string text;
+    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) text += concat(i == 0 ? "" : ", ", items[i]);
+    return items.size() <= most ? text : concat(text, " and ", grouped(items.size() - most), " more");
+}
+
+std::string pointer_to(std::string_view name, Index node) {
+    return place(name, concat("/nodes/", node));
+}
+
+/// `lead` is followed by the joints that disagree, the farthest first.
+Finding with_distances(Finding finding, std::string_view lead, Comparison joints) {
+    std::erase_if(joints,
+                  [](const Compared& one) { return outcome_of(one.joint, one.position) != Outcome::disagrees; });
+    std::ranges::stable_sort(joints, std::greater(), [](const Compared& one) { return glm::length(offset_of(one)); });
+    std::vector<std::string> items;
+    for (const Compared& one : joints)
+        items.push_back(concat(in_quotes(one.name), " ", rounded(1000 * glm::length(offset_of(one))), " mm"));
+    finding.message = lead;
+    if (joints.empty()) return finding;
+    finding.message +=
+        concat(counted(joints.size(), "joint"), joints.size() == 1 ? " is" : " are", " more than ",
+               rounded(1000 * joint_tolerance), " mm from Bento's rest position: ", all_of_them(items), ".");
+    finding.where = pointer_to(joints.front().name, joints.front().node);
+    finding.found = to_microns(glm::length(offset_of(joints.front())));
+    finding.limit = joint_tolerance;
+    return finding;
+}
+
+}  // namespace
+
+Outcome outcome_of(const Comparison& joints) {
+    std::vector<Outcome> outcomes;
+    for (const Compared& one : joints) outcomes.push_back(outcome_of(one.joint, one.position));
+    return outcome_of(outcomes);
+}
+
+Json json_of(const Comparison& joints, const Skin& skin, int quarter_turns) {
+    Json list = Json::array();
+    for (const Compared& one : joints)
+        list.push(Json::object({{"name", bento()[one.joint].name},
+                                {"source", one.name},
+                                {"outcome", to_string(outcome_of(one.joint, one.position))},
+                                {"distance", to_microns(glm::length(offset_of(one)))},
+                                {"offset", Json::vector(to_microns(offset_of(one)))},
+                                {"overridden", skin.joints[one.joint].overridden}}));
+    return Json::object({{"outcome", to_string(outcome_of(joints))},
+                         {"quarterTurns", quarter_turns},
+                         {"overrides", std::ranges::count_if(skin.joints, &Joint::overridden)},
+                         {"pelvisOffset", to_microns(skin.pelvis_offset)},
+                         {"joints", list}});
+}
+
+Finding unknown_joints(std::span<const Joint* const> joints) {
+    std::vector<std::string> names;
+    for (const Joint* joint : joints)
+        names.push_back(joint->name.empty() ? concat("/nodes/", joint->node) : in_quotes(joint->name));
+    return {.code = Code::unknown_joint,
+            .message = concat("Vertices are weighted to ", counted(joints.size(), "joint"),
+                              " that the Bento skeleton does not have: ", all_of_them(names), "."),
+            .where = pointer_to(joints.front()->name, joints.front()->node),
+            .found = figure(joints.size()),
+            .remedy =
+                "For a humanoid on another skeleton, use --rig retarget. For a model that will not be worn, use "
+                "--rig static. Otherwise give the joints Bento's names, whose case matters."};
+}
+
+Finding misplaced_joints(const Comparison& joints) {
+    return with_distances(
+        {.code = Code::joint_misplaced,
+         .remedy =
+             "To keep these positions as joint overrides, use --rig keep-proportions. If the body is not upright in a "
+             "T-pose, or not in metres, use --rig retarget."},
+        "", joints);
+}
+
+Finding mirrored_rig(const Comparison& joints) {
+    return with_distances({.code = Code::rig_mirrored,
+                           .remedy = "Remove any negative scale from the armature, or swap its Left and Right names. "
+                                     "For a model that will not be worn, use --rig static."},
+                          "The rig is mirrored: its left joints are on its right. ", joints);
+}
+
+}  // namespace meshsmith::rig

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "mesh/rig/fit.hpp"
+#include "meshsmith/finding.hpp"
+
+/// What is said of a rig's joints: in the manifest, and in refusals and warnings.
+namespace meshsmith::rig {
+
+struct Compared {
+    std::string name;  ///< In the file.
+    Index node = no_index;
+    Index joint = no_index;  ///< Bento's.
+    DVec3 position{0};       ///< In the skeleton's space.
+};
+
+using Comparison = std::vector<Compared>;
+
+[[nodiscard]] Outcome outcome_of(const Comparison& joints);
+
+/// `{outcome, quarterTurns, pelvisOffset, joints}`, for a skin that is bound to Bento.
+[[nodiscard]] Json json_of(const Comparison& joints, const Skin& skin, int quarter_turns);
+
+/// Every one of them by name.
+[[nodiscard]] Finding unknown_joints(std::span<const Joint* const> joints);
+
+// These name the joints that disagree, with their distances.
+[[nodiscard]] Finding misplaced_joints(const Comparison& joints);
+[[nodiscard]] Finding mirrored_rig(const Comparison& joints);
+
+}  // namespace meshsmith::rig

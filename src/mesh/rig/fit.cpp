@@ -1,0 +1,137 @@
+#include "mesh/rig/fit.hpp"
+
+#include <algorithm>
+
+namespace meshsmith::rig {
+namespace {
+
+using DVec2 = glm::dvec2;
+
+/// A joint seen from above, in the file and in Bento.
+struct Plan {
+    DVec2 found;
+    DVec2 standard;
+};
+
+DVec2 seen(DVec2 point, const Facing& facing) {
+    for (int turn = 0; turn < facing.quarter_turns; ++turn) point = {-point.y, point.x};
+    return facing.mirrored ? DVec2(point.x, -point.y) : point;
+}
+
+bool fits_exactly(std::span<const Plan> plans, const Facing& facing) {
+    return std::ranges::all_of(plans, [&](const Plan& plan) {
+        return glm::distance(seen(plan.found, facing), plan.standard) <= joint_tolerance;
+    });
+}
+
+std::optional<Facing> exact_facing(std::span<const Plan> plans) {
+    for (const bool mirrored : {false, true})
+        for (int turns = 0; turns < 4; ++turns)
+            if (const Facing facing{turns, mirrored}; fits_exactly(plans, facing)) return facing;
+    return std::nullopt;
+}
+
+/// Less than this is within what separates one body's proportions from another's.
+constexpr double telling_distance = 0.05;
+
+bool stands_off_axis(std::span<const Plan> plans) {
+    return std::ranges::any_of(plans, [](const Plan& plan) { return glm::length(plan.standard) >= telling_distance; });
+}
+
+DVec2 standard_spread(std::span<const Plan> plans) {
+    BoxOf<DVec2> bounds;
+    for (const Plan& plan : plans) bounds.add(plan.standard);
+    return bounds.extent();
+}
+
+std::vector<Plan> centred(std::vector<Plan> plans) {
+    Plan mean{DVec2(0), DVec2(0)};
+    for (const Plan& plan : plans) mean = {mean.found + plan.found, mean.standard + plan.standard};
+    const auto count = static_cast<double>(plans.size());
+    for (Plan& plan : plans) plan = {plan.found - mean.found / count, plan.standard - mean.standard / count};
+    return plans;
+}
+
+/// The least-squares turn, which does not depend on the rig's size.
+Facing likeliest_facing(std::vector<Plan> plans) {
+    const DVec2 spread = standard_spread(plans);
+    if (largest(spread) >= telling_distance) plans = centred(std::move(plans));
+    const auto agreement = [&](int turns) {
+        DVec2 sum(0);
+        for (const Plan& plan : plans) sum += seen(plan.found, {turns}) * plan.standard;
+        return sum;
+    };
+    const int turns =
+        std::ranges::max({0, 1, 2, 3}, {}, [&](int turn) { return agreement(turn).x + agreement(turn).y; });
+
+    // No turn undoes a mirror: one axis still runs against Bento's.
+    DVec2 found(0);
+    DVec2 standard(0);
+    for (const Plan& plan : plans) {
+        found += seen(plan.found, {turns}) * seen(plan.found, {turns});
+        standard += plan.standard * plan.standard;
+    }
+    const auto runs_backwards = [&](int axis) {
+        return spread[axis] >= 2 * telling_distance &&
+               agreement(turns)[axis] < -0.6 * std::sqrt(found[axis] * standard[axis]);
+    };
+    if (runs_backwards(0)) return {.quarter_turns = (turns + 2) % 4, .mirrored = true};
+    return {.quarter_turns = turns, .mirrored = runs_backwards(1)};
+}
+
+/// Seen from above, the length of such a body could pass for a mirror's work.
+bool lies_down(std::span<const Sighting> joints) {
+    const auto height = [](const Sighting& joint) { return bento()[joint.joint].position.z; };
+    const auto [lowest, highest] = std::ranges::minmax(joints, {}, height);
+    const DVec3 rise = highest.position - lowest.position;
+    return height(highest) - height(lowest) > 0.5 && rise.z < 0.3 * glm::length(rise);
+}
+
+}  // namespace
+
+Facing find_facing(std::span<const Sighting> joints) {
+    std::vector<Plan> used;
+    std::vector<Plan> all;
+    for (const Sighting& joint : joints) {
+        const Plan plan{.found = joint.position, .standard = bento()[joint.joint].position};
+        if (joint.used) used.push_back(plan);
+        // A foreign name, such as "Spine", can be an attachment point's by accident.
+        if (joint.used || bento()[joint.joint].kind != Kind::attachment) all.push_back(plan);
+    }
+    // A skirt on the pelvis alone still faces the way that its unused legs do.
+    const std::optional<Facing> by_used = exact_facing(used);
+    const std::optional<Facing> by_all = exact_facing(all);
+    if (by_all) return *by_all;
+    if (by_used && stands_off_axis(used)) return *by_used;
+    const Facing likeliest = stands_off_axis(all) && !lies_down(joints) ? likeliest_facing(all) : Facing();
+    return by_used && !fits_exactly(used, likeliest) ? *by_used : likeliest;
+}
+
+DMat4 turned_by(int quarter_turns) {
+    DMat4 turn(1);
+    for (int axis = 0; axis < 2; ++axis) turn[axis] = {seen(turn[axis], {(quarter_turns + 4) % 4}), 0, 0};
+    return turn;
+}
+
+std::string_view to_string(Outcome outcome) {
+    constexpr std::array<std::string_view, 3> names{"agrees", "disagrees", "unproven"};
+    return names.at(static_cast<std::size_t>(outcome));
+}
+
+Outcome outcome_of(Index joint, const DVec3& position) {
+    const BentoJoint& own = bento()[joint];
+    if (!(glm::distance(position, own.position) <= joint_tolerance)) return Outcome::disagrees;
+    const bool has_twin = std::ranges::any_of(bento(), [&](const BentoJoint& other) {
+        // Many attachment points sit on their bones, and few rigs use one, so they cast no doubt on a bone.
+        return &other != &own && (other.kind != Kind::attachment || own.kind == Kind::attachment) &&
+               glm::distance(other.position, own.position) < least_override;
+    });
+    return has_twin ? Outcome::unproven : Outcome::agrees;
+}
+
+Outcome outcome_of(std::span<const Outcome> joints) {
+    if (std::ranges::contains(joints, Outcome::disagrees)) return Outcome::disagrees;
+    return std::ranges::contains(joints, Outcome::agrees) ? Outcome::agrees : Outcome::unproven;
+}
+
+}  // namespace meshsmith::rig

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "mesh/rig/skeleton.hpp"
+#include "meshsmith/finding.hpp"
+
+/// Bodies that keep their own joint positions.
+namespace meshsmith::rig {
+
+/// On a body far from the standard size, joints that it lacks between those that it has, such as mSpine1,
+/// would bend it about points outside it. They are given offsets in proportion.
+[[nodiscard]] JointPositions with_gaps_filled(JointPositions positions);
+
+/// Warns of a body that no one could mean to wear: in the wrong unit, lying down, or beside its wearer.
+void report_implausible(const JointPositions& positions, Findings& warnings);
+
+}  // namespace meshsmith::rig

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "mesh/rig/retarget/reposing.hpp"
+#include "mesh/rig/retarget/standing.hpp"
+#include "mesh/rig/retarget/weights.hpp"
+
+namespace meshsmith::rig {
+
+/// All that retargeting did to a model.
+struct Retargeting {
+    const SourceRig& rig;
+    const BoneMap& map;
+    const TPose& pose;
+    Standing standing;
+    TrimmedWeights trimmed;
+    std::size_t loose_vertices = 0;
+    std::vector<std::string> dropped_proxies;
+};
+
+/// Warns of each change and loss, and returns them in full for the manifest.
+[[nodiscard]] Json account_of(const Retargeting& done, Findings& warnings);
+
+}  // namespace meshsmith::rig

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "mesh/rig/retarget/bones.hpp"
+#include "mesh/rig/retarget/source.hpp"
+
+namespace meshsmith::rig {
+
+/// What a name says that a joint is.
+enum class BodyPart {
+    none,
+    hips,  ///< With a side, it is the top of a leg.
+    pelvic_bone,
+    spine,
+    neck,
+    head,
+    eye,
+    jaw,
+    collar,
+    shoulder,  ///< The collar, unless nothing else is the upper arm.
+    arm,       ///< Its place in the chain says which part of one.
+    upper_arm,
+    forearm,
+    hand,
+    palm,  ///< The hand, if nothing else is.
+    leg,   ///< Likewise.
+    thigh,
+    shin,
+    foot,
+    toe,
+    finger,  ///< Its number says which.
+    thumb,
+    index,
+    middle,
+    ring,
+    little,
+};
+
+struct NameMeaning {
+    BodyPart part = BodyPart::none;  ///< Also for twist, control and end joints.
+    Side side = Side::middle;
+    int strange_words = 0;  ///< "LeftEyeLid" has one, so "LeftEye" is the better eye.
+    int digit = -1;         ///< The first that follows the part's word.
+};
+
+[[nodiscard]] NameMeaning meaning_of(std::string_view name);
+
+[[nodiscard]] bool is_twist(std::string_view name);
+
+/// Without a namespace, such as "mixamorig:", or the number that Sketchfab puts after every name.
+[[nodiscard]] std::string_view bare_name(std::string_view name);
+
+/// The family that the joints' names are from, such as "mixamo"; or "unknown".
+[[nodiscard]] std::string_view convention_of(const SourceRig& rig);
+
+}  // namespace meshsmith::rig

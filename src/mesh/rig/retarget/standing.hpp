@@ -1,0 +1,26 @@
+#pragma once
+
+#include "mesh/rig/retarget/map.hpp"
+
+namespace meshsmith::rig {
+
+inline constexpr double avatar_height = 1.88;
+inline constexpr double least_plausible_height = 0.5;
+inline constexpr double most_plausible_height = 3;
+
+/// How an upright body in a T-pose is brought to size and stood on z = 0.
+struct Standing {
+    DMat4 move{1};
+    double shown_height = 0;  ///< In metres, as its file shows it.
+    double scale = 1;         ///< From that height.
+    double crown = 0;         ///< The top of its head, after the move.
+};
+
+/// `moves` take the file's joints to the T-pose, where the mapped bones are at `positions`.
+[[nodiscard]] Standing standing_of(const Model& model, const SourceRig& rig, const BoneMap& map,
+                                   std::span<const DMat4> moves, const JointPositions& positions);
+
+/// The mapped bones after the move, and with them those that the file lacks but a viewer bends or measures a body by.
+[[nodiscard]] JointPositions standing_joints(JointPositions positions, const Standing& standing, const BoneMap& map);
+
+}  // namespace meshsmith::rig

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+
+#include "mesh/formats/slmesh/asset.hpp"
+#include "mesh/model/model.hpp"
+#include "mesh/rig/bind.hpp"
+#include "meshsmith/finding.hpp"
+
+/// From a model's skin on Bento to the `skin` blocks of Second Life meshes, and back.
+namespace meshsmith::rig {
+
+/// A block for each part of a model, which starts with the joints that the part `needs`, in that order.
+/// The skin's other overridden joints follow, up to `most_joints`. Any that fit nowhere are warned of.
+[[nodiscard]] std::vector<slmesh::SkinBlock> skin_blocks(const Model& model, std::vector<std::vector<Index>> needs,
+                                                         Proportions proportions, std::size_t most_joints,
+                                                         Findings& warnings);
+
+/// Whether it has a skin that a viewer can draw.
+[[nodiscard]] bool is_rigged(const slmesh::Asset& asset);
+
+/// Warns of a skin that cannot be used, or else of what a viewer does with its oddities.
+void report_skin(const slmesh::Asset& asset, Findings& warnings);
+
+/// The joints whose positions a skin changes, in the table's order.
+[[nodiscard]] std::vector<std::string> overridden_joints(const slmesh::SkinBlock& block);
+
+/// A rigged mesh on a `Wearer`.
+struct WornMesh {
+    ReferenceBox box;           ///< Its unit box, as the scale and translation of its bind shape place it.
+    std::vector<Index> joints;  ///< For each place in its list that a vertex uses, the wearer's joint.
+};
+
+/// A face of its highest level, counted from the centre of its box. The material is not set.
+[[nodiscard]] Surface worn_face(const slmesh::Face& face, const WornMesh& mesh);
+
+/// The one skeleton that some rigged meshes share. Where they bind a joint in several ways, each further
+/// way is a child of that joint, after Bento's own.
+class Wearer {
+public:
+    /// Where they override the same joint, the last wins.
+    explicit Wearer(std::span<const slmesh::SkinBlock* const> blocks);
+
+    /// It must be rigged.
+    WornMesh wear(const slmesh::Asset& asset);
+
+    [[nodiscard]] const Skin& skin() const { return skin_; }
+    [[nodiscard]] bool locks_scale() const { return locks_scale_; }
+
+private:
+    Index bind(Index joint, const DMat4& inverse_bind);
+
+    Skin skin_;
+    bool locks_scale_ = false;
+    std::map<Index, std::map<std::array<float, 16>, Index>> bindings_;  ///< By Bento's joint, then by matrix.
+};
+
+}  // namespace meshsmith::rig

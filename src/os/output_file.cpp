@@ -1,0 +1,56 @@
+#include "os/output_file.hpp"
+
+#include <algorithm>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+
+namespace meshsmith::os {
+namespace {
+
+namespace fs = std::filesystem;
+
+FileResult<void> check_nothing_is_lost(const OutputFile& file, std::span<const std::string> sources) {
+    constexpr std::uint64_t largest_own_file = std::uint64_t{4} << 30;
+    std::error_code ignored;
+    const fs::file_status status = fs::symlink_status(file.path, ignored);
+    if (!fs::exists(status)) return {};
+    const auto in_the_way = [&](std::string_view why) {
+        return std::unexpected(FileError{
+            .wrong_path = true,
+            .message = concat("Will not replace ", file.path.string(), ": ", why, ". Choose another name with -o.")});
+    };
+    if (std::ranges::any_of(sources,
+                            [&](const std::string& source) { return fs::equivalent(file.path, source, ignored); }))
+        return in_the_way("it is the input");
+    if (!fs::is_regular_file(status)) return in_the_way("it is not a plain file");
+    const auto present = read_file(file.path, largest_own_file);
+    if (present && (std::ranges::equal(present->bytes, file.bytes) || file.is_own(present->bytes))) return {};
+    return in_the_way("meshsmith did not write it");
+}
+
+}  // namespace
+
+FileResult<void> write_output_files(std::span<const OutputFile> files, std::span<const std::string> sources) {
+    for (const OutputFile& file : files)
+        if (auto safe = check_nothing_is_lost(file, sources); !safe) return safe;
+
+    std::vector<fs::path> drafts;
+    const std::shared_ptr<void> tidy(nullptr, [&](void*) {
+        for (std::error_code ignored; const fs::path& draft : drafts) fs::remove(draft, ignored);
+    });
+    std::error_code cause;
+    for (const OutputFile& file : files) {
+        if (file.path.has_parent_path()) fs::create_directories(file.path.parent_path(), cause);
+        if (cause) return std::unexpected(file_error("make", file.path.parent_path(), cause));
+        drafts.push_back(file.path.parent_path() / concat(".meshsmith-", random_id()));
+        if (auto written = write_new_file(drafts.back(), file.bytes); !written) return written;
+    }
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        fs::rename(drafts[index], files[index].path, cause);
+        if (cause) return std::unexpected(file_error("write", files[index].path, cause));
+    }
+    return {};
+}
+
+}  // namespace meshsmith::os

@@ -1,0 +1,159 @@
+#include "server/grid/admission.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/hash.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "mesh/gate/gate.hpp"
+#include "mesh/gate/options.hpp"
+#include "meshsmith/convert.hpp"
+#include "server/grid/assets.hpp"
+#include "server/grid/facts.hpp"
+#include "server/protocol/object.hpp"
+
+namespace meshsmith::grid {
+namespace {
+
+using gate::Format;
+
+template <typename T>
+using Checked = std::expected<T, http::Response>;
+
+std::unexpected<http::Response> bad_upload(std::string_view detail) {
+    return std::unexpected(http::problem(400, "bad_upload", detail));
+}
+
+std::unexpected<http::Response> refusal(const Verdict& verdict, std::size_t file, int status = 422) {
+    const Finding& first = verdict.refusals.front();
+    return std::unexpected(http::problem(
+        status, status == 422 ? "refused" : to_string(first.code), concat(first.message, " ", first.remedy),
+        {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}, {"file", file}}));
+}
+
+Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,
+                             const Options& options, const Policy& policy) {
+    Result<Format> format = gate::identify(file, policy);
+    if (!format && *wanted.begin() != Format::glb && format.error().refusals.front().code == Code::unknown_format)
+        format.error().refusals.front() = {
+            .code = Code::unknown_format,
+            .message = "The file is not a viewer's mesh, material or texture.",
+            .remedy = "Check that it shows in the viewer's preview, and upload it again."};
+    if (!format) return refusal(format.error(), index);
+    if (!std::ranges::contains(wanted, *format))
+        return refusal(refused({.code = Code::unknown_format,
+                                .message = concat("The file's format is ", to_string(*format),
+                                                  ", but this upload takes ", to_string(*wanted.begin()), "."),
+                                .found = std::string(to_string(*format)),
+                                .remedy = "Send it by the kind of upload that is meant for it."})
+                           .error(),
+                       index);
+
+    NewAsset asset{.id = random_id(), .type = std::string(to_string(*format))};
+    asset.file.bytes = file;
+    Verdict verdict;
+    if (*format == Format::glb) {
+        const auto glb = gate::admit_glb(file, options, policy, verdict);
+        if (glb && verdict.accepted()) asset.facts = facts_of(*glb, options);
+    } else if (*format == Format::sl_mesh) {
+        const slmesh::Asset mesh = gate::admit_sl_mesh(file, policy, verdict);
+        if (verdict.accepted()) asset.facts = facts_of(mesh);
+    } else {
+        verdict = check(file, options, policy);
+    }
+    if (!verdict.accepted()) return refusal(verdict, index);
+    if (*format == Format::sl_material) asset.names = textures_of(file);
+    asset.facts["warnings"] = json_of(verdict.warnings);
+    return asset;
+}
+
+/// Puts the id of the asset that a reference stands for in its place.
+bool resolve(std::string& reference, const std::vector<NewAsset>& assets, Format format) {
+    for (std::size_t i = 0; i < assets.size(); ++i) {
+        if (reference != protocol::file_reference(i)) continue;
+        reference = assets[i].id;
+        return assets[i].type == to_string(format);
+    }
+    return false;
+}
+
+/// An object may name only what came with it, or an uploader could read another's assets through its GLB.
+Checked<NewAsset> admit_object(JsonView json, const std::vector<NewAsset>& files) {
+    auto linkset = protocol::read_object(json);
+    if (!linkset) return bad_upload(linkset.error());
+    for (protocol::ObjectPrim& entry : linkset->prims) {
+        bool resolved = resolve(entry.prim.mesh, files, Format::sl_mesh);
+        for (FaceLook& face : entry.prim.faces)
+            resolved &= face.material.empty() && (face.fallback.texture == white_texture_id ||
+                                                  resolve(face.fallback.texture, files, Format::j2c_texture));
+        if (!resolved)
+            return bad_upload(concat("The prim ", in_quotes(entry.name),
+                                     " names a mesh, material or texture that is not in the upload."));
+    }
+    NewAsset object{.id = random_id(), .type = "object", .file = http::body_of(protocol::json_of(*linkset).compact())};
+    for (const NewAsset& file : files) object.names.push_back(file.id);
+    object.facts["warnings"] = Json::array();
+    return object;
+}
+
+Json details_of(std::string_view type, std::string_view name, std::string_view description) {
+    return Json::object({{"name", name}, {"description", description}, {"type", type}});
+}
+
+Checked<void> admit_linkset(const Bundle& upload, std::string_view name, const Policy& policy, Admitted& admitted) {
+    Json texture_items = Json::array();
+    for (const ByteView file : upload.files) {
+        auto asset = admit_file(file, admitted.assets.size(), {Format::sl_mesh, Format::j2c_texture}, {}, policy);
+        if (!asset) return std::unexpected(std::move(asset.error()));
+        if (asset->type == to_string(Format::j2c_texture)) {
+            const std::string numbered = concat(name, " - Texture ", admitted.items.size());
+            admitted.items.push_back(
+                {.id = random_id(), .details = details_of("texture", numbered, ""), .asset_id = asset->id});
+            texture_items.push(admitted.items.back().id);
+        }
+        admitted.assets.push_back(std::move(*asset));
+    }
+    auto object = admit_object(upload.head.root["object"], admitted.assets);
+    if (!object) return std::unexpected(std::move(object.error()));
+    object->facts["textureItems"] = texture_items;
+    admitted.assets.push_back(std::move(*object));
+    return {};
+}
+
+}  // namespace
+
+std::expected<Admitted, http::Response> admit_upload(const Bundle& upload, const Policy& policy) {
+    constexpr std::size_t longest_text = 255;
+    const JsonView head = upload.head.root;
+    const std::string_view type = head["type"].text().value_or("");
+    const std::string_view name = head["name"].text().value_or("");
+    const std::string_view description = head["description"].text().value_or("");
+    const std::string item_id = head["itemId"].exists() ? lower_case(head["itemId"].text().value_or("")) : random_id();
+    if (std::max(name.size(), description.size()) > longest_text)
+        return bad_upload(concat("A name or a description may have at most ", longest_text, " bytes. Shorten it."));
+    if (!is_uuid(item_id) || item_id == null_id) return bad_upload("The item's id is not a UUID.");
+    const Result<Options> options = parse_options(head["options"]);
+    if (!options) return refusal(options.error(), 0, 400);
+
+    Admitted admitted{
+        .items = {{.id = item_id, .details = details_of(type == "model" ? "object" : type, name, description)}},
+        .options = *options};
+    if (type == "object") {
+        if (auto linked = admit_linkset(upload, name, policy, admitted); !linked)
+            return std::unexpected(std::move(linked.error()));
+    } else if (upload.files.size() == 1 && (type == "model" || type == "texture" || type == "material")) {
+        const Format format = type == "model"     ? Format::glb
+                              : type == "texture" ? Format::j2c_texture
+                                                  : Format::sl_material;
+        auto asset = admit_file(upload.files.front(), 0, {format}, *options, policy);
+        if (!asset) return std::unexpected(std::move(asset.error()));
+        admitted.assets.push_back(std::move(*asset));
+    } else {
+        return bad_upload("An upload is an object, or one file that is a model, a texture or a material.");
+    }
+    admitted.items.front().asset_id = admitted.assets.back().id;
+    return admitted;
+}
+
+}  // namespace meshsmith::grid

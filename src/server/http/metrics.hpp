@@ -1,0 +1,30 @@
+#pragma once
+
+#include "os/http/message.hpp"
+
+namespace meshsmith::http {
+
+using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+/// Prometheus figures, which any threads may share. Names get the prefix "meshsmith_". Labels must come from a small
+/// set.
+class Metrics {
+public:
+    Metrics();
+    Metrics(const Metrics&) = delete;
+    Metrics& operator=(const Metrics&) = delete;
+    ~Metrics();
+
+    void count(std::string_view name, Labels labels = {}, double amount = 1);
+    void set_gauge(std::string_view name, Labels labels, double value);
+    void observe_seconds(std::string_view name, Labels labels, double seconds);
+
+    /// In the text exposition format.
+    [[nodiscard]] Response response() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace meshsmith::http

@@ -1,0 +1,92 @@
+#include "server/region/fee.hpp"
+
+#include "base/findings.hpp"
+#include "mesh/collision/coarsen.hpp"
+#include "mesh/collision/weight.hpp"
+#include "mesh/convert/collision.hpp"
+#include "mesh/convert/pipelines.hpp"
+#include "mesh/formats/slmesh/cost.hpp"
+#include "mesh/gate/gate.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+/// What a mesh weighs under each choice of shape.
+struct Shapes {
+    double hull = 0;
+    double decomposition = 0;
+    CollisionSource triangles;
+};
+
+Shapes shapes_of(const slmesh::Asset& asset) {
+    const std::size_t corners = asset.bounding_hull.empty() ? collision::box_vertices : asset.bounding_hull.size();
+    Shapes shapes{.hull = collision::physics_weight({Hull(corners)})};
+    std::vector<Hull> hulls;
+    hulls.reserve(asset.hulls.size());
+    for (const slmesh::Hull& hull : asset.hulls) hulls.emplace_back(hull.begin(), hull.end());
+    shapes.decomposition = collision::physics_weight(hulls);
+    for (Proxy& proxy : proxies_of(asset))
+        if (proxy.kind == ProxyKind::triangles) shapes.triangles.mesh = std::move(proxy.mesh);
+    return shapes;
+}
+
+/// Summed over the prims.
+struct Weights {
+    double streaming = 0;
+    double physics = 0;  ///< Of the shapes that were chosen.
+    double hull = 0;
+    double decomposition = 0;
+    double mesh = 0;
+};
+
+void add_prim(Weights& sum, const protocol::ObjectPrim& prim, const slmesh::Asset& asset, const Shapes& shapes) {
+    const DVec3& scale = prim.prim.pose.scale;
+    sum.streaming += slmesh::streaming_cost(asset.level_bytes, scale);
+    if (prim.shape_type == "none") return;
+    const double mesh = collision::physics_weight(shapes.triangles, scale);
+    const double own_shape = mesh > 0 ? mesh : shapes.decomposition;
+    sum.physics += prim.shape_type == "prim" && own_shape > 0 ? own_shape : shapes.hull;
+    sum.hull += shapes.hull;
+    sum.decomposition += shapes.decomposition;
+    sum.mesh += mesh;
+}
+
+llsd::Map data_of(const Weights& sum, std::size_t prims) {
+    constexpr double most_that_rounds = 1e9;
+    const LandImpact impact = land_impact_of(sum.streaming, std::fmin(sum.physics, most_that_rounds), prims);
+    llsd::Map prices;
+    for (const char* part : {"mesh_streaming", "mesh_physics", "mesh_instance", "texture", "model"})
+        prices.emplace_back(part, llsd::Value{0});
+    const llsd::Map by_shape{{"hull", {sum.hull}}, {"mesh", {sum.mesh}}, {"decomposition", {sum.decomposition}}};
+    return {{"resource_cost", {static_cast<double>(impact.total)}},
+            {"model_streaming_cost", {impact.streaming}},
+            {"simulation_cost", {impact.server}},
+            {"physics_cost", {impact.physics}},
+            {"model_physics_cost", {by_shape}},
+            {"upload_price_breakdown", {prices}}};
+}
+
+}  // namespace
+
+std::expected<llsd::Map, UploadRefusal> quote_fee(const Linkset& linkset, const Policy& policy,
+                                                  const std::function<bool()>& is_abandoned) {
+    Weights sum;
+    // A mesh at a time, since each may inflate to many times its size.
+    for (std::size_t file = 0; file < linkset.mesh_count; ++file) {
+        if (file > 0 && is_abandoned())
+            return std::unexpected(UploadRefusal{"region_busy", "The region is stopping. Try again shortly."});
+        Verdict verdict;
+        if (auto too_large = gate::check_file_size(linkset.files[file].size(), policy))
+            verdict.refusals.push_back(std::move(*too_large));
+        const slmesh::Asset asset =
+            verdict.accepted() ? gate::admit_sl_mesh(linkset.files[file], policy, verdict) : slmesh::Asset{};
+        if (!verdict.accepted())
+            return std::unexpected(refusal_in(http::json_response(422, json_of(verdict)), name_of_file(linkset, file)));
+        const Shapes shapes = shapes_of(asset);
+        for (const protocol::ObjectPrim& prim : linkset.object.prims)
+            if (prim.prim.mesh == protocol::file_reference(file)) add_prim(sum, prim, asset, shapes);
+    }
+    return data_of(sum, linkset.object.prims.size());
+}
+
+}  // namespace meshsmith::region

@@ -1,0 +1,75 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/findings.hpp"
+#include "import/convert_file.hpp"
+#include "os/descriptor.hpp"
+#include "os/log.hpp"
+#include "server/region/preview/job.hpp"
+
+namespace meshsmith::preview {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// From here on every path is relative to the drop, so no message can show one of the server's.
+void enter_drop(const Job& job) {
+    fs::create_directories(job.folder);
+    fs::permissions(job.folder, fs::perms::owner_all);
+    fs::current_path(job.folder);
+    for (std::size_t i = 0; i < job.paths.size(); ++i) {
+        const fs::path path = job.paths[i];
+        if (path.has_parent_path()) fs::create_directories(path.parent_path());
+        if (const auto written = os::write_new_file(path, job.files[i]); !written)
+            throw std::runtime_error(written.error().message);
+    }
+}
+
+std::expected<import::ConvertedFile, import::Failure> convert_drop(const Job& job, const Progress& progress) {
+    if (!job.may_import) {
+        auto conversion = convert(job.files.front(), job.options, job.policy, progress);
+        if (!conversion) return std::unexpected(std::move(conversion.error()));
+        return import::ConvertedFile{.conversion = std::move(*conversion)};
+    }
+    enter_drop(job);
+    const import::ConvertSettings settings{.options = job.options,
+                                           .choices = {.unit = job.unit, .up = job.up, .drop = "."},
+                                           .policy = job.policy,
+                                           .import_limits = job.limits};
+    return import::convert_file(job.model, settings, progress, [] { os::send_note(importing_note); });
+}
+
+Bytes make_preview(const Job& job) {
+    constexpr double share_before_archives = 95;
+    std::uint8_t told = 0;
+    os::send_note(told);
+    auto outcome = convert_drop(job, [&](double done) {
+        const auto now = static_cast<std::uint8_t>(done * share_before_archives);
+        if (std::exchange(told, now) != now || done == 0) os::send_note(now);
+    });
+    if (outcome && !import::is_of_a_model(outcome->conversion)) outcome = import::not_a_model();
+    if (!outcome) {
+        if (const auto* verdict = std::get_if<Verdict>(&outcome.error())) return write_refusal(*verdict);
+        throw std::runtime_error(std::get<os::FileError>(outcome.error()).message);
+    }
+    const auto& [conversion, imported, input] = *outcome;
+    const ByteView source = imported ? imported->glb : job.may_import ? input.bytes : job.files.front();
+    return write_result(job.name, source, imported.has_value(), conversion);
+}
+
+}  // namespace
+
+bool run_as_child() try {
+    os::become_expendable();
+    // The region's simulation must not wait for a core. An importer inherits this.
+    setpriority(PRIO_PROCESS, 0, 10);
+    const Bytes job = os::Descriptor(STDIN_FILENO).read_all().value();
+    const Bytes output = make_preview(read_job(job));
+    return os::Descriptor(STDOUT_FILENO).write_all(output);
+} catch (const std::exception& failure) {
+    os::log(os::Level::error, "preview_failed", {{"cause", failure.what()}});
+    os::flush_log();
+    return false;
+}
+
+}  // namespace meshsmith::preview

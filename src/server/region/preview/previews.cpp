@@ -1,0 +1,179 @@
+#include "server/region/preview/previews.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "os/log.hpp"
+
+namespace meshsmith::preview {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// So that small results, which cost the budget little, cannot make the list long.
+constexpr std::size_t most_entries = 1000;
+
+void remove_drops(const fs::path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator(); at.increment(error))
+        if (std::error_code ignored; is_uuid(at->path().filename().string())) fs::remove_all(at->path(), ignored);
+}
+
+}  // namespace
+
+Previews::Previews(Settings settings, const fs::path& folder, protocol::Clock clock, http::Metrics& metrics)
+    : settings_(std::move(settings)), folder_(fs::absolute(folder)), clock_(std::move(clock)), metrics_(metrics) {
+    remove_drops(folder_);
+    for (unsigned slot = 0; slot < settings_.at_once; ++slot)
+        slots_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+}
+
+Previews::~Previews() {
+    for (std::jthread& slot : slots_) slot.request_stop();
+}
+
+std::optional<std::string> Previews::add(const std::string& user, Job job) {
+    // Not the preview's id: a model that could name its folder could test guesses at what lies above it.
+    job.folder = folder_ / random_id();
+    job.limits = settings_.limits;
+    Entry entry{.id = random_id(), .user = user, .folder = job.folder, .job = write_job(job), .last_wanted = clock_()};
+    entry.bytes = entry.job.size();
+
+    const std::scoped_lock lock(mutex_);
+    const auto waiting = std::ranges::count(entries_, Stage::waiting, &Entry::stage);
+    if (std::cmp_greater_equal(waiting, settings_.most_waiting) ||
+        bytes_held(false) + entry.bytes > settings_.budget_bytes)
+        return std::nullopt;
+    if (std::cmp_greater_equal(std::ranges::count(entries_, user, &Entry::user), settings_.most_for_a_user))
+        entries_.erase(std::ranges::find(entries_, user, &Entry::user));
+    make_room(entry.bytes);
+    added_.notify_one();
+    return entries_.emplace_back(std::move(entry)).id;
+}
+
+std::shared_ptr<const Outcome> Previews::find(std::string_view user, std::string_view id) {
+    const std::scoped_lock lock(mutex_);
+    forget_expired();
+    Entry* entry = entry_of(id);
+    if (!entry || entry->user != user) return nullptr;
+    entry->last_wanted = clock_();
+    return entry->outcome;
+}
+
+bool Previews::forget(std::string_view user, std::string_view id) {
+    const std::scoped_lock lock(mutex_);
+    return entries_.remove_if([&](const Entry& entry) { return entry.id == id && entry.user == user; }) > 0;
+}
+
+void Previews::report_figures() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [stage, name] :
+         {std::pair{Stage::waiting, "waiting"}, {Stage::running, "running"}, {Stage::done, "done"}})
+        metrics_.set_gauge("region_previews", {{"stage", name}},
+                           static_cast<double>(std::ranges::count(entries_, stage, &Entry::stage)));
+    metrics_.set_gauge("region_preview_bytes", {}, static_cast<double>(bytes_held(true)));
+}
+
+void Previews::work(const std::stop_token& stop) {
+    while (const std::optional<Entry> taken = take_next(stop)) {
+        try {
+            make(*taken, stop);
+        } catch (const std::exception& failure) {
+            os::log(os::Level::error, "preview_failed", {{"cause", failure.what()}});
+            finish(taken->id, outcome_of({.ending = os::Ending::not_started}, settings_.limits), 0);
+        }
+    }
+}
+
+std::optional<Previews::Entry> Previews::take_next(const std::stop_token& stop) {
+    constexpr std::chrono::seconds between_sweeps{10};
+    std::unique_lock lock(mutex_);
+    const auto next = [&] { return std::ranges::find(entries_, Stage::waiting, &Entry::stage); };
+    while (!stop.stop_requested()) {
+        forget_expired();
+        if (const auto entry = next(); entry != entries_.end()) {
+            entry->stage = Stage::running;
+            return Entry{.id = entry->id, .folder = entry->folder, .job = std::move(entry->job)};
+        }
+        added_.wait_for(lock, stop, between_sweeps, [&] { return next() != entries_.end(); });
+    }
+    return std::nullopt;
+}
+
+void Previews::make(const Entry& taken, const std::stop_token& stop) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto is_cancelled = [&] {
+        const std::scoped_lock lock(mutex_);
+        return stop.stop_requested() || !entry_of(taken.id);
+    };
+    os::ChildOutcome child = run_child({settings_.program, std::string(child_command)}, taken.job, settings_.limits,
+                                       is_cancelled, [&](std::uint8_t note) { show_note(taken.id, note); });
+    std::error_code ignored;
+    fs::remove_all(taken.folder, ignored);
+
+    const os::Ending ending = child.ending;
+    const int number = child.number;
+    const std::uint64_t bytes = child.output.size();
+    Outcome outcome = outcome_of(std::move(child), settings_.limits);
+    const std::string word(ending == os::Ending::cancelled ? "cancelled" : outcome.state);
+    const std::chrono::duration<double> taken_time = std::chrono::steady_clock::now() - start;
+    metrics_.observe_seconds("region_preview_seconds", {{"outcome", word}}, taken_time.count());
+    if (word == "failed") {
+        constexpr std::array endings{"exited", "signalled", "out_of_memory", "out_of_time", "cancelled", "not_started"};
+        os::log(os::Level::warning, "preview_failed",
+                {{"cause", endings.at(std::to_underlying(ending))}, {"number", number}});
+    }
+    finish(taken.id, std::move(outcome), bytes);
+}
+
+void Previews::show_note(const std::string& id, std::uint8_t note) {
+    auto outcome =
+        std::make_shared<Outcome>(note == importing_note ? Outcome{.state = "importing"}
+                                                         : Outcome{.state = "converting", .progress = note / 100.0});
+    const std::scoped_lock lock(mutex_);
+    if (Entry* entry = entry_of(id)) entry->outcome = std::move(outcome);
+}
+
+void Previews::finish(const std::string& id, Outcome outcome, std::uint64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    Entry* entry = entry_of(id);
+    if (!entry) return;
+    entry->bytes = 0;
+    if (bytes_held(false) + bytes > settings_.budget_bytes) {
+        outcome = too_much(concat("The region has no room for the preview's ", counted(bytes, "byte"), " just now."));
+        bytes = 0;
+    }
+    make_room(bytes);
+    entry->bytes = bytes;
+    entry->stage = Stage::done;
+    entry->outcome = std::make_shared<Outcome>(std::move(outcome));
+}
+
+Previews::Entry* Previews::entry_of(std::string_view id) {
+    const auto entry = std::ranges::find(entries_, id, &Entry::id);
+    return entry == entries_.end() ? nullptr : &*entry;
+}
+
+std::uint64_t Previews::bytes_held(bool counting_done) const {
+    std::uint64_t bytes = 0;
+    for (const Entry& entry : entries_)
+        if (counting_done || entry.stage != Stage::done) bytes += entry.bytes;
+    return bytes;
+}
+
+void Previews::forget_expired() {
+    const protocol::Time oldest = clock_() - settings_.lifetime.count();
+    entries_.remove_if([&](const Entry& entry) { return entry.last_wanted < oldest; });
+}
+
+void Previews::make_room(std::uint64_t bytes) {
+    while (bytes_held(true) + bytes > settings_.budget_bytes || entries_.size() > most_entries) {
+        const auto oldest = std::ranges::find(entries_, Stage::done, &Entry::stage);
+        if (oldest == entries_.end()) return;
+        entries_.erase(oldest);
+    }
+}
+
+}  // namespace meshsmith::preview

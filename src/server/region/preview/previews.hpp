@@ -1,0 +1,73 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "server/http/metrics.hpp"
+#include "server/protocol/ticket.hpp"
+#include "server/region/preview/job.hpp"
+#include "server/region/preview/outcome.hpp"
+#include "server/region/preview/settings.hpp"
+
+namespace meshsmith::preview {
+
+/// A region's previews: those that wait, those that children are making, and those that are done. Each is seen only by
+/// its user. Any threads may share it.
+class Previews {
+public:
+    /// Dropped files lie under `folder` while a child works on them. Any that a crash left there are removed.
+    Previews(Settings settings, const std::filesystem::path& folder, protocol::Clock clock, http::Metrics& metrics);
+    Previews(const Previews&) = delete;
+    Previews& operator=(const Previews&) = delete;
+    ~Previews();
+
+    /// Queues the job, for which it chooses a folder and limits. Gives its id, or nothing if there is no room.
+    [[nodiscard]] std::optional<std::string> add(const std::string& user, Job job);
+
+    /// Null if the user has no such preview.
+    [[nodiscard]] std::shared_ptr<const Outcome> find(std::string_view user, std::string_view id);
+
+    /// Its child, if it has one, is killed. False if the user has no such preview.
+    bool forget(std::string_view user, std::string_view id);
+
+    void report_figures();
+
+private:
+    enum class Stage { waiting, running, done };
+
+    struct Entry {
+        std::string id;
+        std::string user;
+        std::filesystem::path folder;
+        Bytes job;  ///< While it waits.
+        std::uint64_t bytes = 0;
+        protocol::Time last_wanted = 0;
+        Stage stage = Stage::waiting;
+        std::shared_ptr<const Outcome> outcome = std::make_shared<Outcome>();
+    };
+
+    void work(const std::stop_token& stop);
+    [[nodiscard]] std::optional<Entry> take_next(const std::stop_token& stop);
+    void make(const Entry& taken, const std::stop_token& stop);
+    void show_note(const std::string& id, std::uint8_t note);
+    void finish(const std::string& id, Outcome outcome, std::uint64_t bytes);
+
+    // The caller of these holds the mutex.
+    [[nodiscard]] Entry* entry_of(std::string_view id);
+    [[nodiscard]] std::uint64_t bytes_held(bool counting_done) const;
+    void forget_expired();
+    void make_room(std::uint64_t bytes);
+
+    Settings settings_;
+    std::filesystem::path folder_;
+    protocol::Clock clock_;
+    http::Metrics& metrics_;
+    std::mutex mutex_;
+    std::condition_variable_any added_;
+    std::list<Entry> entries_;  ///< The oldest first.
+    std::vector<std::jthread> slots_;
+};
+
+}  // namespace meshsmith::preview

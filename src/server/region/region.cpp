@@ -1,0 +1,95 @@
+#include "server/region/region.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "server/region/data_folder.hpp"
+#include "server/region/preview/previews.hpp"
+#include "server/region/routes.hpp"
+#include "server/region/scene/scene.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+/// Without its last slashes. Nothing unless paths can be added to it.
+std::optional<std::string> base_url(std::string_view url) {
+    url = url.substr(0, url.find_last_not_of('/') + 1);
+    const bool plain =
+        std::ranges::none_of(url, [](unsigned char letter) { return letter <= ' ' || letter == '?' || letter == '#'; });
+    if (!plain || !http::is_http_url(url)) return std::nullopt;
+    return std::string(url);
+}
+
+std::unexpected<std::string> wrong_url(std::string_view which) {
+    return std::unexpected(
+        concat("The ", which, " URL cannot be used. Give one that starts with http:// or https:// and has no query."));
+}
+
+}  // namespace
+
+Routes all_routes(Context& context) {
+    Routes routes;
+    for (const auto group : {public_routes, session_routes, preview_routes, object_routes, attachment_routes,
+                             viewer_routes, viewer_upload_routes})
+        routes.append_range(group(context));
+    return routes;
+}
+
+struct Region::State {
+    State(Settings settings, Bytes key, http::Server bound)
+        : context{.settings = std::move(settings), .sealing_key = std::move(key)}, server(std::move(bound)) {}
+
+    Context context;
+    http::Server server;  // Last, so that it stops before what its handlers use is destroyed.
+};
+
+std::expected<Region, std::string> Region::start(const Settings& settings) {
+    if (settings.uploads_a_minute == 0) return std::unexpected("The upload rate is 0. Allow at least 1 a minute.");
+    const auto grid_url = base_url(settings.grid_url);
+    if (!grid_url) return wrong_url("grid's");
+    auto key = load_sealing_key(settings.data);
+    if (!key) return std::unexpected(key.error());
+    auto server = http::Server::listen(settings.listen, settings.limits);
+    if (!server) return std::unexpected(server.error());
+    const auto public_url = base_url(settings.public_url.empty() ? server->url() : settings.public_url);
+    if (!public_url) return wrong_url("public");
+
+    Settings settled = settings;
+    settled.grid_url = *grid_url;
+    settled.public_url = *public_url;
+    auto state = std::make_unique<State>(std::move(settled), std::move(*key), std::move(*server));
+    // Any other outage may pass, and requests will ask again.
+    if (const auto heard = state->context.grid.refresh_terms(); !heard && heard.error() == Outage::credential_refused)
+        return std::unexpected(
+            "The grid refused this region's credential. Ask its operator for one made for a region.");
+    const auto terms = state->context.grid.known_terms();
+    auto scene = scene::open_scene({.folder = std::filesystem::path(settings.data) / "scene",
+                                    .grid_url = *grid_url,
+                                    .credential = settings.credential,
+                                    .policy = terms ? terms->policy : Policy{},
+                                    .max_objects = settings.max_objects,
+                                    .crossing_patience = settings.crossing_patience});
+    if (!scene) return std::unexpected(scene.error());
+    state->context.scene = std::move(*scene);
+    // Only now is the folder known to be this region's.
+    state->context.grid.keep_terms();
+    state->context.previews = std::make_shared<preview::Previews>(
+        settings.previews, std::filesystem::path(settings.data) / "drops", settings.clock, state->context.metrics);
+    state->server.start("region", all_routes(state->context), state->context.metrics);
+    return Region(std::move(state));
+}
+
+Region::Region(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Region::Region(Region&&) noexcept = default;
+Region& Region::operator=(Region&&) noexcept = default;
+Region::~Region() = default;
+
+std::string Region::url() const {
+    return state_->server.url();
+}
+
+std::string Region::public_url() const {
+    return state_->context.settings.public_url;
+}
+
+}  // namespace meshsmith::region

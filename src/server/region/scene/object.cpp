@@ -1,0 +1,165 @@
+#include "server/region/scene/object.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "mesh/prim/description.hpp"
+#include "server/protocol/ticket.hpp"
+#include "server/region/scene/border.hpp"
+
+namespace meshsmith::scene {
+namespace {
+
+constexpr std::uint64_t format_version = 1;
+constexpr std::size_t prim_digits = 4;
+constexpr std::array<std::string_view, 3> motion_names{"static", "dynamic", "phantom"};
+
+Json json_of(const Prim& prim) {
+    Json json = protocol::json_of(prim.placed);
+    json["referenceExtent"] = Json::vector(prim.box.extent);
+    json["referenceCenter"] = Json::vector(prim.box.center);
+    json["shape"] = prim.shape ? prim::json_of(*prim.shape) : Json();
+    return json;
+}
+
+/// The error follows "has a wrong".
+std::expected<Prim, std::string> read_prim(JsonView json) {
+    const auto placed = protocol::read_prim(json);
+    if (!placed) return std::unexpected(placed.error());
+    Fields fields(json);
+    const auto extent = fields.vector("referenceExtent", DVec3(min_reference_extent), DVec3(1e30));
+    const auto center = fields.vector("referenceCenter", DVec3(-1e30), DVec3(1e30));
+    if (!extent || !center) return std::unexpected("reference box");
+    Prim prim{.placed = *placed, .box = {.center = *center, .extent = *extent}};
+    if (fields.any("shape").exists()) {
+        const auto description = prim::read_description(json["shape"]);
+        if (!description) return std::unexpected("shape");
+        prim.shape = description->shape;
+    }
+    const MeshPrim& mesh = placed->prim;
+    const bool needs_asset = !prim.shape || prim.shape->sculpt_type != 0;
+    if (needs_asset ? !is_uuid(mesh.mesh) : !mesh.mesh.empty()) return std::unexpected("asset");
+    if (glm::length(mesh.pose.position) > longest_link * 1.001) return std::unexpected("position");
+    for (const FaceLook& face : mesh.faces)
+        if (!is_uuid(face.fallback.texture) || (!face.material.empty() && !is_uuid(face.material)))
+            return std::unexpected("face");
+    return prim;
+}
+
+}  // namespace
+
+std::string new_object_id() {
+    return object_id_of(random_id());
+}
+
+std::string viewer_prim_id(std::string_view object_id, std::size_t prim, std::size_t part) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    return std::string(object_id.substr(0, object_id.size() - prim_digits)) +
+           std::string{digits[prim / 16 % 16], digits[prim % 16], digits[part / 16 % 16], digits[part % 16]};
+}
+
+std::string object_id_of(std::string_view viewer_prim_id) {
+    return is_uuid(viewer_prim_id) ? scene::viewer_prim_id(viewer_prim_id, 0, 0) : "";
+}
+
+std::set<std::string> assets_of(const Object& object) {
+    std::set<std::string> assets;
+    for (const Prim& prim : object.prims) {
+        assets.insert(prim.placed.prim.mesh);
+        for (const FaceLook& face : prim.placed.prim.faces) assets.insert({face.material, face.fallback.texture});
+    }
+    assets.erase("");
+    assets.erase(std::string(white_texture_id));
+    return assets;
+}
+
+Json json_of(const physics::BodyState& state) {
+    return Json::object({{"position", Json::vector(state.position)},
+                         {"rotation", protocol::rotation_json(state.rotation)},
+                         {"linearVelocity", Json::vector(state.linear_velocity)},
+                         {"angularVelocity", Json::vector(state.angular_velocity)}});
+}
+
+Json json_of(const physics::BodyOptions& material) {
+    return Json::object(
+        {{"density", material.density}, {"friction", material.friction}, {"restitution", material.restitution}});
+}
+
+Json json_of(const Object& object) {
+    Json prims = Json::array();
+    for (const Prim& prim : object.prims) prims.push(json_of(prim));
+    return Json::object({{"version", format_version},
+                         {"id", object.id},
+                         {"owner", object.owner},
+                         {"name", object.name},
+                         {"description", object.description},
+                         {"motion", motion_names.at(static_cast<std::size_t>(object.motion))},
+                         {"halted", object.is_halted},
+                         {"mode", object.mode ? Json(to_string(*object.mode)) : Json()},
+                         {"material", json_of(object.material)},
+                         {"state", json_of(object.state)},
+                         {"prims", prims}});
+}
+
+void read_material(Fields& fields, physics::BodyOptions& material) {
+    if (!fields.any("material").exists()) return;
+    Fields given(fields.any("material"), "material.");
+    material.density = given.number("density", 1, 100'000).value_or(material.density);
+    material.friction = given.number("friction", 0, 255).value_or(material.friction);
+    material.restitution = given.number("restitution", 0, 1).value_or(material.restitution);
+    fields.include(given);
+}
+
+std::expected<physics::BodyState, std::string> read_state(JsonView json) {
+    // A body stays while its centre of mass does, and that can be a link and a prim away from its root.
+    const DVec3 reach(2 * longest_link);
+    Fields fields(json, "state.");
+    fields.require({"position", "rotation", "linearVelocity", "angularVelocity"});
+    const auto position = fields.vector("position", region_low - reach, region_high + reach);
+    const auto rotation = fields.rotation("rotation");
+    const auto linear = fields.vector_within("linearVelocity", physics::max_speed);
+    const auto angular = fields.vector_within("angularVelocity", physics::max_spin);
+    return fields.finish().transform([&] { return physics::BodyState{*position, *rotation, *linear, *angular}; });
+}
+
+std::expected<Object, std::string> read_object(JsonView json) {
+    Fields fields(json);
+    if (fields.any("version").whole_number() != format_version)
+        return std::unexpected("It is in a version of the format that this release does not know.");
+    fields.require({"id", "owner", "motion", "material", "state", "prims"});
+    Object object{.id = fields.id("id").value_or(""),
+                  .owner = fields.text("owner").value_or(""),
+                  .name = fields.text("name").value_or(""),
+                  .description = fields.text("description").value_or("")};
+    if (object.id != object_id_of(object.id)) fields.refuse("id", "a UUID that ends in 0000");
+    if (!protocol::is_name(object.owner)) fields.refuse("owner", "a user's name");
+    const auto motion = std::ranges::find(motion_names, fields.text("motion").value_or(""));
+    if (motion == motion_names.end()) fields.refuse("motion", "static, dynamic or phantom");
+    object.motion = static_cast<Motion>(motion - motion_names.begin());
+    object.is_halted = fields.flag("halted").value_or(false);
+    if (const auto mode = fields.text("mode")) {
+        object.mode = parse_collision(*mode);
+        if (!object.mode) fields.refuse("mode", "hulls, hull, mesh, box or none");
+    }
+    read_material(fields, object.material);
+    const std::vector<JsonView> prims = json["prims"].items();
+    if (prims.empty() || prims.size() > protocol::max_linkset_prims)
+        fields.refuse("prims", concat("a list of 1 to ", protocol::max_linkset_prims));
+    const auto state = fields.finish().and_then([&] { return read_state(json["state"]); });
+    if (!state) return std::unexpected(state.error());
+    object.state = *state;
+
+    for (const JsonView& given : prims) {
+        auto prim = read_prim(given);
+        if (!prim) return std::unexpected(concat("Prim ", object.prims.size() + 1, " has a wrong ", prim.error(), "."));
+        object.prims.push_back(std::move(*prim));
+    }
+    const Pose& root = object.prims.front().placed.prim.pose;
+    if (root.position != DVec3(0) || std::abs(root.rotation.w) < 1 - 1e-9)
+        return std::unexpected("The root prim must be at the origin, and unturned.");
+    return object;
+}
+
+}  // namespace meshsmith::scene

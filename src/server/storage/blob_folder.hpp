@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+
+#include "server/storage/blobs.hpp"
+
+namespace meshsmith::storage {
+
+/// Writes a file that no one reads until it is whole, readable by its owner alone. Failures are thrown as `Outage`.
+void write_private_file(const std::filesystem::path& path, ByteView bytes, Durability durability);
+
+/// Blobs as a file each.
+class BlobFolder final : public Blobs {
+public:
+    explicit BlobFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    [[nodiscard]] bool is_remote() const override { return false; }
+    void put(std::string_view id, ByteView bytes, Durability durability) const override;
+    void make_durable(std::string_view id) const override;
+    [[nodiscard]] std::optional<Bytes> get(std::string_view id) const override;
+    [[nodiscard]] std::optional<std::uint64_t> size_of(std::string_view id) const override;
+    void remove(std::string_view id) const override;
+    void discard(std::string_view id) const noexcept override;
+    void for_each(const Visit& visit) const override;
+
+private:
+    [[nodiscard]] std::filesystem::path path_of(std::string_view id) const;
+
+    std::filesystem::path folder_;
+};
+
+}  // namespace meshsmith::storage

@@ -1,0 +1,179 @@
+#include "server/storage/bucket.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <ctime>
+#include <thread>
+
+#include <pugixml.hpp>
+
+#include "base/bytes.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "server/storage/database.hpp"
+#include "server/storage/signature.hpp"
+
+namespace meshsmith::storage {
+namespace {
+
+using Clock = std::chrono::system_clock;
+using http::Response;
+
+constexpr int most_attempts = 3;
+constexpr std::chrono::milliseconds first_pause{50};
+
+std::string key_of(std::string_view id) {
+    return concat("blobs/", id.substr(0, 2), "/", id);
+}
+
+/// Empty unless it is XML to its end.
+pugi::xml_document xml_in(const Response& response) {
+    pugi::xml_document document;
+    if (!document.load_buffer(response.body.bytes.data(), response.body.bytes.size())) document.reset();
+    return document;
+}
+
+/// Only this word of an error is ever repeated, since the rest can quote the access key.
+std::string error_code_in(const Response& response) {
+    constexpr std::size_t longest = 64;
+    const std::string code = xml_in(response).child("Error").child_value("Code");
+    const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+    return code.size() <= longest && std::ranges::all_of(code, is_letter) ? code : "";
+}
+
+bool may_pass(const Response& response) {
+    return response.status >= 500 || response.status == 408 || response.status == 409 || response.status == 429 ||
+           (response.status == 400 && error_code_in(response) == "RequestTimeout");
+}
+
+bool says_absent(const Response& response) {
+    return response.status == 404 && error_code_in(response) == "NoSuchKey";
+}
+
+[[noreturn]] void fail(std::string_view action, const Response& response) {
+    const std::string code = error_code_in(response);
+    const std::string_view remedy =
+        response.status == 403 ? "Check its keys, what they may do, --bucket-region and this machine's clock."
+        : may_pass(response)   ? "Try again shortly."
+                               : "Check --bucket and --bucket-region, and that the bucket has been made.";
+    throw Outage(concat("The bucket answered ", action, " with status ", response.status, code.empty() ? "" : ", ",
+                        code, ". ", remedy));
+}
+
+std::optional<std::uint64_t> length_in(const Response& response) {
+    const std::string_view text = http::find(response.headers, "Content-Length").value_or("");
+    std::uint64_t length = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), length).ec != std::errc()) return std::nullopt;
+    return length;
+}
+
+/// One that cannot be read is taken for now, which keeps its blob from collection.
+Clock::time_point time_in(const char* text) {
+    std::tm fields{};
+    const bool is_read = strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) != nullptr;
+    constexpr int first_year = 2000 - 1900;
+    constexpr int last_year = 2200 - 1900;
+    if (!is_read || fields.tm_year < first_year || fields.tm_year > last_year) return Clock::now();
+    return Clock::from_time_t(timegm(&fields));
+}
+
+}  // namespace
+
+/// Every question may be repeated: an id never has other bytes.
+Response Bucket::ask(const Question& question) const {
+    const std::string path =
+        concat("/", address_.name, question.key.empty() ? "" : "/" + address_.prefix, question.key);
+    const std::string checksum = sha256(question.body);
+    http::Call call{
+        .method = question.method,
+        .url = concat(address_.scheme, "://", address_.host, path, question.query.empty() ? "" : "?", question.query),
+        .body = {question.body},
+        .silence = location_.silence};
+    for (int attempt = 1;; ++attempt) {
+        call.headers = signature_headers({question.method, address_.host, path, question.query, checksum}, location_,
+                                         Clock::now());
+        call.headers.append_range(question.headers);
+        if (question.method == "PUT") call.headers.emplace_back("Content-Type", "application/octet-stream");
+        auto response = client_.send(call);
+        if (response && (attempt == most_attempts || !may_pass(*response))) return std::move(*response);
+        if (attempt == most_attempts)
+            throw Outage(concat("The bucket did not answer: ", response.error(), ". Check --bucket, and its server."));
+        std::this_thread::sleep_for(first_pause * attempt * attempt);
+    }
+}
+
+std::optional<Bytes> Bucket::read(const std::string& key) const {
+    const Response response = ask({.method = "GET", .key = key});
+    if (says_absent(response)) return std::nullopt;
+    if (response.status != 200) fail("a read", response);
+    return Bytes(std::from_range, response.body.bytes);
+}
+
+void Bucket::put(std::string_view id, ByteView bytes, Durability) const {
+    const Response response = ask({.method = "PUT", .key = key_of(id), .body = bytes});
+    // Any web server may say 200. Only one that has kept an object gives its tag.
+    if (response.status != 200 || !http::find(response.headers, "ETag")) fail("a write", response);
+}
+
+std::optional<Bytes> Bucket::get(std::string_view id) const {
+    return read(key_of(id));
+}
+
+std::optional<std::uint64_t> Bucket::size_of(std::string_view id) const {
+    const Response response = ask({.method = "HEAD", .key = key_of(id)});
+    if (response.status == 200 && length_in(response)) return length_in(response);
+    if (response.status != 200 && response.status != 404) fail("a read", response);
+    // With no body, a 404 does not say whether it is the blob that is missing, or the bucket.
+    return get(id).transform([](const Bytes& bytes) { return bytes.size(); });
+}
+
+void Bucket::remove(std::string_view id) const {
+    const Response response = ask({.method = "DELETE", .key = key_of(id)});
+    if (response.status != 204 && response.status != 200 && !says_absent(response)) fail("a removal", response);
+}
+
+void Bucket::discard(std::string_view id) const noexcept try { remove(id); } catch (const std::exception&) {
+    return;
+}
+
+std::optional<std::string> Bucket::list(std::string_view token, const Visit& visit) const {
+    const Response response =
+        ask({.method = "GET",
+             .query = concat(token.empty() ? "" : concat("continuation-token=", http::url_encoded(token), "&"),
+                             "list-type=2&prefix=", http::url_encoded(address_.prefix + "blobs/"))});
+    const pugi::xml_document document = xml_in(response);
+    const pugi::xml_node page = document.child("ListBucketResult");
+    const bool has_more = page.child("IsTruncated").text().as_bool();
+    std::string next = page.child_value("NextContinuationToken");
+    if (response.status != 200 || !page || (has_more && (next.empty() || next == token))) fail("a listing", response);
+    for (const pugi::xml_node entry : page.children("Contents")) {
+        const std::string_view key = entry.child_value("Key");
+        const std::string id(key.substr(key.rfind('/') + 1));
+        if (is_uuid(id) && key == address_.prefix + key_of(id)) visit(id, time_in(entry.child_value("LastModified")));
+    }
+    return has_more ? std::optional(std::move(next)) : std::nullopt;
+}
+
+void Bucket::for_each(const Visit& visit) const {
+    for (std::optional<std::string> token = ""; token;) token = list(*token, visit);
+}
+
+bool Bucket::has_blobs() const {
+    bool found = false;
+    for (std::optional<std::string> token = ""; token && !found;)
+        token = list(*token, [&](const std::string&, Clock::time_point) { found = true; });
+    return found;
+}
+
+void Bucket::write_mark(std::string_view name, std::string_view text) const {
+    constexpr int is_there_already = 412;
+    const Response response =
+        ask({.method = "PUT", .key = std::string(name), .headers = {{"If-None-Match", "*"}}, .body = bytes_of(text)});
+    if (response.status != 200 && response.status != is_there_already) fail("a write", response);
+}
+
+std::optional<std::string> Bucket::read_mark(std::string_view name) const {
+    return read(std::string(name)).transform([](const Bytes& bytes) { return std::string(text_of(bytes)); });
+}
+
+}  // namespace meshsmith::storage

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "os/http/client.hpp"
+#include "server/storage/blobs.hpp"
+#include "server/storage/bucket_location.hpp"
+
+namespace meshsmith::storage {
+
+/// Blobs in an S3-compatible bucket, under the keys that a grid's folder would give their files.
+/// One is absent only if the server says NoSuchKey. Any other trouble is thrown as `Outage`, after three
+/// attempts if it may pass.
+class Bucket final : public Blobs {
+public:
+    Bucket(BucketLocation location, BucketAddress address)
+        : location_(std::move(location)), address_(std::move(address)) {}
+
+    [[nodiscard]] bool is_remote() const override { return true; }
+    void put(std::string_view id, ByteView bytes, Durability durability) const override;
+    void make_durable(std::string_view) const override {}
+    [[nodiscard]] std::optional<Bytes> get(std::string_view id) const override;
+    [[nodiscard]] std::optional<std::uint64_t> size_of(std::string_view id) const override;
+    void remove(std::string_view id) const override;
+    void discard(std::string_view id) const noexcept override;
+    void for_each(const Visit& visit) const override;
+
+    [[nodiscard]] bool has_blobs() const;
+
+    /// A small object beside the blobs. The first that is written under a name stays.
+    void write_mark(std::string_view name, std::string_view text) const;
+    [[nodiscard]] std::optional<std::string> read_mark(std::string_view name) const;
+
+private:
+    struct Question {
+        std::string method;
+        std::string key;  ///< After the prefix. Empty for the bucket itself.
+        std::string query;
+        http::Pairs headers;
+        ByteView body;
+    };
+
+    [[nodiscard]] http::Response ask(const Question& question) const;
+    [[nodiscard]] std::optional<Bytes> read(const std::string& key) const;
+    /// Visits one page, and returns the token of the next, if there is one.
+    [[nodiscard]] std::optional<std::string> list(std::string_view token, const Visit& visit) const;
+
+    BucketLocation location_;
+    BucketAddress address_;
+    mutable http::Client client_;
+};
+
+}  // namespace meshsmith::storage

@@ -1,0 +1,99 @@
+#include "server/worker/job.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/bundle.hpp"
+#include "base/bytes.hpp"
+#include "base/findings.hpp"
+#include "mesh/convert/manifest.hpp"
+#include "mesh/convert/pipelines.hpp"
+#include "mesh/gate/options.hpp"
+#include "os/child.hpp"
+#include "os/descriptor.hpp"
+#include "server/protocol/object.hpp"
+
+namespace meshsmith::worker {
+namespace {
+
+std::unexpected<Verdict> unusable(std::string_view why) {
+    return refused({.code = Code::conversion_failed,
+                    .message = std::string(why),
+                    .remedy = "Ask the grid's operator to run the same release on the grid and its workers."});
+}
+
+/// A viewer's linkset keeps its colours and textures on the prims, so its modern form is made of all its files.
+Result<Conversion> convert_object(const Bundle& job, const Policy& policy) {
+    const auto json = parse_json(text_of(job.files.front()));
+    const auto object = protocol::read_object(json ? json->root : JsonView{});
+    if (!object) return unusable(object.error());
+    std::vector<MeshPrim> prims;
+    for (const protocol::ObjectPrim& entry : object->prims) {
+        Pose& pose = prims.emplace_back(entry.prim).pose;
+        pose.position = object->rotation * pose.position;
+        pose.rotation = object->rotation * pose.rotation;
+    }
+    const std::vector<JsonView> ids = job.head.root["ids"].items();
+    const auto find = [&](std::string_view id) -> std::optional<Bytes> {
+        for (std::size_t i = 0; i < ids.size() && i + 1 < job.files.size(); ++i)
+            if (ids[i].text() == id) return Bytes(job.files[i + 1].begin(), job.files[i + 1].end());
+        return std::nullopt;
+    };
+    return assemble_worn_glb(prims, find, policy).transform([&](Assembly assembly) {
+        Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))},
+                              .warnings = std::move(assembly.warnings)};
+        const Rendition& glb = conversion.renditions.front();
+        conversion.manifest = write_manifest(job.files.front(), "object", Json::object(), conversion,
+                                             {{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}});
+        return conversion;
+    });
+}
+
+Result<Conversion> convert_by_type(const Bundle& job, const Options& options, const Policy& policy) {
+    const auto type = job.head.root["type"].text();
+    const ByteView file = job.files.front();
+    if (type == "object") return convert_object(job, policy);
+    if (type == "derived-collision") return convert_collision(file, Substitute::derived, options, policy);
+    if (type == "bounding-hull") return convert_collision(file, Substitute::bounding_hull, options, policy);
+    return convert(file, options, policy);
+}
+
+}  // namespace
+
+Result<Bytes> convert_job(ByteView job) {
+    const std::optional<Bundle> bundle = read_bundle(job);
+    if (!bundle || bundle->files.empty()) return unusable("The worker could not read its job.");
+    const JsonView head = bundle->head.root;
+    const Result<Options> options = parse_options(head["options"]);
+    const Result<Policy> policy = parse_policy(head["policy"].copy().compact());
+    if (!options || !policy) return unusable("The worker does not know the options or the policy of this upload.");
+
+    const Result<Conversion> conversion = convert_by_type(*bundle, *options, *policy);
+    if (!conversion) return std::unexpected(conversion.error());
+    Json entries = Json::array();
+    std::vector<ByteView> files;
+    for (const Rendition& rendition : conversion->renditions) {
+        entries.push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
+        files.emplace_back(rendition.bytes);
+    }
+    return write_bundle(
+        Json::object({{"manifest", parse_json(conversion->manifest).value().root.copy()}, {"renditions", entries}}),
+        files);
+}
+
+void run_as_child() {
+    constexpr int failed = 3;
+    os::become_expendable();
+    // A region's simulation on the same machine must not wait for a core.
+    setpriority(PRIO_PROCESS, 0, 10);
+
+    const std::optional<Bytes> job = os::Descriptor(STDIN_FILENO).read_all();
+    if (!job) _exit(failed);
+    const Result<Bytes> result = convert_job(*job);
+    const std::string refusal = result ? "" : json_of(result.error()).compact();
+    const bool written = os::Descriptor(STDOUT_FILENO).write_all(result ? ByteView(*result) : bytes_of(refusal));
+    _exit(!written ? failed : result ? 0 : 1);
+}
+
+}  // namespace meshsmith::worker

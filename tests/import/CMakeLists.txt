@@ -1,6 +1,0 @@
-target_sources(meshsmith_tests PRIVATE command_test.cpp fixtures.cpp)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_archive_writer meshsmith_import)
-add_subdirectory(archives)
-add_subdirectory(materials)
-add_subdirectory(models)
-add_subdirectory(repair)

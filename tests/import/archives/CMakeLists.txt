@@ -1,2 +1,0 @@
-target_sources(meshsmith_tests PRIVATE reader_test.cpp round_trip_test.cpp)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_archive_reader)

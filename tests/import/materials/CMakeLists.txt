@@ -1,2 +1,0 @@
-target_sources(meshsmith_tests PRIVATE materials_test.cpp sources_test.cpp)
-target_link_libraries(meshsmith_tests PRIVATE meshsmith_sources)

@@ -1,0 +1,106 @@
+#include "server/grid/queue.hpp"
+
+#include <thread>
+
+#include "meshsmith/version.hpp"
+#include "server/grid/fixtures.hpp"
+
+namespace meshsmith::testing::grids {
+namespace {
+
+using Queue = GridTest;
+INSTANTIATE_TEST_SUITE_P(On, Queue, backends(), backend_name);
+
+TEST(Generators, RankByTheirNumbers) {
+    EXPECT_LT(grid::rank_of("other/9.0.0"), grid::rank_of("meshsmith/0.0.1"));
+    EXPECT_LT(grid::rank_of("meshsmith/0.9.9"), grid::rank_of("meshsmith/0.10.0"));
+    EXPECT_LT(grid::rank_of("meshsmith/0.10.7"), grid::rank_of("meshsmith/1.0.0"));
+}
+
+TEST_P(Queue, ALapsedLeaseGoesToAnotherWorkerAndItsResultIsRejected) {
+    const std::string asset = upload_model();
+    const std::string first = lease();
+    site.pass(20'000);
+    EXPECT_EQ(as_worker(concat("/", first, "/renewal")).status, 204);
+    site.pass(20'000);
+    EXPECT_EQ(lease(), "");
+
+    site.pass(11'000);
+    const Conversion conversion = converted(painted_model());
+    EXPECT_EQ(deliver(first, conversion), 409);
+    const std::string second = lease();
+    EXPECT_EQ(as_worker(concat("/", first, "/renewal")).status, 409);
+    EXPECT_EQ(deliver(first, conversion), 409);
+    EXPECT_EQ(viewer_read("sl-mesh", asset).status, 503);
+    EXPECT_EQ(blob_files(), 1);
+    EXPECT_EQ(deliver(second, conversion), 204);
+    EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset, "Eve")), conversion.renditions[0].bytes);
+}
+
+TEST_P(Queue, AJobThatKeepsLapsingFailsWithItsReason) {
+    const std::string asset = upload_model();
+    for (int attempt = 0; attempt < grid::max_attempts; ++attempt) {
+        EXPECT_NE(lease(generator()), "");
+        site.pass(31'000);
+    }
+    EXPECT_EQ(lease(), "");
+    wait_until("it has failed", [&] { return state_of(asset) == "failed"; });
+    EXPECT_EQ(json_in(read(concat("assets/", asset, "/renditions"))).root["error"]["code"].text(), "conversion_failed");
+    EXPECT_EQ(viewer_read("sl-mesh", asset).status, 404);
+    EXPECT_EQ(bytes_in(read("assets/" + asset)), painted_model());
+
+    EXPECT_EQ(count("regenerate", "queued"), 0);
+    EXPECT_EQ(count("regenerate", "queued", R"({"failed": true})"), 1);
+    EXPECT_EQ(deliver(lease(generator()), converted(painted_model())), 204);
+    EXPECT_EQ(count("jobs", "failed"), 0);
+}
+
+TEST_P(Queue, AResultWithOneBadRenditionPublishesNone) {
+    const std::string asset = upload_model();
+    Conversion conversion = converted(painted_model());
+    conversion.renditions.back().bytes.push_back(0);
+    EXPECT_EQ(deliver(lease(), conversion), 400);
+    EXPECT_EQ(viewer_read("sl-mesh", conversion.renditions[0].id).status, 404);
+    EXPECT_EQ(state_of(asset), "pending");
+}
+
+TEST_P(Queue, FreshUploadsGoFirstAndOldWorkersRegenerateNothing) {
+    const std::string old = upload_model();
+    ASSERT_EQ(deliver(lease(), converted(painted_model())), 204);
+    ASSERT_EQ(count("regenerate", "queued"), 1);
+    EXPECT_EQ(lease("meshsmith/0.0.2"), "");
+    site.pass(1000);
+    const std::string fresh = upload_model();
+    lease(generator());
+    EXPECT_EQ(leased_asset, fresh);
+    lease(generator());
+    EXPECT_EQ(leased_asset, old);
+}
+
+TEST_P(Queue, WorkersAtOnceNeverShareAJob) {
+    for (int i = 0; i < 12; ++i) upload_model();
+    std::atomic<int> leased = 0;
+    {
+        std::vector<std::jthread> workers(4);
+        for (std::jthread& worker : workers)
+            worker = std::jthread([&] {
+                while (as_worker("", bytes_of(R"({"generator": "meshsmith/1.0.0"})")).status == 200) ++leased;
+            });
+    }
+    EXPECT_EQ(leased, 12);
+    EXPECT_EQ(count("jobs", "running"), 12);
+}
+
+TEST_P(Queue, AWaitingWorkerIsGivenTheNextUpload) {
+    int status = 0;
+    std::jthread worker([&] {
+        status = as_worker("", bytes_of(R"({"generator": "meshsmith/1.0.0", "waitMilliseconds": 30000})")).status;
+    });
+    wait_until("it waits", [&] { return grid::has_workers(site.vault()); });
+    upload_model();
+    worker.join();
+    EXPECT_EQ(status, 200);
+}
+
+}  // namespace
+}  // namespace meshsmith::testing::grids

@@ -1,0 +1,265 @@
+#include <filesystem>
+
+#include "base/random.hpp"
+#include "export/page.hpp"
+#include "mesh/formats/image/codecs.hpp"
+#include "meshsmith/convert.hpp"
+#include "server/grid/service.hpp"
+#include "server/grid/site.hpp"
+#include "server/region/fixtures.hpp"
+#include "support/pictures.hpp"
+#include "support/shapes.hpp"
+
+namespace meshsmith::testing::regions {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view triangle =
+    "mtllib paint.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 1\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n";
+
+/// The first file is the model.
+Bytes drop_of(const Pairs& files, Json head = Json::object()) {
+    std::vector<ByteView> contents;
+    for (const auto& [path, content] : files) {
+        head["files"].push(path);
+        contents.push_back(bytes_of(content));
+    }
+    head["model"] = files.front().first;
+    return write_bundle(head, contents);
+}
+
+struct Previews : ScriptedGrid {
+    Previews() {
+        settings.previews.program = server_path();
+        restart_region();
+    }
+
+    void allow_import() {
+        settings.previews.web_import = true;
+        restart_region();
+    }
+
+    /// Each child then writes its process id in the file "child", and never finishes.
+    void stall_children() {
+        const std::string script = concat("#!/bin/sh\necho $$ >", scratch.path("child"), "\nexec sleep 600\n");
+        settings.previews.program = scratch.write("stall", bytes_of(script));
+        fs::permissions(settings.previews.program, fs::perms::owner_all);
+        restart_region();
+    }
+
+    fs::path running_child() {
+        const std::string note = scratch.path("child");
+        wait_until("a child runs", [&] { return fs::exists(note) && fs::file_size(note) > 0; });
+        const fs::path process = concat("/proc/", std::stoi(std::string(text_of(read_bytes(note)))));
+        fs::remove(note);
+        return process;
+    }
+
+    Response post(const Pairs& files, Json head = Json::object(), std::string user = "Ada") {
+        return call("POST", url("/session/previews"), bearer(ticket(std::move(user))),
+                    text_of(drop_of(files, std::move(head))));
+    }
+
+    static std::string path_in(const Response& accepted) {
+        EXPECT_EQ(accepted.status, 202) << text_in(accepted);
+        return concat("/session/previews/", json_in(accepted).root["id"].text().value());
+    }
+
+    JsonDocument finished(const std::string& path) {
+        wait_until("the preview ends", [&] { return json_in(get_as("Ada", path)).root["progress"].number() == 1; });
+        return json_in(get_as("Ada", path));
+    }
+
+    JsonDocument painted_with(std::string_view texture) {
+        return finished(path_in(post({{"models/a.obj", std::string(triangle)},
+                                      {"models/paint.mtl", concat("newmtl paint\nmap_Kd ", texture, "\n")},
+                                      {"maps/chart.png", png}})));
+    }
+
+    std::string glb{text_of(glb_of(lopsided_tetrahedron()))};
+    std::string png{text_of(image::encode_png(chart()))};
+    Pairs model{{"a.glb", glb}};
+};
+
+TEST_F(Previews, ThePageCannotBeFramedAndIsSentOnce) {
+    const Response page = call("GET", url("/"));
+    EXPECT_TRUE(text_in(page) == preview::page());
+    EXPECT_EQ(header_of(page, "Content-Security-Policy"), "frame-ancestors 'none'");
+    EXPECT_EQ(header_of(page, "Referrer-Policy"), "no-referrer");
+    EXPECT_EQ(header_of(page, "X-Content-Type-Options"), "nosniff");
+    EXPECT_EQ(call("GET", url("/"), {{"If-None-Match", header_of(page, "ETag")}}).status, 304);
+    EXPECT_EQ(header_of(call("GET", url("/"), {{"Accept-Encoding", "gzip;q=0"}}), "Content-Encoding"), "");
+    const Response packed = call("GET", url("/"), {{"Accept-Encoding", "br, gzip"}});
+    EXPECT_EQ(header_of(packed, "Content-Encoding"), "gzip");
+    EXPECT_TRUE(run_program({"gzip", "-dc", scratch.write("page.gz", packed.body.bytes)}).out == preview::page());
+}
+
+TEST_F(Previews, GiveWhatConvertAndExportDoToTheirOwnerAlone) {
+    const Json options = Json::object({{"collision", "box"}, {"size", 2}, {"maxHulls", ""}});
+    const std::string path = path_in(post(model, Json::object({{"name", "a"}, {"options", options}})));
+    const JsonDocument preview = finished(path);
+    EXPECT_EQ(preview.root["state"].text(), "ready");
+    EXPECT_EQ(preview.root["imported"].boolean(), false);
+    const Conversion expected = convert(bytes_of(glb), {.collision = Collision::box, .size = 2}).value();
+    EXPECT_EQ(preview.root["manifest"].copy().pretty(), expected.manifest);
+    for (const Rendition& rendition : expected.renditions)
+        EXPECT_EQ(text_in(get_as("Ada", concat(path, "/files/", rendition.file))), text_of(rendition.bytes));
+    EXPECT_EQ(text_in(get_as("Ada", path + "/files/source.glb")), glb);
+    for (const std::string ending : {".oar", ".iar"}) {
+        const std::string archive = scratch.path("a" + ending);
+        const std::string source = scratch.write("a.glb", bytes_of(glb));
+        ASSERT_EQ(run_meshsmith({"export", source, "-o", archive, "--collision", "box", "--size", "2"}).status, 0);
+        EXPECT_EQ(text_in(get_as("Ada", concat(path, "/files/model", ending))), text_of(read_bytes(archive)));
+    }
+    EXPECT_EQ(calls(), 0);
+
+    EXPECT_EQ(call("GET", url(path)).status, 401);
+    EXPECT_EQ(get_as("Bo", path).status, 404);
+    EXPECT_EQ(get_as("Bo", path + "/files/source.glb").status, 404);
+    EXPECT_EQ(call("DELETE", url(path), bearer(ticket("Bo"))).status, 404);
+    EXPECT_EQ(call("DELETE", url(path), bearer(ticket())).status, 204);
+    EXPECT_EQ(get_as("Ada", path).status, 404);
+}
+
+TEST_F(Previews, AreRefusedUnderTheGridsPresentPolicy) {
+    set_policy(parse_policy(R"({"limits": {"triangles": 3}})").value());
+    const JsonDocument preview = finished(path_in(post(model)));
+    EXPECT_EQ(preview.root["state"].text(), "refused");
+    EXPECT_EQ(preview.root["refusals"].items().at(0)["limit"].number(), 3);
+    set_policy({.max_file_bytes = 100});
+    EXPECT_EQ(refusal_in(post(model)), "413 file_too_large");
+}
+
+TEST_F(Previews, ImportNothingUnlessAllowed) {
+    const auto offers_import = [&] {
+        return json_in(call("GET", url("/capabilities"))).root["preview"]["webImport"].boolean();
+    };
+    EXPECT_EQ(offers_import(), false);
+    EXPECT_EQ(refusal_in(post({{"a.glb", std::string(triangle)}})), "415 import_disabled");
+    EXPECT_EQ(refusal_in(post({{"a.glb", glb}, {"b.png", png}})), "415 import_disabled");
+    const Json in_centimetres = Json::object({{"unit", "cm"}});
+    EXPECT_EQ(refusal_in(post(model, in_centimetres)), "415 import_disabled");
+    allow_import();
+    EXPECT_EQ(offers_import(), true);
+    const JsonDocument preview = finished(path_in(post(model, in_centimetres)));
+    EXPECT_EQ(preview.root["imported"].boolean(), true);
+    EXPECT_NEAR(preview.root["manifest"]["referenceExtent"].items().at(0).number().value(), 0.04, 1e-6);
+}
+
+TEST_F(Previews, NameWhatIsWrongWithARequest) {
+    allow_import();
+    std::string deep;
+    for (int i = 0; i < 17; ++i) deep += "d/";
+    for (const std::string& path :
+         std::vector<std::string>{scratch.path("b"), "../b", "c/../../b", "c\\b", "c//b", "./b", "c/", "",
+                                  std::string("b\0c", 3), "a.glb", "a.glb/b", deep + "b", std::string(256, 'b')})
+        EXPECT_EQ(refusal_in(post({{"a.glb", glb}, {path, "x"}})), "400 invalid_drop") << path;
+    EXPECT_EQ(refusal_in(call("POST", url("/session/previews"), bearer(ticket()), glb)), "400 invalid_drop");
+    for (const char* head : {R"({"unit": "ft"})", R"({"up": 1})", R"({"options": {"size": -1}})",
+                             R"({"options": {"colour": "red"}})", R"({"options": 7})"})
+        EXPECT_EQ(refusal_in(post(model, parse_json(head).value().root.copy())), "400 invalid_option") << head;
+}
+
+TEST_F(Previews, FindSideFilesInTheDropAndLearnNothingOfWhatIsOutside) {
+    allow_import();
+    const JsonDocument inside = painted_with("../maps/chart.png");
+    EXPECT_EQ(inside.root["manifest"]["textures"].items().size(), 1);
+    EXPECT_THAT(inside.root.copy().compact(), HasSubstr(R"("../maps/chart.png")"));
+    EXPECT_THAT(inside.root.copy().compact(), Not(HasSubstr(settings.data)));
+
+    const std::string outside = settings.data + "/outside.png";
+    for (const std::string& reference : {outside, std::string("../../../outside.png")}) {
+        const std::string while_absent = painted_with(reference).root.copy().compact();
+        EXPECT_THAT(while_absent, HasSubstr("it was not found"));
+        fs::copy_file(scratch.write("chart.png", bytes_of(png)), outside);
+        EXPECT_EQ(painted_with(reference).root.copy().compact(), while_absent);
+        fs::remove(outside);
+    }
+    EXPECT_TRUE(fs::is_empty(settings.data + "/drops"));
+}
+
+TEST_F(Previews, LeftByACrashAreRemovedAtTheNextStart) {
+    const std::string left = concat(settings.data, "/drops/", random_id(), "/models");
+    const std::string other = settings.data + "/drops/notes";
+    for (const std::string& folder : {left, other}) fs::create_directories(folder);
+    restart_region();
+    EXPECT_FALSE(fs::exists(left));
+    EXPECT_TRUE(fs::exists(other));
+}
+
+TEST_F(Previews, WaitInAShortQueueAndTheirChildrenGoWithThem) {
+    settings.previews.at_once = 1;
+    settings.previews.most_waiting = 1;
+    stall_children();
+    const std::string first = path_in(post(model));
+    const fs::path first_child = running_child();
+    const std::string second = path_in(post(model));
+    EXPECT_EQ(refusal_in(post(model, Json::object(), "Bo")), "503 region_busy");
+    EXPECT_EQ(refusal_in(get_as("Ada", second + "/files/source.glb")), "503 not_yet");
+    EXPECT_THAT(text_in(call("GET", url("/metrics"))), HasSubstr(R"(region_previews{stage="waiting"} 1)"));
+
+    EXPECT_EQ(call("DELETE", url(first), bearer(ticket())).status, 204);
+    const fs::path second_child = running_child();
+    EXPECT_FALSE(fs::exists(first_child));
+    region.reset();
+    EXPECT_FALSE(fs::exists(second_child));
+}
+
+TEST_F(Previews, FailAtALimit) {
+    settings.previews.limits.time = std::chrono::milliseconds(1);
+    stall_children();
+    const JsonDocument preview = finished(path_in(post(model)));
+    EXPECT_EQ(preview.root["state"].text(), "failed");
+    EXPECT_THAT(preview.root["refusals"].copy().compact(), HasSubstr("took longer than"));
+}
+
+TEST_F(Previews, AreForgottenByNumberAndAgeAndCountAsUploads) {
+    settings.previews.most_for_a_user = 2;
+    settings.uploads_a_minute = 3;
+    restart_region();
+    const std::array paths{path_in(post(model)), path_in(post(model)), path_in(post(model))};
+    EXPECT_EQ(refusal_in(post(model)), "429 rate_limited");
+    EXPECT_EQ(get_as("Ada", paths[0]).status, 404);
+    now += 20 * 60'000;
+    EXPECT_EQ(get_as("Ada", paths[1]).status, 200);
+    now += 20 * 60'000;
+    EXPECT_EQ(get_as("Ada", paths[1]).status, 200);
+    EXPECT_EQ(get_as("Ada", paths[2]).status, 404);
+}
+
+TEST_F(Previews, MakeRoomWithinTheBudget) {
+    // A result holds its source, so there is room for one of these and not for two.
+    glb = text_of(read_bytes(source_path("examples/gatehouse.glb")));
+    const Json quickly = Json::object({{"options", Json::object({{"collision", "none"}})}});
+    settings.previews.budget_bytes = 2 * glb.size();
+    restart_region();
+    const std::string first = path_in(post({{"a.glb", glb}}, quickly));
+    EXPECT_EQ(finished(first).root["state"].text(), "ready");
+    EXPECT_EQ(refusal_in(post({{"a.glb", glb + glb}})), "503 region_busy");
+    EXPECT_EQ(get_as("Ada", first).status, 200);
+    EXPECT_EQ(finished(path_in(post({{"a.glb", glb}}, quickly))).root["state"].text(), "ready");
+    EXPECT_EQ(get_as("Ada", first).status, 404);
+}
+
+TEST(ServedPage, IsLinkedWithATicketAndImportsOnlyIfTold) {
+    const Scratch scratch;
+    for (const bool web_import : {false, true}) {
+        const std::string config =
+            concat("public-url = \"https://north.example/\"\nweb-import = ", web_import ? "true" : "false");
+        const Service serve({"serve", "--data", scratch.path("world"), "--listen", "127.0.0.1:0", "--config",
+                             scratch.write("serve.toml", bytes_of(config))});
+        constexpr std::string_view link = "\npreview models at https://north.example/#ticket=";
+        const std::string printed = serve.printed();
+        ASSERT_THAT(printed, HasSubstr(link));
+        std::string ticket = printed.substr(printed.find(link) + link.size());
+        ticket.pop_back();
+        EXPECT_EQ(call("POST", serve.url() + "/session/viewer", bearer(ticket)).status, 200);
+        EXPECT_THAT(serve.log(), Not(HasSubstr(ticket)));
+        EXPECT_EQ(json_in(call("GET", serve.url() + "/capabilities")).root["preview"]["webImport"].boolean(),
+                  web_import);
+    }
+}
+
+}  // namespace
+}  // namespace meshsmith::testing::regions

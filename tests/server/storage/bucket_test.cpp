@@ -1,0 +1,289 @@
+// A bucket that misbehaves, and a grid on one.
+
+#include "server/storage/bucket.hpp"
+
+#include "base/random.hpp"
+#include "server/grid/fixtures.hpp"
+#include "server/grid/move.hpp"
+#include "server/storage/mock_bucket.hpp"
+
+namespace meshsmith::testing::grids {
+namespace {
+
+using http::Request;
+using http::Response;
+using Serve = std::function<Response()>;
+using storage::Durability;
+
+storage::Bucket bucket_at(const storage::BucketLocation& location) {
+    return {location, storage::address_of(location).value()};
+}
+
+MockBucket::Fault always(const Response& response) {
+    return [=](const Request&, const Serve&) { return response; };
+}
+
+MockBucket::Fault changing_bodies(void (*change)(Bytes&)) {
+    return [=](const Request& request, const Serve& serve) {
+        Response response = serve();
+        if (request.method != "GET" || response.status != 200 || !request.path.contains("/blobs/")) return response;
+        Bytes body = bytes_in(response);
+        change(body);
+        return Response{.body = http::body_of(std::move(body))};
+    };
+}
+
+void flip_a_bit(Bytes& body) {
+    body.back() ^= 1;
+}
+
+std::string outage_of(const std::function<void()>& work) try {
+    work();
+    return "";
+} catch (const storage::Outage& outage) {
+    return outage.what();
+}
+
+TEST(Bucket, OnlyNoSuchKeyMeansAbsent) {
+    MockBucket server;
+    const storage::Bucket bucket = bucket_at(server.location());
+    const std::string id = random_id();
+    EXPECT_FALSE(bucket.get(id));
+    EXPECT_FALSE(bucket.size_of(id));
+
+    const std::array<std::function<void()>, 5> operations{
+        [&] { std::ignore = bucket.get(id); }, [&] { std::ignore = bucket.size_of(id); }, [&] { bucket.remove(id); },
+        [&] { bucket.put(id, bytes_of("x"), Durability::durable); }, [&] { std::ignore = bucket.has_blobs(); }};
+    for (const Response& answer : {MockBucket::error(403, "AccessDenied"), MockBucket::error(404, "NoSuchBucket"),
+                                   MockBucket::error(301, "PermanentRedirect"), MockBucket::error(503, "SlowDown"),
+                                   Response{.status = 404, .body = http::body_of("<h1>A proxy's page</h1>")}}) {
+        server.set_fault(always(answer));
+        for (const auto& operation : operations)
+            EXPECT_THAT(outage_of(operation),
+                        ::testing::AllOf(HasSubstr(concat("status ", answer.status)), Not(HasSubstr("mock-access"))));
+    }
+    server.set_fault(always({.body = http::body_of("<ListBucketResult><IsTruncated>fal")}));
+    EXPECT_THAT(outage_of(operations[3]), HasSubstr("a write"));
+    EXPECT_THAT(outage_of(operations[4]), HasSubstr("a listing"));
+}
+
+TEST(Bucket, WhatMayPassIsTriedThreeTimes) {
+    std::atomic<int> calls = 0;
+    MockBucket server;
+    storage::BucketLocation location = server.location();
+    const std::string id = random_id();
+    server.set_fault([&](const Request&, const Serve& serve) {
+        return ++calls < 3 ? MockBucket::error(500, "InternalError") : serve();
+    });
+    bucket_at(location).put(id, bytes_of("kept"), Durability::durable);
+    EXPECT_EQ(bucket_at(location).size_of(id), 4);
+
+    calls = 0;
+    location.silence = std::chrono::milliseconds(200);
+    server.set_fault([&](const Request& request, const Serve& serve) {
+        ++calls;
+        wait_until("the client gives up", request.is_abandoned);
+        return serve();
+    });
+    EXPECT_THAT(outage_of([&] { std::ignore = bucket_at(location).get(id); }), HasSubstr("did not answer"));
+    EXPECT_LE(calls, 3);
+}
+
+TEST(Bucket, AnAddressIsCheckedAndNeverQuoted) {
+    const auto address = [](const std::string& url) {
+        return storage::address_of({.url = url, .access_key = "a", .secret_key = "s"});
+    };
+    EXPECT_EQ(address("https://127.0.0.1:443/assets/one/two/")->host, "127.0.0.1");
+    EXPECT_EQ(address("https://127.0.0.1:443/assets/one/two/")->prefix, "one/two/");
+    for (const char* url : {"s3://assets", "http://127.0.0.1", "http://me:hush@127.0.0.1/a", "http://127.0.0.1/a/../b",
+                            "http://127.0.0.1/a?hush", "http://127.0.0.1/a//b", "/"})
+        EXPECT_THAT(address(url).error(), ::testing::AllOf(HasSubstr("--bucket must"), Not(HasSubstr("hush"))));
+    EXPECT_THAT(storage::address_of({.url = "http://127.0.0.1/a"}).error(), HasSubstr("needs its keys"));
+}
+
+struct WithBucket {
+    MockBucket server;
+};
+
+class GridOnBucket : public WithBucket, public GridTest {
+protected:
+    GridOnBucket() : GridTest({}, server.location()) {}
+
+    const Conversion conversion = converted(painted_model());
+};
+INSTANTIATE_TEST_SUITE_P(On, GridOnBucket, ::testing::Values(Backend::postgres), backend_name);
+
+TEST_P(GridOnBucket, AFaultServesNothingWrongAndRemovesNothing) {
+    const std::string asset = upload_model();
+    ASSERT_EQ(deliver(lease(), conversion), 204);
+    upload_model();  // A twin, for `dedup` to be tempted by.
+    const auto before = server.objects();
+
+    const std::array<std::pair<MockBucket::Fault, std::string_view>, 4> faults{
+        {{always(MockBucket::error(403, "AccessDenied")), "storage_unavailable"},
+         {always(MockBucket::error(404, "NoSuchBucket")), "storage_unavailable"},
+         {changing_bodies(flip_a_bit), "wrong_bytes"},
+         {changing_bodies([](Bytes& body) { body.resize(body.size() / 2); }), "wrong_bytes"}}};
+    for (const auto& [fault, code] : faults) {
+        server.set_fault(fault);
+        EXPECT_EQ(text_at(read("assets/" + asset), "code"), code);
+        EXPECT_EQ(text_at(viewer_read("sl-mesh", asset), "code"), code);
+        for (const char* name : {"verify", "dedup", "collect"})
+            std::ignore = send("POST", concat(site.grid_url(), "/operator/tasks/", name), site.credential("operator"));
+        EXPECT_EQ(server.objects(), before);
+    }
+    server.set_fault();
+    EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset)), conversion.renditions[0].bytes);
+    EXPECT_EQ(task("verify").root["clean"].boolean(), true);
+}
+
+TEST_P(GridOnBucket, AnUploadThatWasNotStoredIsNotAcknowledged) {
+    server.set_fault(always(MockBucket::error(403, "AccessDenied")));
+    EXPECT_EQ(upload(json(R"({"type": "model"})"), {painted_model()}).status, 503);
+
+    // So slow that `collect` could have taken the blob for an orphan.
+    server.set_fault([&](const Request&, const Serve& serve) {
+        site.pass(2 * grid::longest_remote_staging);
+        return serve();
+    });
+    EXPECT_EQ(upload(json(R"({"type": "model"})"), {painted_model()}).status, 503);
+    EXPECT_FALSE(site.vault().database.first("SELECT 1 FROM items"));
+    EXPECT_EQ(blob_files(), 0);
+}
+
+TEST_P(GridOnBucket, AJobWhoseFileCannotBeReadWaitsAndLosesNoTry) {
+    upload_model();
+    server.set_fault(always(MockBucket::error(403, "AccessDenied")));
+    EXPECT_EQ(as_worker("", bytes_of(R"({"generator": "meshsmith/0.0.1"})")).status, 503);
+    server.set_fault();
+
+    const JsonDocument queue = task("jobs");
+    EXPECT_EQ(queue.root["queued"].whole_number(), 1);
+    EXPECT_EQ(queue.root["running"].whole_number(), 0);
+    EXPECT_EQ(queue.root["jobs"].items().at(0)["state"].text(), "queued");
+    EXPECT_EQ(queue.root["jobs"].items().at(0)["attempts"].whole_number(), 0);
+    EXPECT_EQ(lease(), "");
+    site.pass(60'000);
+    EXPECT_EQ(deliver(lease(), conversion), 204);
+}
+
+TEST_P(GridOnBucket, AJobFailsOnceItsFileHasBeenWrongForAnHour) {
+    upload_model();
+    server.set_fault(changing_bodies(flip_a_bit));
+    const auto failures_after_three_tries = [&] {
+        for (int i = 0; i < 3; ++i) {
+            EXPECT_EQ(as_worker("", bytes_of(R"({"generator": "meshsmith/0.0.1"})")).status, 503);
+            site.pass(60'000);
+        }
+        return count("jobs", "failed");
+    };
+    EXPECT_EQ(failures_after_three_tries(), 0);
+    site.pass(3'600'000);
+    EXPECT_EQ(failures_after_three_tries(), 1);
+}
+
+TEST_P(GridOnBucket, ADamagedSupersededRenditionIsCounted) {
+    upload_model();
+    ASSERT_EQ(deliver(lease(), conversion), 204);
+    execute("UPDATE asset_renditions SET superseded_at = 1 WHERE kind = 'sl-mesh'");
+    execute("DELETE FROM mentions");
+    const storage::Row mesh =
+        site.vault().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
+    Bytes damaged = conversion.renditions[0].bytes;
+    flip_a_bit(damaged);
+    site.vault().blobs->put(mesh[0], damaged, Durability::durable);
+    EXPECT_EQ(count("verify", "lostSupersededRenditions"), 1);
+}
+
+TEST_P(GridOnBucket, AFolderThatWasCopiedToABucketPairsNoLonger) {
+    const Scratch folder;
+    const Postgres database;
+    MockBucket bucket;
+    const grid::VaultLocation in_folder{.data = folder.path(), .database = database.url()};
+    ASSERT_TRUE(grid::open_vault(in_folder, grid::IfMissing::create));
+    bucket_at(bucket.location()).write_mark("vault-id", text_of(read_bytes(folder.path("vault-id"))));
+    ASSERT_TRUE(grid::open_vault({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::refuse));
+    EXPECT_THAT(grid::open_vault(in_folder, grid::IfMissing::create).error_or(""), HasSubstr("are in a bucket"));
+}
+
+TEST_P(GridOnBucket, ADamagedRenditionIsMendedAndOrphansAreCollected) {
+    const std::string asset = upload_model();
+    ASSERT_EQ(deliver(lease(), conversion), 204);
+    const auto before = server.objects();
+    Bytes damaged = conversion.renditions[0].bytes;
+    flip_a_bit(damaged);
+    const storage::Row mesh =
+        site.vault().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
+    site.vault().blobs->put(mesh[0], damaged, Durability::durable);
+    site.vault().blobs->put(random_id(), bytes_of("left by a crash"), Durability::durable);
+
+    EXPECT_EQ(count("verify", "lostRenditions"), 1);
+    ASSERT_EQ(deliver(lease(), conversion), 204);
+    EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset)), conversion.renditions[0].bytes);
+    EXPECT_EQ(count("collect", "blobsRemoved"), 1);
+    EXPECT_EQ(server.objects(), before);
+}
+
+TEST_P(GridOnBucket, OpensOnlyWithItsOwnDatabase) {
+    MockBucket other_bucket;
+    const Postgres other_database;
+    const auto complaint = [](const Postgres& database, const MockBucket& bucket) {
+        return grid::open_vault({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::create)
+            .error_or("");
+    };
+    EXPECT_THAT(complaint(site.postgres(), other_bucket), HasSubstr("different grids"));
+    EXPECT_THAT(complaint(other_database, server), HasSubstr("different grids"));
+    EXPECT_THAT(other_bucket.objects(), IsEmpty());
+
+    // A first start that cannot write its mark is finished by the next.
+    other_bucket.set_fault([](const Request& request, const Serve& serve) {
+        return request.method == "PUT" ? MockBucket::error(403, "AccessDenied") : serve();
+    });
+    EXPECT_THAT(outage_of([&] { complaint(other_database, other_bucket); }), HasSubstr("AccessDenied"));
+    other_bucket.set_fault();
+    EXPECT_EQ(complaint(other_database, other_bucket), "");
+    EXPECT_THAT(complaint(other_database, server), HasSubstr("different grids"));
+}
+
+TEST_P(GridOnBucket, AMoveRefusesAnotherGridAndGoesOnAfterAnInterruption) {
+    const Scratch folder;
+    {
+        const auto source = grid::open_vault({.data = folder.path()}, grid::IfMissing::create).value();
+        source->database.transact(storage::Lock::shared, [&](storage::Sql& sql) {
+            for (const char* text : {"one", "two", "three"})
+                grid::commit_blob(*source, sql, grid::stage_blob(*source, bytes_of(text), Durability::durable));
+            // More than one batch, with nulls and empty text to tell apart.
+            for (int i = 0; i < 600; ++i)
+                sql.run("INSERT INTO objects (id, owner, turn, refusal) VALUES ($1, 'Ada', $2, '')", {random_id(), i});
+        });
+    }
+    EXPECT_THAT(
+        grid::move_vault({.data = folder.path(), .database = site.postgres().url(), .bucket = server.location()})
+            .error_or(""),
+        HasSubstr("one has been started on it"));
+    EXPECT_EQ(blob_files(), 0);
+
+    const Postgres database;
+    MockBucket bucket;
+    const grid::VaultLocation both{.data = folder.path(), .database = database.url(), .bucket = bucket.location()};
+    const auto complaint = [](const grid::VaultLocation& location) {
+        return grid::open_vault(location, grid::IfMissing::create).error_or("");
+    };
+    EXPECT_THAT(complaint(both), HasSubstr("has not been moved"));
+    bucket.set_fault(changing_bodies(flip_a_bit));
+    EXPECT_THAT(outage_of([&] { std::ignore = grid::move_vault(both); }), HasSubstr("other bytes"));
+    EXPECT_THAT(complaint({.database = database.url(), .bucket = bucket.location()}), HasSubstr("has not finished"));
+    EXPECT_EQ(complaint({.data = folder.path()}), "");
+
+    bucket.set_fault();
+    EXPECT_EQ(grid::move_vault(both).value().compact(),
+              R"({"rows":603,"blobs":3,"bytes":11,"blobsWritten":2,"lostAssets":0,"lostRenditions":0})");
+    const auto moved = grid::open_vault(both, grid::IfMissing::refuse).value();
+    EXPECT_EQ(moved->database.run("SELECT 1 FROM objects WHERE region IS NULL AND refusal = ''").size(), 600);
+    EXPECT_THAT(grid::move_vault(both).error_or(""), HasSubstr("already"));
+    EXPECT_THAT(complaint({.data = folder.path()}), HasSubstr("has been moved"));
+    EXPECT_THAT(complaint({.data = folder.path("other"), .database = database.url()}), HasSubstr("are in a bucket"));
+}
+
+}  // namespace
+}  // namespace meshsmith::testing::grids
