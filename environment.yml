@@ -43,6 +43,7 @@ dependencies:
   - simdutf=8
   - tbb-devel=2023.1
   - tomlplusplus=3.3
+  - utfcpp=4
   - zlib
   # Tests and benchmarks
   - gtest=1.17

@@ -1,68 +1,46 @@
 #include "base/base64.hpp"
 
-#include <algorithm>
+#include <simdutf.h>
+
+#include "base/bytes.hpp"
 
 namespace meshsmith {
 namespace {
 
-int digit_value(char digit) {
-    if (digit >= 'A' && digit <= 'Z') return digit - 'A';
-    if (digit >= 'a' && digit <= 'z') return digit - 'a' + 26;
-    if (digit >= '0' && digit <= '9') return digit - '0' + 52;
-    if (digit == '+') return 62;
-    return digit == '/' ? 63 : -1;
+std::string encode(ByteView bytes, simdutf::base64_options alphabet) {
+    std::string text(simdutf::base64_length_from_binary(bytes.size(), alphabet), '\0');
+    simdutf::binary_to_base64(text_of(bytes).data(), bytes.size(), text.data(), alphabet);
+    return text;
+}
+
+std::optional<Bytes> decode(std::string_view text, simdutf::base64_options alphabet) {
+    // Exporters write too much padding as well as too little.
+    text = text.substr(0, text.find_last_not_of("= \t\r\n") + 1);
+    Bytes bytes(simdutf::maximal_binary_length_from_base64(text.data(), text.size()));
+    const simdutf::result result =
+        simdutf::base64_to_binary(text.data(), text.size(), reinterpret_cast<char*>(bytes.data()), alphabet);
+    if (result.error != simdutf::SUCCESS) return std::nullopt;
+    bytes.resize(result.count);
+    return bytes;
 }
 
 }  // namespace
 
 std::optional<Bytes> decode_base64(std::string_view text) {
-    Bytes bytes;
-    bytes.reserve(text.size() / 4 * 3 + 2);
-    std::uint32_t pending = 0;
-    int pending_bits = 0;
-    for (const char digit : text.substr(0, text.find_last_not_of("= \t\r\n") + 1)) {
-        const int value = digit_value(digit);
-        if (value < 0 && std::string_view(" \t\r\n").contains(digit)) continue;
-        if (value < 0) return std::nullopt;
-        pending = pending << 6 | value;
-        pending_bits += 6;
-        if (pending_bits >= 8) {
-            pending_bits -= 8;
-            bytes.push_back(static_cast<std::uint8_t>(pending >> pending_bits));
-        }
-    }
-    if (pending_bits == 6) return std::nullopt;
-    return bytes;
-}
-
-std::string encode_base64url(ByteView bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    std::string text;
-    std::uint32_t pending = 0;
-    int pending_bits = 0;
-    for (const std::uint8_t byte : bytes) {
-        pending = pending << 8 | byte;
-        for (pending_bits += 8; pending_bits >= 6; pending_bits -= 6)
-            text += digits[pending >> (pending_bits - 6) & 63];
-    }
-    if (pending_bits > 0) text += digits[pending << (6 - pending_bits) & 63];
-    return text;
+    return decode(text, simdutf::base64_default);
 }
 
 std::string encode_base64(ByteView bytes) {
-    std::string text = encode_base64url(bytes);
-    std::ranges::replace(text, '-', '+');
-    std::ranges::replace(text, '_', '/');
-    text.resize((text.size() + 3) / 4 * 4, '=');
-    return text;
+    return encode(bytes, simdutf::base64_default);
+}
+
+std::string encode_base64url(ByteView bytes) {
+    return encode(bytes, simdutf::base64_url);
 }
 
 std::optional<Bytes> decode_base64url(std::string_view text) {
-    std::string standard(text);
-    std::ranges::replace(standard, '-', '+');
-    std::ranges::replace(standard, '_', '/');
     // Only one spelling is taken, so that no changed token can pass for the one it was made from.
-    std::optional<Bytes> bytes = decode_base64(standard);
+    std::optional<Bytes> bytes = decode(text, simdutf::base64_url);
     return bytes && encode_base64url(*bytes) == text ? bytes : std::nullopt;
 }
 

@@ -26,6 +26,10 @@ struct JsonAccess {
     }
 };
 
+bool JsonView::is_null() const {
+    return exists_ && std::bit_cast<Element>(element_).is_null();
+}
+
 bool JsonView::is_object() const {
     return JsonAccess::get<simdjson::dom::object>(*this).has_value();
 }
@@ -87,8 +91,11 @@ Json JsonView::copy() const {
     if (const auto real = number()) return *real;
     if (const auto string = text()) return *string;
     Json json = is_array() ? Json::array() : is_object() ? Json::object() : Json();
-    for (const JsonView& item : items()) json.push(item.copy());
-    for (const auto& [key, value] : members()) json[key] = value.copy();
+    for (const JsonView& item : items()) json.push_back(item.copy());
+    const auto all_members = members();
+    // An object copies all that it holds each time that it grows.
+    if (!all_members.empty()) json.get_ref<Json::object_t&>().reserve(all_members.size());
+    for (const auto& [key, value] : all_members) json[key] = value.copy();
     return json;
 }
 

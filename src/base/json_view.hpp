@@ -21,6 +21,7 @@ public:
     JsonView() = default;
 
     [[nodiscard]] bool exists() const { return exists_; }
+    [[nodiscard]] bool is_null() const;
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_array() const;
     /// Spelled without a point or an exponent.
@@ -40,7 +41,7 @@ public:
         Vector found;
         for (int k = 0; k < Vector::length(); ++k) {
             if (!list[k].number()) return std::nullopt;
-            found[k] = *list[k].number();
+            found[k] = static_cast<Vector::value_type>(*list[k].number());
         }
         return found;
     }
@@ -49,6 +50,7 @@ public:
     [[nodiscard]] std::vector<JsonView> items() const;
     [[nodiscard]] std::vector<std::pair<std::string_view, JsonView>> members() const;
 
+    /// The same value as one that can be changed and written. An absent value is null.
     [[nodiscard]] Json copy() const;
 
 private:

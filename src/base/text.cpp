@@ -1,30 +1,12 @@
 #include "base/text.hpp"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
+#include <utf8.h>
+
 namespace meshsmith {
-namespace {
-
-/// The length of the UTF-8 sequence that starts `text`, or 0 if it is not one.
-std::size_t sequence_length(std::string_view text) {
-    const auto lead = static_cast<std::uint8_t>(text[0]);
-    if (lead < 0x80) return 1;
-    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-    std::uint32_t point = lead & (0x7f >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xc0) != 0x80) return 0;
-        point = point << 6 | (next & 0x3f);
-    }
-    constexpr std::array<std::uint32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = point >= 0xd800 && point < 0xe000;
-    return point < least[length] || point > 0x10ffff || surrogate ? 0 : length;
-}
-
-}  // namespace
 
 std::string grouped(std::uint64_t number) {
     std::string text = std::to_string(number);
@@ -64,14 +46,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view text) {
-    if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) return std::string(text);
-    std::string valid;
-    while (!text.empty()) {
-        const std::size_t length = sequence_length(text);
-        valid += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return valid;
+    return utf8::replace_invalid(text);
 }
 
 }  // namespace meshsmith

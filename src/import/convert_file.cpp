@@ -17,8 +17,8 @@ void add_import_warnings(Findings& warnings, const Imported& imported, const Opt
     std::erase_if(own, [&](const Finding& warning) {
         if (warning.code == Code::size_doubtful) return options.size || options.rig == Rig::retarget;
         if (warning.code == Code::rig_kept) return true;
-        // The importer's own codes are the last. An earlier one may be the gate's, under other options.
-        const bool may_be_gates = warning.code < Code::import_failed;
+        // The importer ran the gate too, but under other options.
+        const bool may_be_gates = !has_trait(warning.code, CodeTrait::from_importer);
         return may_be_gates && (warning.code == Code::scale_clamped || warning.code == Code::texture_reduced ||
                                 std::ranges::contains(warnings, warning.message, &Finding::message));
     });
@@ -26,7 +26,7 @@ void add_import_warnings(Findings& warnings, const Imported& imported, const Opt
 }
 
 bool can_be_mended(const Finding& refusal) {
-    return refusal.code == Code::file_too_large || gate::import_mends(refusal.code);
+    return refusal.code == Code::file_too_large || has_trait(refusal.code, CodeTrait::import_repairs);
 }
 
 std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file, const ConvertSettings& settings,

@@ -14,9 +14,9 @@ std::optional<double> metres_in(std::string_view unit) {
 
 Bytes write_request(const Request& request) {
     const Choices& choices = request.choices;
-    const Json head = Json::object({{"unit", choices.unit ? Json(*choices.unit) : Json()},
+    const Json head = Json::object({{"unit", Json(choices.unit)},
                                     {"zUp", choices.up ? Json(*choices.up == Up::z) : Json()},
-                                    {"objects", Json::array_of(choices.objects)},
+                                    {"objects", choices.objects},
                                     {"policy", to_json(request.policy)},
                                     {"listsOnly", request.lists_only}});
     // A path need not be UTF-8, so it cannot go in the JSON.

@@ -41,7 +41,7 @@ std::string time_now() {
     return concat(text.data(), std::to_string(1000 + now.tv_nsec / 1'000'000).substr(1), "Z");
 }
 
-std::string line_of(Level level, std::string_view event, const Json::Object& fields) {
+std::string line_of(Level level, std::string_view event, const Json::object_t& fields) {
     constexpr std::array names{"debug", "info", "warning", "error"};
     // Every request has a line, and building it as a document would copy each field.
     std::string line;
@@ -158,7 +158,7 @@ private:
 
 }  // namespace
 
-void log(Level level, std::string_view event, const Json::Object& fields) {
+void log(Level level, std::string_view event, const Json::object_t& fields) {
     if (level >= least_level) Writer::instance().add(line_of(level, event, fields));
 }
 

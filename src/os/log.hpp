@@ -9,7 +9,7 @@ enum class Level { debug, info, warning, error };
 /// One line of JSON on standard error: `time`, `level`, `event` and the fields. It does not block.
 /// The event and the fields' names must be plain words.
 /// Never give it a ticket, a credential or a capability's URL.
-void log(Level level, std::string_view event, const Json::Object& fields = {});
+void log(Level level, std::string_view event, const Json::object_t& fields = {});
 
 /// Until this is called, only errors are logged.
 void set_log_level(Level least);

@@ -61,7 +61,7 @@ TEST(Base64, DecodesWithOrWithoutPadding) {
 
 TEST(Json, RealsStayRealsAndTextStaysValid) {
     EXPECT_EQ(Json::array({2.0, 2, 0.1F, "a\"\n\xff", std::nan("")}).compact(),
-              "[2.0,2,0.1,\"a\\\"\\u000a\xef\xbf\xbd\",null]");
+              "[2.0,2,0.1,\"a\\\"\\n\xef\xbf\xbd\",null]");
 }
 
 TEST(Json, ReadsAsAClientWould) {

@@ -10,8 +10,9 @@ Json json(std::string_view text) {
 }
 
 std::size_t GlbBuilder::add_view(ByteView bytes) {
-    const std::size_t view = document["bufferViews"].push(
-        Json::object({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}}));
+    const std::size_t view =
+        append(document["bufferViews"],
+               Json::object({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}}));
     append(binary, bytes);
     binary.resize((binary.size() + 3) / 4 * 4);
     document["buffers"] = Json::array({Json::object({{"byteLength", binary.size()}})});
@@ -20,7 +21,7 @@ std::size_t GlbBuilder::add_view(ByteView bytes) {
 
 std::size_t GlbBuilder::add_accessor(ByteView bytes, Json rest) {
     rest["bufferView"] = add_view(bytes);
-    return document["accessors"].push(std::move(rest));
+    return append(document["accessors"], std::move(rest));
 }
 
 Json GlbBuilder::primitive(const Surface& surface, Json material) {
@@ -30,8 +31,8 @@ Json GlbBuilder::primitive(const Surface& surface, Json material) {
     Box bounds;
     for (const Vec3& position : surface.positions) bounds.add(position);
     Json positions = floats("VEC3");
-    positions["min"] = Json::vector(DVec3(bounds.low));
-    positions["max"] = Json::vector(DVec3(bounds.high));
+    positions["min"] = DVec3(bounds.low);
+    positions["max"] = DVec3(bounds.high);
 
     Json result;
     result["attributes"]["POSITION"] = add_accessor(bytes_of(surface.positions), positions);
@@ -46,25 +47,27 @@ Json GlbBuilder::primitive(const Surface& surface, Json material) {
     return result;
 }
 
-std::size_t GlbBuilder::add_mesh(Json::Array primitives, std::string_view name) {
-    return document["meshes"].push(Json::object({{"name", name}, {"primitives", std::move(primitives)}}));
+std::size_t GlbBuilder::add_mesh(Json::array_t primitives, std::string_view name) {
+    return append(document["meshes"], Json::object({{"name", name}, {"primitives", std::move(primitives)}}));
 }
 
 std::size_t GlbBuilder::add_material(std::string_view name, double red) {
-    return document["materials"].push(Json::object(
-        {{"name", name},
-         {"pbrMetallicRoughness", Json::object({{"baseColorFactor", Json::array({red, 0.5, 0.25, 1})}})}}));
+    return append(document["materials"],
+                  Json::object({{"name", name},
+                                {"pbrMetallicRoughness",
+                                 Json::object({{"baseColorFactor", Json::array({red, 0.5, 0.25, 1})}})}}));
 }
 
 std::size_t GlbBuilder::add_image(ByteView file, std::string_view name) {
     const std::size_t view = add_view(file);
-    return document["images"].push(Json::object(
-        {{"name", name}, {"bufferView", view}, {"mimeType", file[0] == 0xff ? "image/jpeg" : "image/png"}}));
+    return append(document["images"], Json::object({{"name", name},
+                                                    {"bufferView", view},
+                                                    {"mimeType", file[0] == 0xff ? "image/jpeg" : "image/png"}}));
 }
 
 std::size_t GlbBuilder::add_node(Json node, bool in_scene) {
-    const std::size_t index = document["nodes"].push(std::move(node));
-    if (in_scene) document["scenes"].at(0)["nodes"].push(index);
+    const std::size_t index = append(document["nodes"], std::move(node));
+    if (in_scene) document["scenes"].at(0)["nodes"].push_back(index);
     return index;
 }
 

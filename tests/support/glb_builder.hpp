@@ -20,7 +20,7 @@ struct GlbBuilder {
     /// Whatever of positions, normals, UVs and triangles the surface has.
     Json primitive(const Surface& surface, Json material = {});
 
-    std::size_t add_mesh(Json::Array primitives, std::string_view name = "");
+    std::size_t add_mesh(Json::array_t primitives, std::string_view name = "");
     std::size_t add_material(std::string_view name, double red);
     std::size_t add_image(ByteView file, std::string_view name = "");
     std::size_t add_node(Json node, bool in_scene = true);

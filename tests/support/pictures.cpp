@@ -70,10 +70,10 @@ GlbBuilder textured_quad(std::string_view material, const std::vector<Picture>& 
     GlbBuilder builder;
     for (const Picture& picture : pictures) {
         const std::size_t image = builder.add_image(image::encode_png(picture), "Picture");
-        builder.document["textures"].push(Json::object({{"source", image}, {"sampler", 0}}));
+        builder.document["textures"].push_back(Json::object({{"source", image}, {"sampler", 0}}));
     }
     builder.document["samplers"] = json("[{}]");
-    builder.document["materials"].push(json(material));
+    builder.document["materials"].push_back(json(material));
     builder.document["materials"].at(0)["name"] = "Paint";
     Surface quad = sheet(1, 1, [&](Vec2 share) { return Vec3(glm::mix(uv_from, uv_to, share), 0); });
     for (Vec2& uv : quad.uvs) uv = glm::mix(uv_from, uv_to, uv);

@@ -31,7 +31,7 @@ void keep_imported_glb(Conversion& conversion, Bytes glb) {
     const Rendition& kept =
         conversion.renditions.emplace_back(make_rendition("imported", "imported.glb", std::move(glb)));
     Json manifest = parse_json(conversion.manifest).value().root.copy();
-    manifest["renditions"].push(Json::object({{"kind", kept.kind}, {"id", kept.id}, {"file", kept.file}}));
+    manifest["renditions"].push_back(Json::object({{"kind", kept.kind}, {"id", kept.id}, {"file", kept.file}}));
     conversion.manifest = manifest.pretty();
 }
 
@@ -108,7 +108,7 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
             worst = std::max(worst, outcome ? Status::done : status_of(outcome.error()));
             converted += outcome ? 1 : 0;
             if (arguments.json && files.size() > 1) {
-                results.push(batch_entry(files[reported], folders[reported], outcome));
+                results.push_back(batch_entry(files[reported], folders[reported], outcome));
             } else if (outcome) {
                 print(arguments.json ? outcome->conversion.manifest
                                      : describe(files[reported], folders[reported], *outcome));

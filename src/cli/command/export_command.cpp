@@ -33,7 +33,7 @@ Status print_failures(const Arguments& arguments, const std::vector<ConvertResul
         if (outcomes[index]) continue;
         const Failure& failure = outcomes[index].error();
         worst = std::max(worst, status_of(failure));
-        results.push(json_of(arguments.files[index], failure));
+        results.push_back(json_of(arguments.files[index], failure));
         if (!arguments.json) print_failure(arguments.files[index], failure, false);
     }
     print(arguments.json ? Json::object({{"results", results}}).pretty() : "No archive was written.\n");
@@ -44,7 +44,7 @@ Json object_json(const std::string& file, const archive::Exhibit& exhibit, const
                  archive::Kind kind, const fs::path& glb) {
     return Json::object({{"file", file},
                          {"name", exhibit.name},
-                         {"position", kind == archive::Kind::oar ? Json::vector(exhibit.position) : Json()},
+                         {"position", kind == archive::Kind::oar ? Json(exhibit.position) : Json()},
                          {"imported", converted.imported ? Json(glb.string()) : Json()},
                          {"manifest", parse_json(converted.conversion.manifest).value().root.copy()}});
 }
@@ -94,7 +94,7 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
     std::string text;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const ConvertedFile& converted = *outcomes[index];
-        objects.push(object_json(files[index], exhibits[index], converted, kind, glb_path(index)));
+        objects.push_back(object_json(files[index], exhibits[index], converted, kind, glb_path(index)));
         if (converted.imported)
             text += describe_import(files[index], glb_path(index).string(), converted.imported->summary, {});
         text += describe_exhibit(converted.imported ? glb_path(index).string() : files[index], arguments.output,

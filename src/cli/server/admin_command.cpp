@@ -22,7 +22,7 @@ std::string options_of(const ServiceArguments& arguments) {
                                  {"region", arguments.region},
                                  {"role", arguments.role},
                                  {"name", arguments.name},
-                                 {"at", Json::array_of(arguments.at)},
+                                 {"at", arguments.at},
                                  {"remove", arguments.remove},
                                  {"revoke", arguments.revoke},
                                  {"failed", arguments.failed}});

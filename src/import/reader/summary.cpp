@@ -100,23 +100,28 @@ void report_daz(const std::string& program, Findings& warnings) {
          .remedy = "See docs/creators/exporting.md."});
 }
 
+bool is_about_rig(const Finding& refusal) {
+    return has_trait(refusal.code, CodeTrait::about_rig);
+}
+
 /// Refusals of the rig become one warning, since an option may answer them.
 void excuse_rig(ByteView glb, const Policy& policy, Verdict& verdict, Findings& warnings) {
-    std::erase_if(verdict.refusals, [](const Finding& refusal) { return gate::is_about_the_rig(refusal.code); });
+    std::erase_if(verdict.refusals, is_about_rig);
     // Past a hundred, they were only counted.
     if (std::ranges::all_of(verdict.refusals,
                             [](const Finding& refusal) { return refusal.code == Code::more_findings; }))
         verdict.refusals.clear();
     Verdict as_rigged;
-    (void)gate::admit_glb(glb, {}, policy, as_rigged);
-    const auto refusal = std::ranges::find_if(as_rigged.refusals, gate::is_about_the_rig, &Finding::code);
+    (void)gate::read_and_check(glb, {}, policy, as_rigged);
+    const auto refusal = std::ranges::find_if(as_rigged.refusals, is_about_rig);
     if (refusal == as_rigged.refusals.end()) return;
     report(warnings, {.code = Code::rig_kept,
                       .message = concat("The rig is kept as it is. With the default --rig check, the gate would "
                                         "refuse it as ",
                                         to_string(refusal->code), "."),
                       .found = std::string(to_string(refusal->code)),
-                      .remedy = gate::without_import_advice(refusal->remedy)});
+                      .remedy = refusal->remedy,
+                      .fixes = refusal->fixes});
 }
 
 /// Of what is drawn, in glTF's axes. The gate's box is that of the declared bounds, which a turned node loosens.
@@ -142,15 +147,14 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
     Verdict verdict;
     if (auto too_large = gate::check_file_size(glb.size(), request.policy))
         verdict.refusals.push_back(std::move(*too_large));
-    const std::optional<gate::Glb> admitted = gate::admit_glb(glb, {.rig = Rig::rest_pose}, request.policy, verdict);
+    const std::optional<gate::Glb> admitted =
+        gate::read_and_check(glb, {.rig = Rig::rest_pose}, request.policy, verdict);
     if (admitted && !admitted->document.skins.empty()) excuse_rig(glb, request.policy, verdict, warnings);
     if (admitted) report_daz(concat(origin.declared.program, " ", admitted->document.generator), warnings);
     if (verdict.accepted() && origin.takes_choices)
         report_doubtful_size(largest(size_of(admitted->model)), reading, warnings);
     warnings.append_range(verdict.warnings);
     if (!verdict.accepted()) {
-        // It has been run, so the gate's advice to run it would mislead.
-        for (Finding& refusal : verdict.refusals) refusal.remedy = gate::without_import_advice(refusal.remedy);
         return std::unexpected(Verdict{.refusals = std::move(verdict.refusals), .warnings = std::move(warnings)});
     }
 
@@ -169,7 +173,7 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
         Json::object({{"format", origin.format},
                       {"unit", Json::object({{"metres", reading.unit}, {"from", reading.unit_from}})},
                       {"up", Json::object({{"axis", reading.up}, {"from", reading.up_from}})},
-                      {"size", Json::vector(size_of(admitted->model))},
+                      {"size", size_of(admitted->model)},
                       {"triangles", triangles.front()},
                       {"lowerLevels", std::ranges::count_if(std::span(triangles).subspan(1), std::identity())},
                       {"collisionProxies", proxies},
@@ -177,7 +181,7 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
                       {"images", document.images.size()},
                       {"animations", document.animations},
                       {"rig", rig_of(json.root)},
-                      {"sideFiles", Json::array_of(origin.side_files)},
+                      {"sideFiles", origin.side_files},
                       {"bytes", glb.size()}});
     return Imported{.glb = std::move(glb), .summary = summary.pretty(), .warnings = std::move(warnings)};
 }

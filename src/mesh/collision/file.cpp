@@ -121,8 +121,8 @@ Bytes collision::write_collision(const CollisionSource& source, const ReferenceB
     Json extras;
     extras[extras_key] =
         Json::object({{"version", format_version},
-                      {"referenceCenter", Json::vector(box.center)},
-                      {"referenceExtent", Json::vector(box.extent)},
+                      {"referenceCenter", box.center},
+                      {"referenceExtent", box.extent},
                       {"analytic", analytic_names.at(static_cast<std::size_t>(source.convex.analytic))}});
     return gltf::write_glb(shapes, origin, extras);
 }

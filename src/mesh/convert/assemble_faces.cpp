@@ -112,7 +112,7 @@ Index FaceMaterials::pbr_material(const std::string& id) {
 
 Index FaceMaterials::legacy_material(const LegacyLook& look, const LegacyFinish& finish) {
     const AlphaMode texture_alpha = finish.alpha_mode.value_or(AlphaMode::blend);
-    const Json key = Json::array({look.texture, Json::vector(look.tint), look.fullbright, finish.normal_map,
+    const Json key = Json::array({look.texture, Json(look.tint), look.fullbright, finish.normal_map,
                                   static_cast<int>(texture_alpha), finish.alpha_cutoff});
     const auto [entry, is_new] = material_numbers_.try_emplace(key.compact());
     if (!is_new) return entry->second;

@@ -57,7 +57,7 @@ void add_hidden_nodes(const gate::Glb& glb, Derived& derived) {
     for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);
     for (const gltf::Placement& placement : glb.placements)
         if (placement.role == gltf::Role::drawn && placement.level == 0) hidden.erase(placement.node);
-    if (!hidden.empty()) derived.details.emplace_back("hiddenNodes", Json::array_of(hidden));
+    if (!hidden.empty()) derived.details.emplace_back("hiddenNodes", Json(hidden));
 }
 
 void add_rig(const gate::Glb& glb, Derived& derived) {

@@ -78,7 +78,7 @@ Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map, co
 
     const Rendition& glb = conversion.renditions.emplace_back(make_rendition(
         "gltf", "model.glb", gltf::write_glb(model_of(std::move(mesh->levels.front()), conversion.scale))));
-    Json::Object details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}};
+    Json::object_t details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}};
     if (!shape.sculpt_map.empty())
         details.emplace_back("sculptMap",
                              Json::object({{"sha256", sha256(shape.sculpt_map)}, {"bytes", shape.sculpt_map.size()}}));

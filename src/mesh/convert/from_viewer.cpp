@@ -55,10 +55,10 @@ Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options, cons
 
     const Json collision = add_collision(conversion, *made, options);
     const Rendition& glb = conversion.renditions.front();
-    Json::Object details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
-                         {"lods", lods},
-                         {"collision", collision},
-                         {"landImpact", json_of(conversion.land_impact)}};
+    Json::object_t details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
+                           {"lods", lods},
+                           {"collision", collision},
+                           {"landImpact", json_of(conversion.land_impact)}};
     return Derived{.conversion = std::move(conversion), .details = std::move(details)};
 }
 
@@ -66,9 +66,8 @@ Derived to_gltf(const slmaterial::Asset& asset) {
     Bytes document;
     append(document, bytes_of(slmaterial::gltf_document(asset, ".png").pretty()));
     Rendition gltf = make_rendition("gltf-material", "material.gltf", std::move(document));
-    Json::Object details{
-        {"material",
-         Json::object({{"id", gltf.id}, {"file", gltf.file}, {"textures", Json::array_of(asset.texture_ids)}})}};
+    Json::object_t details{
+        {"material", Json::object({{"id", gltf.id}, {"file", gltf.file}, {"textures", asset.texture_ids}})}};
     return {.conversion = {.renditions = {std::move(gltf)}}, .details = std::move(details)};
 }
 

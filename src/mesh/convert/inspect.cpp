@@ -19,9 +19,9 @@ Json placements_json(const gate::Glb& glb) {
         const std::string_view role = placement.role == gltf::Role::proxy         ? "collision"
                                       : placement.role == gltf::Role::spare_level ? "unused"
                                                                                   : level_names[placement.level];
-        objects.push(Json::object({{"name", std::string_view(name_of(glb.document, placement)).substr(0, 256)},
-                                   {"role", role},
-                                   {"triangles", glb.document.meshes[placement.mesh].triangles}}));
+        objects.push_back(Json::object({{"name", std::string_view(name_of(glb.document, placement)).substr(0, 256)},
+                                        {"role", role},
+                                        {"triangles", glb.document.meshes[placement.mesh].triangles}}));
     }
     return objects;
 }
@@ -31,10 +31,10 @@ Json images_json(const gltf::Document& document, const Policy& policy) {
     for (std::size_t i = 0; i < document.images.size() && i <= policy.max_images; ++i) {
         const ByteView file = document.images[i].file;
         const PixelSize size = image::declared_size(file).value_or(PixelSize{});
-        images.push(Json::object({{"type", image::media_type(file)},
-                                  {"width", size.width},
-                                  {"height", size.height},
-                                  {"bytes", file.size()}}));
+        images.push_back(Json::object({{"type", image::media_type(file)},
+                                       {"width", size.width},
+                                       {"height", size.height},
+                                       {"bytes", file.size()}}));
     }
     return images;
 }
@@ -43,8 +43,8 @@ void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
     const gltf::Document& document = glb.document;
     json["generator"] = document.generator;
     if (!glb.model.groups.empty()) {
-        json["referenceExtent"] = Json::vector(glb.model.box.extent);
-        json["referenceCenter"] = Json::vector(glb.model.box.center);
+        json["referenceExtent"] = glb.model.box.extent;
+        json["referenceCenter"] = glb.model.box.center;
     }
     std::uint64_t triangles = 0;
     for (const gltf::Placement& placement : glb.placements)
@@ -55,22 +55,22 @@ void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
     json["skins"] = document.skins.size();
     json["animations"] = document.animations;
     json["extensions"] = Json::array();
-    for (const gltf::ExtensionUse& use : document.extensions) json["extensions"].push(use.name);
+    for (const gltf::ExtensionUse& use : document.extensions) json["extensions"].push_back(use.name);
     json["objects"] = placements_json(glb);
     json["materials"] = Json::array();
     for (const gltf::MaterialEntry& entry : document.materials)
-        json["materials"].push(Json::object({{"name", entry.material.name},
-                                             {"textured", is_textured(entry.material)},
-                                             {"doubleSided", entry.material.double_sided}}));
+        json["materials"].push_back(Json::object({{"name", entry.material.name},
+                                                  {"textured", is_textured(entry.material)},
+                                                  {"doubleSided", entry.material.double_sided}}));
     json["images"] = images_json(document, policy);
 }
 
 Json skin_json(const slmesh::Asset& asset) {
     rig::Wearer wearer(std::array{&asset.skin});
     const ReferenceBox box = wearer.wear(asset).box;
-    return Json::object({{"referenceExtent", Json::vector(box.extent)},
-                         {"referenceCenter", Json::vector(box.center)},
-                         {"overrides", Json::array_of(rig::overridden_joints(asset.skin))},
+    return Json::object({{"referenceExtent", box.extent},
+                         {"referenceCenter", box.center},
+                         {"overrides", rig::overridden_joints(asset.skin)},
                          {"pelvisOffset", static_cast<float>(wearer.skin().pelvis_offset)},
                          {"lockScale", wearer.locks_scale()}});
 }
@@ -88,25 +88,25 @@ void describe(const slmesh::Asset& asset, Json& json) {
     }
     const auto sized =
         std::ranges::find_if(asset.levels.front(), [](const slmesh::Face& face) { return !face.triangles.empty(); });
-    if (sized != asset.levels.front().end()) json["normalizedScale"] = Json::vector(Vec3(sized->normalized_scale));
+    if (sized != asset.levels.front().end()) json["normalizedScale"] = Vec3(sized->normalized_scale);
     json["physics"] = Json::object({{"boundingHullVertices", asset.bounding_hull.size()},
                                     {"hulls", asset.hulls.size()},
                                     {"triangles", triangle_count(asset.physics_mesh)}});
-    json["joints"] = Json::array_of(asset.skin.joint_names);
+    json["joints"] = asset.skin.joint_names;
     if (rig::is_rigged(asset)) json["skin"] = skin_json(asset);
     // The asset does not record the size that it is used at.
     json["streamingCost"] = Json::array();
     for (const double side : {0.5, 5.0, 50.0})
-        json["streamingCost"].push(Json::object(
+        json["streamingCost"].push_back(Json::object(
             {{"cubeSide", side}, {"cost", thousandths(slmesh::streaming_cost(asset.level_bytes, DVec3(side)))}}));
 }
 
 void describe(const slmaterial::Asset& asset, Json& json) {
     const Material& material = asset.material;
-    json["baseColor"] = Json::vector(material.colour);
+    json["baseColor"] = material.colour;
     json["metallic"] = material.metallic;
     json["roughness"] = material.roughness;
-    json["emissive"] = Json::vector(material.emissive);
+    json["emissive"] = material.emissive;
     json["alphaMode"] = material.alpha_mode == AlphaMode::opaque ? "OPAQUE"
                         : material.alpha_mode == AlphaMode::mask ? "MASK"
                                                                  : "BLEND";
@@ -120,8 +120,8 @@ void describe(const slmaterial::Asset& asset, Json& json) {
         const std::optional<Map>& map = material.map(slot);
         if (!map) continue;
         json["textures"][name] = Json::object({{"id", asset.texture_ids[map->image]},
-                                               {"offset", Json::vector(map->transform.offset)},
-                                               {"scale", Json::vector(map->transform.scale)},
+                                               {"offset", map->transform.offset},
+                                               {"scale", map->transform.scale},
                                                {"rotation", map->transform.rotation}});
     }
 }

@@ -8,25 +8,25 @@
 namespace meshsmith {
 
 std::string write_manifest(ByteView source, gate::Format format, const Options& options, const Conversion& conversion,
-                           const Json::Object& details) {
+                           const Json::object_t& details) {
     return write_manifest(source, to_string(format), json_of(options), conversion, details);
 }
 
 std::string write_manifest(ByteView source, std::string_view format, const Json& options, const Conversion& conversion,
-                           const Json::Object& details) {
+                           const Json::object_t& details) {
     Json manifest = Json::object(
         {{"generator", generator()},
          {"source", Json::object({{"format", format}, {"sha256", sha256(source)}, {"bytes", source.size()}})},
          {"options", options}});
     if (conversion.parts > 0) {
-        manifest["referenceExtent"] = Json::vector(conversion.box.extent);
-        manifest["referenceCenter"] = Json::vector(conversion.box.center);
-        manifest["scale"] = Json::vector(conversion.scale);
+        manifest["referenceExtent"] = conversion.box.extent;
+        manifest["referenceCenter"] = conversion.box.center;
+        manifest["scale"] = conversion.scale;
     }
     for (const auto& [key, value] : details) manifest[key] = value;
     manifest["renditions"] = Json::array();
     for (const Rendition& rendition : conversion.renditions)
-        manifest["renditions"].push(
+        manifest["renditions"].push_back(
             Json::object({{"kind", rendition.kind}, {"id", rendition.id}, {"file", rendition.file}}));
     manifest["warnings"] = json_of(conversion.warnings);
     return manifest.pretty();

@@ -37,10 +37,10 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
                                                      *std::exchange(texture.codestream, nullptr));
         texture_ids.push_back(rendition.id);
         if (is_new)
-            result.textures.push(Json::object({{"id", rendition.id},
-                                               {"file", rendition.file},
-                                               {"width", texture.size.width},
-                                               {"height", texture.size.height}}));
+            result.textures.push_back(Json::object({{"id", rendition.id},
+                                                    {"file", rendition.file},
+                                                    {"width", texture.size.width},
+                                                    {"height", texture.size.height}}));
     }
     std::set<std::pair<std::string, std::vector<Index>>> listed_once;
     for (std::size_t index = 0; index < plan.materials.size(); ++index) {
@@ -56,10 +56,10 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
         // A material that spans joint sets has a copy in each.
         if (!model.joint_sets.empty() && !listed_once.emplace(rendition.id, source.sources).second) continue;
         Json entry = Json::object({{"id", rendition.id}, {"file", rendition.file}, {"source", Json()}});
-        if (source.sources.empty()) result.materials.push(entry);
+        if (source.sources.empty()) result.materials.push_back(entry);
         for (const Index number : source.sources) {
             entry["source"] = number;
-            result.materials.push(entry);
+            result.materials.push_back(entry);
         }
         if (const auto& glow = planned.material.map(Slot::emissive); glow && (*textures)[glow->image].clipped)
             report(result.warnings, materials::too_bright(source));
@@ -69,9 +69,9 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
 
 Json json_of(const LegacyLook& look) {
     return Json::object({{"texture", look.texture},
-                         {"tint", Json::vector(look.tint)},
-                         {"repeats", Json::vector(look.repeats)},
-                         {"offset", Json::vector(look.offset)},
+                         {"tint", look.tint},
+                         {"repeats", look.repeats},
+                         {"offset", look.offset},
                          {"rotation", look.rotation},
                          {"fullbright", look.fullbright}});
 }

@@ -12,7 +12,7 @@ namespace meshsmith {
 /// A conversion that lacks only its manifest, and what is particular to it in that manifest.
 struct Derived {
     Conversion conversion;
-    Json::Object details;
+    Json::object_t details;
 };
 
 /// A refusal is of an image whose damage showed only on decoding, or of collision that took too long.

@@ -141,7 +141,7 @@ std::vector<Json> face_entries(const Model& model, const std::vector<FaceLook>& 
 Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
                const Conversion& conversion, std::size_t part) {
     Json faces;
-    for (const Index material : layout[part].faces) faces.push(entries[material]);
+    for (const Index material : layout[part].faces) faces.push_back(entries[material]);
     Json lods;
     for (std::size_t level = 0; level < level_count; ++level) {
         lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
@@ -183,8 +183,8 @@ Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, con
         conversion.renditions.push_back(
             make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
         Json entry = part_json(entries, layout, levels, conversion, part);
-        if (!skins.empty()) entry["joints"] = Json::array_of(skins[part].joint_names);
-        parts.push(std::move(entry));
+        if (!skins.empty()) entry["joints"] = skins[part].joint_names;
+        parts.push_back(std::move(entry));
     }
     return parts;
 }
@@ -267,11 +267,11 @@ Result<Derived> to_viewer(const Model& model, const materials::Plan& plan, const
     report_authored_errors(conversion, result.pixels, conversion.warnings);
     report_uv_precision(model, authored, conversion.warnings);
     const Json collision_entry = add_collision(conversion, *collision, options);
-    Json::Object details{{"parts", parts},
-                         {"materials", materials->materials},
-                         {"textures", materials->textures},
-                         {"collision", collision_entry},
-                         {"landImpact", json_of(result.impact)}};
+    Json::object_t details{{"parts", parts},
+                           {"materials", materials->materials},
+                           {"textures", materials->textures},
+                           {"collision", collision_entry},
+                           {"landImpact", json_of(result.impact)}};
     return Derived{.conversion = std::move(conversion), .details = std::move(details)};
 }
 

@@ -31,12 +31,7 @@ std::string_view describe_unknown(ByteView file) {
     return "The file is not a GLB, nor a viewer's mesh, material or texture.";
 }
 
-constexpr std::string_view import_advice = "Run `meshsmith import` on the file, which mends this. Or: ";
-
-void advise_import(Findings& refusals) {
-    for (Finding& refusal : refusals)
-        if (import_mends(refusal.code)) refusal.remedy.insert(0, import_advice);
-}
+}  // namespace
 
 std::optional<Glb> read_and_check(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
     auto document = gltf::read_document(
@@ -75,22 +70,9 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
     return glb;
 }
 
-}  // namespace
-
 std::string_view to_string(Format format) {
     constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
     return names.at(static_cast<std::size_t>(format));
-}
-
-bool import_mends(Code code) {
-    constexpr std::array mended{Code::external_uri,       Code::extension_not_allowed, Code::draco_compression,
-                                Code::unsupported_image,  Code::image_too_large,       Code::outside_declared_bounds,
-                                Code::too_many_influences};
-    return std::ranges::contains(mended, code);
-}
-
-std::string without_import_advice(std::string_view remedy) {
-    return std::string(remedy.substr(remedy.starts_with(import_advice) ? import_advice.size() : 0));
 }
 
 std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
@@ -116,7 +98,9 @@ Result<Format> identify(ByteView file, const Policy& policy) {
 
 std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy, Verdict& verdict) {
     std::optional<Glb> glb = read_and_check(file, options, policy, verdict);
-    advise_import(verdict.refusals);
+    for (Finding& refusal : verdict.refusals)
+        if (has_trait(refusal.code, CodeTrait::import_repairs))
+            refusal.remedy.insert(0, "Run `meshsmith import` on the file, which mends this. Or: ");
     return glb;
 }
 

@@ -17,15 +17,6 @@ enum class Format { glb, sl_mesh, sl_material, j2c_texture };
 
 [[nodiscard]] std::string_view to_string(Format format);
 
-/// Whether `meshsmith import` repairs what a GLB was refused for.
-[[nodiscard]] bool import_mends(Code code);
-
-/// A remedy of the gate's, without the sentence that points to `meshsmith import`.
-[[nodiscard]] std::string without_import_advice(std::string_view remedy);
-
-/// Whether `Rig::check` gives this refusal for a rig alone.
-[[nodiscard]] bool is_about_the_rig(Code code);
-
 /// Nothing if a file of this size is acceptable. A caller can ask before it reads the file.
 [[nodiscard]] std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy);
 
@@ -42,6 +33,10 @@ struct Glb {
 };
 
 /// Adds every fault to `verdict`. Nothing if the file is too broken to look into.
+[[nodiscard]] std::optional<Glb> read_and_check(ByteView file, const Options& options, const Policy& policy,
+                                                Verdict& verdict);
+
+/// The same for a file that has not been through the importer. A remedy then says so where importing would mend it.
 [[nodiscard]] std::optional<Glb> admit_glb(ByteView file, const Options& options, const Policy& policy,
                                            Verdict& verdict);
 

@@ -105,10 +105,10 @@ Json json_of(const Options& options) {
     Json map = options.rig_map.empty() ? Json() : Json::object();
     for (const auto& [name, joint] : options.rig_map) map[name] = joint;
     return Json::object({{"collision", to_string(options.collision)},
-                         {"maxHulls", options.max_hulls ? Json(*options.max_hulls) : Json()},
-                         {"size", options.size ? Json(*options.size) : Json()},
+                         {"maxHulls", Json(options.max_hulls)},
+                         {"size", Json(options.size)},
                          {"lodPixels", options.lod_pixels},
-                         {"maxLandImpact", options.max_land_impact ? Json(*options.max_land_impact) : Json()},
+                         {"maxLandImpact", Json(options.max_land_impact)},
                          {"skipTextures", options.skip_textures},
                          {"maxTextureSize", options.max_texture_size},
                          {"rig", to_string(options.rig)},

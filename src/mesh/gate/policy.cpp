@@ -93,20 +93,20 @@ Json naming_json(const NamingRules& naming) {
     return Json::object({{"appliesTo", "a node's name, or its mesh's where it has none"},
                          {"affixesIgnoreCase", true},
                          {"afterSuffix", R"((\.\d+)?)"},
-                         {"lodSuffixes", Json::array_of(naming.lod_suffixes)},
+                         {"lodSuffixes", naming.lod_suffixes},
                          {"lodOrder",
                           "of names equal but for a suffix, the bare one included, the most triangles is the high "
                           "level; a tie goes to the later suffix"},
-                         {"proxyPrefixes", Json::array_of(naming.proxy_prefixes)},
-                         {"proxySuffixes", Json::array_of(naming.proxy_suffixes)},
-                         {"drawnProxySuffixes", Json::array_of(naming.drawn_proxy_suffixes)},
-                         {"convexSuffixes", Json::array_of(naming.convex_suffixes)}});
+                         {"proxyPrefixes", naming.proxy_prefixes},
+                         {"proxySuffixes", naming.proxy_suffixes},
+                         {"drawnProxySuffixes", naming.drawn_proxy_suffixes},
+                         {"convexSuffixes", naming.convex_suffixes}});
 }
 
 Json rig_json() {
     constexpr std::array<std::string_view, 3> kinds{"bone", "volume", "attachment"};
     // The table's figures have at most six decimals; sums of them pick up noise.
-    const auto exact = [](const DVec3& figures) { return Json::vector(glm::round(figures * 1e6) / 1e6 + 0.0); };
+    const auto exact = [](const DVec3& figures) { return Json(glm::round(figures * 1e6) / 1e6 + 0.0); };
     Json joints;
     for (const rig::BentoJoint& joint : rig::bento()) {
         Json entry =
@@ -114,14 +114,14 @@ Json rig_json() {
                           {"kind", kinds.at(static_cast<std::size_t>(joint.kind))},
                           {"parent", joint.parent == no_index ? Json() : Json(rig::bento()[joint.parent].name)},
                           {"position", exact(joint.position)},
-                          {"aliases", Json::array_of(joint.aliases)}});
+                          {"aliases", joint.aliases}});
         if (joint.degrees != DVec3(0)) entry["degrees"] = exact(joint.degrees);
         if (joint.scale != DVec3(1)) entry["scale"] = exact(joint.scale);
-        joints.push(std::move(entry));
+        joints.push_back(std::move(entry));
     }
     Json modes;
     for (const Rig mode : {Rig::check, Rig::keep_proportions, Rig::retarget, Rig::rest_pose})
-        modes.push(to_string(mode));
+        modes.push_back(to_string(mode));
     return Json::object({{"modes", modes}, {"jointTolerance", rig::joint_tolerance}, {"skeleton", joints}});
 }
 
@@ -137,8 +137,8 @@ std::string to_json(const Policy& policy) {
                                      {"minPrimScale", min_prim_scale},
                                      {"maxPrimScale", max_prim_scale}});
     return Json::object({{"limits", figures},
-                         {"extensions", Json::array_of(policy.extensions)},
-                         {"imageTypes", Json::array_of(policy.image_types)},
+                         {"extensions", policy.extensions},
+                         {"imageTypes", policy.image_types},
                          {"naming", naming_json(policy.naming)},
                          {"accepts", Json::object({{"draco", false}, {"externalUris", false}, {"skins", true}})},
                          {"scale", scale},

@@ -49,11 +49,4 @@ rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const 
     return binding;
 }
 
-bool is_about_the_rig(Code code) {
-    constexpr std::array codes{Code::invalid_skin,    Code::too_many_influences, Code::unknown_joint,
-                               Code::joint_misplaced, Code::joint_conflict,      Code::rig_mirrored,
-                               Code::too_many_joints};
-    return std::ranges::contains(codes, code);
-}
-
 }  // namespace meshsmith::gate

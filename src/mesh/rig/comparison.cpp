@@ -60,12 +60,12 @@ Outcome outcome_of(const Comparison& joints) {
 Json json_of(const Comparison& joints, const Skin& skin, int quarter_turns) {
     Json list = Json::array();
     for (const Compared& one : joints)
-        list.push(Json::object({{"name", bento()[one.joint].name},
-                                {"source", one.name},
-                                {"outcome", to_string(outcome_of(one.joint, one.position))},
-                                {"distance", to_microns(glm::length(offset_of(one)))},
-                                {"offset", Json::vector(to_microns(offset_of(one)))},
-                                {"overridden", skin.joints[one.joint].overridden}}));
+        list.push_back(Json::object({{"name", bento()[one.joint].name},
+                                     {"source", one.name},
+                                     {"outcome", to_string(outcome_of(one.joint, one.position))},
+                                     {"distance", to_microns(glm::length(offset_of(one)))},
+                                     {"offset", to_microns(offset_of(one))},
+                                     {"overridden", skin.joints[one.joint].overridden}}));
     return Json::object({{"outcome", to_string(outcome_of(joints))},
                          {"quarterTurns", quarter_turns},
                          {"overrides", std::ranges::count_if(skin.joints, &Joint::overridden)},

@@ -34,7 +34,7 @@ Response json_response(int status, const Json& json) {
     return {.status = status, .headers = {{"Content-Type", "application/json"}}, .body = body_of(json.compact())};
 }
 
-Response problem(int status, std::string_view code, std::string_view detail, const Json::Object& more) {
+Response problem(int status, std::string_view code, std::string_view detail, const Json::object_t& more) {
     Json json = Json::object({{"title", reason_of(status)}, {"status", status}, {"code", code}, {"detail", detail}});
     for (const auto& [name, value] : more) json[name] = value;
     Response response{

@@ -57,7 +57,7 @@ struct Response {
 /// `application/problem+json` with `title`, `status`, a stable `code`, a `detail` that gives the cause and
 /// a remedy, and the members of `more`. A 401 gets its WWW-Authenticate.
 [[nodiscard]] Response problem(int status, std::string_view code, std::string_view detail,
-                               const Json::Object& more = {});
+                               const Json::object_t& more = {});
 
 /// A 503 problem with Retry-After, which must be from 1 to 29 for a viewer to obey it.
 [[nodiscard]] Response try_later(std::string_view code, std::string_view detail, int seconds);

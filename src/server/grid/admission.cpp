@@ -110,7 +110,7 @@ Checked<void> admit_linkset(const Bundle& upload, std::string_view name, const P
             const std::string numbered = concat(name, " - Texture ", admitted.items.size());
             admitted.items.push_back(
                 {.id = random_id(), .details = details_of("texture", numbered, ""), .asset_id = asset->id});
-            texture_items.push(admitted.items.back().id);
+            texture_items.push_back(admitted.items.back().id);
         }
         admitted.assets.push_back(std::move(*asset));
     }

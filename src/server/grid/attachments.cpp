@@ -57,12 +57,12 @@ Worn worn_in(Vault& vault, std::string_view user, const Row& row) {
 Json conflicts_of(const Worn& worn, std::span<const Worn> outfit) {
     Json conflicts = Json::array();
     for (const Worn& other : outfit) {
-        Json::Array joints;
+        Json::array_t joints;
         for (const auto& [joint, offset] : worn.overrides)
             if (const auto rival = other.overrides.find(joint);
                 rival != other.overrides.end() && glm::distance(rival->second, offset) > rig::least_override)
                 joints.emplace_back(joint);
-        if (!joints.empty()) conflicts.push(Json::object({{"id", other.id}, {"joints", joints}}));
+        if (!joints.empty()) conflicts.push_back(Json::object({{"id", other.id}, {"joints", joints}}));
     }
     return conflicts;
 }
@@ -91,7 +91,7 @@ bool put_on(Sql& sql, const Item& item, const protocol::Wearing& wearing, const 
     if (const auto worn = sql.first("SELECT point FROM attachments WHERE item_id = $1", {wearing.item_id}))
         point = (*worn)[0];
     if (wearing.point) point = wearing.point->joint.name;
-    const Json pose = Json::object({{"position", Json::vector(wearing.position)},
+    const Json pose = Json::object({{"position", wearing.position},
                                     {"rotation", protocol::rotation_json(wearing.rotation.value_or(figure.rotation))}});
     sql.run(
         "INSERT INTO attachments (item_id, owner, asset_id, point, pose, place) VALUES ($1, $2, $3, $4, $5, $6) "
@@ -137,7 +137,7 @@ Response take_off(Vault& vault, std::string_view user, std::string_view item_id)
 
 Json worn_by(Vault& vault, std::string_view user) {
     Json entries = Json::array();
-    for (Worn& worn : outfit_of(vault, user)) entries.push(std::move(worn.entry));
+    for (Worn& worn : outfit_of(vault, user)) entries.push_back(std::move(worn.entry));
     return entries;
 }
 

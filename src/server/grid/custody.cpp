@@ -84,7 +84,7 @@ Json json_for(Sql& sql, const Custody& custody, std::string_view region) {
     json["offer"] = stored_json(custody.offer);
     json["assets"] = Json::array();
     for (const storage::Row& row : sql.run("SELECT asset_id FROM object_assets WHERE object_id = $1", {custody.id}))
-        json["assets"].push(row[0]);
+        json["assets"].push_back(row[0]);
     return json;
 }
 

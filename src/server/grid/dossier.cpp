@@ -28,15 +28,15 @@ Json file_entry(std::string_view kind, std::string_view id, std::string_view che
 Json dossier_of(Vault& vault, const Asset& asset) {
     const Progress progress = progress_of(vault, asset.id);
     Json files = Json::array();
-    if (asset.source_id.empty()) files.push(file_entry(asset.type, asset.id, asset.blob.sha256));
+    if (asset.source_id.empty()) files.push_back(file_entry(asset.type, asset.id, asset.blob.sha256));
     if (progress.state == State::ready) {
         for (const storage::Row& row : vault.database.run(
                  concat("SELECT r.kind, r.rendition_id, b.sha256", current_renditions, " ORDER BY r.kind, r.part"),
                  {asset.id})) {
-            files.push(file_entry(row[0], row[1], row[2]));
+            files.push_back(file_entry(row[0], row[1], row[2]));
             // A GLB is its own modern form, even once it is retargeted.
             if (asset.type != "glb" && row[0] == modern_kind_of(asset.type))
-                files.push(file_entry(row[0], asset.id, row[2]));
+                files.push_back(file_entry(row[0], asset.id, row[2]));
         }
     }
     const JsonDocument facts = parse_json(asset.facts).value();
@@ -46,8 +46,8 @@ Json dossier_of(Vault& vault, const Asset& asset) {
                          {"type", asset.type},
                          {"rigged", is_rigged(facts.root)},
                          {"modelId", drawing.id.empty() ? Json() : Json(drawing.id)},
-                         {"referenceExtent", Json::vector(drawing.box.extent)},
-                         {"referenceCenter", Json::vector(drawing.box.center)},
+                         {"referenceExtent", drawing.box.extent},
+                         {"referenceCenter", drawing.box.center},
                          {"state", to_string(progress.state)},
                          {"manifest", manifest.root.copy()},
                          {"refusals", stored_json(progress.refusals)},

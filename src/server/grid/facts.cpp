@@ -7,8 +7,8 @@ namespace meshsmith::grid {
 namespace {
 
 void add_box(Json& facts, const ReferenceBox& box) {
-    facts["referenceExtent"] = Json::vector(box.extent);
-    facts["referenceCenter"] = Json::vector(box.center);
+    facts["referenceExtent"] = box.extent;
+    facts["referenceCenter"] = box.center;
 }
 
 void add_skin(Json& facts, const std::optional<Skin>& skin) {
@@ -29,7 +29,7 @@ void take_box(Drawing& drawing, JsonView source) {
 }  // namespace
 
 Json facts_of(const gate::Glb& glb, const Options& options) {
-    Json facts = Json::object({{"scale", Json::vector(wrapper_scale(glb.model.box, options.size))}});
+    Json facts = Json::object({{"scale", wrapper_scale(glb.model.box, options.size)}});
     add_box(facts, glb.model.box);
     add_skin(facts, glb.model.skin);
     facts["rig"] = glb.rig.account;
@@ -63,7 +63,7 @@ JointOverrides overrides_in(JsonView facts) {
 
 Json json_of(const JointOverrides& overrides) {
     Json json = Json::object();
-    for (const auto& [joint, offset] : overrides) json[joint] = Json::vector(Vec3(offset));
+    for (const auto& [joint, offset] : overrides) json[joint] = Json(Vec3(offset));
     return json;
 }
 

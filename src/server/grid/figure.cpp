@@ -15,8 +15,8 @@ struct DrawnMesh {
 
 void add_prim(Figure& figure, Json prim, const DrawnMesh& mesh) {
     prim["modelId"] = mesh.drawing.id.empty() ? Json() : Json(mesh.drawing.id);
-    prim["referenceExtent"] = Json::vector(mesh.drawing.box.extent);
-    prim["referenceCenter"] = Json::vector(mesh.drawing.box.center);
+    prim["referenceExtent"] = mesh.drawing.box.extent;
+    prim["referenceCenter"] = mesh.drawing.box.center;
     prim["rigged"] = mesh.rigged;
     figure.prims.push_back(std::move(prim));
     figure.rigged_prims += mesh.rigged ? 1 : 0;
@@ -29,16 +29,16 @@ Figure figure_of_model(Vault& vault, const Asset& asset) {
     const Drawing drawing = drawing_of(asset.id, facts.root, manifest.root);
     Json faces = Json::array();
     for (const JsonView& part : manifest.root["parts"].items())
-        for (const JsonView& face : part["faces"].items()) faces.push(face.copy());
+        for (const JsonView& face : part["faces"].items()) faces.push_back(face.copy());
 
     Figure figure{.overrides = overrides_in(facts.root)};
     if (const JsonView rig = facts.root["rig"]; rig.is_object())
         figure.rig = Json::object({{"mode", rig["mode"].copy()}, {"outcome", rig["outcome"].copy()}});
     add_prim(figure,
              Json::object({{"assetId", asset.id},
-                           {"position", Json::vector(DVec3(0))},
+                           {"position", DVec3(0)},
                            {"rotation", protocol::rotation_json(figure.rotation)},
-                           {"scale", Json::vector(drawing.scale)},
+                           {"scale", drawing.scale},
                            {"faces", faces}}),
              {.drawing = drawing, .rigged = is_rigged(facts.root)});
     return figure;

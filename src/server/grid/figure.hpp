@@ -8,7 +8,7 @@ namespace meshsmith::grid {
 /// What a client needs to draw an item. A texture or a material has no prims.
 struct Figure {
     glm::dquat rotation{1, 0, 0, 0};  ///< Of the whole, as it was uploaded.
-    Json::Array prims;
+    Json::array_t prims;
     std::size_t rigged_prims = 0;
     Json rig;  ///< `{mode, outcome}`, of a GLB that came with a skin.
     JointOverrides overrides;

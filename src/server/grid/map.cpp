@@ -65,7 +65,7 @@ std::optional<Time> last_heard_from(storage::Sql& sql, std::string_view region) 
 Json list_regions(Vault& vault) {
     Json regions = Json::array();
     for (const storage::Row& row : vault.database.run("SELECT name, x, y, heard_at FROM regions ORDER BY name"))
-        regions.push(Json::object(
+        regions.push_back(Json::object(
             {{"region", row[0]},
              {"at", row[1].empty() ? Json() : Json(concat(row[1], ",", row[2]))},
              {"silentSeconds",

@@ -57,12 +57,12 @@ Response give_news(const Call& call) {
                               {"assets", Json::array()},
                               {"objects", Json::array()}});
     for (const Neighbour& neighbour : neighbours_of(vault.database, call.region()))
-        news["neighbours"].push(
+        news["neighbours"].push_back(
             Json::object({{"region", neighbour.region}, {"side", Json::array({neighbour.side.x, neighbour.side.y})}}));
     for (const Notice& notice : notices) {
-        if (notice.subject == Subject::asset) news["assets"].push(notice.id);
+        if (notice.subject == Subject::asset) news["assets"].push_back(notice.id);
         if (notice.subject == Subject::object)
-            news["objects"].push(
+            news["objects"].push_back(
                 json_for(vault.database, custody_of(vault.database, notice.id).value(), call.region()));
     }
     return http::json_response(200, news);
@@ -74,7 +74,7 @@ Response list_custody(const Call& call) {
     Json objects = Json::array();
     for (const std::string& id : *ids)
         if (const auto custody = custody_of(call.vault().database, id))
-            objects.push(json_for(call.vault().database, *custody, call.region()));
+            objects.push_back(json_for(call.vault().database, *custody, call.region()));
     return http::json_response(200, Json::object({{"region", call.region()}, {"objects", objects}}));
 }
 

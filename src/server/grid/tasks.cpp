@@ -98,17 +98,17 @@ Json list_jobs(Vault& vault) {
                                    " THEN 1 ELSE 0 END, worker "
                                    "FROM jobs ORDER BY priority, queued_at LIMIT $2"),
                             {now, most_listed}))
-        jobs.push(Json::object({{"assetId", row[0]},
-                                {"state", row.number(4) == 1 ? "running" : "queued"},
-                                {"reason", reasons.at(row.number(1))},
-                                {"ageSeconds", std::max<Time>(now - row.number(2), 0) / 1000},
-                                {"attempts", row.number(3)},
-                                {"worker", row.number(4) == 1 ? Json(row[5]) : Json()}}));
+        jobs.push_back(Json::object({{"assetId", row[0]},
+                                     {"state", row.number(4) == 1 ? "running" : "queued"},
+                                     {"reason", reasons.at(row.number(1))},
+                                     {"ageSeconds", std::max<Time>(now - row.number(2), 0) / 1000},
+                                     {"attempts", row.number(3)},
+                                     {"worker", row.number(4) == 1 ? Json(row[5]) : Json()}}));
     Json failures = Json::array();
     for (const Row& row : vault.database.run(
              "SELECT asset_id, failed_by, refusals FROM conversions WHERE failed_by IS NOT NULL LIMIT $1",
              {most_listed}))
-        failures.push(Json::object(
+        failures.push_back(Json::object(
             {{"assetId", row[0]}, {"generator", row[1]}, {"reason", stored_json(row[2]).at(0)["message"]}}));
     return Json::object({{"queued", count(concat("jobs WHERE NOT (", is_running, ")"), {now})},
                          {"running", count("jobs WHERE " + is_running, {now})},
@@ -161,11 +161,11 @@ Json verify(Vault& vault) {
             for (const Row& asset : vault.database.run(
                      "SELECT id, creator FROM assets WHERE blob_id = $1 AND source_id IS NULL", {blob.id}))
                 if (++lost_assets <= most_listed)
-                    lost.push(Json::object({{"assetId", asset[0]},
-                                            {"creator", asset[1]},
-                                            {"blobId", blob.id},
-                                            {"sha256", blob.sha256},
-                                            {"fault", vault.blobs->size_of(blob.id) ? "damaged" : "missing"}}));
+                    lost.push_back(Json::object({{"assetId", asset[0]},
+                                                 {"creator", asset[1]},
+                                                 {"blobId", blob.id},
+                                                 {"sha256", blob.sha256},
+                                                 {"fault", vault.blobs->size_of(blob.id) ? "damaged" : "missing"}}));
             if (vault.database.first(
                     "SELECT 1 FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NULL LIMIT 1", {blob.id}))
                 ++lost_renditions;

@@ -42,7 +42,7 @@ Bytes job_bundle(Context& context, const Lease& lease) {
     if (asset.type == "object") {
         for (const storage::Row& row :
              vault.database.run("SELECT named_id FROM mentions WHERE holder = $1 ORDER BY named_id", {asset.id})) {
-            ids.push(row[0]);
+            ids.push_back(row[0]);
             files.push_back(read_canonical(vault, find_asset(vault.database, row[0]).value()));
         }
     }

@@ -66,14 +66,14 @@ void log_exchange(const Service& service, const Exchange& exchange, std::string_
     constexpr std::size_t longest_method = 16;
     const std::string_view route = pattern_of(exchange);
     const bool is_routine = route == "/healthz" || route == "/metrics" || !allows_body(exchange.response.status);
-    Json::Object fields{{"service", service.name},
-                        {"method", exchange.request.method.substr(0, longest_method)},
-                        {"route", route},
-                        {"status", exchange.response.status},
-                        {"bytes", body_bytes},
-                        {"milliseconds", std::round(seconds_of(exchange) * 1e5) / 100},
-                        {"caller", exchange.request.caller},
-                        {"peer", peer}};
+    Json::object_t fields{{"service", service.name},
+                          {"method", exchange.request.method.substr(0, longest_method)},
+                          {"route", route},
+                          {"status", exchange.response.status},
+                          {"bytes", body_bytes},
+                          {"milliseconds", std::round(seconds_of(exchange) * 1e5) / 100},
+                          {"caller", exchange.request.caller},
+                          {"peer", peer}};
     if (!was_sent) fields.emplace_back("cut_short", true);
     os::log(is_routine ? os::Level::debug : os::Level::info, "request", fields);
 }

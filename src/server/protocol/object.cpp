@@ -96,8 +96,8 @@ Json rotation_json(const glm::dquat& turn) {
 Json faces_json(std::span<const FaceLook> faces) {
     Json list = Json::array();
     for (const FaceLook& face : faces)
-        list.push(Json::object({{"material", face.material.empty() ? Json() : Json(face.material)},
-                                {"fallback", meshsmith::json_of(face.fallback)}}));
+        list.push_back(Json::object({{"material", face.material.empty() ? Json() : Json(face.material)},
+                                     {"fallback", meshsmith::json_of(face.fallback)}}));
     return list;
 }
 
@@ -105,16 +105,16 @@ Json json_of(const ObjectPrim& prim) {
     const Pose& pose = prim.prim.pose;
     return Json::object({{"assetId", prim.prim.mesh},
                          {"name", prim.name},
-                         {"position", Json::vector(pose.position)},
+                         {"position", pose.position},
                          {"rotation", rotation_json(pose.rotation)},
-                         {"scale", Json::vector(pose.scale)},
+                         {"scale", pose.scale},
                          {"shapeType", prim.shape_type},
                          {"faces", faces_json(prim.prim.faces)}});
 }
 
 Json json_of(const Object& object) {
     Json list = Json::array();
-    for (const ObjectPrim& prim : object.prims) list.push(json_of(prim));
+    for (const ObjectPrim& prim : object.prims) list.push_back(json_of(prim));
     return Json::object({{"version", format_version}, {"rotation", rotation_json(object.rotation)}, {"prims", list}});
 }
 

@@ -54,11 +54,12 @@ const AttachmentPoint* find_attachment_point(std::string_view name) {
 Json attachment_points_json() {
     Json list = Json::array();
     for (const auto& [joint, number] : attachment_points())
-        list.push(Json::object({{"name", joint.name},
-                                {"number", number},
-                                {"joint", joint.parent == no_index ? Json() : Json(rig::bento()[joint.parent].name)},
-                                {"position", Json::vector(joint.offset)},
-                                {"rotation", rotation_json(glm::quat_cast(rig::rest_frame(joint)))}}));
+        list.push_back(
+            Json::object({{"name", joint.name},
+                          {"number", number},
+                          {"joint", joint.parent == no_index ? Json() : Json(rig::bento()[joint.parent].name)},
+                          {"position", joint.offset},
+                          {"rotation", rotation_json(glm::quat_cast(rig::rest_frame(joint)))}}));
     return list;
 }
 

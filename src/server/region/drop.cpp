@@ -20,7 +20,7 @@ std::unexpected<http::Response> bad_drop(std::string_view detail) {
     return std::unexpected(http::problem(400, "invalid_drop", detail));
 }
 
-std::unexpected<http::Response> bad_option(std::string_view detail, const Json::Object& more = {}) {
+std::unexpected<http::Response> bad_option(std::string_view detail, const Json::object_t& more = {}) {
     return std::unexpected(http::problem(400, "invalid_option", detail, more));
 }
 

@@ -152,7 +152,7 @@ scene::Answer<Draft> make_prims(Context& context, const http::Request& request, 
         if (const scene::Library::Held held = context.scene->library.holding(*lease))
             for (const JsonDocument dossier = parse_json(held->dossier).value();
                  const JsonView& warning : dossier.root["manifest"]["warnings"].items())
-                draft.warnings.push(warning.copy());
+                draft.warnings.push_back(warning.copy());
     }
     return draft;
 }

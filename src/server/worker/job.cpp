@@ -74,7 +74,7 @@ Result<Bytes> convert_job(ByteView job) {
     Json entries = Json::array();
     std::vector<ByteView> files;
     for (const Rendition& rendition : conversion->renditions) {
-        entries.push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
+        entries.push_back(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
         files.emplace_back(rendition.bytes);
     }
     return write_bundle(

@@ -23,7 +23,7 @@ Picture noise(PixelSize size) {
 /// Its material uses texture 0 for colour and texture 1 for glow. The test supplies images 0 and 1.
 GlbBuilder textured() {
     GlbBuilder builder;
-    builder.document["materials"].push(json(R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
+    builder.document["materials"].push_back(json(R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
                                                 "emissiveTexture": {"index": 1}, "emissiveFactor": [1, 1, 1]})"));
     builder.document["textures"] = json(R"([{"source": 0}, {"source": 1}])");
     builder.add(lopsided_tetrahedron(), "Thing", 0);
@@ -50,7 +50,7 @@ ByteView image_of(const Import& result, std::size_t index) {
 TEST(Repair, AGlbThatNeedsNothingComesBackByteForByte) {
     GlbBuilder builder = textured();
     builder.add_image(image::encode_png(noise({4, 2})));
-    builder.document["images"].push(
+    builder.document["images"].push_back(
         Json::object({{"uri", "data:image/png;base64," + encode_base64(image::encode_png(noise({2, 4})))}}));
     builder.add_view(bytes_of("unused"));
     EXPECT_EQ(embedded(builder).glb, builder.glb());
@@ -68,12 +68,12 @@ TEST(Repair, AGltfIsPackedAlikeInEveryEncodingAndOnlyOnce) {
     scratch.write("my mesh.bin", builder.binary);
     scratch.write("a b.png", png);
     builder.document["buffers"].at(0)["uri"] = "my%20mesh.bin";
-    builder.document["buffers"].push(
+    builder.document["buffers"].push_back(
         Json::object({{"byteLength", jpeg.size()}, {"uri", "data:;base64," + encode_base64(jpeg)}}));
     const std::size_t view =
-        builder.document["bufferViews"].push(Json::object({{"buffer", 1}, {"byteLength", jpeg.size()}}));
-    builder.document["images"].push(json(R"({"uri": "a%20b.png"})"));
-    builder.document["images"].push(Json::object({{"bufferView", view}, {"mimeType", "image/png"}}));
+        append(builder.document["bufferViews"], Json::object({{"buffer", 1}, {"byteLength", jpeg.size()}}));
+    builder.document["images"].push_back(json(R"({"uri": "a%20b.png"})"));
+    builder.document["images"].push_back(Json::object({{"bufferView", view}, {"mimeType", "image/png"}}));
     builder.document["asset"]["generator"] = "Lathe";
     const std::string extras = R"({"exact":0.30000000000000004,"none":null,"extensions":{"MY_own":-1}})";
     builder.document["extras"] = json(extras);
@@ -111,7 +111,7 @@ TEST(Repair, AMissingBufferIsRefusedByName) {
 TEST(Repair, AMaterialDoesWithoutAMissingImageAndKeepsItsOthers) {
     // The first is lost, so the second's references must move.
     GlbBuilder builder = textured();
-    builder.document["images"].push(json(R"({"uri": "gone.png"})"));
+    builder.document["images"].push_back(json(R"({"uri": "gone.png"})"));
     builder.add_image(image::encode_png(noise({4, 2})));
     const Import result = embedded(builder);
     const JsonDocument gltf = result.gltf();

@@ -94,7 +94,7 @@ TEST(Repair, MeshoptIsDecodedAndWhatItClaimsIsChecked) {
             Json::object({{"mode", "ATTRIBUTES"}, {"filter", "EXPONENTIAL"}, {"byteStride", 12}, {"count", vertices}}));
         compress(1, indices,
                  Json::object({{"mode", as_triangles ? "TRIANGLES" : "INDICES"}, {"byteStride", 4}, {"count", 36}}));
-        builder.document["buffers"].push(json(R"({"byteLength": 4096, "uri": "absent-fallback.bin"})"));
+        builder.document["buffers"].push_back(json(R"({"byteLength": 4096, "uri": "absent-fallback.bin"})"));
         expect_drawn(imported(builder), {3, 1, 2}, {7, 2, 4}, 8);
 
         Json& extension = builder.document["bufferViews"].at(0)["extensions"][name];
@@ -119,9 +119,9 @@ TEST(Repair, InstancesArePlacedInsideTheirNodeAndCountedFirst) {
     expect_drawn(result, {-7, 2, 2}, {7, 8, 12}, 16 + 48);
     EXPECT_THAT(result.codes(), Contains("instances_expanded"));
 
-    node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = Json::object(
-        {{"SCALE",
-          builder.document["accessors"].push(json(R"({"componentType": 5126, "type": "VEC3", "count": 4e9})"))}});
+    node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] =
+        Json::object({{"SCALE", append(builder.document["accessors"],
+                                       json(R"({"componentType": 5126, "type": "VEC3", "count": 4e9})"))}});
     EXPECT_THAT(imported(builder).codes("refusals"), ElementsAre("too_many_nodes"));
 }
 
@@ -185,7 +185,7 @@ TEST(Repair, ASharedNodeIsCopiedButACycleIsRefused) {
 TEST(Repair, AUnitAndAnAxisAreAppliedByANewRoot) {
     GlbBuilder builder;
     builder.add(lopsided_box());
-    builder.document["scenes"].push(json(R"({"nodes": [0]})"));
+    builder.document["scenes"].push_back(json(R"({"nodes": [0]})"));
     // Z becomes Y, and Y becomes -Z.
     expect_drawn(imported(builder, {"--unit", "in", "--up", "z"}), Vec3(-4, 1, 3) * 0.0254F, Vec3(-2, 2, 7) * 0.0254F,
                  8 * 0.0254F * 0.0254F * 0.0254F);

@@ -87,7 +87,7 @@ TEST(CollisionSource, AMorphingMeshCollidesAsItsBaseShape) {
     GlbBuilder builder;
     Json primitive = builder.primitive(block({1, 2, 3}, {2, 4, 7}));
     Json moved = builder.primitive(block({0, 0, 0}, {9, 9, 9}));
-    primitive["targets"].push(Json::object({{"POSITION", moved["attributes"]["POSITION"]}}));
+    primitive["targets"].push_back(Json::object({{"POSITION", moved["attributes"]["POSITION"]}}));
     builder.add_node(Json::object({{"mesh", builder.add_mesh({primitive})}, {"weights", Json::array({1.0})}}));
     EXPECT_TRUE(has_box(hull_boxes(converted(builder.glb())), {1, 2, 3}, {2, 4, 7}));
 }

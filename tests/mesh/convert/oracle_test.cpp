@@ -95,7 +95,8 @@ TEST(Oracle, TwoMaterialsWithEverySlotFilledAreBoundToTheirFaces) {
     };
     const std::vector pictures{chart(), landscape({64, 64})};
     GlbBuilder builder = textured_quad(using_texture(R"({"index": 0})"), pictures);
-    builder.add(lopsided_tetrahedron(), "", builder.document["materials"].push(json(using_texture(R"({"index": 1})"))));
+    builder.add(lopsided_tetrahedron(), "",
+                append(builder.document["materials"], json(using_texture(R"({"index": 1})"))));
     const Conversion conversion = converted(builder.glb());
 
     const JsonDocument manifest = parse_json(conversion.manifest).value();

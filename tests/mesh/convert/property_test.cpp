@@ -58,8 +58,8 @@ RC_GTEST_PROP(Property, AnyTransformKeepsAClosedShapeOutwardAndWhole, ()) {
         glm::normalize(Vec4{pick_between(-1, 1), pick_between(-1, 1), pick_between(-1, 1), pick_between(0.1F, 1)});
     GlbBuilder builder;
     builder.add(lopsided_tetrahedron(), "", {}, false);
-    builder.document["nodes"].at(0)["rotation"] = Json::vector(turn);
-    builder.add_node(Json::object({{"children", Json::array({0})}, {"scale", Json::vector(scale)}}));
+    builder.document["nodes"].at(0)["rotation"] = turn;
+    builder.add_node(Json::object({{"children", Json::array({0})}, {"scale", scale}}));
 
     const Surface surface = drawn(converted(builder.glb(), {.collision = Collision::none}));
     RC_ASSERT(std::abs(signed_volume(surface) / std::abs(scale.x * scale.y * scale.z) - 8.0F / 6) < 0.02F);
@@ -118,7 +118,7 @@ RC_GTEST_PROP(Property, NoDamagedImageOrMaterialEndsTheProcess, ()) {
     damage(std::span(file).first(pick(2) == 0 ? 150 : file.size()));
     if (kind < 3) {
         GlbBuilder builder = textured_quad(R"({"normalTexture": {"index": 0}})", {});
-        builder.document["textures"].push(Json::object({{"source", builder.add_image(file)}}));
+        builder.document["textures"].push_back(Json::object({{"source", builder.add_image(file)}}));
         file = builder.glb();
     }
     const auto conversion = convert(file, {.max_texture_size = 64}, {.max_image_side = 512});

@@ -133,7 +133,7 @@ TEST(Gltf, TheDefaultSceneIsUsedOrElseTheFirst) {
     GlbBuilder builder;
     builder.add(lopsided_tetrahedron());
     builder.add(box({0, 0, 0}, {1, 2, 3}), "", {}, false);
-    builder.document["scenes"].push(json(R"({"nodes": [1]})"));
+    builder.document["scenes"].push_back(json(R"({"nodes": [1]})"));
     builder.document["scene"] = 1;
     EXPECT_EQ(converted(builder.glb()).levels[high].triangles, 12);
     builder.document.erase("scene");

@@ -18,7 +18,7 @@ std::vector<Texel> texels_of(const PngForm& form) {
 
 Result<Conversion> convert_with_image(const Bytes& file) {
     GlbBuilder builder = textured_quad(R"({"normalTexture": {"index": 0}})", {});
-    builder.document["textures"].push(Json::object({{"source", builder.add_image(file, "Bricks")}}));
+    builder.document["textures"].push_back(Json::object({{"source", builder.add_image(file, "Bricks")}}));
     return convert(builder.glb());
 }
 

@@ -1,3 +1,4 @@
+#include "base/findings.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "support/image_files.hpp"
 #include "support/programs.hpp"
@@ -48,7 +49,7 @@ TEST(Policy, ItsNamingRulesDecideWhatIsDrawn) {
 TEST(Gate, EveryFaultIsReportedAtOnceWithNamesAndFigures) {
     GlbBuilder builder = chair();
     builder.add_image(blank_png(16, 9000), "Poster");
-    builder.document["images"].push(json(R"({"name": "Wood", "uri": "wood.png"})"));
+    builder.document["images"].push_back(json(R"({"name": "Wood", "uri": "wood.png"})"));
     builder.document["nodes"].at(0)["extensions"]["ACME_gizmo"] = Json::object();
     builder.document["nodes"].at(0)["skin"] = 0;
     builder.document["skins"] = json(R"([{"name": "Armature", "joints": [7]}])");
@@ -221,9 +222,7 @@ TEST(Gate, OtherFilesAreNamedForWhatTheyAre) {
 
 TEST(Gate, EveryCodeIsDocumented) {
     const std::string page(text_of(read_bytes(source_path("docs/creators/codes.md"))));
-    for (int code = 0; to_string(static_cast<Code>(code)) != "unknown"; ++code)
-        EXPECT_TRUE(page.contains(concat("`", to_string(static_cast<Code>(code)), "`")))
-            << to_string(static_cast<Code>(code));
+    for (const Code code : all_codes()) EXPECT_THAT(page, HasSubstr(concat("`", to_string(code), "`")));
 }
 
 }  // namespace

@@ -26,9 +26,7 @@ ViewerMaterial placed_chart(const Placing& placing) {
     builder.document["samplers"].at(0) = Json::object({{"wrapS", placing.wrap[0]}, {"wrapT", placing.wrap[1]}});
     builder.document["materials"].at(
         0)["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] =
-        Json::object({{"offset", Json::vector(placing.offset)},
-                      {"scale", Json::vector(placing.scale)},
-                      {"rotation", placing.rotation}});
+        Json::object({{"offset", placing.offset}, {"scale", placing.scale}, {"rotation", placing.rotation}});
     return ViewerMaterial(converted(builder.glb()));
 }
 

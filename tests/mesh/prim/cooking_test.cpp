@@ -13,7 +13,7 @@ TEST(PrimCooking, RandomPrimsCookAtEveryExtremeOfScale) {
     for (unsigned seed = 1000; seed < 1300; ++seed) {
         const auto source = prim_collision(random_prim(seed)).value().source;
         for (const DVec3& scale : scales) {
-            SCOPED_TRACE(concat("seed ", seed, " at ", Json::vector(scale).compact()));
+            SCOPED_TRACE(concat("seed ", seed, " at ", Json(scale).compact()));
             const auto fixed = cache.prepare_static({{.source = *source, .pose = {.scale = scale}}});
             EXPECT_TRUE(fixed) << to_json(fixed.error());
             const auto moving = cache.prepare_dynamic({{.source = source->convex, .pose = {.scale = scale}}});

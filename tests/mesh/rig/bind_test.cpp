@@ -199,13 +199,13 @@ TEST(Rig, SkinsWithSpacesOfTheirOwnAndRigidMeshesUnderBonesJoinOneRig) {
     builder.document["nodes"].at(node)["skin"] = 1;
     builder.document["nodes"].at(node)["translation"] = json("[5, 5, 5]");
     const std::vector matrices{glm::scale(glm::mat4(1), Vec3(0.01F))};
-    builder.document["skins"].push(Json::object(
+    builder.document["skins"].push_back(Json::object(
         {{"joints", Json::array({2})},
          {"inverseBindMatrices",
           builder.add_accessor(bytes_of(matrices), json(R"({"componentType": 5126, "type": "MAT4", "count": 1})"))}}));
     const std::size_t hat = builder.add(box({0, 0, 0}, {0.1F, 0.3F, 0.1F}), "Hat", {}, false);
     builder.document["nodes"].at(hat)["translation"] = json("[0, 0.2, 0]");
-    builder.document["nodes"].at(1)["children"].push(hat);
+    builder.document["nodes"].at(1)["children"].push_back(hat);
 
     const Admission body = admit(builder);
     ASSERT_THAT(codes(body.verdict.refusals), IsEmpty());
@@ -267,7 +267,7 @@ TEST(Rig, ABrokenAnimationIsAWarning) {
     GlbBuilder builder = rigged(bento_body());
     const std::size_t times =
         builder.add_accessor(Bytes(8), json(R"({"componentType": 5126, "type": "SCALAR", "count": 900})"));
-    builder.document["animations"].push(
+    builder.document["animations"].push_back(
         Json::object({{"samplers", Json::array({Json::object({{"input", times}, {"output", 999}})})},
                       {"channels", json(R"([{"sampler": 0, "target": {"node": 999, "path": "rotation"}}])")}}));
     const Verdict verdict = admit(builder).verdict;

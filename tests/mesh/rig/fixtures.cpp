@@ -21,7 +21,7 @@ Index parent_of(const std::vector<TestJoint>& joints, std::size_t joint) {
 
 Json json_of(const DMat4& matrix) {
     Json numbers;
-    for (int i = 0; i < 16; ++i) numbers.push(i % 4 == 3 ? (i == 15 ? 1.0 : 0.0) : matrix[i / 4][i % 4]);
+    for (int i = 0; i < 16; ++i) numbers.push_back(i % 4 == 3 ? (i == 15 ? 1.0 : 0.0) : matrix[i / 4][i % 4]);
     return numbers;
 }
 
@@ -71,13 +71,13 @@ GlbBuilder armature(const std::vector<TestJoint>& joints, const RigStyle& style)
         stored.push_back(to_gltf * style.placement * posing[i] * place * frame);
         inverse_binds.emplace_back(glm::inverse(to_gltf * style.placement * place * frame));
         const DMat4 local = parent == no_index ? stored[i] : glm::inverse(stored[parent]) * stored[i];
-        listed.push(
+        listed.push_back(
             builder.add_node(Json::object({{"name", joints[i].name}, {"matrix", json_of(local)}}), parent == no_index));
-        if (parent != no_index) builder.document["nodes"].at(parent)["children"].push(i);
+        if (parent != no_index) builder.document["nodes"].at(parent)["children"].push_back(i);
     }
     const std::size_t matrices = builder.add_accessor(
         bytes_of(inverse_binds), Json::object({{"componentType", 5126}, {"type", "MAT4"}, {"count", joints.size()}}));
-    builder.document["skins"].push(
+    builder.document["skins"].push_back(
         Json::object({{"name", "Armature"}, {"joints", listed}, {"inverseBindMatrices", matrices}}));
     return builder;
 }

@@ -173,7 +173,7 @@ TEST_F(Crossing, TheDestinationChecksWhatAnotherRegionOffers) {
     EXPECT_THAT(with_root("referenceExtent", json("[9, 9, 9]")), HasSubstr("not as the grid describes"));
     EXPECT_THAT(with_root("referenceCenter", json("[9, 9, 9]")), HasSubstr("not as the grid describes"));
     EXPECT_THAT(refusal_of([](Json&, Json& ids) { ids.at(0) = random_id(); }), HasSubstr("other collision"));
-    EXPECT_THAT(refusal_of([](Json&, Json& ids) { ids.push(""); }), HasSubstr("collision of each prim"));
+    EXPECT_THAT(refusal_of([](Json&, Json& ids) { ids.push_back(""); }), HasSubstr("collision of each prim"));
 }
 
 TEST_F(Crossing, ARestoredFolderBringsBackNothingThatHasLeft) {

@@ -10,7 +10,7 @@ namespace {
 constexpr DVec3 spin{1, -2, 3};
 
 std::string written(const DVec3& vector) {
-    return Json::vector(vector).compact();
+    return Json(vector).compact();
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ int GridTest::deliver(std::string_view lease, const Conversion& conversion) {
     Json head = Json::object({{"manifest", json(conversion.manifest)}});
     std::vector<ByteView> files;
     for (const Rendition& rendition : conversion.renditions) {
-        head["renditions"].push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
+        head["renditions"].push_back(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
         files.emplace_back(rendition.bytes);
     }
     return as_worker(concat("/", lease, "/result"), write_bundle(head, files)).status;

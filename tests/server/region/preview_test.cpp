@@ -22,7 +22,7 @@ constexpr std::string_view triangle =
 Bytes drop_of(const Pairs& files, Json head = Json::object()) {
     std::vector<ByteView> contents;
     for (const auto& [path, content] : files) {
-        head["files"].push(path);
+        head["files"].push_back(path);
         contents.push_back(bytes_of(content));
     }
     head["model"] = files.front().first;

@@ -18,7 +18,7 @@ std::unexpected<Verdict> cannot_open(const std::filesystem::path& file) {
 
 /// To a tenth of a millimetre, which hides the rounding of a stored rotation.
 Json metres(const DVec3& vector) {
-    return Json::vector(glm::round(vector * 1e4) / 1e4 + 0.0);
+    return Json(glm::round(vector * 1e4) / 1e4 + 0.0);
 }
 
 Json json_of(const opensim::Object& object, std::size_t number) {
@@ -70,7 +70,7 @@ Result<Bytes> glb_of(std::istream& file, Contents& contents, std::span<const std
 Result<Json> list_archive(std::istream& file, const Limits& limits) {
     const Result<Contents> contents = read_contents(file, limits);
     if (!contents) return std::unexpected(contents.error());
-    Json::Array objects;
+    Json::array_t objects;
     for (const opensim::Object& object : contents->objects) objects.push_back(json_of(object, objects.size() + 1));
     Json assets = Json::object();
     for (const auto& [kind, count] : contents->asset_counts) assets[kind] = count;

@@ -34,7 +34,7 @@ Json add_surface(Draft& draft, Index material, const Surface& surface) {
 }
 
 void add_node(Draft& draft, const std::string& name, const Json& primitives) {
-    const std::size_t mesh = draft.json["meshes"].push(Json::object({{"primitives", primitives}}));
+    const std::size_t mesh = append(draft.json["meshes"], Json::object({{"primitives", primitives}}));
     add_scene_node(draft, Json::object({{"name", name}, {"mesh", mesh}}));
 }
 
@@ -45,15 +45,17 @@ Bytes scene_glb(std::span<const DrawnObject> objects, std::span<const gltf::Bare
     Draft draft = gltf::empty_draft();
     for (const DrawnObject& object : objects) {
         Json primitives;
-        for (const auto& [material, surface] : object.surfaces) primitives.push(add_surface(draft, material, surface));
+        for (const auto& [material, surface] : object.surfaces)
+            primitives.push_back(add_surface(draft, material, surface));
         add_node(draft, object.name, primitives);
     }
     for (const gltf::BareShape& proxy : proxies)
         add_node(draft, proxy.name, Json::array({add_triangles(draft, proxy.positions, proxy.triangles)}));
 
     std::vector<std::string> extensions;
-    for (const Material& material : materials) draft.json["materials"].push(gltf::material_json(material, extensions));
-    Json::Array files;
+    for (const Material& material : materials)
+        draft.json["materials"].push_back(gltf::material_json(material, extensions));
+    Json::array_t files;
     for (const Image& image : images)
         files.push_back(Json::object({{"bufferView", add_view(draft, image.file)}, {"mimeType", "image/png"}}));
     gltf::add_textures(draft.json, std::move(files), extensions);

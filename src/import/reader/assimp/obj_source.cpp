@@ -179,7 +179,7 @@ void bring_near_origin(Obj& obj, Findings& warnings) {
     for (DVec3& position : obj.positions) position -= shift;
     report(warnings, {.code = Code::file_repaired,
                       .message = concat("The model is too far from its origin to keep its detail, so the point ",
-                                        Json::vector(shift + 0.0).compact(), " of the file is now the origin.")});
+                                        Json(shift + 0.0).compact(), " of the file is now the origin.")});
 }
 
 void write_numbers(std::string& out, std::string_view keyword, const DVec3& numbers) {

@@ -54,9 +54,9 @@ Json node_json(const std::string& name, const Split& parts) {
     Json json = Json::object();
     if (!name.empty()) json["name"] = name;
     const Vec4 rotation(parts.rotation.x, parts.rotation.y, parts.rotation.z, parts.rotation.w);
-    if (parts.translation != DVec3(0)) json["translation"] = Json::vector(Vec3(parts.translation));
-    if (glm::length(Vec3(rotation)) > 1e-7) json["rotation"] = Json::vector(rotation);
-    if (largest(glm::abs(parts.scale - 1.0)) > 1e-6) json["scale"] = Json::vector(Vec3(parts.scale));
+    if (parts.translation != DVec3(0)) json["translation"] = Vec3(parts.translation);
+    if (glm::length(Vec3(rotation)) > 1e-7) json["rotation"] = rotation;
+    if (largest(glm::abs(parts.scale - 1.0)) > 1e-6) json["scale"] = Vec3(parts.scale);
     return json;
 }
 
@@ -96,19 +96,18 @@ Bytes mesh_key(const Node& node, const glm::dmat4& rest) {
 
 std::optional<std::size_t> add_mesh(gltf::Draft& draft, const Node& node, const glm::dmat4& rest, const Skin& skin,
                                     VertexFaults& faults) {
-    Json::Array primitives;
+    Json::array_t primitives;
     for (std::size_t i = 0; i < node.pieces.size(); ++i)
         if (auto primitive = add_primitive(draft, node.pieces[i], rest * node.pieces[i].to_node, skin.slots[i], faults))
             primitives.push_back(std::move(*primitive));
     if (primitives.empty()) return std::nullopt;
-    return draft.json["meshes"].push(Json::object({{"name", node.name}, {"primitives", std::move(primitives)}}));
+    return append(draft.json["meshes"], Json::object({{"name", node.name}, {"primitives", std::move(primitives)}}));
 }
 
 std::size_t add_skin(gltf::Draft& draft, const Skin& skin) {
     const std::size_t matrices =
         gltf::add_accessor(draft, skin.inverse_binds, "MAT4", gltf::Component::f32, gltf::Target::none);
-    return draft.json["skins"].push(
-        Json::object({{"joints", Json::array_of(skin.joints)}, {"inverseBindMatrices", matrices}}));
+    return append(draft.json["skins"], Json::object({{"joints", skin.joints}, {"inverseBindMatrices", matrices}}));
 }
 
 }  // namespace
@@ -122,8 +121,9 @@ std::expected<void, std::string> write_tree(gltf::Draft& draft, const Tree& tree
             return std::unexpected(concat("the transform of ", in_quotes(node.name), " is not a number"));
         splits.push_back(split(matrix));
         if (is_root) absorb_unit_scale(splits.back(), unit);
-        const std::size_t index = draft.json["nodes"].push(node_json(node.name, splits.back()));
-        (is_root ? draft.json["scenes"].at(0)["nodes"] : draft.json["nodes"].at(node.parent)["children"]).push(index);
+        const std::size_t index = append(draft.json["nodes"], node_json(node.name, splits.back()));
+        (is_root ? draft.json["scenes"].at(0)["nodes"] : draft.json["nodes"].at(node.parent)["children"])
+            .push_back(index);
     }
     VertexFaults faults;
     std::map<Bytes, std::optional<std::size_t>> meshes;

@@ -96,14 +96,14 @@ std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scen
         fit_to_wearers(described, wearers[i]);
         const Material material = with_maps(described, shelf);
         Json json = json_of(material, shelf, extensions);
-        added[i] = {.index = static_cast<Index>(draft.json["materials"].push(std::move(json))),
+        added[i] = {.index = static_cast<Index>(append(draft.json["materials"], std::move(json))),
                     .is_textured = is_textured(material)};
         for (const std::optional<Map>& map : material.maps)
             if (map) added[i].uv_set = std::max(added[i].uv_set, map->uv_set);
         for (const std::string_view loss : described.losses) names_by_loss[loss].push_back(in_quotes(material.name));
     }
     for (const std::string& extension : extensions)
-        if (Json& used = draft.json["extensionsUsed"]; !used.compact().contains(extension)) used.push(extension);
+        if (Json& used = draft.json["extensionsUsed"]; !used.compact().contains(extension)) used.push_back(extension);
     report_losses(names_by_loss, warnings);
     return added;
 }

@@ -120,7 +120,7 @@ Index TextureShelf::add_image(ByteView file, const std::string& name) {
     if (!is_new) return entry->second;
     Json json = Json::object({{"bufferView", gltf::add_view(draft_, file)}, {"mimeType", image::media_type(file)}});
     if (!name.empty()) json["name"] = name;
-    return entry->second = static_cast<Index>(draft_.json["images"].push(std::move(json)));
+    return entry->second = static_cast<Index>(append(draft_.json["images"], std::move(json)));
 }
 
 StoredImage TextureShelf::store(const SourceImage& source) {
@@ -147,11 +147,12 @@ Index TextureShelf::texture_for(const Map& map) {
     Json json = Json::object({{"source", map.image}});
     if (map.wrap != Map{}.wrap) {
         if (!samplers_.contains(map.wrap))
-            samplers_[map.wrap] = static_cast<Index>(draft_.json["samplers"].push(
-                Json::object({{"wrapS", wrap_code(map.wrap[0])}, {"wrapT", wrap_code(map.wrap[1])}})));
+            samplers_[map.wrap] = static_cast<Index>(
+                append(draft_.json["samplers"],
+                       Json::object({{"wrapS", wrap_code(map.wrap[0])}, {"wrapT", wrap_code(map.wrap[1])}})));
         json["sampler"] = samplers_[map.wrap];
     }
-    return texture->second = static_cast<Index>(draft_.json["textures"].push(std::move(json)));
+    return texture->second = static_cast<Index>(append(draft_.json["textures"], std::move(json)));
 }
 
 }  // namespace meshsmith::import

@@ -42,7 +42,7 @@ std::size_t add_buffer(Asset& asset, ByteView bytes) {
 std::size_t add_view(Asset& asset, ByteView bytes, gltf::Target target) {
     Json view = Json::object({{"buffer", add_buffer(asset, bytes)}, {"byteLength", bytes.size()}});
     if (target != gltf::Target::none) view["target"] = static_cast<int>(target);
-    return asset.json["bufferViews"].push(std::move(view));
+    return append(asset.json["bufferViews"], std::move(view));
 }
 
 void each_object(JsonView view, Json& edited, const ObjectVisitor& visit, std::string_view key) {

@@ -56,8 +56,8 @@ void correct_bounds(Asset& asset, Accessors accessors) {
             if (!box || (declares(declared[*index]["min"], box->low) && declares(declared[*index]["max"], box->high)))
                 continue;
             const auto written = [&](const Vec3& corner) {
-                return accessors[*index].component == gltf::Component::f32 ? Json::vector(DVec3(corner))
-                                                                           : Json::vector(glm::ivec3(corner));
+                return accessors[*index].component == gltf::Component::f32 ? Json(DVec3(corner))
+                                                                           : Json(glm::ivec3(corner));
             };
             asset.json["accessors"].at(*index)["min"] = written(box->low);
             asset.json["accessors"].at(*index)["max"] = written(box->high);

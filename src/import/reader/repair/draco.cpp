@@ -67,7 +67,7 @@ std::size_t fill(Asset& asset, Decoding& decoding, std::size_t index, std::size_
     for (const std::string_view stale : {"byteOffset", "sparse", "min", "max"}) accessor.erase(stale);
     accessor["bufferView"] = view;
     accessor["count"] = count;
-    if (!decoding.filled.insert(index).second) return asset.json["accessors"].push(std::move(accessor));
+    if (!decoding.filled.insert(index).second) return append(asset.json["accessors"], std::move(accessor));
     asset.json["accessors"].at(index) = std::move(accessor);
     return index;
 }
@@ -120,7 +120,7 @@ void decode_indices(Asset& asset, Decoding& decoding, const draco::Mesh& mesh, J
     const auto declared = index_in(primitive["indices"], decoding.accessors.size());
     const std::size_t index =
         declared ? fill(asset, decoding, *declared, view, count)
-                 : asset.json["accessors"].push(Json::object({{"bufferView", view}, {"count", count}}));
+                 : append(asset.json["accessors"], Json::object({{"bufferView", view}, {"count", count}}));
     asset.json["accessors"].at(index)["type"] = "SCALAR";
     asset.json["accessors"].at(index)["componentType"] = static_cast<int>(component);
     edited["indices"] = index;

@@ -44,7 +44,7 @@ std::string_view consequence_of(std::string_view name) {
 
 void filter_declarations(Asset& asset, const std::function<bool(std::string_view)>& stays) {
     for (const std::string_view list : declarations) {
-        Json::Array kept;
+        Json::array_t kept;
         ExtensionNames seen;
         for (const JsonView& item : asset.root()[list].items())
             if (const auto name = item.text(); name && stays(*name) && seen.emplace(*name).second)
@@ -59,9 +59,9 @@ void filter_declarations(Asset& asset, const std::function<bool(std::string_view
 
 /// A channel of KHR_animation_pointer has no target without it.
 void drop_pointer_channels(Asset& asset) {
-    Json::Array animations;
+    Json::array_t animations;
     for (const JsonView& animation : asset.root()["animations"].items()) {
-        Json::Array channels;
+        Json::array_t channels;
         for (const JsonView& channel : animation["channels"].items())
             if (channel["target"]["path"].text() != "pointer") channels.push_back(channel.copy());
         if (!channels.empty()) animations.emplace_back(animation.copy())["channels"] = std::move(channels);
@@ -131,7 +131,7 @@ void declare_extensions(Asset& asset, const ExtensionNames& once_in_use) {
         if (stays(name)) needed.insert(name);
     const ExtensionNames declared = names_in(asset.root()["extensionsUsed"]);
     for (const std::string& name : needed)
-        if (!declared.contains(name)) asset.json["extensionsUsed"].push(name);
+        if (!declared.contains(name)) asset.json["extensionsUsed"].push_back(name);
     refresh(asset);
 }
 

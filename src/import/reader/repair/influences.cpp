@@ -104,10 +104,10 @@ template <typename Stored>
 std::size_t add_attribute(Asset& asset, const std::vector<Stored>& values, gltf::Component component) {
     const ByteView bytes = bytes_of(values);
     const std::size_t view = add_view(asset, keep(asset, {bytes.begin(), bytes.end()}), gltf::Target::vertices);
-    return asset.json["accessors"].push(Json::object({{"bufferView", view},
-                                                      {"componentType", static_cast<int>(component)},
-                                                      {"count", values.size() / set_size},
-                                                      {"type", "VEC4"}}));
+    return append(asset.json["accessors"], Json::object({{"bufferView", view},
+                                                         {"componentType", static_cast<int>(component)},
+                                                         {"count", values.size() / set_size},
+                                                         {"type", "VEC4"}}));
 }
 
 std::string describe(const Trimmed& result, std::size_t limit) {

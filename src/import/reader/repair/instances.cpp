@@ -27,12 +27,12 @@ std::optional<std::size_t> count_instances(JsonView attributes, Accessors access
     return count;
 }
 
-Json::Array instance_nodes(JsonView node, JsonView attributes, Accessors accessors, std::size_t count) {
+Json::array_t instance_nodes(JsonView node, JsonView attributes, Accessors accessors, std::size_t count) {
     Json common = Json::object();
     // The name goes too, since it can mark a level of detail or a proxy, and children do not inherit that.
     for (const std::string_view key : {"name", "mesh", "skin", "weights"})
         if (node[key].exists()) common[key] = node[key].copy();
-    Json::Array instances(count, common);
+    Json::array_t instances(count, common);
     for (const Property& property : properties) {
         const auto index = index_in(attributes[property.attribute], accessors.size());
         if (!index) continue;
@@ -40,7 +40,7 @@ Json::Array instance_nodes(JsonView node, JsonView attributes, Accessors accesso
         for (std::size_t i = 0; i < values.size(); ++i) {
             // A quantised rotation is not of unit length, as a node's must be.
             const Vec4 rotation = values[i] == Vec4(0) ? Vec4(0, 0, 0, 1) : glm::normalize(values[i]);
-            instances[i][property.key] = property.width == 4 ? Json::vector(rotation) : Json::vector(Vec3(values[i]));
+            instances[i][property.key] = property.width == 4 ? Json(rotation) : Json(Vec3(values[i]));
         }
     }
     return instances;
@@ -65,7 +65,7 @@ Outcome retarget_weights(Asset& asset, const std::map<std::size_t, std::vector<s
                                 .remedy = "Export without animations of shape keys."});
             Json& edited = asset.json["animations"].at(i)["channels"];
             for (const std::size_t node : found->second) {
-                const std::size_t channel = node == found->second.front() ? k : edited.push(channels[k].copy());
+                const std::size_t channel = node == found->second.front() ? k : append(edited, channels[k].copy());
                 edited.at(channel)["target"]["node"] = node;
             }
         }
@@ -100,9 +100,9 @@ Outcome expand_instances(Asset& asset, Accessors accessors, const Policy& policy
                  .limit = figure(policy.max_nodes),
                  .remedy = "Use fewer instances, or join them into one mesh."});
         for (Json& instance : instance_nodes(nodes[i], attributes, accessors, *count))
-            instances[i].push_back(asset.json["nodes"].push(std::move(instance)));
+            instances[i].push_back(append(asset.json["nodes"], std::move(instance)));
         Json& parent = asset.json["nodes"].at(i);
-        for (const std::size_t child : instances[i]) parent["children"].push(child);
+        for (const std::size_t child : instances[i]) parent["children"].push_back(child);
         for (const std::string_view key : {"mesh", "skin", "weights"}) parent.erase(key);
         note_change(asset, {.code = Code::instances_expanded,
                             .message = concat(counted(*count, "GPU instance"), " became a node each."),

@@ -54,7 +54,7 @@ void mend_properties(Asset& asset) {
         if (owner != "nodes") return;
         const std::vector<JsonView> children = object["children"].items();
         Indices seen;
-        Json::Array distinct;
+        Json::array_t distinct;
         for (const JsonView& child : children)
             if (!child.whole_number() || seen.insert(*child.whole_number()).second) distinct.push_back(child.copy());
         if (distinct.size() == children.size()) return;

@@ -56,7 +56,7 @@ void prune(Asset& asset) {
         const std::vector<JsonView> items = asset.root()[list].items();
         const Indices wanted = items_wanted(asset, list);
         std::vector<std::size_t> renumbered(items.size());
-        Json::Array kept;
+        Json::array_t kept;
         for (std::size_t i = 0; i < items.size(); ++i) {
             renumbered[i] = kept.size();
             if (wanted.contains(i)) kept.push_back(items[i].copy());

@@ -51,8 +51,8 @@ void copy_shared_nodes(Asset& asset, const Policy& policy) {
     const std::size_t copies = sources.size() - originals.size();
     if (copies == 0) return;
     for (std::size_t node = 0; node < sources.size(); ++node) {
-        if (node >= originals.size()) asset.json["nodes"].push(sources[node].copy());
-        if (!children[node].empty()) asset.json["nodes"].at(node)["children"] = Json::array_of(children[node]);
+        if (node >= originals.size()) asset.json["nodes"].push_back(sources[node].copy());
+        if (!children[node].empty()) asset.json["nodes"].at(node)["children"] = children[node];
     }
     note_change(asset,
                 {.code = Code::file_repaired,
@@ -80,13 +80,13 @@ void supply_scene(Asset& asset) {
         for (const JsonView& node : nodes)
             for (const JsonView& level : node["extensions"]["MSFT_lod"]["ids"].items())
                 placed.insert(level.whole_number().value_or(no_index));
-        Json::Array roots;
+        Json::array_t roots;
         for (std::size_t node = 0; node < nodes.size(); ++node)
             if (!placed.contains(node)) roots.emplace_back(node);
         for (std::size_t mesh = 0; mesh < meshes && nodes.empty(); ++mesh)
-            roots.emplace_back(asset.json["nodes"].push(Json::object({{"mesh", mesh}})));
+            roots.emplace_back(append(asset.json["nodes"], Json::object({{"mesh", mesh}})));
         if (roots.empty()) return;
-        if (scenes.empty()) asset.json["scenes"].push(Json::object());
+        if (scenes.empty()) asset.json["scenes"].push_back(Json::object());
         asset.json["scenes"].at(0)["nodes"] = std::move(roots);
         asset.json["scene"] = 0;
         note_change(asset, {.code = Code::file_repaired,
@@ -104,7 +104,7 @@ void apply_unit_and_axis(Asset& asset, double unit, Up up) {
     // A node has one parent, so only nodes that are in just the same scenes can share a new root.
     std::map<std::size_t, Indices> scenes_of_node;
     for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
-        Json::Array others;
+        Json::array_t others;
         for (const JsonView& item : scenes[scene]["nodes"].items()) {
             if (const auto node = index_in(item, nodes.size()); node && !children.contains(*node)) {
                 scenes_of_node[*node].insert(scene);
@@ -117,10 +117,11 @@ void apply_unit_and_axis(Asset& asset, double unit, Up up) {
     std::map<Indices, std::size_t> roots;
     for (const auto& [node, its_scenes] : scenes_of_node) {
         if (!roots.contains(its_scenes)) {
-            roots[its_scenes] = asset.json["nodes"].push(root_node(unit, up));
-            for (const std::size_t scene : its_scenes) asset.json["scenes"].at(scene)["nodes"].push(roots[its_scenes]);
+            roots[its_scenes] = append(asset.json["nodes"], root_node(unit, up));
+            for (const std::size_t scene : its_scenes)
+                asset.json["scenes"].at(scene)["nodes"].push_back(roots[its_scenes]);
         }
-        asset.json["nodes"].at(roots[its_scenes])["children"].push(node);
+        asset.json["nodes"].at(roots[its_scenes])["children"].push_back(node);
     }
     asset.changed = true;  // The summary tells of the unit and the axis.
     refresh(asset);

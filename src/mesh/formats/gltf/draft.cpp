@@ -27,7 +27,7 @@ std::size_t add_view(Draft& draft, ByteView bytes, Target target) {
     if (target != Target::none) view["target"] = static_cast<int>(target);
     append(draft.binary, bytes);
     draft.binary.resize((draft.binary.size() + 3) / 4 * 4);
-    return draft.json["bufferViews"].push(std::move(view));
+    return append(draft.json["bufferViews"], std::move(view));
 }
 
 std::size_t add_indices(Draft& draft, const std::vector<Triangle>& triangles, std::size_t vertices) {
@@ -40,19 +40,19 @@ std::size_t add_positions(Draft& draft, const std::vector<Vec3>& positions) {
     Box bounds;
     for (const Vec3& position : positions) bounds.add(position);
     const std::size_t accessor = add_accessor(draft, positions, "VEC3", Component::f32, Target::vertices);
-    draft.json["accessors"].at(accessor)["min"] = Json::vector(DVec3(bounds.low));
-    draft.json["accessors"].at(accessor)["max"] = Json::vector(DVec3(bounds.high));
+    draft.json["accessors"].at(accessor)["min"] = DVec3(bounds.low);
+    draft.json["accessors"].at(accessor)["max"] = DVec3(bounds.high);
     return accessor;
 }
 
 std::size_t add_scene_node(Draft& draft, Json node) {
-    const std::size_t index = draft.json["nodes"].push(std::move(node));
-    draft.json["scenes"].at(0)["nodes"].push(index);
+    const std::size_t index = append(draft.json["nodes"], std::move(node));
+    draft.json["scenes"].at(0)["nodes"].push_back(index);
     return index;
 }
 
 Bytes finished(Draft& draft) {
-    draft.json["buffers"].push(Json::object({{"byteLength", draft.binary.size()}}));
+    draft.json["buffers"].push_back(Json::object({{"byteLength", draft.binary.size()}}));
     return join_glb(draft.json.compact(), draft.binary);
 }
 

@@ -28,10 +28,10 @@ template <typename Element>
 std::size_t add_accessor(Draft& draft, const std::vector<Element>& elements, std::string_view type, Component component,
                          Target target) {
     const std::size_t view = add_view(draft, bytes_of(elements), target);
-    return draft.json["accessors"].push(Json::object({{"bufferView", view},
-                                                      {"componentType", static_cast<int>(component)},
-                                                      {"count", elements.size()},
-                                                      {"type", type}}));
+    return append(draft.json["accessors"], Json::object({{"bufferView", view},
+                                                         {"componentType", static_cast<int>(component)},
+                                                         {"count", elements.size()},
+                                                         {"type", type}}));
 }
 
 [[nodiscard]] Bytes finished(Draft& draft);

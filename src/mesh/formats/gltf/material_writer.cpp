@@ -18,11 +18,10 @@ void add_map(Json& owner, std::string_view key, const std::optional<Map>& map, s
     owner[key]["index"] = map->image;
     const UvTransform& transform = map->transform;
     if (transform == UvTransform{}) return;
-    add_extension(owner[key], "KHR_texture_transform",
-                  Json::object({{"offset", Json::vector(transform.offset)},
-                                {"rotation", transform.rotation},
-                                {"scale", Json::vector(transform.scale)}}),
-                  extensions);
+    add_extension(
+        owner[key], "KHR_texture_transform",
+        Json::object({{"offset", transform.offset}, {"rotation", transform.rotation}, {"scale", transform.scale}}),
+        extensions);
 }
 
 /// `material_json`, and what a viewer cannot express.
@@ -38,8 +37,8 @@ Json whole_material_json(const Material& material, std::vector<std::string>& ext
         add_extension(json, "KHR_materials_transmission", std::move(content), extensions);
     }
     if (material.specular_glossiness && !material.unlit) {
-        Json content = Json::object({{"diffuseFactor", Json::vector(material.colour)},
-                                     {"specularFactor", Json::vector(material.specular_glossiness->specular)},
+        Json content = Json::object({{"diffuseFactor", material.colour},
+                                     {"specularFactor", material.specular_glossiness->specular},
                                      {"glossinessFactor", material.specular_glossiness->glossiness}});
         add_map(content, "diffuseTexture", material.map(Slot::colour), extensions);
         add_map(content, "specularGlossinessTexture", material.map(Slot::specular), extensions);
@@ -97,24 +96,24 @@ void add_materials(Draft& draft, const Model& model) {
     for (Material& material : materials) {
         for (std::optional<Map>& map : material.maps)
             if (map) map->image = textures.at(texture_of(*map));
-        draft.json["materials"].push(whole_material_json(material, extensions));
+        draft.json["materials"].push_back(whole_material_json(material, extensions));
     }
-    Json::Array images;
+    Json::array_t images;
     for (Index last_image = no_index; const auto& [texture, number] : textures) {
         const auto& [image, wrap, blocky] = texture;
         if (std::exchange(last_image, image) != image) images.push_back(image_json(draft, model.images[image]));
         Json json = Json::object({{"source", images.size() - 1}});
-        if (blocky || wrap != Map{}.wrap) json["sampler"] = draft.json["samplers"].push(sampler_json(wrap, blocky));
-        draft.json["textures"].push(std::move(json));
+        if (blocky || wrap != Map{}.wrap) json["sampler"] = append(draft.json["samplers"], sampler_json(wrap, blocky));
+        draft.json["textures"].push_back(std::move(json));
     }
     if (!images.empty()) draft.json["images"] = std::move(images);
-    if (!extensions.empty()) draft.json["extensionsUsed"] = Json::array_of(extensions);
+    if (!extensions.empty()) draft.json["extensionsUsed"] = extensions;
 }
 
 Json material_json(const Material& material, std::vector<std::string>& extensions) {
     Json json = Json::object();
     if (!material.name.empty()) json["name"] = material.name;
-    Json pbr = Json::object({{"baseColorFactor", Json::vector(material.colour)},
+    Json pbr = Json::object({{"baseColorFactor", material.colour},
                              {"metallicFactor", material.metallic},
                              {"roughnessFactor", material.roughness}});
     add_map(pbr, "baseColorTexture", material.map(Slot::colour), extensions);
@@ -125,7 +124,7 @@ Json material_json(const Material& material, std::vector<std::string>& extension
     add_map(json, "emissiveTexture", material.map(Slot::emissive), extensions);
 
     const float strength = std::max(largest(material.emissive), 1.0F);
-    if (material.emissive != Vec3(0)) json["emissiveFactor"] = Json::vector(material.emissive / strength);
+    if (material.emissive != Vec3(0)) json["emissiveFactor"] = material.emissive / strength;
     if (strength > 1)
         add_extension(json, "KHR_materials_emissive_strength", Json::object({{"emissiveStrength", strength}}),
                       extensions);
@@ -137,11 +136,11 @@ Json material_json(const Material& material, std::vector<std::string>& extension
     return json;
 }
 
-void add_textures(Json& document, Json::Array images, const std::vector<std::string>& extensions) {
+void add_textures(Json& document, Json::array_t images, const std::vector<std::string>& extensions) {
     for (std::size_t image = 0; image < images.size(); ++image)
-        document["textures"].push(Json::object({{"source", image}}));
+        document["textures"].push_back(Json::object({{"source", image}}));
     if (!images.empty()) document["images"] = std::move(images);
-    if (!extensions.empty()) document["extensionsUsed"] = Json::array_of(extensions);
+    if (!extensions.empty()) document["extensionsUsed"] = extensions;
 }
 
 }  // namespace meshsmith::gltf

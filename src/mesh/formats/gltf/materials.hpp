@@ -12,6 +12,6 @@ namespace meshsmith::gltf {
 [[nodiscard]] Json material_json(const Material& material, std::vector<std::string>& extensions);
 
 /// Adds `textures`, `images` and `extensionsUsed` to a document whose materials `material_json` wrote.
-void add_textures(Json& document, Json::Array images, const std::vector<std::string>& extensions);
+void add_textures(Json& document, Json::array_t images, const std::vector<std::string>& extensions);
 
 }  // namespace meshsmith::gltf

@@ -21,8 +21,7 @@ Bytes rescaled(ByteView glb, const DVec3& scale) {
 
     // Another scene could list the old roots, which are now children.
     Json json = source.root.copy();
-    const std::size_t top =
-        json["nodes"].push(Json::object({{"scale", Json::vector(scale)}, {"children", Json::array_of(roots)}}));
+    const std::size_t top = append(json["nodes"], Json::object({{"scale", scale}, {"children", roots}}));
     json["scenes"] = Json::array({Json::object({{"nodes", Json::array({top})}})});
     json["scene"] = 0;
     return join_glb(json.compact(), container.binary);

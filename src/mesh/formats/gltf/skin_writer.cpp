@@ -26,10 +26,9 @@ Json node_json(const std::string& name, const DMat4& local) {
     }
     const glm::dquat turn = glm::normalize(glm::quat_cast(axes));
     Json node = Json::object({{"name", name}});
-    if (glm::length(origin_of(local)) > noise) node["translation"] = Json::vector(Vec3(origin_of(local)));
-    if (glm::length(DVec3(turn.x, turn.y, turn.z)) > noise)
-        node["rotation"] = Json::vector(Vec4(turn.x, turn.y, turn.z, turn.w));
-    if (glm::distance(scale, DVec3(1)) > noise) node["scale"] = Json::vector(Vec3(scale));
+    if (glm::length(origin_of(local)) > noise) node["translation"] = Vec3(origin_of(local));
+    if (glm::length(DVec3(turn.x, turn.y, turn.z)) > noise) node["rotation"] = Vec4(turn.x, turn.y, turn.z, turn.w);
+    if (glm::distance(scale, DVec3(1)) > noise) node["scale"] = Vec3(scale);
     return node;
 }
 
@@ -59,18 +58,18 @@ std::vector<Index> add_skin(Draft& draft, const Model& model, bool locks_scale) 
         const bool is_top = joint.parent == no_index;
         const DMat4 local = is_top ? joint.rest : glm::inverse(skin.joints[joint.parent].rest) * joint.rest;
         places[index] = static_cast<Index>(nodes.size());
-        nodes.push_back(draft.json["nodes"].push(node_json(joint.name, in_gltf_axes(local))));
-        draft.json["nodes"].at(is_top ? root : nodes[places[joint.parent]])["children"].push(nodes.back());
+        nodes.push_back(append(draft.json["nodes"], node_json(joint.name, in_gltf_axes(local))));
+        draft.json["nodes"].at(is_top ? root : nodes[places[joint.parent]])["children"].push_back(nodes.back());
         inverse_binds.emplace_back(in_gltf_axes(joint.inverse_bind));
     }
     Json json = Json::object(
-        {{"joints", Json::array_of(nodes)},
+        {{"joints", nodes},
          {"skeleton", root},
          {"inverseBindMatrices", add_accessor(draft, inverse_binds, "MAT4", Component::f32, Target::none)}});
     if (skin.pelvis_offset != 0 || std::ranges::any_of(skin.joints, &Joint::overridden))
         json["extras"] = Json::object(
             {{"pelvisOffset", static_cast<float>(skin.pelvis_offset)}, {"lockScaleIfJointPosition", locks_scale}});
-    draft.json["skins"].push(std::move(json));
+    draft.json["skins"].push_back(std::move(json));
     return places;
 }
 

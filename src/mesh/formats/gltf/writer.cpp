@@ -35,8 +35,8 @@ Bytes write_glb(const Model& model, bool locks_scale) {
     const std::vector<Index> joint_places = model.skin ? add_skin(draft, model, locks_scale) : std::vector<Index>();
     Json primitives;
     for (const Surface* surface : authored_surfaces(model, 0))
-        primitives.push(add_primitive(draft, *surface, model, joint_places));
-    draft.json["meshes"].push(Json::object({{"primitives", primitives}}));
+        primitives.push_back(add_primitive(draft, *surface, model, joint_places));
+    draft.json["meshes"].push_back(Json::object({{"primitives", primitives}}));
     add_materials(draft, model);
     return finished(draft);
 }
@@ -48,9 +48,9 @@ Bytes write_glb(std::span<const BareShape> shapes, const DVec3& origin, const Js
         Json primitive;
         primitive["attributes"]["POSITION"] = add_region_positions(draft, shape.positions, DVec3(0));
         primitive["indices"] = add_indices(draft, shape.triangles, shape.positions.size());
-        const std::size_t mesh = draft.json["meshes"].push(Json::object({{"primitives", Json::array({primitive})}}));
+        const std::size_t mesh = append(draft.json["meshes"], Json::object({{"primitives", Json::array({primitive})}}));
         Json node = Json::object({{"name", shape.name}, {"mesh", mesh}});
-        if (origin != DVec3(0)) node["translation"] = Json::vector(gltf_from_region(origin));
+        if (origin != DVec3(0)) node["translation"] = gltf_from_region(origin);
         add_scene_node(draft, std::move(node));
     }
     return finished(draft);

@@ -60,8 +60,8 @@ Asset read_gltf(JsonView original, Verdict& verdict) {
     Json document =
         Json::object({{"materials", Json::array({viewers_part(materials[0], verdict)})}, {"textures", Json::array()}});
     for (const JsonView& texture : original["textures"].items())
-        document["textures"].push(texture["source"].exists() ? Json::object({{"source", texture["source"].copy()}})
-                                                             : Json::object());
+        document["textures"].push_back(texture["source"].exists() ? Json::object({{"source", texture["source"].copy()}})
+                                                                  : Json::object());
 
     std::vector<std::string> ids;
     for (const JsonView& image : original["images"].items())
@@ -110,7 +110,7 @@ Json gltf_document(const Asset& asset, std::string_view uri_ending) {
     std::vector<std::string> extensions;
     Json document = Json::object({{"asset", Json::object({{"version", "2.0"}})},
                                   {"materials", Json::array({gltf::material_json(asset.material, extensions)})}});
-    Json::Array images;
+    Json::array_t images;
     for (const std::string& id : asset.texture_ids) images.push_back(Json::object({{"uri", concat(id, uri_ending)}}));
     gltf::add_textures(document, std::move(images), extensions);
     return document;

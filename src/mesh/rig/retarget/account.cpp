@@ -19,7 +19,8 @@ Json map_of(const Retargeting& done, Findings& warnings) {
     for (Index bone = 0; bone < bento().size(); ++bone) {
         if (!done.map.has(bone)) continue;
         const auto [source, by] = done.map.matches[bone];
-        list.push(Json::object({{"from", done.rig[source].name}, {"to", bento()[bone].name}, {"by", name_of(by)}}));
+        list.push_back(
+            Json::object({{"from", done.rig[source].name}, {"to", bento()[bone].name}, {"by", name_of(by)}}));
         if (by == MappedBy::structure)
             inferred.push_back(concat(in_quotes(done.rig[source].name), " as ", bento()[bone].name));
     }
@@ -40,7 +41,7 @@ Json folds_of(const Retargeting& done, Findings& warnings) {
         const SourceJoint& joint = done.rig[index];
         const Index bone = done.map.targets[index];
         if (joint.weight == 0 || done.map.source(bone) == index) continue;
-        list.push(Json::object(
+        list.push_back(Json::object(
             {{"from", joint.name}, {"to", bento()[bone].name}, {"weight", static_cast<float>(joint.weight)}}));
         folds.push_back(concat(in_quotes(joint.name), " into ", bento()[bone].name));
         weight += joint.weight;
@@ -58,7 +59,7 @@ Json unused_of(const Retargeting& done) {
     Json list = Json::array();
     for (Index joint = 0; joint < done.rig.size(); ++joint)
         if (done.rig[joint].weight == 0 && done.map.source(done.map.targets[joint]) != joint)
-            list.push(done.rig[joint].name);
+            list.push_back(done.rig[joint].name);
     return list;
 }
 
@@ -68,7 +69,7 @@ Json turns_of(const Retargeting& done, Findings& warnings) {
     const auto degrees = [&](std::size_t bone) { return std::round(done.pose.degrees[bone] * 10) / 10; };
     for (Index bone = 0; bone < bento().size(); ++bone)
         if (degrees(bone) > 0)
-            count = 1 + list.push(Json::object({{"joint", bento()[bone].name}, {"degrees", degrees(bone)}}));
+            count = 1 + append(list, Json::object({{"joint", bento()[bone].name}, {"degrees", degrees(bone)}}));
     const auto most = static_cast<std::size_t>(std::ranges::max_element(done.pose.degrees) - done.pose.degrees.begin());
     if (degrees(most) >= 1)
         report(warnings,

@@ -13,10 +13,10 @@ Bytes write_job(const Job& job) {
     std::vector<ByteView> pieces{bytes_of(job.folder.native())};
     pieces.append_range(job.files);
     return write_bundle(Json::object({{"name", job.name},
-                                      {"paths", Json::array_of(job.paths)},
+                                      {"paths", job.paths},
                                       {"model", job.model},
                                       {"options", json_of(job.options)},
-                                      {"unit", job.unit ? Json(*job.unit) : Json()},
+                                      {"unit", Json(job.unit)},
                                       {"zUp", job.up ? Json(*job.up == import::Up::z) : Json()},
                                       {"policy", to_json(job.policy)},
                                       {"mayImport", job.may_import},
@@ -54,7 +54,7 @@ Bytes write_result(std::string_view name, ByteView source, bool is_imported, con
     Json names = Json::array({"source.glb", "model.oar", "model.iar"});
     std::vector<ByteView> files{source, oar, iar};
     for (const Rendition& rendition : conversion.renditions) {
-        names.push(rendition.file);
+        names.push_back(rendition.file);
         files.emplace_back(rendition.bytes);
     }
     return write_bundle(Json::object({{"manifest", parse_json(conversion.manifest).value().root.copy()},

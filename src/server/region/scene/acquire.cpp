@@ -118,9 +118,9 @@ Holding make_prim_holding(Shelf& shelf, const Want& want, const Conversion& made
     for (const Rendition& rendition : made.renditions) {
         const std::string checksum = sha256(rendition.bytes);
         shelf.put(checksum, rendition.bytes);
-        files.push(Json::object({{"path", path_of_asset(rendition.kind == "gltf" ? key_of(want) : rendition.id)},
-                                 {"type", "model/gltf-binary"},
-                                 {"sha256", checksum}}));
+        files.push_back(Json::object({{"path", path_of_asset(rendition.kind == "gltf" ? key_of(want) : rendition.id)},
+                                      {"type", "model/gltf-binary"},
+                                      {"sha256", checksum}}));
     }
     const Json manifest = parse_json(made.manifest).value().root.copy();
     auto holding = load_holding(

@@ -54,8 +54,8 @@ Json viewer_json(Scene& scene, const Entry& entry, const ViewerPrim& viewed) {
     materials.erase("");
     return Json::object({{"id", viewed.id},
                          {"meshId", viewed.part.mesh.empty() ? Json() : Json(viewed.part.mesh)},
-                         {"materialIds", Json::array_of(materials)},
-                         {"textureIds", Json::array_of(viewed.textures)},
+                         {"materialIds", materials},
+                         {"textureIds", viewed.textures},
                          {"shape", prim::json_of(shape)},
                          {"shapeType", shape_type_of(scene, entry, viewed)},
                          {"textureEntry", encode_base64(slprim::write_texture_entry(faces))},
@@ -68,7 +68,7 @@ Json prim_json(Scene& scene, const Entry& entry, std::size_t index) {
     Json viewer;
     std::vector<FaceLook> faces;
     for (const ViewerPrim& viewed : viewer_prims_of(scene, entry, index)) {
-        viewer.push(viewer_json(scene, entry, viewed));
+        viewer.push_back(viewer_json(scene, entry, viewed));
         faces.append_range(viewed.part.faces);
     }
     const bool has_collider = index < entry.build.colliders.size() && entry.build.colliders[index].holding;
@@ -84,11 +84,11 @@ Json prim_json(Scene& scene, const Entry& entry, std::size_t index) {
                          {"rigged", rigged},
                          // A viewer draws a rezzed mesh without its skin, which can turn or resize it.
                          {"applySkin", rigged && held->type != "sl-mesh"},
-                         {"position", Json::vector(pose.position)},
+                         {"position", pose.position},
                          {"rotation", protocol::rotation_json(pose.rotation)},
-                         {"scale", Json::vector(pose.scale)},
-                         {"referenceExtent", Json::vector(box.extent)},
-                         {"referenceCenter", Json::vector(box.center)},
+                         {"scale", pose.scale},
+                         {"referenceExtent", box.extent},
+                         {"referenceCenter", box.center},
                          {"faces", protocol::faces_json(faces.empty() ? prim.placed.prim.faces : faces)},
                          {"collisionId", collision.empty() ? Json() : Json(collision)},
                          {"viewer", viewer}});
@@ -139,16 +139,16 @@ Json describe(Scene& scene, const Entry& entry) {
 Json describe(Scene& scene, const Entry& entry, const physics::BodyState& state) {
     const Object& object = entry.record.object;
     Json prims = Json::array();
-    for (std::size_t index = 0; index < object.prims.size(); ++index) prims.push(prim_json(scene, entry, index));
+    for (std::size_t index = 0; index < object.prims.size(); ++index) prims.push_back(prim_json(scene, entry, index));
     return Json::object({{"id", object.id},
                          {"owner", object.owner},
                          {"name", object.name},
                          {"description", object.description},
-                         {"position", Json::vector(state.position)},
+                         {"position", state.position},
                          {"rotation", protocol::rotation_json(state.rotation)},
-                         {"scale", Json::vector(object.prims.front().placed.prim.pose.scale)},
-                         {"linearVelocity", Json::vector(state.linear_velocity)},
-                         {"angularVelocity", Json::vector(state.angular_velocity)},
+                         {"scale", object.prims.front().placed.prim.pose.scale},
+                         {"linearVelocity", state.linear_velocity},
+                         {"angularVelocity", state.angular_velocity},
                          {"dynamic", object.motion == Motion::dynamic},
                          {"phantom", object.motion == Motion::phantom},
                          {"halted", object.is_halted ? Json(halted_reason) : Json()},

@@ -46,7 +46,7 @@ GridRequest next_step_of_leaving(const Entry& entry) {
                    " did not take the object in time. It may be down, or still be waiting for its assets."));
     Json collision = Json::array();
     if (entry.build.readiness == Readiness::ready)
-        for (const Collider& collider : entry.build.colliders) collision.push(collision_reference(collider));
+        for (const Collider& collider : entry.build.colliders) collision.push_back(collision_reference(collider));
     const Json offer = Json::object({{"object", json_of(as_it_arrives(entry))}, {"collision", collision}});
     return {
         .path = concat("objects/", entry.record.object.id, "/offer"),

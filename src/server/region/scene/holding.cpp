@@ -67,7 +67,7 @@ Json level_bytes_of(ByteView mesh) {
     const llsd::Value header = llsd::parse_binary(mesh).value_or(llsd::Parsed{}).value;
     Json sizes = Json::array();
     for (const std::string_view key : slmesh::level_keys)
-        sizes.push(std::llround(std::fmin(std::fmax(header[key]["size"].number(), 0), 0x1p31)));
+        sizes.push_back(std::llround(std::fmin(std::fmax(header[key]["size"].number(), 0), 0x1p31)));
     return sizes;
 }
 

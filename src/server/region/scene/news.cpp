@@ -46,8 +46,7 @@ bool hear_news(Scene& scene, std::chrono::milliseconds patience, const std::stop
 
 /// A folder that was restored from a backup can hold objects that have left since.
 std::expected<bool, std::string> check_custody(Scene& scene, std::span<const std::string> ids) {
-    const Reply reply =
-        scene.grid.send({.path = "custody", .body = Json::object({{"ids", Json::array_of(ids)}}), .silence = 3s});
+    const Reply reply = scene.grid.send({.path = "custody", .body = Json::object({{"ids", ids}}), .silence = 3s});
     if (reply.status != 200) return false;
     const std::scoped_lock lock(scene.mutex);
     const std::string name = scene.store.settle_region(reply.text("region"));

@@ -18,8 +18,8 @@ constexpr std::array<std::string_view, 3> motion_names{"static", "dynamic", "pha
 
 Json json_of(const Prim& prim) {
     Json json = protocol::json_of(prim.placed);
-    json["referenceExtent"] = Json::vector(prim.box.extent);
-    json["referenceCenter"] = Json::vector(prim.box.center);
+    json["referenceExtent"] = prim.box.extent;
+    json["referenceCenter"] = prim.box.center;
     json["shape"] = prim.shape ? prim::json_of(*prim.shape) : Json();
     return json;
 }
@@ -76,10 +76,10 @@ std::set<std::string> assets_of(const Object& object) {
 }
 
 Json json_of(const physics::BodyState& state) {
-    return Json::object({{"position", Json::vector(state.position)},
+    return Json::object({{"position", state.position},
                          {"rotation", protocol::rotation_json(state.rotation)},
-                         {"linearVelocity", Json::vector(state.linear_velocity)},
-                         {"angularVelocity", Json::vector(state.angular_velocity)}});
+                         {"linearVelocity", state.linear_velocity},
+                         {"angularVelocity", state.angular_velocity}});
 }
 
 Json json_of(const physics::BodyOptions& material) {
@@ -89,7 +89,7 @@ Json json_of(const physics::BodyOptions& material) {
 
 Json json_of(const Object& object) {
     Json prims = Json::array();
-    for (const Prim& prim : object.prims) prims.push(json_of(prim));
+    for (const Prim& prim : object.prims) prims.push_back(json_of(prim));
     return Json::object({{"version", format_version},
                          {"id", object.id},
                          {"owner", object.owner},

@@ -46,7 +46,7 @@ Answer<Json> rez(Scene& scene, Object object, const Caller& caller, const Leases
 
     const Reply reply = scene.grid.send({.method = "PUT",
                                          .path = concat("objects/", object.id),
-                                         .body = Json::object({{"assets", Json::array_of(assets_of(object))}}),
+                                         .body = Json::object({{"assets", assets_of(object)}}),
                                          .ticket = caller.ticket});
     if (reply.status == 0) return grid_unavailable();
     if (reply.status != 204)
@@ -115,7 +115,7 @@ Json list_objects(Scene& scene, const std::string& after) {
     for (auto at = scene.entries.upper_bound(after); at != scene.entries.end() && prims < prims_in_a_page; ++at) {
         if (at->second.record.whereabouts != Whereabouts::here) continue;
         const Object& object = at->second.record.object;
-        page["objects"].push(
+        page["objects"].push_back(
             describe(scene, at->second, moving.contains(object.id) ? moving.at(object.id) : object.state));
         prims += object.prims.size();
         if (prims >= prims_in_a_page) page["next"] = at->first;
@@ -144,8 +144,8 @@ Answer<Json> cast(Scene& scene, JsonView request) {
     return Json::object({{"hit", Json::object({{"objectId", object_id.empty() ? Json() : Json(object_id)},
                                                {"prim", object_id.empty() ? Json() : Json(hit.part)},
                                                {"distance", hit.distance},
-                                               {"position", Json::vector(hit.position)},
-                                               {"normal", Json::vector(hit.normal)}})}});
+                                               {"position", hit.position},
+                                               {"normal", hit.normal}})}});
 }
 
 std::unexpected<http::Response> invalid(std::string_view fault) {

@@ -189,8 +189,8 @@ std::optional<Motion> reference_motion(const Conversion& conversion) {
     for (const Turns& turns : test_poses()) {
         Json pose = Json::object();
         for (const auto& [name, turn] : turns)
-            for (int row = 0; row < 3; ++row) pose[name].push(Json::vector(DVec3(glm::transpose(turn)[row])));
-        poses.push(pose);
+            for (int row = 0; row < 3; ++row) pose[name].push_back(Json(DVec3(glm::transpose(turn)[row])));
+        poses.push_back(pose);
     }
     std::vector<std::string> words{"python", "-B", "-c", R"(
 import json, pathlib, sys

@@ -81,7 +81,7 @@ TEST(RiggedMesh, OtherProportionsBecomeOverrides) {
     EXPECT_NEAR(skin.pelvis_offset, 0.2 * 1.067, 1e-5);
     EXPECT_TRUE(skin.lock_scale);
     EXPECT_EQ(parse_json(conversion.manifest)->root["parts"].items().at(0)["joints"].copy().compact(),
-              Json::array_of(skin.joint_names).compact());
+              Json(skin.joint_names).compact());
 }
 
 TEST(RiggedMesh, EveryLevelHasWeightsAndTheSkinIsInTheFirstFetch) {

@@ -116,8 +116,7 @@ Seen Stage::change(std::string_view id, std::string_view request, std::string_vi
 }
 
 Seen Stage::cast(const DVec3& origin, const DVec3& direction, double radius) {
-    const Json ray = Json::object(
-        {{"origin", Json::vector(origin)}, {"direction", Json::vector(direction)}, {"length", 20}, {"radius", radius}});
+    const Json ray = Json::object({{"origin", origin}, {"direction", direction}, {"length", 20}, {"radius", radius}});
     return ask("POST", "rays", ray.compact());
 }
 
@@ -143,7 +142,7 @@ void Stage::deliver(std::string_view lease, const Conversion& conversion) {
     Json head = Json::object({{"manifest", json(conversion.manifest)}});
     std::vector<ByteView> files;
     for (const Rendition& rendition : conversion.renditions) {
-        head["renditions"].push(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
+        head["renditions"].push_back(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
         files.emplace_back(rendition.bytes);
     }
     as_worker(concat("/", lease, "/result"), text_of(write_bundle(head, files)));

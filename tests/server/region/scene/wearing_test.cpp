@@ -45,7 +45,7 @@ protected:
     /// So that the avatar's own coordinates are the region's, less `origin`.
     std::string rez_standing(const std::string& item, const DVec3& origin) {
         const DVec3 center = ask("GET", "items/" + item).vector("prims/0/referenceCenter");
-        return rez_item(item, concat(R"("position": )", Json::vector(origin + center).compact()));
+        return rez_item(item, concat(R"("position": )", Json(origin + center).compact()));
     }
 };
 
