@@ -38,19 +38,36 @@ template <typename Value>
 concept IsVector = std::same_as<Value, std::vector<typename Value::value_type>>;
 
 template <typename Value>
-[[nodiscard]] Json write_fields(const Value& value) {
+[[nodiscard]] Json write_fields(const Value& value);
+template <typename Value>
+void read_fields(JsonView json, Value& value);
+
+/// These two go by a struct's `json_fields` alone, for a `json_of` and a `read_json` that add something to that.
+template <HasJsonFields Value>
+[[nodiscard]] Json write_listed_fields(const Value& value) {
+    Json json = Json::object();
+    // The one list serves reading too, so it takes a value that it could change. Nothing here does.
+    json_fields(const_cast<Value&>(value), [&](std::string_view key, const auto& field, Omit omit = Omit::never) {
+        Json member = write_fields(field);
+        const bool is_empty = member.is_string() ? member.get_ref<const std::string&>().empty() : member.empty();
+        if (omit == Omit::never || !is_empty) json[key] = std::move(member);
+    });
+    return json;
+}
+
+template <HasJsonFields Value>
+void read_listed_fields(JsonView json, Value& value) {
+    json_fields(value, [&](std::string_view key, auto& field, Omit = {}) { read_fields(json[key], field); });
+}
+
+template <typename Value>
+Json write_fields(const Value& value) {
     if constexpr (std::same_as<Value, Json>) {
         return value;
     } else if constexpr (HasJsonReader<Value>) {
         return json_of(value);
     } else if constexpr (HasJsonFields<Value>) {
-        Json json = Json::object();
-        // The one list serves reading too, so it takes a value that it could change. Nothing here does.
-        json_fields(const_cast<Value&>(value), [&](std::string_view key, const auto& field, Omit omit = Omit::never) {
-            Json member = write_fields(field);
-            if (omit == Omit::never || !(member.empty() || member == "")) json[key] = std::move(member);
-        });
-        return json;
+        return write_listed_fields(value);
     } else if constexpr (IsOptional<Value>) {
         return value ? write_fields(*value) : Json();
     } else if constexpr (IsVector<Value>) {
@@ -70,7 +87,7 @@ void read_fields(JsonView json, Value& value) {
     } else if constexpr (HasJsonReader<Value>) {
         read_json(json, value);
     } else if constexpr (HasJsonFields<Value>) {
-        json_fields(value, [&](std::string_view key, auto& field, Omit = {}) { read_fields(json[key], field); });
+        read_listed_fields(json, value);
     } else if constexpr (IsOptional<Value>) {
         read_fields(json, value.emplace());
     } else if constexpr (IsVector<Value>) {

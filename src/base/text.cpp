@@ -21,6 +21,10 @@ std::string rounded(double number) {
     return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, style, whole ? 0 : 3).ptr};
 }
 
+double thousandths(double number) {
+    return std::round(number * 1000) / 1000;
+}
+
 std::string counted(std::uint64_t number, std::string_view noun) {
     return concat(grouped(number), " ", noun, number == 1 ? "" : "s");
 }

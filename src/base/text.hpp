@@ -14,6 +14,9 @@ namespace meshsmith {
 /// To three significant digits, without an exponent at everyday sizes: "0.0188", "64", "2470".
 [[nodiscard]] std::string rounded(double number);
 
+/// To a thousandth, for figures whose further digits mean nothing.
+[[nodiscard]] double thousandths(double number);
+
 /// "1 triangle", "1,200 triangles".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 

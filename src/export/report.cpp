@@ -1,9 +1,9 @@
 #include "export/report.hpp"
 
 #include "base/base64.hpp"
-#include "base/json_view.hpp"
 #include "base/text.hpp"
 #include "export/page.hpp"
+#include "mesh/gate/policy.hpp"
 
 namespace meshsmith::preview {
 namespace {
@@ -19,27 +19,27 @@ std::string safe_in_a_script(std::string_view json) {
 }
 
 /// The `Report` of web/src/main.ts.
-Json report_json(std::string_view name, ByteView source, const Conversion& conversion, const Policy& policy) {
+Json report_json(std::string_view name, ByteView source, const Converted& converted, const Policy& policy) {
     Json report = Json::object({{"name", valid_utf8(name)},
-                                {"manifest", parse_json(conversion.manifest).value().root.copy()},
-                                {"skeleton", parse_json(to_json(policy)).value().root["rig"]["skeleton"].copy()},
+                                {"manifest", json_of(converted.manifest)},
+                                {"skeleton", json_of(policy)["rig"]["skeleton"]},
                                 {"files", Json::object()}});
     report["source"] = encode_base64(source);
-    for (const Rendition& rendition : conversion.renditions)
+    for (const Rendition& rendition : converted.renditions)
         if (rendition.kind != "imported") report["files"][rendition.file] = encode_base64(rendition.bytes);
     return report;
 }
 
 }  // namespace
 
-bool can_be_shown(const Conversion& conversion) {
-    return conversion.parts > 0;
+bool can_be_shown(const Converted& converted) {
+    return converted.manifest.size.has_value();
 }
 
-std::string write_report(std::string_view name, ByteView source, const Conversion& conversion, const Policy& policy) {
+std::string write_report(std::string_view name, ByteView source, const Converted& converted, const Policy& policy) {
     constexpr std::string_view opening = R"(<script type="application/json" id="report">)";
     const std::size_t inside = page().find(opening) + opening.size();
-    return concat(page().substr(0, inside), safe_in_a_script(report_json(name, source, conversion, policy).compact()),
+    return concat(page().substr(0, inside), safe_in_a_script(report_json(name, source, converted, policy).compact()),
                   page().substr(inside));
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "meshsmith/convert.hpp"
+#include "mesh/convert/converted.hpp"
 
 namespace meshsmith::preview {
 
 /// A lone material or texture has nothing to draw.
-[[nodiscard]] bool can_be_shown(const Conversion& conversion);
+[[nodiscard]] bool can_be_shown(const Converted& converted);
 
 /// The page with one conversion inside it. `source` is what was converted: a GLB, or a viewer's mesh.
-[[nodiscard]] std::string write_report(std::string_view name, ByteView source, const Conversion& conversion,
+[[nodiscard]] std::string write_report(std::string_view name, ByteView source, const Converted& converted,
                                        const Policy& policy);
 
 }  // namespace meshsmith::preview

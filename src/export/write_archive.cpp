@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/opensim/object_writer.hpp"
 #include "mesh/formats/opensim/tar_writer.hpp"
-#include "mesh/formats/slmesh/asset.hpp"
 
 namespace meshsmith::archive {
 namespace {
@@ -17,7 +15,7 @@ namespace {
 using opensim::append_tar_entry;
 
 const glm::dvec3& scale_of(const Exhibit& exhibit) {
-    return exhibit.conversion.get().scale;
+    return exhibit.converted.get().manifest.size.value().scale;
 }
 
 /// A simulator keeps 63 bytes of a name, and XML can hold no control character.
@@ -39,38 +37,27 @@ std::string entry_name(std::string_view given, std::size_t longest) {
 }
 
 opensim::MeshObject object_of(const Exhibit& exhibit, std::size_t number, Kind kind) {
-    const Conversion& conversion = exhibit.conversion;
+    const std::vector<LinksetPart>& parts = exhibit.converted.get().manifest.linkset.parts;
     // A simulator resets a root's shape type of None, so what does not collide is a phantom.
-    opensim::MeshObject object{.is_phantom = conversion.collision.shape_type == "none"};
-    for (const Rendition& mesh : conversion.renditions) {
-        if (mesh.kind != "sl-mesh") continue;
-        const std::size_t part = object.parts.size();
-        auto faces = std::span(conversion.looks).subspan(part * slmesh::max_faces) |
-                     std::views::take(slmesh::max_faces) |
-                     std::views::take_while([](const FaceLook& look) { return !look.material.empty(); });
-        const bool is_placed = part == 0 && kind == Kind::oar;
+    opensim::MeshObject object{.is_phantom = parts.front().shape_type == "none"};
+    for (const LinksetPart& part : parts)
         object.parts.push_back(
-            {.id = derived_id("part", bytes_of(concat(number, " ", part, " ", mesh.id))),
+            {.id = derived_id("part", bytes_of(concat(number, " ", object.parts.size(), " ", part.mesh.id))),
              .name = prim_name(exhibit.name),
-             .prim = {.mesh = mesh.id,
-                      .pose = {.position = is_placed ? exhibit.position : glm::dvec3(0), .scale = conversion.scale},
-                      .faces = {std::from_range, faces}},
-             .shape_type = part > 0            ? "none"
-                           : object.is_phantom ? "convex"
-                                               : conversion.collision.shape_type});
-    }
+             .prim = {.mesh = part.mesh.id, .pose = part.pose, .faces = looks_of(part)},
+             .shape_type = part.shape_type});
+    if (object.is_phantom) object.parts.front().shape_type = "convex";
+    if (kind == Kind::oar) object.parts.front().prim.pose.position += exhibit.position;
     return object;
 }
 
 /// By their entries' names, so that what models share is stored once.
 std::map<std::string, ByteView> assets_of(std::span<const Exhibit> exhibits) {
-    const std::map<std::string_view, std::string_view> endings{
-        {"sl-mesh", "_mesh.llmesh"}, {"sl-material", "_prmat.dat"}, {"j2c-texture", "_texture.jp2"}};
     std::map<std::string, ByteView> assets;
     for (const Exhibit& exhibit : exhibits)
-        for (const Rendition& rendition : exhibit.conversion.get().renditions)
-            if (endings.contains(rendition.kind))
-                assets[concat("assets/", rendition.id, endings.at(rendition.kind))] = rendition.bytes;
+        for (const Rendition& rendition : exhibit.converted.get().renditions)
+            if (const KindInfo* kind = find_kind(rendition.kind); kind->is_for_viewers())
+                assets[concat("assets/", rendition.id, kind->archive_ending)] = rendition.bytes;
     return assets;
 }
 

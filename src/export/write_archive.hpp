@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "meshsmith/convert.hpp"
+#include "mesh/convert/converted.hpp"
 
 /// To and from OpenSimulator's archives.
 namespace meshsmith::archive {
@@ -11,8 +11,8 @@ enum class Kind { oar, iar };
 
 struct Exhibit {
     std::string name;
-    std::reference_wrapper<const Conversion> conversion;  ///< Of a GLB.
-    glm::dvec3 position{0};                               ///< Of its centre, in the region.
+    std::reference_wrapper<const Converted> converted;  ///< Of a GLB.
+    glm::dvec3 position{0};                             ///< Of its centre, in the region.
 };
 
 /// Sets their positions: in rows, facing east, with the middle of their feet at `base`.

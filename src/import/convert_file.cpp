@@ -37,15 +37,13 @@ std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file
         run_importer({.file = file, .choices = settings.choices, .policy = settings.policy}, settings.import_limits);
     if (!imported) return std::unexpected(std::move(imported.error()));
     progress(0);
-    auto conversion = convert(imported->glb, settings.options, settings.policy, progress);
-    add_import_warnings(conversion ? conversion->warnings : conversion.error().warnings, *imported, settings.options);
+    auto conversion = convert_upload(imported->glb, settings.options, settings.policy, progress);
+    add_import_warnings(conversion ? conversion->manifest.warnings : conversion.error().warnings, *imported,
+                        settings.options);
     if (!conversion) return std::unexpected(std::move(conversion.error()));
 
-    Json manifest = parse_json(conversion->manifest).value().root.copy();
-    manifest["warnings"] = json_of(conversion->warnings);
-    manifest["import"] = parse_json(imported->summary).value().root.copy();
-    conversion->manifest = manifest.pretty();
-    return ConvertedFile{.conversion = std::move(*conversion), .imported = std::move(*imported)};
+    conversion->manifest.import = parse_json(imported->summary).value().root.copy();
+    return ConvertedFile{.converted = std::move(*conversion), .imported = std::move(*imported)};
 }
 
 }  // namespace
@@ -84,10 +82,10 @@ std::expected<ConvertedFile, Failure> convert_file(const std::string& file, cons
         return import_and_convert(file, settings, progress, on_import);
 
     auto input = read_input(file, settings.policy);
-    auto conversion = input.and_then([&](const os::FileContent& content) -> std::expected<Conversion, Failure> {
-        return convert(content.bytes, settings.options, settings.policy, progress);
+    auto conversion = input.and_then([&](const os::FileContent& content) -> std::expected<Converted, Failure> {
+        return convert_upload(content.bytes, settings.options, settings.policy, progress);
     });
-    if (conversion) return ConvertedFile{.conversion = std::move(*conversion), .input = std::move(*input)};
+    if (conversion) return ConvertedFile{.converted = std::move(*conversion), .input = std::move(*input)};
     const auto* verdict = std::get_if<Verdict>(&conversion.error());
     if (settings.repairs_glb && *format == Format::glb && verdict &&
         std::ranges::any_of(verdict->refusals, can_be_mended))
@@ -101,8 +99,8 @@ std::expected<ConvertedFile, Failure> convert_file(const std::string& file, cons
         os::FileError{.message = concat("The program or the machine failed on ", file, ": ", failure.what())});
 }
 
-bool is_of_a_model(const Conversion& conversion) {
-    return conversion.renditions.front().kind == "sl-mesh";
+bool is_of_a_model(const Converted& converted) {
+    return !converted.manifest.linkset.parts.empty();
 }
 
 std::unexpected<Verdict> not_a_model() {

@@ -4,7 +4,7 @@
 
 #include "import/format.hpp"
 #include "import/request.hpp"
-#include "meshsmith/convert.hpp"
+#include "mesh/convert/converted.hpp"
 #include "os/child.hpp"
 
 /// Converts a file on disk, importing it first if its format needs that.
@@ -22,7 +22,7 @@ struct ConvertSettings {
 };
 
 struct ConvertedFile {
-    Conversion conversion;  ///< Its warnings include the import's.
+    Converted converted;  ///< Its warnings include the import's.
     std::optional<Imported> imported;
     os::FileContent input;  ///< Empty if the file was imported.
 };
@@ -45,7 +45,7 @@ struct ConvertedFile {
 [[nodiscard]] bool is_imported_glb(ByteView file);
 
 /// Whether a viewer's meshes were made, as an archive needs.
-[[nodiscard]] bool is_of_a_model(const Conversion& conversion);
+[[nodiscard]] bool is_of_a_model(const Converted& converted);
 [[nodiscard]] std::unexpected<Verdict> not_a_model();
 
 }  // namespace meshsmith::import

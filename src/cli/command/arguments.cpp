@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/bytes.hpp"
+#include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/gate/options.hpp"
 #include "os/files.hpp"
@@ -10,51 +11,30 @@
 namespace meshsmith::cli {
 namespace {
 
-JointMap read_joint_map(const std::string& file) {
-    const auto content = os::read_file(file, 1 << 20);
-    if (!content) throw CLI::ValidationError("--rig-map", content.error().message);
-    std::optional<JointMap> map = parse_joint_map(text_of(content->bytes));
-    if (!map) throw CLI::ValidationError("--rig-map", concat(file, " must hold ", joint_map_form));
-    return std::move(*map);
+/// Throws the parser's own error, so that it is reported as any other wrong usage is.
+void set_from_argument(const Option& option, const std::string& argument, Options& options) {
+    const std::string flag = flag_of(option.key);
+    if (!option.is_document()) {
+        if (const auto wanted = set_option(option, argument, options))
+            throw CLI::ValidationError(concat(flag, " is ", in_quotes(argument), ". Give ", *wanted));
+        return;
+    }
+    const auto content = os::read_file(argument, 1 << 20);
+    if (!content) throw CLI::ValidationError(flag, content.error().message);
+    if (const auto wanted = set_option(option, text_of(content->bytes), options))
+        throw CLI::ValidationError(flag, concat(argument, " must hold ", *wanted));
 }
 
-void add_conversion_options(CLI::App& command, Arguments& arguments, std::string& collision) {
-    Options& options = arguments.options;
-    command
-        .add_option("--collision", collision,
-                    "What to derive where the file has no collision: hulls, hull, mesh, box or none")
-        ->type_name("SHAPE")
-        ->capture_default_str();
-    command
-        .add_option("--max-hulls", options.max_hulls,
-                    "The most hulls to derive (default: 32, or more to keep doorways open)")
-        ->type_name("N");
-    command.add_option("--size", options.size, "The longest side in the world (default: as authored)")
-        ->type_name("METRES");
-    command.add_option("--lod-pixels", options.lod_pixels, "How far a generated level of detail may stray on screen")
-        ->type_name("PIXELS")
-        ->capture_default_str();
-    command
-        .add_option("--max-land-impact", options.max_land_impact,
-                    "Loosen the levels of detail and the hulls until land impact is at most this")
-        ->type_name("N");
-    command
-        .add_option("--max-texture-size", options.max_texture_size,
-                    "The longest side of a texture: a power of two from 32 to 2048")
-        ->type_name("N")
-        ->capture_default_str();
-    command.add_flag("--skip-textures", options.skip_textures, "Make materials without their textures");
-    command
-        .add_option_function<std::string>(
-            "--rig", [&](const std::string& mode) { options.rig = parse_rig(mode).value(); },
-            "For a rigged model: check, keep-proportions, retarget or static (default: check)")
-        ->type_name("MODE")
-        ->check(CLI::IsMember({"check", "keep-proportions", "retarget", "static"}).description(""));
-    command
-        .add_option_function<std::string>(
-            "--rig-map", [&](const std::string& file) { options.rig_map = read_joint_map(file); },
-            "For --rig retarget: a JSON object from the file's joint names to Bento's")
-        ->type_name("FILE");
+void add_conversion_options(CLI::App& command, Arguments& arguments) {
+    for (const Option& option : option_table()) {
+        const auto set = [&](const std::string& argument) { set_from_argument(option, argument, arguments.options); };
+        if (option.value_name.empty()) {
+            command.add_flag_callback(flag_of(option.key), [set] { set("true"); }, full_help(option));
+        } else {
+            command.add_option_function<std::string>(flag_of(option.key), set, full_help(option))
+                ->type_name(std::string(option.value_name));
+        }
+    }
     command.add_option("--jobs", arguments.jobs, "Threads to use (default: every core)")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
@@ -114,7 +94,6 @@ void add_import_options(CLI::App& command, Arguments& arguments) {
 
 std::expected<Arguments, Status> parse_arguments(CommandLine words) {
     Arguments arguments;
-    std::string collision(to_string(arguments.options.collision));
     CLI::App app("Converts models between glTF and Second Life's formats, and serves them.");
     set_up_parser(app);
 
@@ -142,7 +121,7 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
         ->required()
         ->type_name("DIR");
     convert.add_flag("--report", arguments.report, "Also write report.html, which shows the result in a browser");
-    add_conversion_options(convert, arguments, collision);
+    add_conversion_options(convert, arguments);
     add_import_options(convert, arguments);
     CLI::App& import = add_command(Command::import_model, "import",
                                    "Another format, or a GLB that is refused, to a GLB that passes the gate");
@@ -156,10 +135,10 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
         ->delimiter(',')
         ->type_name("X,Y,Z")
         ->check(CLI::Range(0.0, 10'000.0).description(""));
-    add_conversion_options(archive, arguments, collision);
+    add_conversion_options(archive, arguments);
     add_import_options(archive, arguments);
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
-                           arguments, collision);
+                           arguments);
     add_import_limits(add_command(Command::inspect, "inspect", "Say what a file holds"), arguments.import_limits);
     add_command(Command::prim, "prim", "A parametric or sculpted prim to a GLB in metres, with its collision")
         .add_option("-o,--output", arguments.output, "The folder to write")
@@ -170,11 +149,6 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
     for (const auto& [name, help] : service_commands) app.add_subcommand(std::string(name), std::string(help));
 
     if (const auto parsed = parse_command_line(app, words); !parsed) return std::unexpected(parsed.error());
-    const auto shape = parse_collision(collision);
-    if (!shape)
-        return wrong_usage(concat("--collision is ", in_quotes(collision), ". Give hulls, hull, mesh, box or none."),
-                           arguments.json);
-    arguments.options.collision = *shape;
     if ((arguments.command == Command::convert || arguments.command == Command::prim) && arguments.output.empty())
         return wrong_usage("--output is empty. Give a folder.", arguments.json);
     if (arguments.command == Command::import_model && arguments.output.empty())

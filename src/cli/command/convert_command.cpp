@@ -10,7 +10,6 @@
 #include "cli/command/summary.hpp"
 #include "cli/common/print.hpp"
 #include "export/report.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "os/output_folder.hpp"
 
 namespace meshsmith::cli {
@@ -26,17 +25,8 @@ std::vector<fs::path> folders_for(const Arguments& arguments) {
     return folders;
 }
 
-/// Listed among the renditions, by which a later conversion knows it for meshsmith's own.
-void keep_imported_glb(Conversion& conversion, Bytes glb) {
-    const Rendition& kept =
-        conversion.renditions.emplace_back(make_rendition("imported", "imported.glb", std::move(glb)));
-    Json manifest = parse_json(conversion.manifest).value().root.copy();
-    manifest["renditions"].push_back(Json::object({{"kind", kept.kind}, {"id", kept.id}, {"file", kept.file}}));
-    conversion.manifest = manifest.pretty();
-}
-
-bool has_report(const Arguments& arguments, const ConvertedFile& converted) {
-    return arguments.report && preview::can_be_shown(converted.conversion);
+bool has_report(const Arguments& arguments, const ConvertedFile& result) {
+    return arguments.report && preview::can_be_shown(result.converted);
 }
 
 ConvertResult convert_to_folder(const std::string& file, const fs::path& folder, const Arguments& arguments,
@@ -45,8 +35,9 @@ ConvertResult convert_to_folder(const std::string& file, const fs::path& folder,
     settings.repairs_glb = false;
     ConvertResult outcome = import::convert_file(file, settings, progress);
     if (!outcome) return outcome;
-    Conversion& conversion = outcome->conversion;
-    if (outcome->imported) keep_imported_glb(conversion, std::move(outcome->imported->glb));
+    Converted& conversion = outcome->converted;
+    // As a rendition, it is known to a later conversion as meshsmith's own.
+    if (outcome->imported) conversion.add("imported", "imported", std::move(outcome->imported->glb));
 
     std::vector<os::NamedBytes> files;
     files.reserve(conversion.renditions.size());
@@ -59,7 +50,9 @@ ConvertResult convert_to_folder(const std::string& file, const fs::path& folder,
             os::sealed_report(preview::write_report(fs::path(file).filename().string(), source, conversion, policy));
         files.push_back({.name = os::report_name, .bytes = bytes_of(report)});
     }
-    if (const auto written = os::write_output_folder(folder, files, conversion.manifest, file); !written)
+    if (const auto written =
+            os::write_output_folder(folder, files, meshsmith::json_of(conversion.manifest).pretty(), file);
+        !written)
         return std::unexpected(written.error());
     // A batch keeps only the figures.
     for (Rendition& rendition : conversion.renditions) rendition.bytes = Bytes();
@@ -67,16 +60,16 @@ ConvertResult convert_to_folder(const std::string& file, const fs::path& folder,
     return outcome;
 }
 
-std::string describe(const std::string& file, const fs::path& folder, const ConvertedFile& converted) {
-    if (!converted.imported) return describe_conversion(file, folder.string(), converted.conversion);
+std::string describe(const std::string& file, const fs::path& folder, const ConvertedFile& result) {
+    if (!result.imported) return describe_conversion(file, folder.string(), result.converted);
     const std::string glb = folder / "imported.glb";
-    return describe_import(file, glb, converted.imported->summary, {}) +
-           describe_conversion(glb, folder.string(), converted.conversion);
+    return describe_import(file, glb, result.imported->summary, {}) +
+           describe_conversion(glb, folder.string(), result.converted);
 }
 
 void tell_of_report(const std::string& file, const fs::path& folder, const Arguments& arguments,
-                    const ConvertedFile& converted) {
-    if (!has_report(arguments, converted))
+                    const ConvertedFile& result) {
+    if (!has_report(arguments, result))
         print_error(concat(file, " is a lone material or texture, so it has no report."), false);
     else if (!arguments.json)
         print(describe_report((folder / os::report_name).string()));
@@ -87,7 +80,7 @@ Json batch_entry(const std::string& file, const fs::path& folder, const ConvertR
     return Json::object({{"file", file},
                          {"status", static_cast<int>(Status::done)},
                          {"folder", folder.string()},
-                         {"manifest", parse_json(outcome->conversion.manifest).value().root.copy()}});
+                         {"manifest", meshsmith::json_of(outcome->converted.manifest)}});
 }
 
 }  // namespace
@@ -110,7 +103,7 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
             if (arguments.json && files.size() > 1) {
                 results.push_back(batch_entry(files[reported], folders[reported], outcome));
             } else if (outcome) {
-                print(arguments.json ? outcome->conversion.manifest
+                print(arguments.json ? meshsmith::json_of(outcome->converted.manifest).pretty()
                                      : describe(files[reported], folders[reported], *outcome));
             } else {
                 print_failure(files[reported], outcome.error(), arguments.json);

@@ -20,7 +20,7 @@ ConvertResult convert_model(const std::string& file, const Arguments& arguments,
                             const Progress& progress) {
     ConvertResult outcome = import::convert_file(file, convert_settings(arguments, policy), progress);
     if (outcome) outcome->input = {};
-    if (!outcome || import::is_of_a_model(outcome->conversion)) return outcome;
+    if (!outcome || import::is_of_a_model(outcome->converted)) return outcome;
     return import::not_a_model();
 }
 
@@ -40,13 +40,13 @@ Status print_failures(const Arguments& arguments, const std::vector<ConvertResul
     return worst;
 }
 
-Json object_json(const std::string& file, const archive::Exhibit& exhibit, const ConvertedFile& converted,
+Json object_json(const std::string& file, const archive::Exhibit& exhibit, const ConvertedFile& result,
                  archive::Kind kind, const fs::path& glb) {
     return Json::object({{"file", file},
                          {"name", exhibit.name},
                          {"position", kind == archive::Kind::oar ? Json(exhibit.position) : Json()},
-                         {"imported", converted.imported ? Json(glb.string()) : Json()},
-                         {"manifest", parse_json(converted.conversion.manifest).value().root.copy()}});
+                         {"imported", result.imported ? Json(glb.string()) : Json()},
+                         {"manifest", meshsmith::json_of(result.converted.manifest)}});
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
     std::vector<os::OutputFile> written;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const auto& [conversion, imported, input] = *outcomes[index];
-        exhibits.push_back({.name = names[index], .conversion = conversion});
+        exhibits.push_back({.name = names[index], .converted = conversion});
         if (imported)
             written.push_back({.path = glb_path(index), .bytes = imported->glb, .is_own = import::is_imported_glb});
     }
@@ -93,12 +93,12 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
     Json objects;
     std::string text;
     for (std::size_t index = 0; index < files.size(); ++index) {
-        const ConvertedFile& converted = *outcomes[index];
-        objects.push_back(object_json(files[index], exhibits[index], converted, kind, glb_path(index)));
-        if (converted.imported)
-            text += describe_import(files[index], glb_path(index).string(), converted.imported->summary, {});
-        text += describe_exhibit(converted.imported ? glb_path(index).string() : files[index], arguments.output,
-                                 converted.conversion,
+        const ConvertedFile& result = *outcomes[index];
+        objects.push_back(object_json(files[index], exhibits[index], result, kind, glb_path(index)));
+        if (result.imported)
+            text += describe_import(files[index], glb_path(index).string(), result.imported->summary, {});
+        text += describe_exhibit(result.imported ? glb_path(index).string() : files[index], arguments.output,
+                                 result.converted,
                                  kind == archive::Kind::oar ? std::optional(exhibits[index].position) : std::nullopt);
     }
     print(

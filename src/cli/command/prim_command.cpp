@@ -21,15 +21,16 @@ Status run_prim(const Arguments& arguments, const Policy& policy) {
         if (!error || !error->wrong_path) map_failure = map.error();
         return std::unexpected(error ? error->message : "");
     };
-    const auto conversion = convert_prim(input->bytes, read_map, policy);
-    if (!conversion) return print_failure(file, map_failure.value_or(conversion.error()), arguments.json);
+    const auto prim = convert_prim_description(input->bytes, read_map, policy);
+    if (!prim) return print_failure(file, map_failure.value_or(prim.error()), arguments.json);
 
+    const std::string manifest = meshsmith::json_of(prim->converted.manifest).pretty();
     std::vector<os::NamedBytes> files;
-    for (const Rendition& rendition : conversion->renditions)
+    for (const Rendition& rendition : prim->converted.renditions)
         files.push_back({.name = rendition.file, .bytes = rendition.bytes});
-    if (const auto written = os::write_output_folder(arguments.output, files, conversion->manifest, file); !written)
+    if (const auto written = os::write_output_folder(arguments.output, files, manifest, file); !written)
         return print_failure(file, written.error(), arguments.json);
-    print(arguments.json ? conversion->manifest : describe_prim(file, arguments.output, *conversion));
+    print(arguments.json ? manifest : describe_prim(file, arguments.output, *prim));
     return Status::done;
 }
 

@@ -28,10 +28,10 @@ std::string describe_findings(std::string_view kind, const Findings& findings) {
     return text;
 }
 
-std::string describe_levels(const Conversion& conversion, bool measured) {
+std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured) {
     std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
     for (std::size_t level = 0; level < level_count; ++level) {
-        const LevelReport& report = conversion.levels[level];
+        const LevelReport& report = levels[level];
         text +=
             concat("  ", level_names[level], right_aligned(grouped(report.triangles), 19 - level_names[level].size()),
                    right_aligned(grouped(report.bytes), 12));
@@ -68,44 +68,44 @@ std::string in_columns(const std::vector<std::string>& cells) {
     return text;
 }
 
-std::string describe_rig(const Conversion& conversion) {
-    const JsonDocument manifest = parse_json(conversion.manifest).value();
-    const JsonView rig = manifest.root["rig"];
-    if (!rig.is_object()) return "";
-    const auto text = [](JsonView value) { return printable(value.text().value_or("")); };
-    const std::uint64_t overrides = rig["overrides"].whole_number().value_or(0);
-    const std::string joints = concat("  rig of ", counted(rig["joints"].items().size(), "joint"));
-    const std::string fit = overrides > 0 ? concat(counted(overrides, "override"), ", pelvis offset ",
-                                                   two_decimals(rig["pelvisOffset"].number().value_or(0)), " m")
-                                          : concat(text(rig["outcome"]), ", no overrides");
-    if (!rig["retarget"].exists()) return concat(joints, ": ", fit, "\n");
+std::string describe_rig(const rig::RigReport& rig) {
+    const std::string joints = concat("  rig of ", counted(rig.joints.size(), "joint"));
+    const std::string fit = rig.overrides > 0 ? concat(counted(rig.overrides, "override"), ", pelvis offset ",
+                                                       two_decimals(rig.pelvis_offset), " m")
+                                              : concat(rig.outcome, ", no overrides");
+    if (!rig.retarget) return concat(joints, ": ", fit, "\n");
 
     std::vector<std::string> map;
-    for (const JsonView& entry : rig["retarget"]["map"].items())
-        map.push_back(concat(text(entry["from"]), " -> ", text(entry["to"])));
-    for (const JsonView& entry : rig["retarget"]["folded"].items())
-        map.push_back(concat(text(entry["from"]), " into ", text(entry["to"])));
+    for (const rig::MappedJoint& joint : rig.retarget->map)
+        map.push_back(concat(printable(joint.from), " -> ", joint.to));
+    for (const rig::FoldedJoint& joint : rig.retarget->folded)
+        map.push_back(concat(printable(joint.from), " into ", joint.to));
     return concat(joints, ", retargeted: ", fit, "\n", in_columns(map));
 }
 
-std::string describe_result(std::string_view heading, const Conversion& conversion, std::string_view shape_lead) {
-    const Rendition& first = conversion.renditions.front();
-    const std::string warnings = describe_findings("warning", conversion.warnings);
-    if (conversion.parts == 0) return concat(heading, first.file, "\n", warnings);
+std::string describe_size(const DVec3& scale) {
+    return concat(rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m");
+}
 
-    const bool to_viewer = first.kind == "sl-mesh";
-    const auto count_of = [&](std::string_view kind, std::string_view noun) {
-        return concat(", ", counted(std::ranges::count(conversion.renditions, kind, &Rendition::kind), noun));
+std::string describe_result(std::string_view heading, const Converted& converted, std::string_view shape_lead) {
+    const Manifest& manifest = converted.manifest;
+    const std::string& first_file = manifest.renditions.front().file;
+    const std::string warnings = describe_findings("warning", manifest.warnings);
+    if (!manifest.size) return concat(heading, first_file, "\n", warnings);
+
+    const bool to_viewer = !manifest.linkset.parts.empty();
+    const auto count_of = [&](const Kind& kind) {
+        return concat(", ",
+                      counted(std::ranges::count(manifest.renditions, kind.name, &ManifestRendition::kind), kind.noun));
     };
-    const glm::dvec3& scale = conversion.scale;
-    const LandImpact& impact = conversion.land_impact;
-    return concat(
-        heading, to_viewer ? counted(conversion.parts, "part") : first.file, ", ", counted(conversion.faces, "face"),
-        to_viewer ? count_of("sl-material", "material") + count_of("j2c-texture", "texture") : "", ", ",
-        rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m\n",
-        describe_levels(conversion, to_viewer), describe_collision(conversion.collision, shape_lead), "  land impact ",
-        impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
-        ", server ", two_decimals(impact.server), ")\n", describe_rig(conversion), warnings);
+    const LandImpact& impact = manifest.land_impact.value();
+    return concat(heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
+                  counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "",
+                  ", ", describe_size(manifest.size->scale), "\n", describe_levels(total_levels(manifest), to_viewer),
+                  describe_collision(manifest.collision.value().report, shape_lead), "  land impact ", impact.total,
+                  " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
+                  ", server ", two_decimals(impact.server), ")\n", manifest.rig ? describe_rig(*manifest.rig) : "",
+                  warnings);
 }
 
 }  // namespace
@@ -119,8 +119,8 @@ std::string describe_verdict(std::string_view file, const Verdict& verdict) {
                   describe_findings("refusal", verdict.refusals), describe_findings("warning", verdict.warnings));
 }
 
-std::string describe_conversion(std::string_view file, std::string_view folder, const Conversion& conversion) {
-    return describe_result(concat(printable(file), " -> ", printable(folder), "\n  "), conversion,
+std::string describe_conversion(std::string_view file, std::string_view folder, const Converted& converted) {
+    return describe_result(concat(printable(file), " -> ", printable(folder), "\n  "), converted,
                            "set the physics shape type to ");
 }
 
@@ -154,12 +154,12 @@ std::string describe_import(std::string_view file, std::string_view glb, std::st
     return text + describe_findings("warning", warnings);
 }
 
-std::string describe_exhibit(std::string_view file, std::string_view archive, const Conversion& conversion,
+std::string describe_exhibit(std::string_view file, std::string_view archive, const Converted& converted,
                              const std::optional<glm::dvec3>& position) {
     const std::string place = position ? concat(", at ", two_decimals(position->x), ", ", two_decimals(position->y),
                                                 ", ", two_decimals(position->z))
                                        : "";
-    return describe_result(concat(printable(file), " -> ", printable(archive), place, "\n  "), conversion,
+    return describe_result(concat(printable(file), " -> ", printable(archive), place, "\n  "), converted,
                            "its physics shape type is ");
 }
 
@@ -169,20 +169,20 @@ std::string describe_loading(std::string_view archive, bool is_region) {
                   path.contains(' ') ? concat("\"", path, "\"") : path, "\n");
 }
 
-std::string describe_prim(std::string_view file, std::string_view folder, const Conversion& conversion) {
-    const CollisionReport& collision = conversion.collision;
+std::string describe_prim(std::string_view file, std::string_view folder, const ConvertedPrim& prim) {
+    const Manifest& manifest = prim.converted.manifest;
+    const CollisionReport& collision = manifest.collision.value().report;
     const auto shape = [&](ShapeKind kind) {
         if (kind == ShapeKind::box || kind == ShapeKind::sphere) return concat("a ", to_string(kind));
         return kind == ShapeKind::trimesh
                    ? counted(collision.triangles, "triangle")
                    : concat(counted(collision.hulls, "hull"), " of ", grouped(collision.vertices), " vertices");
     };
-    const glm::dvec3& scale = conversion.scale;
-    return concat(printable(file), " -> ", printable(folder), "\n  ", conversion.renditions.front().file, ", ",
-                  counted(conversion.faces, "face"), ", ", rounded(scale.x), " x ", rounded(scale.y), " x ",
-                  rounded(scale.z), " m, ", counted(conversion.levels.front().triangles, "triangle"), "\n  collision ",
-                  shape(collision.as_static), " if static, ", shape(collision.as_dynamic), " if dynamic\n",
-                  describe_findings("warning", conversion.warnings));
+    return concat(printable(file), " -> ", printable(folder), "\n  ", manifest.model.value().file, ", ",
+                  counted(prim.converted.faces, "face"), ", ", describe_size(manifest.size.value().scale), ", ",
+                  counted(prim.triangles.front(), "triangle"), "\n  collision ", shape(collision.as_static),
+                  " if static, ", shape(collision.as_dynamic), " if dynamic\n",
+                  describe_findings("warning", manifest.warnings));
 }
 
 }  // namespace meshsmith::cli

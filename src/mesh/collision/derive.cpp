@@ -58,15 +58,16 @@ void report_thin_triangle_shape(Job& job) {
     if (job.made.source.mesh.triangles.empty() || job.made.source.convex.hulls.size() < 2 ||
         thinnest >= thinnest_hollow_shape)
         return;
-    report(job.made.warnings,
-           {.code = Code::thin_triangle_shape,
-            .message =
-                concat("The model is ", rounded(thinnest), " m thick, and Second Life treats a triangle shape under ",
-                       rounded(thinnest_hollow_shape), " m as one solid hull. Its openings close there."),
-            .found = thinnest,
-            .limit = thinnest_hollow_shape,
-            .remedy = job.made.authored ? "Build the proxy of convex pieces, with names that start with UCX_."
-                                        : "Use --collision hulls."});
+    report(
+        job.made.warnings,
+        with_remedy({.code = Code::thin_triangle_shape,
+                     .message = concat(
+                         "The model is ", rounded(thinnest), " m thick, and Second Life treats a triangle shape under ",
+                         rounded(thinnest_hollow_shape), " m as one solid hull. Its openings close there."),
+                     .found = thinnest,
+                     .limit = thinnest_hollow_shape},
+                    job.made.authored ? Remedy("Build the proxy of convex pieces, with names that start with UCX_.")
+                                      : Remedy("Use ", Fix{"collision", "hulls"}, ".")));
 }
 
 }  // namespace
@@ -87,12 +88,13 @@ Result<Made> make_collision(const Model& model, const Options& options, const Co
         use_proxies(job, model.proxies);
     }
     if (job.deadline.passed())
-        return refused({.code = Code::collision_timeout,
-                        .message = concat("Preparing the collision took over ", grouped(limits.milliseconds), " ms."),
-                        .limit = figure(limits.milliseconds),
-                        .remedy = job.made.authored
-                                      ? "Give the model simpler collision proxies."
-                                      : "Add a simple collision proxy to the model, or use --collision hull."});
+        return refused(with_remedy(
+            {.code = Code::collision_timeout,
+             .message = concat("Preparing the collision took over ", grouped(limits.milliseconds), " ms."),
+             .limit = figure(limits.milliseconds)},
+            job.made.authored
+                ? Remedy("Give the model simpler collision proxies.")
+                : Remedy("Add a simple collision proxy to the model, or use ", Fix{"collision", "hull"}, ".")));
 
     // A viewer's own bounding hull is no heavier for being left as it is.
     const std::vector<Hull>& hulls = job.made.source.convex.hulls;
@@ -110,14 +112,15 @@ std::optional<Finding> check_memory(const Model& model, const Options& options, 
     if (model.proxies.empty() && decomposes) triangles = triangle_count(authored_surfaces(model, 0));
     const std::uint64_t bytes = bytes_to_decompose(triangles);
     if (triangles == 0 || bytes <= limits.bytes) return std::nullopt;
-    return Finding{.code = Code::collision_too_large,
-                   .message = concat("Preparing collision from ", counted(triangles, "triangle"), " can take ",
-                                     counted(bytes, "byte"), " of memory; the limit is ", grouped(limits.bytes), "."),
-                   .found = figure(bytes),
-                   .limit = figure(limits.bytes),
-                   .remedy = model.proxies.empty()
-                                 ? "Add a simple collision proxy to the model, or use --collision hull."
-                                 : "Give the collision proxies fewer triangles."};
+    return with_remedy(
+        {.code = Code::collision_too_large,
+         .message = concat("Preparing collision from ", counted(triangles, "triangle"), " can take ",
+                           counted(bytes, "byte"), " of memory; the limit is ", grouped(limits.bytes), "."),
+         .found = figure(bytes),
+         .limit = figure(limits.bytes)},
+        model.proxies.empty()
+            ? Remedy("Add a simple collision proxy to the model, or use ", Fix{"collision", "hull"}, ".")
+            : Remedy("Give the collision proxies fewer triangles."));
 }
 
 }  // namespace meshsmith::collision

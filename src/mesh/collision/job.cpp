@@ -40,13 +40,14 @@ void add_decomposition(Job& job, TriangleMesh mesh, const Budget& budget) {
     }
     const bool capped = job.options.max_hulls || job.options.max_land_impact;
     report(job.made.warnings,
-           {.code = Code::opening_closed,
-            .message = concat("With ", counted(found->hulls.size(), "hull"), ", the collision closes ",
-                              counted(places.size(), "opening"), " that an avatar would fit through."),
-            .where = concat(listed(places), " in region axes"),
-            .found = figure(places.size()),
-            .remedy = capped ? "Raise or leave out --max-hulls and --max-land-impact, or use --collision mesh."
-                             : "Use --collision mesh, or add a collision proxy to the model."});
+           with_remedy({.code = Code::opening_closed,
+                        .message = concat("With ", counted(found->hulls.size(), "hull"), ", the collision closes ",
+                                          counted(places.size(), "opening"), " that an avatar would fit through."),
+                        .where = concat(listed(places), " in region axes"),
+                        .found = figure(places.size())},
+                       capped ? Remedy("Raise or leave out ", Fix{"maxHulls"}, " and ", Fix{"maxLandImpact"},
+                                       ", or use ", Fix{"collision", "mesh"}, ".")
+                              : Remedy("Use ", Fix{"collision", "mesh"}, ", or add a collision proxy to the model.")));
 }
 
 void keep_triangles(Job& job, const TriangleMesh& mesh, const std::string& where) {

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "mesh/collision/file.hpp"
 #include "mesh/collision/triangles.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "mesh/formats/slmesh/quantise.hpp"
 
 namespace meshsmith {
@@ -13,13 +12,11 @@ slmesh::Hull widened(const Hull& hull) {
     return {hull.begin(), hull.end()};
 }
 
-Json kind_json(ShapeKind kind) {
-    return kind == ShapeKind::none ? Json() : Json(to_string(kind));
-}
-
 bool is_one_hull(const collision::Made& made) {
     return made.source.convex.hulls.size() == 1 && made.source.convex.hulls[0] == made.bounding_hull;
 }
+
+}  // namespace
 
 /// Set to Convex Hull, a mesh collides as its bounding hull alone.
 std::string_view shape_type_of(const collision::Made& made) {
@@ -27,40 +24,25 @@ std::string_view shape_type_of(const collision::Made& made) {
     return is_one_hull(made) && made.source.mesh.triangles.empty() ? "convex" : "prim";
 }
 
-}  // namespace
-
-Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy,
+void add_collision(Converted& converted, const CollisionSource& source, std::string_view policy,
                    std::string_view shape_type) {
-    CollisionReport& report = conversion.collision;
-    report = {.policy = std::string(policy),
-              .hulls = source.convex.hulls.size(),
-              .triangles = source.mesh.triangles.size(),
-              .as_static = static_kind(source, conversion.scale),
-              .as_dynamic = dynamic_kind(source.convex, conversion.scale),
-              .shape_type = std::string(shape_type)};
-    for (const Hull& hull : source.convex.hulls) report.vertices += hull.size();
-
-    Json entry = Json::object({{"id", Json()},
-                               {"file", Json()},
-                               {"policy", policy},
-                               {"hulls", report.hulls},
-                               {"vertices", report.vertices},
-                               {"triangles", report.triangles},
-                               {"static", kind_json(report.as_static)},
-                               {"dynamic", kind_json(report.as_dynamic)},
-                               {"shapeType", report.shape_type}});
-    if (report.hulls == 0) return entry;
-    conversion.renditions.push_back(
-        make_rendition("collision", "collision.glb", collision::write_collision(source, conversion.box)));
-    entry["id"] = conversion.renditions.back().id;
-    entry["file"] = conversion.renditions.back().file;
-    return entry;
+    const auto& [box, scale] = converted.manifest.size.value();
+    ManifestCollision entry{.report = {.policy = std::string(policy),
+                                       .hulls = source.convex.hulls.size(),
+                                       .triangles = source.mesh.triangles.size(),
+                                       .as_static = static_kind(source, scale),
+                                       .as_dynamic = dynamic_kind(source.convex, scale),
+                                       .shape_type = std::string(shape_type)}};
+    for (const Hull& hull : source.convex.hulls) entry.report.vertices += hull.size();
+    if (entry.report.hulls > 0)
+        entry.asset = converted.add("collision", "collision", collision::write_collision(source, box));
+    converted.manifest.collision = std::move(entry);
 }
 
-Json add_collision(Conversion& conversion, const collision::Made& made, const Options& options) {
-    conversion.warnings.append_range(made.warnings);
-    return add_collision(conversion, made.source, made.authored ? "authored" : to_string(options.collision),
-                         shape_type_of(made));
+void add_collision(Converted& converted, const collision::Made& made, const Options& options) {
+    converted.manifest.warnings.append_range(made.warnings);
+    add_collision(converted, made.source, made.authored ? "authored" : to_string(options.collision),
+                  shape_type_of(made));
 }
 
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made) {

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "mesh/collision/derive.hpp"
+#include "mesh/convert/converted.hpp"
 #include "mesh/formats/slmesh/writer.hpp"
-#include "meshsmith/convert.hpp"
 
 namespace meshsmith {
 
-/// Fills in `conversion.collision`, adds the `collision` rendition if anything collides, and returns the
-/// manifest's entry. The conversion's box and scale must be set.
-[[nodiscard]] Json add_collision(Conversion& conversion, const CollisionSource& source, std::string_view policy,
-                                 std::string_view shape_type);
+/// Describes the collision in the manifest, whose size must be set, and adds its rendition if anything collides.
+void add_collision(Converted& converted, const CollisionSource& source, std::string_view policy,
+                   std::string_view shape_type);
 
 /// The same for what was made under these options, with its warnings.
-[[nodiscard]] Json add_collision(Conversion& conversion, const collision::Made& made, const Options& options);
+void add_collision(Converted& converted, const collision::Made& made, const Options& options);
+
+/// The physics shape type with which a viewer's prim has this collision.
+[[nodiscard]] std::string_view shape_type_of(const collision::Made& made);
 
 /// The same shapes, for a viewer's mesh.
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made);

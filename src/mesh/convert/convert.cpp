@@ -4,7 +4,6 @@
 #include <variant>
 
 #include "mesh/convert/collision.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/gltf/writer.hpp"
 #include "mesh/formats/slmesh/read_model.hpp"
@@ -41,8 +40,8 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
     return admitted;
 }
 
-Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
-                       ProgressMeter& meter) {
+Result<Converted> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
+                         ProgressMeter& meter) {
     if (const auto* glb = std::get_if<gate::Glb>(&admitted.content))
         return to_viewer(glb->model, glb->plan, options, policy, meter);
     if (const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content))
@@ -52,22 +51,20 @@ Result<Derived> derive(ByteView file, const Admitted& admitted, const Options& o
 }
 
 /// So that a client can draw the source as its high level without repeating the policy's naming rules.
-void add_hidden_nodes(const gate::Glb& glb, Derived& derived) {
+std::vector<Index> hidden_nodes(const gate::Glb& glb) {
     std::set<Index> hidden;
     for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);
     for (const gltf::Placement& placement : glb.placements)
         if (placement.role == gltf::Role::drawn && placement.level == 0) hidden.erase(placement.node);
-    if (!hidden.empty()) derived.details.emplace_back("hiddenNodes", Json(hidden));
+    return {hidden.begin(), hidden.end()};
 }
 
-void add_rig(const gate::Glb& glb, Derived& derived) {
-    derived.details.emplace_back("rig", glb.rig.account);
+void add_rig(const gate::Glb& glb, Converted& converted) {
+    converted.manifest.rig = glb.rig.report;
     if (!glb.rig.reposed) return;
     Model model = glb.model;
     for (Material& material : model.materials) material.sources.clear();  // They are not the numbers of faces.
-    const Rendition& body =
-        derived.conversion.renditions.emplace_back(make_rendition("gltf", "bento.glb", gltf::write_glb(model)));
-    derived.details.emplace_back("model", Json::object({{"id", body.id}, {"file", body.file}}));
+    converted.manifest.model = converted.add("gltf", "bento", gltf::write_glb(model));
 }
 
 }  // namespace
@@ -77,27 +74,32 @@ Verdict check(ByteView file, const Options& options, const Policy& policy) {
 }
 
 Result<Conversion> convert(ByteView file, const Options& options, const Policy& policy, const Progress& progress) {
+    return convert_upload(file, options, policy, progress).transform(to_conversion);
+}
+
+Result<Converted> convert_upload(ByteView file, const Options& options, const Policy& policy,
+                                 const Progress& progress) {
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     ProgressMeter meter(progress);
-    Result<Derived> derived = derive(file, admitted, options, policy, meter);
+    Result<Converted> derived = derive(file, admitted, options, policy, meter);
     if (!derived)
         return std::unexpected(
             Verdict{.refusals = std::move(derived.error().refusals), .warnings = std::move(admitted.verdict.warnings)});
 
     if (const auto* glb = std::get_if<gate::Glb>(&admitted.content)) {
-        add_hidden_nodes(*glb, *derived);
+        derived->manifest.hidden_nodes = hidden_nodes(*glb);
         if (glb->model.skin) add_rig(*glb, *derived);
     }
-    Conversion& conversion = derived->conversion;
-    conversion.warnings.insert_range(conversion.warnings.begin(), admitted.verdict.warnings);
-    conversion.manifest = write_manifest(file, admitted.format, options, conversion, derived->details);
+    derived->manifest.warnings.insert_range(derived->manifest.warnings.begin(), admitted.verdict.warnings);
+    derived->manifest.options = options;
+    derived->set_source(to_string(admitted.format), file);
     meter.add(1);
-    return std::move(conversion);
+    return derived;
 }
 
-Result<Conversion> convert_collision(ByteView file, Substitute substitute, const Options& options,
-                                     const Policy& policy) {
+Result<Converted> convert_collision(ByteView file, Substitute substitute, const Options& options,
+                                    const Policy& policy) {
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
@@ -110,25 +112,11 @@ Result<Conversion> convert_collision(ByteView file, Substitute substitute, const
     if (substitute == Substitute::bounding_hull && !made->bounding_hull.empty())
         made->source = {.convex = {.hulls = {made->bounding_hull}}};
 
-    Conversion conversion{.box = model.box, .scale = wrapper_scale(model.box, options.size), .parts = 1};
-    const Json entry = add_collision(conversion, *made, options);
-    conversion.manifest = write_manifest(file, admitted.format, options, conversion, {{"collision", entry}});
-    return conversion;
-}
-
-LandImpact land_impact_of(double streaming, double physics, std::size_t parts) {
-    const double server = 0.5 * static_cast<double>(parts);
-    return {.streaming = streaming,
-            .physics = physics,
-            .server = server,
-            .total = static_cast<int>(std::lround(std::max({streaming, physics, server, 1.0})))};
-}
-
-Json json_of(const LandImpact& impact) {
-    return Json::object({{"streaming", impact.streaming},
-                         {"physics", thousandths(impact.physics)},
-                         {"server", impact.server},
-                         {"total", impact.total}});
+    Converted converted{
+        .manifest = {.options = options, .size = ModelSize{model.box, wrapper_scale(model.box, options.size)}}};
+    add_collision(converted, *made, options);
+    converted.set_source(to_string(admitted.format), file);
+    return converted;
 }
 
 }  // namespace meshsmith

@@ -3,7 +3,6 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "mesh/convert/collision.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/gltf/writer.hpp"
 #include "mesh/prim/description.hpp"
@@ -54,7 +53,7 @@ Model model_of(std::vector<PrimFace> faces, const DVec3& scale) {
 
 }  // namespace
 
-Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map, const Policy& policy) {
+Result<ConvertedPrim> convert_prim_description(ByteView json, const ReadSculptMap& read_map, const Policy& policy) {
     const Result<prim::Description> description = read_prim(json, read_map, policy);
     if (!description) return std::unexpected(description.error());
     const PrimShape& shape = description->shape;
@@ -64,27 +63,34 @@ Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map, co
     if (!collision) return std::unexpected(collision.error());
 
     // The collision's warnings include the mesh's.
-    Conversion conversion{.warnings = description->warnings,
-                          .box = {.extent = description->scale},
-                          .scale = description->scale,
-                          .parts = 1,
-                          .faces = mesh->levels.front().size()};
-    conversion.warnings.append_range(collision->warnings);
+    const DVec3& scale = description->scale;
+    ConvertedPrim prim{
+        .converted = {.manifest = {.size = ModelSize{{.extent = scale}, scale}, .warnings = description->warnings},
+                      .faces = mesh->levels.front().size()}};
+    Converted& converted = prim.converted;
+    converted.manifest.warnings.append_range(collision->warnings);
     for (std::size_t level = 0; level < level_count; ++level)
-        for (const PrimFace& face : mesh->levels[level]) conversion.levels[level].triangles += face.triangles.size();
-    if (conversion.levels.front().triangles == 0)
+        for (const PrimFace& face : mesh->levels[level]) prim.triangles[level] += face.triangles.size();
+    if (prim.triangles.front() == 0)
         return prim::invalid_prim("path_scale_x", "The profile is scaled to nothing, so the prim has no surface.",
                                   "Give path_scale_x and path_scale_y values under 200. A plain sphere has 100.");
 
-    const Rendition& glb = conversion.renditions.emplace_back(make_rendition(
-        "gltf", "model.glb", gltf::write_glb(model_of(std::move(mesh->levels.front()), conversion.scale))));
-    Json::object_t details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}};
+    converted.manifest.model =
+        converted.add("gltf", "model", gltf::write_glb(model_of(std::move(mesh->levels.front()), scale)));
     if (!shape.sculpt_map.empty())
-        details.emplace_back("sculptMap",
-                             Json::object({{"sha256", sha256(shape.sculpt_map)}, {"bytes", shape.sculpt_map.size()}}));
-    details.emplace_back("collision", add_collision(conversion, *collision->source, "prim", "prim"));
-    conversion.manifest = write_manifest(json, "prim", Json::object(), conversion, details);
-    return conversion;
+        converted.manifest.sculpt_map = {.sha256 = sha256(shape.sculpt_map), .bytes = shape.sculpt_map.size()};
+    add_collision(converted, *collision->source, "prim", "prim");
+    converted.set_source("prim", json);
+    return prim;
+}
+
+Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map, const Policy& policy) {
+    return convert_prim_description(json, read_map, policy).transform([](ConvertedPrim prim) {
+        Conversion conversion = to_conversion(std::move(prim.converted));
+        for (std::size_t level = 0; level < level_count; ++level)
+            conversion.levels[level].triangles = prim.triangles[level];
+        return conversion;
+    });
 }
 
 }  // namespace meshsmith

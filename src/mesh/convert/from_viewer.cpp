@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "mesh/collision/weight.hpp"
 #include "mesh/convert/collision.hpp"
-#include "mesh/convert/manifest.hpp"
+#include "mesh/convert/land_impact.hpp"
 #include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/gltf/writer.hpp"
 #include "mesh/formats/image/codecs.hpp"
@@ -28,7 +28,7 @@ void put_on(Model& model, const slmesh::Asset& asset, rig::Wearer& wearer) {
 
 }  // namespace
 
-Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options, const CollisionLimits& limits) {
+Result<Converted> to_gltf(const slmesh::Asset& asset, const Options& options, const CollisionLimits& limits) {
     Model model = slmesh::read_model(asset);
     model.proxies = proxies_of(asset);
     const auto made = collision::make_collision(model, options, limits, collision::Overhang::kept);
@@ -37,38 +37,27 @@ Result<Derived> to_gltf(const slmesh::Asset& asset, const Options& options, cons
         rig::Wearer wearer(std::array{&asset.skin});
         put_on(model, asset, wearer);
     }
-    Conversion conversion{
-        .renditions = {make_rendition("gltf", "model.glb", gltf::write_glb(model, asset.skin.lock_scale))},
-        .box = model.box,
-        .scale = wrapper_scale(model.box, options.size),
-        .parts = 1,
-        .faces = model.materials.size()};
-    Json lods;
-    for (std::size_t level = 0; level < level_count; ++level) {
-        const LevelReport& report = conversion.levels[level] = {
+    const DVec3 scale = wrapper_scale(model.box, options.size);
+    Converted converted{.manifest = {.size = ModelSize{model.box, scale}}, .faces = model.materials.size()};
+    Manifest& manifest = converted.manifest;
+    manifest.model = converted.add("gltf", "model", gltf::write_glb(model, asset.skin.lock_scale));
+    manifest.levels.emplace();
+    for (std::size_t level = 0; level < level_count; ++level)
+        (*manifest.levels)[level] = {
             .triangles = triangle_count(asset.levels[level]), .bytes = asset.level_bytes[level], .authored = true};
-        lods[level_names[level]] =
-            Json::object({{"triangles", report.triangles}, {"bytes", report.bytes}, {"authored", true}});
-    }
-    const double physics = collision::physics_weight(made->source, conversion.scale);
-    conversion.land_impact = land_impact_of(slmesh::streaming_cost(asset.level_bytes, conversion.scale), physics, 1);
-
-    const Json collision = add_collision(conversion, *made, options);
-    const Rendition& glb = conversion.renditions.front();
-    Json::object_t details{{"model", Json::object({{"id", glb.id}, {"file", glb.file}})},
-                           {"lods", lods},
-                           {"collision", collision},
-                           {"landImpact", json_of(conversion.land_impact)}};
-    return Derived{.conversion = std::move(conversion), .details = std::move(details)};
+    manifest.land_impact = land_impact_of(slmesh::streaming_cost(asset.level_bytes, scale),
+                                          collision::physics_weight(made->source, scale), 1);
+    add_collision(converted, *made, options);
+    return converted;
 }
 
-Derived to_gltf(const slmaterial::Asset& asset) {
-    Bytes document;
-    append(document, bytes_of(slmaterial::gltf_document(asset, ".png").pretty()));
-    Rendition gltf = make_rendition("gltf-material", "material.gltf", std::move(document));
-    Json::object_t details{
-        {"material", Json::object({{"id", gltf.id}, {"file", gltf.file}, {"textures", asset.texture_ids}})}};
-    return {.conversion = {.renditions = {std::move(gltf)}}, .details = std::move(details)};
+Converted to_gltf(const slmaterial::Asset& asset) {
+    const std::string document = slmaterial::gltf_document(asset, ".png").pretty();
+    Converted converted;
+    converted.manifest.material = {
+        .asset = converted.add("gltf-material", "material", Bytes(std::from_range, document)),
+        .texture_ids = asset.texture_ids};
+    return converted;
 }
 
 Result<Picture> decode_texture(ByteView file) {
@@ -77,12 +66,13 @@ Result<Picture> decode_texture(ByteView file) {
     return std::move(*picture);
 }
 
-Result<Derived> to_png(ByteView file) {
+Result<Converted> to_png(ByteView file) {
     return decode_texture(file).transform([](const Picture& picture) {
-        Rendition png = make_rendition("png-texture", "texture.png", image::encode_png(picture));
-        const Json entry = Json::object(
-            {{"id", png.id}, {"file", png.file}, {"width", picture.size.width}, {"height", picture.size.height}});
-        return Derived{.conversion = {.renditions = {std::move(png)}}, .details = {{"textures", Json::array({entry})}}};
+        Converted converted;
+        converted.manifest.textures = {{.asset = converted.add("png-texture", "texture", image::encode_png(picture)),
+                                        .width = picture.size.width,
+                                        .height = picture.size.height}};
+        return converted;
     });
 }
 

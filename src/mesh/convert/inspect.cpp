@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/findings.hpp"
-#include "mesh/convert/manifest.hpp"
+#include "base/text.hpp"
 #include "mesh/formats/image/header.hpp"
 #include "mesh/formats/image/j2c_codestream.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"

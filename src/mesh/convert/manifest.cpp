@@ -1,44 +1,199 @@
 #include "mesh/convert/manifest.hpp"
 
 #include "base/findings.hpp"
-#include "base/hash.hpp"
+#include "base/json_fields.hpp"
+#include "base/text.hpp"
 #include "mesh/gate/options.hpp"
-#include "meshsmith/version.hpp"
 
 namespace meshsmith {
 
-std::string write_manifest(ByteView source, gate::Format format, const Options& options, const Conversion& conversion,
-                           const Json::object_t& details) {
-    return write_manifest(source, to_string(format), json_of(options), conversion, details);
+// The fields of each part of a manifest, in the order in which they are written.
+
+void json_fields(FileRef& asset, auto&& field) {
+    field("id", asset.id);
+    field("file", asset.file);
 }
 
-std::string write_manifest(ByteView source, std::string_view format, const Json& options, const Conversion& conversion,
-                           const Json::object_t& details) {
-    Json manifest = Json::object(
-        {{"generator", generator()},
-         {"source", Json::object({{"format", format}, {"sha256", sha256(source)}, {"bytes", source.size()}})},
-         {"options", options}});
-    if (conversion.parts > 0) {
-        manifest["referenceExtent"] = conversion.box.extent;
-        manifest["referenceCenter"] = conversion.box.center;
-        manifest["scale"] = conversion.scale;
+void json_fields(ManifestSource& source, auto&& field) {
+    field("format", source.format, Omit::if_empty);
+    field("sha256", source.sha256);
+    field("bytes", source.bytes);
+}
+
+void json_fields(LegacyLook& look, auto&& field) {
+    field("texture", look.texture);
+    field("tint", look.tint);
+    field("repeats", look.repeats);
+    field("offset", look.offset);
+    field("rotation", look.rotation);
+    field("fullbright", look.fullbright);
+}
+
+void json_fields(LinksetFace& face, auto&& field) {
+    field("material", face.look.material);
+    field("source", face.source);
+    field("name", face.name);
+    field("fallback", face.look.fallback);
+}
+
+void json_fields(LevelReport& level, auto&& field) {
+    field("triangles", level.triangles);
+    field("bytes", level.bytes);
+    field("pixels", level.pixels);
+    field("authored", level.authored);
+}
+
+void json_fields(PerLevel<LevelReport>& levels, auto&& field) {
+    for (std::size_t level = 0; level < level_count; ++level) field(level_names[level], levels[level]);
+}
+
+void json_fields(LinksetPart& part, auto&& field) {
+    json_fields(part.mesh, field);
+    field("faces", part.faces);
+    field("lods", part.levels);
+    field("joints", part.joints, Omit::if_empty);
+}
+
+void json_fields(ManifestMaterial& material, auto&& field) {
+    json_fields(material.asset, field);
+    field("source", material.source);
+}
+
+void json_fields(ManifestTexture& texture, auto&& field) {
+    json_fields(texture.asset, field);
+    field("width", texture.width);
+    field("height", texture.height);
+}
+
+void json_fields(ManifestGltfMaterial& material, auto&& field) {
+    json_fields(material.asset, field);
+    field("textures", material.texture_ids);
+}
+
+void json_fields(LandImpact& impact, auto&& field) {
+    field("streaming", impact.streaming);
+    field("physics", impact.physics);
+    field("server", impact.server);
+    field("total", impact.total);
+}
+
+void json_fields(ModelSize& size, auto&& field) {
+    field("referenceExtent", size.box.extent);
+    field("referenceCenter", size.box.center);
+    field("scale", size.scale);
+}
+
+void json_fields(ManifestRendition& rendition, auto&& field) {
+    field("kind", rendition.kind);
+    field("id", rendition.id);
+    field("file", rendition.file);
+}
+
+/// All that follows the model's size.
+void json_fields(Manifest& manifest, auto&& field) {
+    // A linkset lists its materials and textures even if it has none.
+    const Omit without_parts = manifest.linkset.parts.empty() ? Omit::if_empty : Omit::never;
+    field("parts", manifest.linkset.parts, Omit::if_empty);
+    field("materials", manifest.materials, without_parts);
+    field("textures", manifest.textures, without_parts);
+    field("model", manifest.model, Omit::if_empty);
+    field("lods", manifest.levels, Omit::if_empty);
+    field("material", manifest.material, Omit::if_empty);
+    field("sculptMap", manifest.sculpt_map, Omit::if_empty);
+    field("collision", manifest.collision, Omit::if_empty);
+    field("landImpact", manifest.land_impact, Omit::if_empty);
+    field("hiddenNodes", manifest.hidden_nodes, Omit::if_empty);
+    field("rig", manifest.rig, Omit::if_empty);
+    field("renditions", manifest.renditions);
+    field("warnings", manifest.warnings);
+    field("import", manifest.import, Omit::if_empty);
+}
+
+// Collision has nulls where its fields are empty, so it is written out by hand.
+
+static Json json_of(const ManifestCollision& collision) {
+    const auto kind = [](ShapeKind shape) { return shape == ShapeKind::none ? Json() : Json(to_string(shape)); };
+    const auto& [asset, shapes] = collision;
+    return Json::object({{"id", asset.transform([](const FileRef& file) { return file.id; })},
+                         {"file", asset.transform([](const FileRef& file) { return file.file; })},
+                         {"policy", shapes.policy},
+                         {"hulls", shapes.hulls},
+                         {"vertices", shapes.vertices},
+                         {"triangles", shapes.triangles},
+                         {"static", kind(shapes.as_static)},
+                         {"dynamic", kind(shapes.as_dynamic)},
+                         {"shapeType", shapes.shape_type}});
+}
+
+static void read_json(JsonView json, ManifestCollision& collision) {
+    const auto kind = [](JsonView name) {
+        using enum ShapeKind;
+        for (const ShapeKind shape : {box, sphere, trimesh, hull, hulls})
+            if (name.text() == to_string(shape)) return shape;
+        return none;
+    };
+    if (json["id"].text()) collision.asset = read_fields<FileRef>(json);
+    collision.report = {.policy = read_fields<std::string>(json["policy"]),
+                        .hulls = read_fields<std::size_t>(json["hulls"]),
+                        .vertices = read_fields<std::size_t>(json["vertices"]),
+                        .triangles = read_fields<std::size_t>(json["triangles"]),
+                        .as_static = kind(json["static"]),
+                        .as_dynamic = kind(json["dynamic"]),
+                        .shape_type = read_fields<std::string>(json["shapeType"])};
+}
+
+Json json_of(const Manifest& manifest) {
+    Json json = Json::object({{"generator", manifest.generator},
+                              {"source", write_fields(manifest.source)},
+                              {"options", manifest.options ? json_of(*manifest.options) : Json::object()}});
+    if (manifest.size) json.update(write_fields(*manifest.size));
+    json.update(write_listed_fields(manifest));
+    if (manifest.land_impact) json["landImpact"]["physics"] = thousandths(manifest.land_impact->physics);
+    // The error of a viewer's own levels is not measured.
+    if (manifest.levels)
+        for (Json& level : json["lods"]) level.erase("pixels");
+    for (Json& warning : json["warnings"]) warning.erase("fixes");
+    return json;
+}
+
+Manifest read_manifest(JsonView json) {
+    Manifest manifest{.generator = read_fields<std::string>(json["generator"]),
+                      .source = read_fields<ManifestSource>(json["source"])};
+    if (auto options = parse_options(json["options"]); options && !json["options"].members().empty())
+        manifest.options = std::move(*options);
+    if (json["scale"].exists()) manifest.size = read_fields<ModelSize>(json);
+    read_listed_fields(json, manifest);
+
+    // The parts share the model's box, and the root carries all of its collision.
+    for (LinksetPart& part : manifest.linkset.parts) {
+        part.pose.scale = manifest.size.value_or(ModelSize{}).scale;
+        part.shape_type = "none";
     }
-    for (const auto& [key, value] : details) manifest[key] = value;
-    manifest["renditions"] = Json::array();
-    for (const Rendition& rendition : conversion.renditions)
-        manifest["renditions"].push_back(
-            Json::object({{"kind", rendition.kind}, {"id", rendition.id}, {"file", rendition.file}}));
-    manifest["warnings"] = json_of(conversion.warnings);
-    return manifest.pretty();
+    if (!manifest.linkset.parts.empty() && manifest.collision)
+        manifest.linkset.parts.front().shape_type = manifest.collision->report.shape_type;
+    return manifest;
 }
 
-Rendition make_rendition(std::string_view kind, std::string file, Bytes bytes) {
-    return {
-        .kind = std::string(kind), .id = derived_id(kind, bytes), .file = std::move(file), .bytes = std::move(bytes)};
+void read_json(JsonView json, Manifest& manifest) {
+    manifest = read_manifest(json);
 }
 
-double thousandths(double value) {
-    return std::round(value * 1000) / 1000;
+PerLevel<LevelReport> total_levels(const Manifest& manifest) {
+    PerLevel<LevelReport> total = manifest.levels.value_or(PerLevel<LevelReport>{});
+    for (const LinksetPart& part : manifest.linkset.parts) {
+        for (std::size_t level = 0; level < level_count; ++level) {
+            const LevelReport& own = part.levels[level];
+            total[level] = {.triangles = total[level].triangles + own.triangles,
+                            .bytes = total[level].bytes + own.bytes,
+                            .pixels = std::max(total[level].pixels, own.pixels),
+                            .authored = total[level].authored || own.authored};
+        }
+    }
+    return total;
+}
+
+Json json_of(const LegacyLook& look) {
+    return write_fields(look);
 }
 
 }  // namespace meshsmith

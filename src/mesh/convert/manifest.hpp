@@ -1,22 +1,91 @@
 #pragma once
 
-#include "base/json.hpp"
-#include "mesh/gate/gate.hpp"
-#include "meshsmith/convert.hpp"
+#include "base/json_view.hpp"
+#include "mesh/convert/linkset.hpp"
+#include "mesh/rig/report.hpp"
 
+/// The description of a conversion, which is stored as `manifest.json`. docs/programmers/manifest.md explains each key.
 namespace meshsmith {
 
-/// The manifest: what is common to every conversion, round the members of `details`.
-[[nodiscard]] std::string write_manifest(ByteView source, gate::Format format, const Options& options,
-                                         const Conversion& conversion, const Json::object_t& details);
+/// The input of a conversion.
+struct ManifestSource {
+    std::string format;
+    std::string sha256;
+    std::size_t bytes = 0;
+};
 
-/// The same for a source that does not come through the gate.
-[[nodiscard]] std::string write_manifest(ByteView source, std::string_view format, const Json& options,
-                                         const Conversion& conversion, const Json::object_t& details);
+struct ManifestRendition {
+    std::string kind;
+    std::string id;
+    std::string file;
+};
 
-[[nodiscard]] Rendition make_rendition(std::string_view kind, std::string file, Bytes bytes);
+/// A viewer's material, with the index in the GLB of a material that became it.
+struct ManifestMaterial {
+    FileRef asset;
+    std::optional<Index> source;
+};
 
-/// To a thousandth, for figures whose further digits mean nothing.
-[[nodiscard]] double thousandths(double value);
+struct ManifestTexture {
+    FileRef asset;
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+};
+
+struct ManifestCollision {
+    std::optional<FileRef> asset;  ///< Nothing if the model does not collide.
+    CollisionReport report;
+};
+
+/// The glTF document that is made of a viewer's lone material.
+struct ManifestGltfMaterial {
+    FileRef asset;
+    std::vector<std::string> texture_ids;
+};
+
+/// How large a model is: its box in the file, and its size in the world.
+struct ModelSize {
+    ReferenceBox box;
+    DVec3 scale{1};
+};
+
+/// What does not apply to a kind of source is empty.
+struct Manifest {
+    std::string generator;
+    ManifestSource source;
+    std::optional<Options> options;  ///< Nothing for a source that takes none.
+    std::optional<ModelSize> size;
+
+    Linkset linkset;  ///< Of a GLB.
+    std::vector<ManifestMaterial> materials;
+    std::vector<ManifestTexture> textures;
+    std::vector<Index> hidden_nodes;
+    std::optional<rig::RigReport> rig;
+
+    std::optional<FileRef> model;                 ///< The GLB that was made, if one was.
+    std::optional<PerLevel<LevelReport>> levels;  ///< Of a viewer's mesh.
+    std::optional<ManifestGltfMaterial> material;
+    std::optional<ManifestSource> sculpt_map;
+
+    std::optional<ManifestCollision> collision;
+    std::optional<LandImpact> land_impact;
+    std::vector<ManifestRendition> renditions;
+    Findings warnings;
+    Json import;  ///< The importer's summary, if the source was imported first. The converter does not look into it.
+};
+
+[[nodiscard]] Json json_of(const Manifest& manifest);
+
+/// Reads the manifest of this or any earlier release. What is absent or damaged is left empty.
+[[nodiscard]] Manifest read_manifest(JsonView json);
+
+/// The same, for a field of `json_fields`.
+void read_json(JsonView json, Manifest& manifest);
+
+/// The levels of detail summed over a linkset's parts, or those of a viewer's mesh.
+[[nodiscard]] PerLevel<LevelReport> total_levels(const Manifest& manifest);
+
+/// As a manifest's faces have it. The services store a prim's faces in the same form.
+[[nodiscard]] Json json_of(const LegacyLook& look);
 
 }  // namespace meshsmith

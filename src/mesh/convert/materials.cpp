@@ -4,7 +4,6 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
 #include "mesh/materials/losses.hpp"
 #include "mesh/materials/textures.hpp"
@@ -13,10 +12,9 @@ namespace meshsmith {
 namespace {
 
 /// The rendition with these bytes, added under the next free name if it is new.
-std::pair<const Rendition&, bool> find_or_add(std::vector<Rendition>& renditions, std::string_view kind,
-                                              std::string_view stem, std::string_view ending, Bytes bytes) {
+std::pair<const Rendition&, bool> find_or_add(std::vector<Rendition>& renditions, const Kind& kind, Bytes bytes) {
     Rendition rendition = make_rendition(
-        kind, concat(stem, "-", std::ranges::count(renditions, kind, &Rendition::kind), ending), std::move(bytes));
+        kind, concat(kind.noun, "-", std::ranges::count(renditions, kind.name, &Rendition::kind)), std::move(bytes));
     const auto known = std::ranges::find(renditions, rendition.id, &Rendition::id);
     if (known != renditions.end()) return {*known, false};
     return {renditions.emplace_back(std::move(rendition)), true};
@@ -33,21 +31,19 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
     ViewerMaterials result;
     std::vector<std::string> texture_ids;
     for (materials::Texture& texture : *textures) {
-        const auto [rendition, is_new] = find_or_add(result.renditions, "j2c-texture", "texture", ".j2c",
-                                                     *std::exchange(texture.codestream, nullptr));
+        const auto [rendition, is_new] =
+            find_or_add(result.renditions, "j2c-texture", *std::exchange(texture.codestream, nullptr));
         texture_ids.push_back(rendition.id);
         if (is_new)
-            result.textures.push_back(Json::object({{"id", rendition.id},
-                                                    {"file", rendition.file},
-                                                    {"width", texture.size.width},
-                                                    {"height", texture.size.height}}));
+            result.textures.push_back(
+                {.asset = {rendition.id, rendition.file}, .width = texture.size.width, .height = texture.size.height});
     }
     std::set<std::pair<std::string, std::vector<Index>>> listed_once;
     for (std::size_t index = 0; index < plan.materials.size(); ++index) {
         const materials::MaterialPlan& planned = plan.materials[index];
         const Material& source = model.materials[index];
         const Rendition& rendition =
-            find_or_add(result.renditions, "sl-material", "material", ".llmat",
+            find_or_add(result.renditions, "sl-material",
                         slmaterial::write_asset(slmaterial::make_asset(planned.material, texture_ids)))
                 .first;
         FaceLook& look = result.looks.emplace_back(rendition.id, planned.fallback);
@@ -55,25 +51,13 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
 
         // A material that spans joint sets has a copy in each.
         if (!model.joint_sets.empty() && !listed_once.emplace(rendition.id, source.sources).second) continue;
-        Json entry = Json::object({{"id", rendition.id}, {"file", rendition.file}, {"source", Json()}});
-        if (source.sources.empty()) result.materials.push_back(entry);
-        for (const Index number : source.sources) {
-            entry["source"] = number;
-            result.materials.push_back(entry);
-        }
+        const FileRef asset{rendition.id, rendition.file};
+        if (source.sources.empty()) result.materials.push_back({.asset = asset});
+        for (const Index number : source.sources) result.materials.push_back({.asset = asset, .source = number});
         if (const auto& glow = planned.material.map(Slot::emissive); glow && (*textures)[glow->image].clipped)
             report(result.warnings, materials::too_bright(source));
     }
     return result;
-}
-
-Json json_of(const LegacyLook& look) {
-    return Json::object({{"texture", look.texture},
-                         {"tint", look.tint},
-                         {"repeats", look.repeats},
-                         {"offset", look.offset},
-                         {"rotation", look.rotation},
-                         {"fullbright", look.fullbright}});
 }
 
 }  // namespace meshsmith

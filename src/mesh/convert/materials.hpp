@@ -1,9 +1,8 @@
 #pragma once
 
-#include "base/json.hpp"
+#include "mesh/convert/converted.hpp"
 #include "mesh/convert/progress.hpp"
 #include "mesh/materials/plan.hpp"
-#include "meshsmith/convert.hpp"
 
 namespace meshsmith {
 
@@ -11,15 +10,13 @@ namespace meshsmith {
 struct ViewerMaterials {
     std::vector<Rendition> renditions;  ///< Equal ones appear once.
     std::vector<FaceLook> looks;        ///< By the model's material.
-    Json materials = Json::array();     ///< For the manifest.
-    Json textures = Json::array();
+    std::vector<ManifestMaterial> materials;
+    std::vector<ManifestTexture> textures;
     Findings warnings;
 };
 
 /// `share` is how much of the whole conversion's progress this is.
 [[nodiscard]] Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& plan,
                                                             ProgressMeter& progress, double share);
-
-[[nodiscard]] Json json_of(const LegacyLook& look);
 
 }  // namespace meshsmith

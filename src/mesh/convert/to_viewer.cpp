@@ -1,12 +1,10 @@
-#include <ranges>
-
 #include "base/findings.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "mesh/collision/weight.hpp"
 #include "mesh/convert/collision.hpp"
+#include "mesh/convert/land_impact.hpp"
 #include "mesh/convert/levels.hpp"
-#include "mesh/convert/manifest.hpp"
 #include "mesh/convert/materials.hpp"
 #include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/slmesh/cost.hpp"
@@ -61,38 +59,39 @@ void report_loosening(const Priced& asked, const Priced& result, int target, boo
         for (std::size_t level = 1; level < level_count; ++level)
             errors.push_back(concat(rounded(result.levels[level]->error * lod::radius_in_pixels[level]), " (",
                                     level_names[level], ")"));
-        report(
-            warnings,
-            {.code = Code::lods_loosened,
-             .message = concat("To bring land impact from ", asked.impact.total, " to ", result.impact.total,
-                               ", the tolerance was loosened from ", rounded(asked.pixels), " to ",
-                               rounded(result.pixels), " pixels. The levels now stray by ", listed(errors), " pixels."),
-             .found = thousandths(result.pixels),
-             .limit = asked.pixels,
-             .remedy = "For a truer shape, raise --max-land-impact or make the model smaller with --size."});
+        report(warnings,
+               with_remedy({.code = Code::lods_loosened,
+                            .message = concat("To bring land impact from ", asked.impact.total, " to ",
+                                              result.impact.total, ", the tolerance was loosened from ",
+                                              rounded(asked.pixels), " to ", rounded(result.pixels),
+                                              " pixels. The levels now stray by ", listed(errors), " pixels."),
+                            .found = thousandths(result.pixels),
+                            .limit = asked.pixels},
+                           Remedy("For a truer shape, raise ", Fix{"maxLandImpact"}, " or make the model smaller with ",
+                                  Fix{"size"}, ".")));
     }
     if (result.impact.total <= target) return;
-    const auto [cause, remedy] = [&]() -> std::pair<std::string_view, std::string_view> {
+    const auto [cause, remedy] = [&]() -> std::pair<std::string_view, Remedy> {
         if (result.impact.physics > std::max(result.impact.streaming, result.impact.server))
-            return {"That is the weight of its collision.", authored_collision
-                                                                ? "Give it simpler collision proxies, or remove them."
-                                                                : "Use --collision hulls or hull."};
+            return {"That is the weight of its collision.",
+                    authored_collision ? Remedy("Give it simpler collision proxies, or remove them.")
+                                       : Remedy("Use ", Fix{"collision", "hulls"}, " or hull.")};
         if (result.impact.server >= result.impact.streaming)
-            return {"Each part adds 0.5, whatever its levels.", "Use fewer materials."};
-        return {"Looser levels would not lower it.",
-                "Make the model smaller with --size, or give the model and its own levels fewer triangles."};
+            return {"Each part adds 0.5, whatever its levels.", Remedy("Use fewer materials.")};
+        return {"Looser levels would not lower it.", Remedy("Make the model smaller with ", Fix{"size"},
+                                                            ", or give the model and its own levels fewer triangles.")};
     }();
-    report(warnings,
-           {.code = Code::land_impact_missed,
-            .message = concat("Land impact is ", result.impact.total, ", above the ", target, " asked for. ", cause),
-            .found = figure(result.impact.total),
-            .limit = figure(target),
-            .remedy = std::string(remedy)});
+    report(warnings, with_remedy({.code = Code::land_impact_missed,
+                                  .message = concat("Land impact is ", result.impact.total, ", above the ", target,
+                                                    " asked for. ", cause),
+                                  .found = figure(result.impact.total),
+                                  .limit = figure(target)},
+                                 remedy));
 }
 
-void report_authored_errors(const Conversion& conversion, double tolerance, Findings& warnings) {
+void report_authored_errors(const PerLevel<LevelReport>& levels, double tolerance, Findings& warnings) {
     for (std::size_t level = 1; level < level_count; ++level) {
-        const LevelReport& measured = conversion.levels[level];
+        const LevelReport& measured = levels[level];
         if (!measured.authored || measured.pixels <= 1.05 * tolerance) continue;
         report(warnings,
                {.code = Code::lod_over_tolerance,
@@ -125,34 +124,6 @@ void report_uv_precision(const Model& model, const AuthoredLevels& authored, Fin
     }
 }
 
-/// What each of a model's materials binds a face to, for the manifest.
-std::vector<Json> face_entries(const Model& model, const std::vector<FaceLook>& looks) {
-    std::vector<Json> entries;
-    for (std::size_t index = 0; index < looks.size(); ++index) {
-        const Material& material = model.materials[index];
-        entries.push_back(Json::object({{"material", looks[index].material},
-                                        {"source", material.sources.empty() ? Json() : Json(material.sources.front())},
-                                        {"name", material.name},
-                                        {"fallback", json_of(looks[index].fallback)}}));
-    }
-    return entries;
-}
-
-Json part_json(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
-               const Conversion& conversion, std::size_t part) {
-    Json faces;
-    for (const Index material : layout[part].faces) faces.push_back(entries[material]);
-    Json lods;
-    for (std::size_t level = 0; level < level_count; ++level) {
-        lods[level_names[level]] = Json::object({{"triangles", levels[level]->parts[part].triangles},
-                                                 {"bytes", levels[level]->parts[part].block.size()},
-                                                 {"pixels", conversion.levels[level].pixels},
-                                                 {"authored", conversion.levels[level].authored}});
-    }
-    const Rendition& rendition = conversion.renditions[part];
-    return Json::object({{"id", rendition.id}, {"file", rendition.file}, {"faces", faces}, {"lods", lods}});
-}
-
 /// One for each part, or none without a skin.
 std::vector<slmesh::SkinBlock> skins_of(const Model& model, const FaceLayout& layout, Rig mode, const Policy& policy,
                                         Findings& warnings) {
@@ -163,44 +134,47 @@ std::vector<slmesh::SkinBlock> skins_of(const Model& model, const FaceLayout& la
     return rig::skin_blocks(model, std::move(needs), proportions, policy.max_joints_per_mesh, warnings);
 }
 
-/// Parts and levels are listed, and the manifest's part of each is returned.
-Json write_parts(const std::vector<Json>& entries, const FaceLayout& layout, const EncodedLevels& levels,
-                 std::span<const slmesh::SkinBlock> skins, const collision::Made& collision, Conversion& conversion) {
-    for (std::size_t level = 0; level < level_count; ++level) {
-        conversion.levels[level].pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]);
-        conversion.levels[level].authored = levels[level]->authored;
+/// A part's faces, given what each of the model's materials binds a face to.
+std::vector<LinksetFace> faces_of(const PartLayout& part, const Model& model, std::span<const FaceLook> looks) {
+    std::vector<LinksetFace> faces;
+    for (const Index index : part.faces) {
+        const Material& material = model.materials[index];
+        faces.push_back({.look = looks[index], .name = material.name});
+        if (!material.sources.empty()) faces.back().source = material.sources.front();
     }
-    Json parts;
-    for (std::size_t part = 0; part < conversion.parts; ++part) {
-        slmesh::Blocks blocks;
-        if (part == 0) add_physics_blocks(blocks, collision);
-        if (!skins.empty()) blocks.skin = slmesh::write_skin(skins[part]);
-        for (std::size_t level = 0; level < level_count; ++level) {
-            blocks.levels[level] = levels[level]->parts[part].block;
-            conversion.levels[level].triangles += levels[level]->parts[part].triangles;
-            conversion.levels[level].bytes += blocks.levels[level].size();
-        }
-        conversion.renditions.push_back(
-            make_rendition("sl-mesh", concat("part-", part, ".llmesh"), slmesh::write_asset(blocks)));
-        Json entry = part_json(entries, layout, levels, conversion, part);
-        if (!skins.empty()) entry["joints"] = skins[part].joint_names;
-        parts.push_back(std::move(entry));
-    }
-    return parts;
+    return faces;
 }
 
-void list_looks(const FaceLayout& layout, std::span<const FaceLook> by_material, Conversion& conversion) {
-    for (std::size_t part = 0; part < layout.size(); ++part) {
-        conversion.looks.resize(part * slmesh::max_faces);
-        for (const Index material : layout[part].faces) conversion.looks.push_back(by_material[material]);
-        conversion.faces += layout[part].faces.size();
+/// Encodes one part's mesh, and adds it to the linkset. Only the root has collision.
+void add_part(Converted& converted, std::vector<LinksetFace> faces, const EncodedLevels& levels,
+              const slmesh::SkinBlock* skin, const collision::Made* collision) {
+    std::vector<LinksetPart>& parts = converted.manifest.linkset.parts;
+    converted.faces += faces.size();
+    LinksetPart part{.pose = {.scale = converted.manifest.size->scale},
+                     .shape_type = std::string(collision ? shape_type_of(*collision) : "none"),
+                     .faces = std::move(faces)};
+    slmesh::Blocks blocks;
+    if (collision) add_physics_blocks(blocks, *collision);
+    if (skin) {
+        blocks.skin = slmesh::write_skin(*skin);
+        part.joints = skin->joint_names;
     }
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const PartLevel& encoded = levels[level]->parts[parts.size()];
+        blocks.levels[level] = encoded.block;
+        part.levels[level] = {.triangles = encoded.triangles,
+                              .bytes = encoded.block.size(),
+                              .pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]),
+                              .authored = levels[level]->authored};
+    }
+    part.mesh = converted.add("sl-mesh", concat("part-", parts.size()), slmesh::write_asset(blocks));
+    parts.push_back(std::move(part));
 }
 
 }  // namespace
 
-Result<Derived> to_viewer(const Model& model, const materials::Plan& plan, const Options& options, const Policy& policy,
-                          ProgressMeter& progress) {
+Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, const Options& options,
+                            const Policy& policy, ProgressMeter& progress) {
     // A triangle takes about as long as ten texels.
     double texels = 0;
     for (const materials::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
@@ -246,33 +220,31 @@ Result<Derived> to_viewer(const Model& model, const materials::Plan& plan, const
         return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
     };
     Priced result = price(generated, options.lod_pixels);
-    Conversion conversion{.box = model.box, .scale = scale, .parts = authored.layout.size()};
+    Converted converted{.manifest = {.size = ModelSize{model.box, scale}}};
+    Manifest& manifest = converted.manifest;
     if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
         const Priced asked = result;
         result = loosened(asked, *options.max_land_impact, [&](double pixels) {
             advance(0.01);
             return price(generate_levels(sources, pixels), pixels);
         });
-        report_loosening(asked, result, *options.max_land_impact, collision->authored, conversion.warnings);
+        report_loosening(asked, result, *options.max_land_impact, collision->authored, manifest.warnings);
     }
 
-    conversion.land_impact = result.impact;
+    manifest.land_impact = result.impact;
     const std::vector<slmesh::SkinBlock> skins =
-        skins_of(model, authored.layout, options.rig, policy, conversion.warnings);
-    const Json parts = write_parts(face_entries(model, materials->looks), authored.layout, result.levels, skins,
-                                   *collision, conversion);
-    list_looks(authored.layout, materials->looks, conversion);
-    conversion.renditions.append_range(materials->renditions | std::views::as_rvalue);
-    conversion.warnings.append_range(materials->warnings);
-    report_authored_errors(conversion, result.pixels, conversion.warnings);
-    report_uv_precision(model, authored, conversion.warnings);
-    const Json collision_entry = add_collision(conversion, *collision, options);
-    Json::object_t details{{"parts", parts},
-                           {"materials", materials->materials},
-                           {"textures", materials->textures},
-                           {"collision", collision_entry},
-                           {"landImpact", json_of(result.impact)}};
-    return Derived{.conversion = std::move(conversion), .details = std::move(details)};
+        skins_of(model, authored.layout, options.rig, policy, manifest.warnings);
+    for (std::size_t part = 0; part < authored.layout.size(); ++part)
+        add_part(converted, faces_of(authored.layout[part], model, materials->looks), result.levels,
+                 skins.empty() ? nullptr : &skins[part], part == 0 ? &*collision : nullptr);
+    for (Rendition& rendition : materials->renditions) converted.add(std::move(rendition));
+    manifest.materials = std::move(materials->materials);
+    manifest.textures = std::move(materials->textures);
+    manifest.warnings.append_range(materials->warnings);
+    report_authored_errors(total_levels(manifest), result.pixels, manifest.warnings);
+    report_uv_precision(model, authored, manifest.warnings);
+    add_collision(converted, *collision, options);
+    return converted;
 }
 
 }  // namespace meshsmith

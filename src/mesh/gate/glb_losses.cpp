@@ -201,17 +201,18 @@ void report_clamped_scale(const Model& model, const Options& options, Findings& 
     if (!changed) return;
 
     const double least_size = min_prim_scale * longest / thinnest;
-    report(warnings,
-           {.code = Code::scale_clamped,
-            .message =
-                concat("The model is ", metres(wanted), ", but each side of a prim is from ", rounded(min_prim_scale),
-                       " to ", rounded(max_prim_scale), " m, so it will stand ", metres(scale), "."),
-            .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
-            .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale,
-            .remedy = least_size <= max_prim_scale
-                          ? concat("To scale it evenly, give its longest side with --size, from ",
-                                   rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
-                          : "No --size keeps these proportions. Split the model along its length."});
+    report(
+        warnings,
+        with_remedy({.code = Code::scale_clamped,
+                     .message = concat("The model is ", metres(wanted), ", but each side of a prim is from ",
+                                       rounded(min_prim_scale), " to ", rounded(max_prim_scale),
+                                       " m, so it will stand ", metres(scale), "."),
+                     .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
+                     .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale},
+                    least_size <= max_prim_scale
+                        ? Remedy("To scale it evenly, give its longest side with ", Fix{"size"}, ", from ",
+                                 rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
+                        : Remedy("No --size keeps these proportions. Split the model along its length.")));
 }
 
 }  // namespace meshsmith::gate

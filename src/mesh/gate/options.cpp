@@ -13,106 +13,287 @@
 namespace meshsmith {
 namespace {
 
-constexpr std::array<std::string_view, 5> collision_names{"hull", "box", "none", "hulls", "mesh"};
-constexpr std::array<std::string_view, 4> rig_names{"check", "keep-proportions", "retarget", "static"};
+// In the order in which they are stored.
+constexpr auto options_in_order = std::to_array<Option>({
+    {.key = "collision",
+     .member = &Options::collision,
+     .label = "Collision",
+     .help = "What to derive where the file has no collision",
+     .value_name = "SHAPE",
+     .is_common = true},
+    {.key = "maxHulls",
+     .member = &Options::max_hulls,
+     .label = "Most hulls",
+     .help = "The most hulls to derive",
+     .value_name = "N",
+     .range = {1, 256},
+     .when_absent = "32, or more to keep doorways open"},
+    {.key = "size",
+     .member = &Options::size,
+     .label = "Size, metres",
+     .help = "The longest side in the world",
+     .value_name = "METRES",
+     .range = {min_prim_scale, max_prim_scale},
+     .when_absent = "as authored",
+     .is_common = true},
+    {.key = "lodPixels",
+     .member = &Options::lod_pixels,
+     .label = "Level error, pixels",
+     .help = "How far a generated level of detail may stray on screen",
+     .value_name = "PIXELS",
+     .range = {0.1, max_lod_pixels}},
+    {.key = "maxLandImpact",
+     .member = &Options::max_land_impact,
+     .label = "Most land impact",
+     .help = "Loosen the levels of detail and the hulls until land impact is at most this",
+     .value_name = "N",
+     .range = {1, 1e6},
+     .when_absent = "no limit"},
+    {.key = "skipTextures",
+     .member = &Options::skip_textures,
+     .label = "Skip textures",
+     .help = "Make materials without their textures"},
+    {.key = "maxTextureSize",
+     .member = &Options::max_texture_size,
+     .label = "Texture size",
+     .help = "The longest side of a texture, which must be a power of two",
+     .value_name = "N",
+     .range = {.least = 32, .most = 2048, .powers_of_two = true}},
+    {.key = "rig",
+     .member = &Options::rig,
+     .label = "Rig",
+     .help = "What to do with a rigged model",
+     .value_name = "MODE",
+     .is_common = true},
+    {.key = "rigMap",
+     .member = &Options::rig_map,
+     .label = "Rig map, for retarget",
+     .help = "For retargeting: a JSON object from the file's joint names to Bento's",
+     .value_name = "FILE"},
+});
 
-constexpr std::size_t max_joint_map_entries = 2000;
+template <typename Enum>
+struct Choice {
+    Enum value;
+    std::string_view name;
+    std::string_view label;
+};
 
-void check_range(Findings& refusals, std::string_view option, double value, double least, double most) {
-    if (value >= least && value <= most) return;
-    refusals.push_back({.code = Code::invalid_option,
-                        .message = concat(option, " is ", rounded(value), ", which is out of range."),
-                        .found = value,
-                        .limit = value < least ? least : most,
-                        .remedy = concat("Give a value from ", rounded(least), " to ", rounded(most), ".")});
+constexpr auto choices_of(Collision /*type*/) {
+    return std::to_array<Choice<Collision>>({{Collision::hulls, "hulls", "Several hulls"},
+                                             {Collision::hull, "hull", "One hull"},
+                                             {Collision::mesh, "mesh", "Triangle mesh"},
+                                             {Collision::box, "box", "Box"},
+                                             {Collision::none, "none", "None"}});
 }
 
-template <typename Number>
-bool read_number(std::string_view text, Number& number) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && end == text.data() + text.size() && std::isfinite(static_cast<double>(number));
+constexpr auto choices_of(Rig /*type*/) {
+    return std::to_array<Choice<Rig>>({{Rig::check, "check", "Check against Bento"},
+                                       {Rig::keep_proportions, "keep-proportions", "Keep its proportions"},
+                                       {Rig::retarget, "retarget", "Retarget to Bento"},
+                                       {Rig::rest_pose, "static", "Static, not worn"}});
 }
 
-/// Nothing if it was read, and otherwise what to give instead.
-std::optional<std::string_view> read_option(std::string_view key, std::string_view text, Options& options) {
-    const auto unless = [](bool read, std::string_view wanted) { return read ? std::nullopt : std::optional(wanted); };
-    if (key == "size") return unless(read_number(text, options.size.emplace()), "a number");
-    if (key == "lodPixels") return unless(read_number(text, options.lod_pixels), "a number");
-    if (key == "maxHulls") return unless(read_number(text, options.max_hulls.emplace()), "a whole number");
-    if (key == "maxLandImpact") return unless(read_number(text, options.max_land_impact.emplace()), "a whole number");
-    if (key == "maxTextureSize") return unless(read_number(text, options.max_texture_size), "a whole number");
-    if (key == "rig") {
-        options.rig = parse_rig(text).value_or(options.rig);
-        return unless(parse_rig(text).has_value(), "check, keep-proportions, retarget or static");
-    }
-    if (key == "rigMap") {
-        const std::optional<JointMap> map = parse_joint_map(text);
-        options.rig_map = map.value_or(JointMap());
-        return unless(map.has_value(), joint_map_form);
-    }
-    if (key == "skipTextures") {
-        options.skip_textures = text == "true" || text == "1";
-        return unless(options.skip_textures || text == "false" || text == "0", "true or false");
-    }
-    if (key != "collision") return "only options that the policy's `defaultOptions` names";
-    options.collision = parse_collision(text).value_or(options.collision);
-    return unless(parse_collision(text).has_value(), "hulls, hull, mesh, box or none");
+template <typename Enum>
+std::string_view choice_name(Enum value) {
+    for (const auto& choice : choices_of(value))
+        if (choice.value == value) return choice.name;
+    return "unknown";
 }
 
-/// "--max-hulls is 0" as "maxHulls is 0".
-std::string with_key_for_flag(std::string message) {
-    if (!message.starts_with("--")) return message;
-    message.erase(0, 2);
-    for (std::size_t dash = message.find('-'); dash < message.find(' '); dash = message.find('-'))
-        message.replace(dash, 2, 1, static_cast<char>(message[dash + 1] - 'a' + 'A'));
-    return message;
+template <typename Enum>
+std::optional<Enum> parse_choice(std::string_view name) {
+    for (const auto& choice : choices_of(Enum{}))
+        if (choice.name == name) return choice.value;
+    return std::nullopt;
+}
+
+/// "a, b or c".
+std::string one_of(const Json& names) {
+    std::string text;
+    for (std::size_t i = 0; i < names.size(); ++i)
+        text += concat(i == 0 ? "" : i + 1 == names.size() ? " or " : ", ", names[i].get<std::string>());
+    return text;
+}
+
+// Each type of option has three functions: its JSON, its schema, and `read_value`, which is `set_option` for that type.
+
+template <typename Value>
+Json value_json(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+        return choice_name(value);
+    } else {
+        return value;
+    }
+}
+
+Json value_json(const JointMap& map) {
+    Json json;
+    for (const auto& [name, joint] : map) json[name] = joint;
+    return json;
+}
+
+template <typename Value>
+Json schema_of(const Value& value, const OptionRange& range) {
+    Json schema;
+    if constexpr (std::is_enum_v<Value>) {
+        schema["type"] = "string";
+        for (const auto& choice : choices_of(value)) schema["enum"].push_back(choice.name);
+        for (const auto& choice : choices_of(value)) schema["x-labels"].push_back(choice.label);
+    } else if constexpr (std::same_as<Value, bool>) {
+        schema["type"] = "boolean";
+    } else {
+        const auto number = [](double figure) { return Json(static_cast<Value>(figure)); };
+        schema["type"] = std::integral<Value> ? "integer" : "number";
+        schema["minimum"] = number(range.least);
+        schema["maximum"] = number(range.most);
+        if (range.powers_of_two)
+            for (auto power = static_cast<int>(range.least); power <= range.most; power *= 2)
+                schema["enum"].push_back(power);
+    }
+    return schema;
+}
+
+template <typename Value>
+Json schema_of(const std::optional<Value>& /*value*/, const OptionRange& range) {
+    return schema_of(Value{}, range);
+}
+
+Json schema_of(const JointMap& /*map*/, const OptionRange& /*range*/) {
+    return Json::object({{"type", "string"}, {"contentMediaType", "application/json"}});
+}
+
+template <typename Value>
+std::optional<std::string> read_value(std::string_view text, Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+        const std::optional<Value> choice = parse_choice<Value>(text);
+        if (!choice) return one_of(schema_of(value, {})["enum"]);
+        value = *choice;
+    } else if constexpr (std::same_as<Value, bool>) {
+        value = text == "true" || text == "1";
+        if (!value && text != "false" && text != "0") return "true or false";
+    } else {
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(static_cast<double>(value)))
+            return std::integral<Value> ? "a whole number" : "a number, with a point before any decimals";
+    }
+    return std::nullopt;
+}
+
+template <typename Value>
+std::optional<std::string> read_value(std::string_view text, std::optional<Value>& value) {
+    return read_value(text, value.emplace());
+}
+
+/// A null, like an empty name, folds the joint into its parent.
+std::optional<std::string> read_value(std::string_view text, JointMap& map) {
+    const std::string form = R"(a JSON object from the file's joint names to Bento's, such as {"Hips": "mPelvis"})";
+    const auto document = parse_json(text);
+    if (!document || !document->root.is_object()) return form;
+    map.clear();
+    for (const auto& [name, joint] : document->root.members()) {
+        if (!joint.text() && !joint.is_null()) return form;
+        map.emplace_back(name, joint.text().value_or(""));
+    }
+    return std::nullopt;
+}
+
+Json json_of(const Option& option, const Options& options) {
+    return std::visit([&](auto member) { return value_json(options.*member); }, option.member);
+}
+
+Json schema_of(const Option& option) {
+    return std::visit([&](auto member) { return schema_of(Options{}.*member, option.range); }, option.member);
+}
+
+std::optional<Finding> check_range(std::string_view name, double value, const OptionRange& range) {
+    const bool is_within = value >= range.least && value <= range.most;
+    if (is_within && (!range.powers_of_two || std::has_single_bit(static_cast<std::uint64_t>(value))))
+        return std::nullopt;
+    return Finding{.code = Code::invalid_option,
+                   .message = concat(name, " is ", rounded(value),
+                                     is_within ? ", which is no power of two." : ", which is out of range."),
+                   .found = value,
+                   .limit = is_within ? Figure() : Figure(value < range.least ? range.least : range.most),
+                   .remedy = concat("Give ", range.powers_of_two ? "a power of two" : "a value", " from ",
+                                    rounded(range.least), " to ", rounded(range.most), ".")};
+}
+
+void check_rig_map(const Options& options, std::string_view name, Findings& refusals) {
+    constexpr std::size_t most_joints = 2000;
+    if (!options.rig_map.empty() && options.rig != Rig::retarget)
+        refusals.push_back({.code = Code::invalid_option,
+                            .message = concat(name, " is used only in retargeting."),
+                            .remedy = "Choose the rig mode retarget, or leave the map out.",
+                            .fixes = {{"rig", "retarget"}}});
+    if (options.rig_map.size() > most_joints)
+        refusals.push_back({.code = Code::invalid_option,
+                            .message = concat(name, " names ", counted(options.rig_map.size(), "joint"), "."),
+                            .found = figure(options.rig_map.size()),
+                            .limit = figure(most_joints),
+                            .remedy = "Name only the joints that are not mapped rightly without it."});
 }
 
 }  // namespace
 
 std::string_view to_string(Collision collision) {
-    return collision_names.at(static_cast<std::size_t>(collision));
+    return choice_name(collision);
 }
 
 std::optional<Collision> parse_collision(std::string_view name) {
-    const auto* found = std::ranges::find(collision_names, name);
-    if (found == collision_names.end()) return std::nullopt;
-    return static_cast<Collision>(found - collision_names.begin());
+    return parse_choice<Collision>(name);
 }
 
 std::string_view to_string(Rig rig) {
-    return rig_names.at(static_cast<std::size_t>(rig));
+    return choice_name(rig);
 }
 
 std::optional<Rig> parse_rig(std::string_view name) {
-    const auto* found = std::ranges::find(rig_names, name);
-    if (found == rig_names.end()) return std::nullopt;
-    return static_cast<Rig>(found - rig_names.begin());
+    return parse_choice<Rig>(name);
 }
 
-std::optional<JointMap> parse_joint_map(std::string_view json) {
-    const auto document = parse_json(json);
-    if (!document || !document->root.is_object()) return std::nullopt;
-    JointMap map;
-    for (const auto& [name, joint] : document->root.members()) {
-        if (!joint.text() && joint.copy().compact() != "null") return std::nullopt;
-        map.emplace_back(name, joint.text().value_or(""));
+std::span<const Option> option_table() {
+    return options_in_order;
+}
+
+const Option* find_option(std::string_view key) {
+    const auto* found = std::ranges::find(options_in_order, key, &Option::key);
+    return found == options_in_order.end() ? nullptr : found;
+}
+
+std::string full_help(const Option& option) {
+    Json schema = schema_of(option);
+    const Json preset = json_of(option, {});
+    const std::string fallback = preset.is_string()   ? preset.get<std::string>()
+                                 : preset.is_number() ? rounded(preset.get<double>())
+                                                      : std::string(option.when_absent);
+    return concat(option.help, schema.contains("x-labels") ? concat(": ", one_of(schema["enum"])) : "",
+                  fallback.empty() ? "" : concat(" (default: ", fallback, ")"));
+}
+
+std::optional<std::string> set_option(const Option& option, std::string_view text, Options& options) {
+    return std::visit([&](auto member) { return read_value(text, options.*member); }, option.member);
+}
+
+Findings check_options(const Options& options, OptionSpelling spelling) {
+    const auto name_of = [&](std::string_view key) {
+        return spelling == OptionSpelling::flag ? flag_of(key) : std::string(key);
+    };
+    Findings refusals;
+    for (const Option& option : option_table()) {
+        const Json value = json_of(option, options);
+        if (!value.is_number()) continue;
+        if (auto fault = check_range(name_of(option.key), value.get<double>(), option.range))
+            refusals.push_back(std::move(*fault));
     }
-    return map;
+    check_rig_map(options, name_of("rigMap"), refusals);
+    return refusals;
 }
 
 Json json_of(const Options& options) {
-    Json map = options.rig_map.empty() ? Json() : Json::object();
-    for (const auto& [name, joint] : options.rig_map) map[name] = joint;
-    return Json::object({{"collision", to_string(options.collision)},
-                         {"maxHulls", Json(options.max_hulls)},
-                         {"size", Json(options.size)},
-                         {"lodPixels", options.lod_pixels},
-                         {"maxLandImpact", Json(options.max_land_impact)},
-                         {"skipTextures", options.skip_textures},
-                         {"maxTextureSize", options.max_texture_size},
-                         {"rig", to_string(options.rig)},
-                         {"rigMap", map}});
+    Json json;
+    for (const Option& option : option_table()) json[option.key] = json_of(option, options);
+    return json;
 }
 
 Result<Options> parse_options(JsonView json) {
@@ -120,44 +301,33 @@ Result<Options> parse_options(JsonView json) {
     Verdict verdict;
     for (const auto& [key, value] : json.members()) {
         const std::string text = value.text() ? std::string(*value.text()) : value.copy().compact();
-        if (text.empty() || (text == "null" && !value.text())) continue;
-        if (const auto wanted = read_option(key, text, options))
+        if (text.empty() || value.is_null()) continue;
+        const Option* option = find_option(key);
+        if (const auto wanted =
+                option ? set_option(*option, text, options) : "only options that the policy's `defaultOptions` names")
             report(verdict.refusals,
                    {.code = Code::invalid_option,
                     .message = concat("The option ", in_quotes(key), " cannot be ", in_quotes(text), "."),
                     .remedy = concat("Give ", *wanted, ".")});
     }
-    if (verdict.accepted()) verdict.refusals = check_options(options);
-    for (Finding& refusal : verdict.refusals) refusal.message = with_key_for_flag(std::move(refusal.message));
+    if (verdict.accepted()) verdict.refusals = check_options(options, OptionSpelling::key);
     if (!verdict.accepted()) return std::unexpected(std::move(verdict));
     return options;
 }
 
-Findings check_options(const Options& options) {
-    Findings refusals;
-    if (options.size) check_range(refusals, "--size", *options.size, min_prim_scale, max_prim_scale);
-    if (options.max_hulls) check_range(refusals, "--max-hulls", *options.max_hulls, 1, 256);
-    check_range(refusals, "--lod-pixels", options.lod_pixels, min_lod_pixels, max_lod_pixels);
-    if (options.max_land_impact) check_range(refusals, "--max-land-impact", *options.max_land_impact, 1, 1e6);
-    if (!options.rig_map.empty() && options.rig != Rig::retarget)
-        refusals.push_back({.code = Code::invalid_option,
-                            .message = "--rig-map is used only in retargeting.",
-                            .remedy = "Choose the rig mode retarget, or leave the map out."});
-    if (options.rig_map.size() > max_joint_map_entries)
-        refusals.push_back({.code = Code::invalid_option,
-                            .message = concat("--rig-map names ", counted(options.rig_map.size(), "joint"), "."),
-                            .found = figure(options.rig_map.size()),
-                            .limit = figure(max_joint_map_entries),
-                            .remedy = "Name only the joints that are not mapped rightly without it."});
-    if (!std::has_single_bit(options.max_texture_size) || options.max_texture_size < 32 ||
-        options.max_texture_size > 2048) {
-        refusals.push_back({.code = Code::invalid_option,
-                            .message = concat("--max-texture-size is ", options.max_texture_size,
-                                              ", which no viewer's texture can be."),
-                            .found = static_cast<double>(options.max_texture_size),
-                            .remedy = "Give a power of two from 32 to 2048."});
+Json option_schemas() {
+    Json schemas;
+    for (const Option& option : option_table()) {
+        Json schema = schema_of(option);
+        if (Json preset = json_of(option, {}); !preset.is_null()) schema["default"] = std::move(preset);
+        schema["title"] = option.label;
+        schema["description"] = option.help;
+        schema["x-flag"] = flag_of(option.key);
+        if (!option.when_absent.empty()) schema["x-whenAbsent"] = option.when_absent;
+        schema["x-common"] = option.is_common;
+        schemas[option.key] = std::move(schema);
     }
-    return refusals;
+    return schemas;
 }
 
 }  // namespace meshsmith

@@ -1,4 +1,4 @@
-#include "meshsmith/policy.hpp"
+#include "mesh/gate/policy.hpp"
 
 #include <algorithm>
 #include <array>
@@ -119,15 +119,13 @@ Json rig_json() {
         if (joint.scale != DVec3(1)) entry["scale"] = exact(joint.scale);
         joints.push_back(std::move(entry));
     }
-    Json modes;
-    for (const Rig mode : {Rig::check, Rig::keep_proportions, Rig::retarget, Rig::rest_pose})
-        modes.push_back(to_string(mode));
+    const Json modes = option_schemas()["rig"]["enum"];
     return Json::object({{"modes", modes}, {"jointTolerance", rig::joint_tolerance}, {"skeleton", joints}});
 }
 
 }  // namespace
 
-std::string to_json(const Policy& policy) {
+Json json_of(const Policy& policy) {
     Json figures;
     for (const auto& limit : limits) figures[limit.key] = policy.*limit.member;
     for (const auto& limit : collision_limits) figures[limit.key] = policy.collision.*limit.member;
@@ -143,18 +141,25 @@ std::string to_json(const Policy& policy) {
                          {"accepts", Json::object({{"draco", false}, {"externalUris", false}, {"skins", true}})},
                          {"scale", scale},
                          {"defaultOptions", json_of(Options{})},
-                         {"rig", rig_json()}})
-        .pretty();
+                         {"options", option_schemas()},
+                         {"rig", rig_json()}});
+}
+
+std::string to_json(const Policy& policy) {
+    return json_of(policy).pretty();
 }
 
 Result<Policy> parse_policy(std::string_view json) {
-    Verdict verdict;
     const auto document = parse_json(json);
-    if (!document) {
-        refuse(verdict, "", concat("The policy is not JSON. ", document.error().reason));
-        return std::unexpected(std::move(verdict));
-    }
-    const JsonView root = document->root["mesh"].exists() ? document->root["mesh"] : document->root;
+    if (document) return read_policy(document->root);
+    Verdict verdict;
+    refuse(verdict, "", concat("The policy is not JSON. ", document.error().reason));
+    return std::unexpected(std::move(verdict));
+}
+
+Result<Policy> read_policy(JsonView json) {
+    Verdict verdict;
+    const JsonView root = json["mesh"].exists() ? json["mesh"] : json;
     const bool has_settings = root["limits"].exists() || root["extensions"].exists() || root["imageTypes"].exists() ||
                               root["naming"].exists();
     if (!has_settings)

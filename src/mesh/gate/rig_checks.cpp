@@ -28,11 +28,11 @@ rig::Binding bind_as_asked(gltf::PlacedModel& placed, const Options& options, co
                          verdict);
     }
     const std::size_t influences = std::clamp<std::size_t>(policy.max_influences, 1, viewer_influences);
-    const Json map = rig::retarget(placed.model, options.rig_map, influences, verdict);
+    rig::RetargetReport retargeted = rig::retarget(placed.model, options.rig_map, influences, verdict);
     if (!verdict.accepted()) return {};
-    Json account = rig::describe_joints(placed.model);
-    account["retarget"] = map;
-    return {.account = std::move(account), .reposed = true};
+    rig::Binding binding{.report = rig::describe_joints(placed.model), .reposed = true};
+    binding.report.retarget = std::move(retargeted);
+    return binding;
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const 
     verdict.refusals.append_range(own.refusals);
     verdict.warnings.append_range(own.warnings);
     if (!own.accepted()) return {};
-    binding.account["mode"] = to_string(options.rig);
+    binding.report.mode = to_string(options.rig);
     return binding;
 }
 

@@ -107,14 +107,14 @@ void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<
         const double gap = std::max(glm::distance(reading.used[i].position, reading.used[i - 1].position),
                                     gap_between(moves[matches[i].source], moves[matches[i - 1].source], box));
         if (gap <= joint_tolerance) continue;
-        report(refusals,
-               {.code = Code::joint_conflict,
-                .message = concat("This joint and ", in_quotes(reading.used[i - 1].name), " are both ",
-                                  bento()[matches[i].joint].name, ", but differ by ", rounded(1000 * gap), " mm."),
-                .where = where,
-                .found = gap,
-                .limit = joint_tolerance,
-                .remedy = "Export one armature, or use --rig static."});
+        report(refusals, with_remedy({.code = Code::joint_conflict,
+                                      .message = concat("This joint and ", in_quotes(reading.used[i - 1].name),
+                                                        " are both ", bento()[matches[i].joint].name,
+                                                        ", but differ by ", rounded(1000 * gap), " mm."),
+                                      .where = where,
+                                      .found = gap,
+                                      .limit = joint_tolerance},
+                                     Remedy("Export one armature, or use ", Fix{"rig", "static"}, ".")));
     }
 }
 
@@ -234,16 +234,16 @@ Binding bind(Model& model, Proportions proportions, Verdict& verdict) {
     renumber_weights(model, *matches, source.joints.size(), verdict.warnings);
     report_binding(skin, reading, poses_differ, verdict.warnings);
     const Reading& telling = is_in_place(reading) && !is_in_place(bound) ? bound : reading;
-    Json account = json_of(telling.used, skin, reading.facing.quarter_turns);
+    RigReport joints = report_of(telling.used, skin, reading.facing.quarter_turns);
     model.skin = std::move(skin);
     // Its collision is of the rest pose, and shares the box.
     DBox bounds = bounds_of(model);
     bounds.add(bounds_of(at_rest(model)));
     set_box(model, bounds);
-    return {.account = std::move(account), .reposed = poses_differ && reading.stance == Stance::bind};
+    return {.report = std::move(joints), .reposed = poses_differ && reading.stance == Stance::bind};
 }
 
-Json describe_joints(const Model& model) {
+RigReport describe_joints(const Model& model) {
     const Skin& skin = model.skin.value();
     const std::vector<double> weights = joint_weights(model);
     Comparison used;
@@ -251,7 +251,7 @@ Json describe_joints(const Model& model) {
         if (weights[joint] > 0)
             used.push_back(
                 {.name = skin.joints[joint].name, .joint = joint, .position = origin_of(skin.joints[joint].rest)});
-    return json_of(used, skin, 0);
+    return report_of(used, skin, 0);
 }
 
 }  // namespace meshsmith::rig

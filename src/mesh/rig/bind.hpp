@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "mesh/model/model.hpp"
+#include "mesh/rig/report.hpp"
 #include "meshsmith/finding.hpp"
 
 namespace meshsmith::rig {
@@ -12,7 +12,7 @@ enum class Proportions {
 };
 
 struct Binding {
-    Json account;  ///< Of the joints, for the manifest.
+    RigReport report;
     /// It does not rest as its file is drawn, so a glTF client needs another GLB to match a viewer and its collision.
     bool reposed = false;
 };
@@ -21,7 +21,7 @@ struct Binding {
 /// After a refusal the model keeps the skin of its file.
 [[nodiscard]] Binding bind(Model& model, Proportions proportions, Verdict& verdict);
 
-/// The account of a model that was bound in another way.
-[[nodiscard]] Json describe_joints(const Model& model);
+/// The report on a model that retargeting has bound.
+[[nodiscard]] RigReport describe_joints(const Model& model);
 
 }  // namespace meshsmith::rig

@@ -57,49 +57,49 @@ Outcome outcome_of(const Comparison& joints) {
     return outcome_of(outcomes);
 }
 
-Json json_of(const Comparison& joints, const Skin& skin, int quarter_turns) {
-    Json list = Json::array();
+RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns) {
+    RigReport rig{.outcome = std::string(to_string(outcome_of(joints))),
+                  .quarter_turns = quarter_turns,
+                  .overrides = static_cast<std::size_t>(std::ranges::count_if(skin.joints, &Joint::overridden)),
+                  .pelvis_offset = to_microns(skin.pelvis_offset)};
     for (const Compared& one : joints)
-        list.push_back(Json::object({{"name", bento()[one.joint].name},
-                                     {"source", one.name},
-                                     {"outcome", to_string(outcome_of(one.joint, one.position))},
-                                     {"distance", to_microns(glm::length(offset_of(one)))},
-                                     {"offset", to_microns(offset_of(one))},
-                                     {"overridden", skin.joints[one.joint].overridden}}));
-    return Json::object({{"outcome", to_string(outcome_of(joints))},
-                         {"quarterTurns", quarter_turns},
-                         {"overrides", std::ranges::count_if(skin.joints, &Joint::overridden)},
-                         {"pelvisOffset", to_microns(skin.pelvis_offset)},
-                         {"joints", list}});
+        rig.joints.push_back({.name = std::string(bento()[one.joint].name),
+                              .source = one.name,
+                              .outcome = std::string(to_string(outcome_of(one.joint, one.position))),
+                              .distance = to_microns(glm::length(offset_of(one))),
+                              .offset = to_microns(offset_of(one)),
+                              .overridden = skin.joints[one.joint].overridden});
+    return rig;
 }
 
 Finding unknown_joints(std::span<const Joint* const> joints) {
     std::vector<std::string> names;
     for (const Joint* joint : joints)
         names.push_back(joint->name.empty() ? concat("/nodes/", joint->node) : in_quotes(joint->name));
-    return {.code = Code::unknown_joint,
-            .message = concat("Vertices are weighted to ", counted(joints.size(), "joint"),
-                              " that the Bento skeleton does not have: ", all_of_them(names), "."),
-            .where = pointer_to(joints.front()->name, joints.front()->node),
-            .found = figure(joints.size()),
-            .remedy =
-                "For a humanoid on another skeleton, use --rig retarget. For a model that will not be worn, use "
-                "--rig static. Otherwise give the joints Bento's names, whose case matters."};
+    return with_remedy({.code = Code::unknown_joint,
+                        .message = concat("Vertices are weighted to ", counted(joints.size(), "joint"),
+                                          " that the Bento skeleton does not have: ", all_of_them(names), "."),
+                        .where = pointer_to(joints.front()->name, joints.front()->node),
+                        .found = figure(joints.size())},
+                       Remedy("For a humanoid on another skeleton, use ", Fix{"rig", "retarget"},
+                              ". For a model that will not be worn, use ", Fix{"rig", "static"},
+                              ". Otherwise give the joints Bento's names, whose case matters."));
 }
 
 Finding misplaced_joints(const Comparison& joints) {
     return with_distances(
-        {.code = Code::joint_misplaced,
-         .remedy =
-             "To keep these positions as joint overrides, use --rig keep-proportions. If the body is not upright in a "
-             "T-pose, or not in metres, use --rig retarget."},
+        with_remedy(
+            {.code = Code::joint_misplaced},
+            Remedy("To keep these positions as joint overrides, use ", Fix{"rig", "keep-proportions"},
+                   ". If the body is not upright in a T-pose, or not in metres, use ", Fix{"rig", "retarget"}, ".")),
         "", joints);
 }
 
 Finding mirrored_rig(const Comparison& joints) {
-    return with_distances({.code = Code::rig_mirrored,
-                           .remedy = "Remove any negative scale from the armature, or swap its Left and Right names. "
-                                     "For a model that will not be worn, use --rig static."},
+    return with_distances(with_remedy({.code = Code::rig_mirrored},
+                                      Remedy("Remove any negative scale from the armature, or swap its Left and Right "
+                                             "names. For a model that will not be worn, use ",
+                                             Fix{"rig", "static"}, ".")),
                           "The rig is mirrored: its left joints are on its right. ", joints);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "mesh/rig/fit.hpp"
+#include "mesh/rig/report.hpp"
 #include "meshsmith/finding.hpp"
 
 /// What is said of a rig's joints: in the manifest, and in refusals and warnings.
@@ -18,8 +18,8 @@ using Comparison = std::vector<Compared>;
 
 [[nodiscard]] Outcome outcome_of(const Comparison& joints);
 
-/// `{outcome, quarterTurns, pelvisOffset, joints}`, for a skin that is bound to Bento.
-[[nodiscard]] Json json_of(const Comparison& joints, const Skin& skin, int quarter_turns);
+/// The skin must be bound to Bento already.
+[[nodiscard]] RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns);
 
 /// Every one of them by name.
 [[nodiscard]] Finding unknown_joints(std::span<const Joint* const> joints);

@@ -126,11 +126,11 @@ void cut_surfaces(Model& model, const Patchwork& work) {
 }
 
 Finding too_many_joints(std::string message, std::size_t found, std::size_t most_joints) {
-    return {.code = Code::too_many_joints,
-            .message = std::move(message),
-            .found = figure(found),
-            .limit = figure(most_joints),
-            .remedy = "Weight each area of the mesh to fewer joints, or use --rig static."};
+    return with_remedy({.code = Code::too_many_joints,
+                        .message = std::move(message),
+                        .found = figure(found),
+                        .limit = figure(most_joints)},
+                       Remedy("Weight each area of the mesh to fewer joints, or use ", Fix{"rig", "static"}, "."));
 }
 
 }  // namespace

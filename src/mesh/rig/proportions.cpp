@@ -63,15 +63,16 @@ void report_implausible(const JointPositions& positions, Findings& warnings) {
     const Spread spread = spread_of(positions);
     const double size = size_of(spread);
     if (size < 0.05 || size > 10)
-        report(warnings, {.code = Code::size_doubtful,
-                          .message = concat("The skeleton is ", rounded(size),
-                                            " times the size of Bento's, and is worn at that size."),
-                          .found = size,
-                          .remedy = "If the file is not in metres, give its unit with --unit, or use --rig retarget."});
+        report(warnings, with_remedy({.code = Code::size_doubtful,
+                                      .message = concat("The skeleton is ", rounded(size),
+                                                        " times the size of Bento's, and is worn at that size."),
+                                      .found = size},
+                                     Remedy("If the file is not in metres, give its unit with --unit, or use ",
+                                            Fix{"rig", "retarget"}, ".")));
     const auto misplaced = [&](std::string message) {
-        report(warnings, {.code = Code::joint_misplaced,
-                          .message = std::move(message),
-                          .remedy = "If that is not meant, stand it upright on the origin, or use --rig retarget."});
+        report(warnings, with_remedy({.code = Code::joint_misplaced, .message = std::move(message)},
+                                     Remedy("If that is not meant, stand it upright on the origin, or use ",
+                                            Fix{"rig", "retarget"}, ".")));
     };
     if (spread.standard.z >= telling_spread && spread.shared.z < 0.15 * size * spread.standard.z)
         misplaced("The body is not upright, and is worn as it lies.");

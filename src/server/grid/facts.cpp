@@ -32,7 +32,7 @@ Json facts_of(const gate::Glb& glb, const Options& options) {
     Json facts = Json::object({{"scale", wrapper_scale(glb.model.box, options.size)}});
     add_box(facts, glb.model.box);
     add_skin(facts, glb.model.skin);
-    facts["rig"] = glb.rig.account;
+    facts["rig"] = glb.model.skin ? write_fields(glb.rig.report) : Json();
     if (glb.rig.reposed) facts["reposed"] = true;
     return facts;
 }

@@ -5,7 +5,7 @@
 #include <glm/ext/quaternion_geometric.hpp>
 
 #include "base/text.hpp"
-#include "mesh/convert/materials.hpp"
+#include "mesh/convert/manifest.hpp"
 #include "mesh/model/geometry.hpp"
 
 namespace meshsmith::protocol {

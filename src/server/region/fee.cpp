@@ -4,7 +4,7 @@
 #include "mesh/collision/coarsen.hpp"
 #include "mesh/collision/weight.hpp"
 #include "mesh/convert/collision.hpp"
-#include "mesh/convert/pipelines.hpp"
+#include "mesh/convert/land_impact.hpp"
 #include "mesh/formats/slmesh/cost.hpp"
 #include "mesh/gate/gate.hpp"
 
@@ -52,8 +52,7 @@ void add_prim(Weights& sum, const protocol::ObjectPrim& prim, const slmesh::Asse
 }
 
 llsd::Map data_of(const Weights& sum, std::size_t prims) {
-    constexpr double most_that_rounds = 1e9;
-    const LandImpact impact = land_impact_of(sum.streaming, std::fmin(sum.physics, most_that_rounds), prims);
+    const LandImpact impact = land_impact_of(sum.streaming, sum.physics, prims);
     llsd::Map prices;
     for (const char* part : {"mesh_streaming", "mesh_physics", "mesh_instance", "texture", "model"})
         prices.emplace_back(part, llsd::Value{0});

@@ -7,9 +7,9 @@
 #include "base/bundle.hpp"
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
-#include "mesh/convert/manifest.hpp"
-#include "mesh/convert/pipelines.hpp"
+#include "mesh/convert/converted.hpp"
 #include "mesh/gate/options.hpp"
+#include "mesh/gate/policy.hpp"
 #include "os/child.hpp"
 #include "os/descriptor.hpp"
 #include "server/protocol/object.hpp"
@@ -24,7 +24,7 @@ std::unexpected<Verdict> unusable(std::string_view why) {
 }
 
 /// A viewer's linkset keeps its colours and textures on the prims, so its modern form is made of all its files.
-Result<Conversion> convert_object(const Bundle& job, const Policy& policy) {
+Result<Converted> convert_object(const Bundle& job, const Policy& policy) {
     const auto json = parse_json(text_of(job.files.front()));
     const auto object = protocol::read_object(json ? json->root : JsonView{});
     if (!object) return unusable(object.error());
@@ -41,22 +41,20 @@ Result<Conversion> convert_object(const Bundle& job, const Policy& policy) {
         return std::nullopt;
     };
     return assemble_worn_glb(prims, find, policy).transform([&](Assembly assembly) {
-        Conversion conversion{.renditions = {make_rendition("gltf", "model.glb", std::move(assembly.glb))},
-                              .warnings = std::move(assembly.warnings)};
-        const Rendition& glb = conversion.renditions.front();
-        conversion.manifest = write_manifest(job.files.front(), "object", Json::object(), conversion,
-                                             {{"model", Json::object({{"id", glb.id}, {"file", glb.file}})}});
-        return conversion;
+        Converted converted{.manifest = {.warnings = std::move(assembly.warnings)}};
+        converted.manifest.model = converted.add("gltf", "model", std::move(assembly.glb));
+        converted.set_source("object", job.files.front());
+        return converted;
     });
 }
 
-Result<Conversion> convert_by_type(const Bundle& job, const Options& options, const Policy& policy) {
+Result<Converted> convert_by_type(const Bundle& job, const Options& options, const Policy& policy) {
     const auto type = job.head.root["type"].text();
     const ByteView file = job.files.front();
     if (type == "object") return convert_object(job, policy);
     if (type == "derived-collision") return convert_collision(file, Substitute::derived, options, policy);
     if (type == "bounding-hull") return convert_collision(file, Substitute::bounding_hull, options, policy);
-    return convert(file, options, policy);
+    return convert_upload(file, options, policy);
 }
 
 }  // namespace
@@ -66,10 +64,10 @@ Result<Bytes> convert_job(ByteView job) {
     if (!bundle || bundle->files.empty()) return unusable("The worker could not read its job.");
     const JsonView head = bundle->head.root;
     const Result<Options> options = parse_options(head["options"]);
-    const Result<Policy> policy = parse_policy(head["policy"].copy().compact());
+    const Result<Policy> policy = read_policy(head["policy"]);
     if (!options || !policy) return unusable("The worker does not know the options or the policy of this upload.");
 
-    const Result<Conversion> conversion = convert_by_type(*bundle, *options, *policy);
+    const Result<Converted> conversion = convert_by_type(*bundle, *options, *policy);
     if (!conversion) return std::unexpected(conversion.error());
     Json entries = Json::array();
     std::vector<ByteView> files;
@@ -77,9 +75,7 @@ Result<Bytes> convert_job(ByteView job) {
         entries.push_back(Json::object({{"kind", rendition.kind}, {"id", rendition.id}}));
         files.emplace_back(rendition.bytes);
     }
-    return write_bundle(
-        Json::object({{"manifest", parse_json(conversion->manifest).value().root.copy()}, {"renditions", entries}}),
-        files);
+    return write_bundle(Json::object({{"manifest", json_of(conversion->manifest)}, {"renditions", entries}}), files);
 }
 
 void run_as_child() {

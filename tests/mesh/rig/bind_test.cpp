@@ -33,7 +33,7 @@ struct Admission {
 Admission admit(const GlbBuilder& builder, Rig mode = Rig::check) {
     Admission result{.file = builder.glb()};
     result.glb = gate::admit_glb(result.file, {.rig = mode}, {}, result.verdict).value();
-    result.rig = parse_json(result.glb.rig.account.compact()).value();
+    result.rig = parse_json(write_fields(result.glb.rig.report).compact()).value();
     return result;
 }
 

@@ -1,6 +1,6 @@
 import { element } from '../dom.ts';
 import { defaultName, type Model } from './model.ts';
-import type { Capabilities } from './region.ts';
+import type { Capabilities, OptionSchema } from './region.ts';
 import { button, refuse, Refused } from './trouble.ts';
 
 export interface Choices {
@@ -17,7 +17,8 @@ export interface OptionsForm {
   read(): Promise<Choices>;
   /** Offers the fields that apply to it. */
   fitTo(model: Model): void;
-  chooseRig(mode: string): void;
+  /** Sets one option, as if the creator had. */
+  choose(option: string, value: string): void;
 }
 
 type Control = HTMLInputElement | HTMLSelectElement;
@@ -25,27 +26,38 @@ type Control = HTMLInputElement | HTMLSelectElement;
 const longestName = 255;
 /** Carried over to another model, these would change it unnoticed. */
 const ofOneModel = ['name', 'unit', 'up', 'rigMap'];
-const collisions = { hulls: 'Several hulls', hull: 'One hull', mesh: 'Triangle mesh', box: 'Box', none: 'None' };
 const units = { '': 'As declared, or m', m: 'm', cm: 'cm', mm: 'mm', in: 'in' };
 const upAxes = { '': 'As declared, or Y', y: 'Y', z: 'Z' };
-const textureSizes = ['32', '64', '128', '256', '512', '1024', '2048'];
 
-function select(name: string, labels: Record<string, string> | string[]): HTMLSelectElement {
-  const entries = Array.isArray(labels) ? labels.map((value) => [value, value] as const) : Object.entries(labels);
-  return element('select', { name }, ...entries.map(([value, label]) => element('option', { value }, label)));
+function select(name: string, labels: (readonly [string, string])[]): HTMLSelectElement {
+  return element('select', { name }, ...labels.map(([value, label]) => element('option', { value }, label)));
 }
 
-function number(name: string, min: number, max: number, step: '1' | 'any', placeholder: string): HTMLInputElement {
-  return element('input', { type: 'number', name, min: String(min), max: String(max), step, placeholder });
-}
-
-function flagOf({ name }: Control): string {
-  return `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+function controlFor(name: string, schema: OptionSchema): Control {
+  if (schema.type === 'boolean') {
+    const box = element('input', { type: 'checkbox', name });
+    box.checked = schema.default === true;
+    return box;
+  }
+  if (schema.contentMediaType) return element('input', { type: 'file', name, accept: `.json,${schema.contentMediaType}` });
+  const control = schema.enum
+    ? select(name, schema.enum.map(String).map((value, i) => [value, schema['x-labels']?.[i] ?? value]))
+    : element('input', {
+        type: 'number',
+        name,
+        min: String(schema.minimum),
+        max: String(schema.maximum),
+        step: schema.type === 'integer' ? '1' : 'any',
+        placeholder: schema['x-whenAbsent']?.replace(/^./, (first) => first.toUpperCase()) ?? 'Default',
+      });
+  if (schema.default !== undefined) control.value = String(schema.default);
+  return control;
 }
 
 /** Remedies speak of the command line, so a field bears its flag. */
-function field(label: string, control: Control): HTMLElement {
-  return element('label', {}, element('span', {}, label, ' ', element('code', {}, flagOf(control))), control);
+function field(label: string, flag: string, control: Control): HTMLElement {
+  control.dataset.flag = flag;
+  return element('label', {}, element('span', {}, label, ' ', element('code', {}, flag)), control);
 }
 
 async function textOf(control: Control): Promise<string> {
@@ -69,7 +81,7 @@ function checkRanges(controls: Control[]): void {
     .filter((control): control is HTMLInputElement => !control.validity.valid)
     .map((input) => ({
       code: 'invalid_option',
-      message: `${flagOf(input)} cannot be ${input.value || 'what you typed'}.`,
+      message: `${input.dataset.flag} cannot be ${input.value || 'what you typed'}.`,
       remedy: `Give a ${input.step === '1' ? 'whole ' : ''}number from ${input.min} to ${input.max}, or nothing.`,
     }));
   if (refusals.length > 0) throw new Refused(refusals);
@@ -82,54 +94,43 @@ function isTyped(target: EventTarget | null): boolean {
 /** `onTyping` hears of each key in a field, and `onChange` of any other change. */
 export function optionsForm({ mesh }: Capabilities, onChange: () => void, onTyping: () => void): OptionsForm {
   const name = element('input', { type: 'text', name: 'name', placeholder: 'As the file' });
-  const rig = select('rig', mesh.rig.modes);
-  const skipTextures = element('input', { type: 'checkbox', name: 'skipTextures' });
-  const rigMap = element('input', { type: 'file', name: 'rigMap', accept: '.json,application/json' });
+  const fieldsOf = (common: boolean): HTMLElement[] =>
+    Object.entries(mesh.options)
+      .filter(([, schema]) => schema['x-common'] === common)
+      .map(([key, schema]) => field(schema.title, schema['x-flag'], controlFor(key, schema)));
   const forImports = element(
     'div',
     { class: 'for-imports' },
-    field('Unit', select('unit', units)),
-    field('Up axis', select('up', upAxes)),
+    field('Unit', '--unit', select('unit', Object.entries(units))),
+    field('Up axis', '--up', select('up', Object.entries(upAxes))),
   );
-  const removeMap = button('Remove the rig map', () => {
-    rigMap.value = '';
-    changed();
-  });
   const form = element(
     'form',
     { class: 'options', 'aria-label': 'Options' },
-    element(
-      'div',
-      { class: 'fields' },
-      element('label', {}, element('span', {}, 'Name'), name),
-      field('Size, metres', number('size', mesh.scale.minPrimScale, mesh.scale.maxPrimScale, 'any', 'As authored')),
-      field('Collision', select('collision', collisions)),
-      field('Rig', rig),
-    ),
+    element('div', { class: 'fields' }, element('label', {}, element('span', {}, 'Name'), name), ...fieldsOf(true)),
     element(
       'details',
       {},
       element('summary', {}, 'More options'),
-      element(
-        'div',
-        { class: 'fields' },
-        field('Most hulls', number('maxHulls', 1, 256, '1', 'Automatic')),
-        field('Level error, pixels', number('lodPixels', 0.1, 64, 'any', 'Default')),
-        field('Most land impact', number('maxLandImpact', 1, 1_000_000, '1', 'No limit')),
-        field('Texture size', select('maxTextureSize', textureSizes)),
-        field('Skip textures', skipTextures),
-        element('div', {}, field('Rig map, for retarget', rigMap), removeMap),
-        forImports,
-      ),
+      element('div', { class: 'fields' }, ...fieldsOf(false), forImports),
     ),
   );
+  const controlOf = (option: string): Control => form.elements.namedItem(option) as Control;
+  const rigMap = controlOf('rigMap');
+  const removeMap = button('Remove the rig map', () => {
+    rigMap.value = '';
+    changed();
+  });
+  const rigMapCell = element('div', {});
+  rigMap.parentElement?.before(rigMapCell);
+  rigMapCell.append(rigMap.parentElement ?? '', removeMap);
   const controls = [...form.querySelectorAll<Control>('input, select')].filter((control) => control !== name);
   let model: Model | undefined;
 
   function offerWhatApplies(): void {
     forImports.hidden = model === undefined || model.format === 'GLB';
     for (const control of forImports.querySelectorAll('select')) control.disabled = Boolean(forImports.hidden);
-    rigMap.disabled = rig.value !== 'retarget';
+    rigMap.disabled = controlOf('rig').value !== 'retarget';
     removeMap.hidden = rigMap.value === '';
   }
 
@@ -138,11 +139,6 @@ export function optionsForm({ mesh }: Capabilities, onChange: () => void, onTypi
     onChange();
   }
 
-  for (const control of controls) {
-    const preset = mesh.defaultOptions[control.name] ?? null;
-    if (control === skipTextures) control.checked = preset === true;
-    else if (preset !== null && control !== rigMap) control.value = String(preset);
-  }
   offerWhatApplies();
   // A field's `change` comes as it is left, which may be by a click on a button that the change would remove.
   form.addEventListener('input', ({ target }) => isTyped(target) && onTyping());
@@ -171,9 +167,9 @@ export function optionsForm({ mesh }: Capabilities, onChange: () => void, onTypi
       name.placeholder = defaultName(next);
       offerWhatApplies();
     },
-    chooseRig(mode: string): void {
-      rig.value = mode;
-      rig.focus();
+    choose(option: string, value: string): void {
+      controlOf(option).value = value;
+      controlOf(option).focus();
       changed();
     },
   };

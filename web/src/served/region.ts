@@ -5,13 +5,28 @@ import type { Tickets } from './ticket.ts';
 import { Failed, Refused } from './trouble.ts';
 
 /** What the page reads of `/capabilities`. */
+/** The JSON Schema of one of a conversion's options. */
+export interface OptionSchema {
+  type: 'string' | 'number' | 'integer' | 'boolean';
+  title: string;
+  description: string;
+  default?: string | number | boolean;
+  enum?: (string | number)[];
+  minimum?: number;
+  maximum?: number;
+  contentMediaType?: string;
+  'x-flag': string;
+  'x-labels'?: string[];
+  'x-whenAbsent'?: string;
+  'x-common': boolean;
+}
+
 export interface Capabilities {
   region: string;
   mesh: {
     limits: { triangles: number; materials: number; imageSide: number };
-    scale: { minPrimScale: number; maxPrimScale: number };
-    defaultOptions: Record<string, string | number | boolean | null>;
-    rig: { modes: string[]; skeleton: BentoJoint[] };
+    options: Record<string, OptionSchema>;
+    rig: { skeleton: BentoJoint[] };
   };
   limits: { maxFileBytes: number; maxHeaderBytes: number };
   preview: { webImport: boolean; maxBytes: number; maxFiles: number };

@@ -19,8 +19,12 @@ export interface Workbench {
 
 const typingPauseMilliseconds = 600;
 
-function rigModesNamedBy({ refusals }: Refused, modes: readonly string[]): string[] {
-  return modes.filter((mode) => refusals.some(({ remedy }) => remedy?.includes(`--rig ${mode}`)));
+/** Each change of option that a refusal proposes in full, once. */
+function fixesOf({ refusals }: Refused): { option: string; value: string }[] {
+  const fixes = refusals
+    .flatMap((refusal) => refusal.fixes ?? [])
+    .flatMap(({ option, value }) => (value === null ? [] : [{ option, value }]));
+  return [...new Map(fixes.map((fix) => [`${fix.option}=${fix.value}`, fix])).values()];
 }
 
 export function workbench(region: Region): Workbench {
@@ -56,8 +60,8 @@ export function workbench(region: Region): Workbench {
     progress.resting(trouble instanceof Refused ? 'Refused.' : 'Stopped.');
     const buttons =
       trouble instanceof Refused
-        ? rigModesNamedBy(trouble, capabilities.mesh.rig.modes).map((mode) =>
-            button(`Try --rig ${mode}`, () => options.chooseRig(mode)),
+        ? fixesOf(trouble).map(({ option, value }) =>
+            button(`Try ${capabilities.mesh.options[option]?.['x-flag']} ${value}`, () => options.choose(option, value)),
           )
         : needsTicket ? [] : [button('Try again', retry)];
     outcome.replaceChildren(troubleView(trouble, ...buttons));

@@ -9,72 +9,78 @@ namespace meshsmith::rig {
 namespace {
 
 std::string_view name_of(MappedBy by) {
-    constexpr std::array<std::string_view, 4> names{"name", "vrm", "given", "structure"};
-    return names[static_cast<std::size_t>(by)];
+    switch (by) {
+        case MappedBy::name: return "name";
+        case MappedBy::vrm: return "vrm";
+        case MappedBy::given: return "given";
+        case MappedBy::structure: return "structure";
+    }
+    return "unknown";
 }
 
-Json map_of(const Retargeting& done, Findings& warnings) {
-    Json list = Json::array();
+std::vector<MappedJoint> map_of(const Retargeting& done, Findings& warnings) {
+    std::vector<MappedJoint> list;
     std::vector<std::string> inferred;
     for (Index bone = 0; bone < bento().size(); ++bone) {
         if (!done.map.has(bone)) continue;
         const auto [source, by] = done.map.matches[bone];
         list.push_back(
-            Json::object({{"from", done.rig[source].name}, {"to", bento()[bone].name}, {"by", name_of(by)}}));
+            {.from = done.rig[source].name, .to = std::string(bento()[bone].name), .by = std::string(name_of(by))});
         if (by == MappedBy::structure)
             inferred.push_back(concat(in_quotes(done.rig[source].name), " as ", bento()[bone].name));
     }
     if (!inferred.empty())
         report(warnings,
-               {.code = Code::joints_inferred,
-                .message = concat("Their places in the skeleton, not their names, identified ", listed(inferred), "."),
-                .found = figure(inferred.size()),
-                .remedy = "Check the map in the manifest, and correct it with --rig-map FILE."});
+               with_remedy({.code = Code::joints_inferred,
+                            .message = concat("Their places in the skeleton, not their names, identified ",
+                                              listed(inferred), "."),
+                            .found = figure(inferred.size())},
+                           Remedy("Check the map in the manifest, and correct it with ", Fix{"rigMap"}, " FILE.")));
     return list;
 }
 
-Json folds_of(const Retargeting& done, Findings& warnings) {
-    Json list = Json::array();
+std::vector<FoldedJoint> folds_of(const Retargeting& done, Findings& warnings) {
+    std::vector<FoldedJoint> list;
     std::vector<std::string> folds;
     double weight = 0;
     for (Index index = 0; index < done.rig.size(); ++index) {
         const SourceJoint& joint = done.rig[index];
         const Index bone = done.map.targets[index];
         if (joint.weight == 0 || done.map.source(bone) == index) continue;
-        list.push_back(Json::object(
-            {{"from", joint.name}, {"to", bento()[bone].name}, {"weight", static_cast<float>(joint.weight)}}));
+        list.push_back(
+            {.from = joint.name, .to = std::string(bento()[bone].name), .weight = static_cast<float>(joint.weight)});
         folds.push_back(concat(in_quotes(joint.name), " into ", bento()[bone].name));
         weight += joint.weight;
     }
     if (!folds.empty())
-        report(warnings, {.code = Code::joints_folded,
-                          .message = concat("Folded ", counted(folds.size(), "joint"), " with ", rounded(weight * 100),
-                                            "% of the weight, which can no longer move apart: ", listed(folds), "."),
-                          .found = figure(folds.size()),
-                          .remedy = "To keep one, give it a Bento joint of its own with --rig-map FILE."});
+        report(
+            warnings,
+            with_remedy({.code = Code::joints_folded,
+                         .message = concat("Folded ", counted(folds.size(), "joint"), " with ", rounded(weight * 100),
+                                           "% of the weight, which can no longer move apart: ", listed(folds), "."),
+                         .found = figure(folds.size())},
+                        Remedy("To keep one, give it a Bento joint of its own with ", Fix{"rigMap"}, " FILE.")));
     return list;
 }
 
-Json unused_of(const Retargeting& done) {
-    Json list = Json::array();
+std::vector<std::string> unused_of(const Retargeting& done) {
+    std::vector<std::string> list;
     for (Index joint = 0; joint < done.rig.size(); ++joint)
         if (done.rig[joint].weight == 0 && done.map.source(done.map.targets[joint]) != joint)
             list.push_back(done.rig[joint].name);
     return list;
 }
 
-Json turns_of(const Retargeting& done, Findings& warnings) {
-    Json list = Json::array();
-    std::size_t count = 0;
+std::vector<TurnedJoint> turns_of(const Retargeting& done, Findings& warnings) {
+    std::vector<TurnedJoint> list;
     const auto degrees = [&](std::size_t bone) { return std::round(done.pose.degrees[bone] * 10) / 10; };
     for (Index bone = 0; bone < bento().size(); ++bone)
-        if (degrees(bone) > 0)
-            count = 1 + append(list, Json::object({{"joint", bento()[bone].name}, {"degrees", degrees(bone)}}));
+        if (degrees(bone) > 0) list.push_back({.joint = std::string(bento()[bone].name), .degrees = degrees(bone)});
     const auto most = static_cast<std::size_t>(std::ranges::max_element(done.pose.degrees) - done.pose.degrees.begin());
     if (degrees(most) >= 1)
         report(warnings,
                {.code = Code::rig_reposed,
-                .message = concat("Turned ", counted(count, "joint"), " to reach Bento's T-pose; the most was ",
+                .message = concat("Turned ", counted(list.size(), "joint"), " to reach Bento's T-pose; the most was ",
                                   bento()[most].name, ", by ", rounded(degrees(most)), " degrees."),
                 .found = degrees(most),
                 .remedy = "If the skin creases there, bind the model in a T-pose."});
@@ -104,25 +110,28 @@ void warn_of_the_rest(const Retargeting& done, Findings& warnings) {
                           .found = figure(done.loose_vertices),
                           .remedy = "Weight them, or parent their mesh to a bone."});
     for (const std::string& where : done.dropped_proxies)
-        report(warnings, {.code = Code::proxy_unused,
-                          .message = "A collision shape does not fit the body once it is re-posed, so it is left out.",
-                          .where = where,
-                          .remedy = "Remove it, or use --rig static."});
+        report(
+            warnings,
+            with_remedy({.code = Code::proxy_unused,
+                         .message = "A collision shape does not fit the body once it is re-posed, so it is left out.",
+                         .where = where},
+                        Remedy("Remove it, or use ", Fix{"rig", "static"}, ".")));
 }
 
 }  // namespace
 
-Json account_of(const Retargeting& done, Findings& warnings) {
-    Json account = Json::object({{"convention", done.map.convention}, {"scale", done.standing.scale}});
-    account["height"] = static_cast<float>(done.standing.crown);
-    account["map"] = map_of(done, warnings);
-    account["folded"] = folds_of(done, warnings);
-    account["unused"] = unused_of(done);
-    account["trimmed"] = Json::object(
-        {{"vertices", done.trimmed.vertices}, {"mostWeight", static_cast<float>(done.trimmed.most_weight)}});
-    account["reposed"] = turns_of(done, warnings);
-    account["unweightedVertices"] = done.loose_vertices;
-    account["droppedProxies"] = done.dropped_proxies.size();
+RetargetReport report_of(const Retargeting& done, Findings& warnings) {
+    RetargetReport account{
+        .convention = std::string(done.map.convention),
+        .scale = done.standing.scale,
+        .height = static_cast<float>(done.standing.crown),
+        .map = map_of(done, warnings),
+        .folded = folds_of(done, warnings),
+        .unused = unused_of(done),
+        .trimmed = {.vertices = done.trimmed.vertices, .most_weight = static_cast<float>(done.trimmed.most_weight)},
+        .reposed = turns_of(done, warnings),
+        .unweighted_vertices = done.loose_vertices,
+        .dropped_proxies = done.dropped_proxies.size()};
     warn_of_the_rest(done, warnings);
     return account;
 }

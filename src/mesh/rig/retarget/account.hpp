@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/json.hpp"
+#include "mesh/rig/report.hpp"
 #include "mesh/rig/retarget/reposing.hpp"
 #include "mesh/rig/retarget/standing.hpp"
 #include "mesh/rig/retarget/weights.hpp"
@@ -19,6 +19,6 @@ struct Retargeting {
 };
 
 /// Warns of each change and loss, and returns them in full for the manifest.
-[[nodiscard]] Json account_of(const Retargeting& done, Findings& warnings);
+[[nodiscard]] RetargetReport report_of(const Retargeting& done, Findings& warnings);
 
 }  // namespace meshsmith::rig

@@ -29,12 +29,14 @@ Index twisted_bone(const SourceJoint& joint, Index above, const StickFigure& fig
 }
 
 Finding stranger(const SourceJoint& joint) {
-    return {
-        .code = Code::unmapped_joint,
-        .message = concat("The joint ", in_quotes(joint.name),
-                          " is named as part of a body, but is neither joined to the one that was mapped nor near it."),
-        .where = in_quotes(joint.name),
-        .remedy = "Export one character at a time, place the joint with --rig-map FILE, or use --rig static."};
+    return with_remedy(
+        {.code = Code::unmapped_joint,
+         .message =
+             concat("The joint ", in_quotes(joint.name),
+                    " is named as part of a body, but is neither joined to the one that was mapped nor near it."),
+         .where = in_quotes(joint.name)},
+        Remedy("Export one character at a time, place the joint with ", Fix{"rigMap"}, " FILE, or use ",
+               Fix{"rig", "static"}, "."));
 }
 
 }  // namespace

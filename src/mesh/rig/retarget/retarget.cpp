@@ -27,7 +27,7 @@ bool is_within_reach(const Model& model, const JointPositions& positions) {
 
 }  // namespace
 
-Json retarget(Model& model, const JointMap& given, std::size_t most_influences, Verdict& verdict) {
+RetargetReport retarget(Model& model, const JointMap& given, std::size_t most_influences, Verdict& verdict) {
     const SourceRig rig = source_rig(model);
     const std::size_t earlier_refusals = verdict.refusals.size();
     BoneMap map = map_joints(rig, *model.skin, given, verdict.refusals);
@@ -55,16 +55,16 @@ Json retarget(Model& model, const JointMap& given, std::size_t most_influences, 
     const JointPositions positions = standing_joints(t.positions, done.standing, map);
     if (!(done.standing.crown > 0) || !is_within_reach(model, positions)) {
         report(verdict.refusals,
-               {.code = Code::not_humanoid,
-                .message = "At the size of an avatar, some joints or vertices are nowhere near the body.",
-                .limit = farthest_reach,
-                .remedy = "Bind the mesh to its skeleton again, or use --rig static."});
+               with_remedy({.code = Code::not_humanoid,
+                            .message = "At the size of an avatar, some joints or vertices are nowhere near the body.",
+                            .limit = farthest_reach},
+                           Remedy("Bind the mesh to its skeleton again, or use ", Fix{"rig", "static"}, ".")));
         return {};
     }
     done.trimmed = move_weights(model, map, most_influences);
     set_box(model, bounds_of(model));
     model.skin = bento_skin(positions);
-    return account_of(done, verdict.warnings);
+    return report_of(done, verdict.warnings);
 }
 
 }  // namespace meshsmith::rig

@@ -12,8 +12,10 @@
 namespace meshsmith::rig {
 namespace {
 
-constexpr std::string_view remedy =
-    "If it is a humanoid, say which joint is which with --rig-map FILE. Otherwise use --rig static.";
+Remedy map_it_by_hand() {
+    return Remedy("If it is a humanoid, say which joint is which with ", Fix{"rigMap"}, " FILE. Otherwise use ",
+                  Fix{"rig", "static"}, ".");
+}
 
 /// A leg swings no farther than this from the line of the trunk in anything that stands on two.
 constexpr double most_leg_swing_degrees = 50;
@@ -40,10 +42,9 @@ struct Body {
             joints.push_back(in_quotes(rig[map.source(bone)].name));
             pairs.push_back(concat(joints.back(), " as ", bento()[bone].name));
         }
-        return {.code = code,
-                .message = concat("With ", listed(pairs), ", ", fault, "."),
-                .where = listed(joints),
-                .remedy = std::string(remedy)};
+        return with_remedy(
+            {.code = code, .message = concat("With ", listed(pairs), ", ", fault, "."), .where = listed(joints)},
+            map_it_by_hand());
     }
 };
 
@@ -59,15 +60,17 @@ void refuse_missing(const SourceRig& rig, const BoneMap& map, Findings& refusals
     for (const Index bone : needed_bones())
         if (!map.has(bone)) missing += concat(missing.empty() ? "" : ", ", bento()[bone].name);
     if (missing.empty()) return;
-    report(refusals, {.code = Code::not_humanoid,
-                      .message = concat("A humanoid needs joints that were not found in this rig: ", missing, "."),
-                      .remedy = std::string(remedy)});
+    report(refusals,
+           with_remedy({.code = Code::not_humanoid,
+                        .message = concat("A humanoid needs joints that were not found in this rig: ", missing, ".")},
+                       map_it_by_hand()));
     for (Index joint = 0; joint < rig.size(); ++joint)
         if (rig[joint].weight > 0 && map.targets[joint] == no_index)
-            report(refusals, {.code = Code::unmapped_joint,
-                              .message = concat("The joint ", in_quotes(rig[joint].name), " has no match in Bento."),
-                              .where = in_quotes(rig[joint].name),
-                              .remedy = std::string(remedy)});
+            report(refusals,
+                   with_remedy({.code = Code::unmapped_joint,
+                                .message = concat("The joint ", in_quotes(rig[joint].name), " has no match in Bento."),
+                                .where = in_quotes(rig[joint].name)},
+                               map_it_by_hand()));
 }
 
 bool in_proportion(double one, double other) {
@@ -198,8 +201,9 @@ void confirm_facing(const Body& body, const DMat4& upright, Findings& refusals) 
     Finding refusal =
         body.refusal(Code::rig_mirrored, "the feet point backwards: the left joints are on the body's right",
                      {left.ankle, right.ankle});
-    refusal.remedy = "Undo the mirroring, exchange the sides with --rig-map FILE, or use --rig static.";
-    report(refusals, std::move(refusal));
+    report(refusals,
+           with_remedy(std::move(refusal), Remedy("Undo the mirroring, exchange the sides with ", Fix{"rigMap"},
+                                                  " FILE, or use ", Fix{"rig", "static"}, ".")));
 }
 
 }  // namespace

@@ -27,9 +27,9 @@ void enter_drop(const Job& job) {
 
 std::expected<import::ConvertedFile, import::Failure> convert_drop(const Job& job, const Progress& progress) {
     if (!job.may_import) {
-        auto conversion = convert(job.files.front(), job.options, job.policy, progress);
+        auto conversion = convert_upload(job.files.front(), job.options, job.policy, progress);
         if (!conversion) return std::unexpected(std::move(conversion.error()));
-        return import::ConvertedFile{.conversion = std::move(*conversion)};
+        return import::ConvertedFile{.converted = std::move(*conversion)};
     }
     enter_drop(job);
     const import::ConvertSettings settings{.options = job.options,
@@ -47,7 +47,7 @@ Bytes make_preview(const Job& job) {
         const auto now = static_cast<std::uint8_t>(done * share_before_archives);
         if (std::exchange(told, now) != now || done == 0) os::send_note(now);
     });
-    if (outcome && !import::is_of_a_model(outcome->conversion)) outcome = import::not_a_model();
+    if (outcome && !import::is_of_a_model(outcome->converted)) outcome = import::not_a_model();
     if (!outcome) {
         if (const auto* verdict = std::get_if<Verdict>(&outcome.error())) return write_refusal(*verdict);
         throw std::runtime_error(std::get<os::FileError>(outcome.error()).message);

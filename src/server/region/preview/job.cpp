@@ -45,8 +45,8 @@ Job read_job(ByteView bytes) {
     return job;
 }
 
-Bytes write_result(std::string_view name, ByteView source, bool is_imported, const Conversion& conversion) {
-    std::array exhibits{archive::Exhibit{.name = std::string(name), .conversion = conversion}};
+Bytes write_result(std::string_view name, ByteView source, bool is_imported, const Converted& conversion) {
+    std::array exhibits{archive::Exhibit{.name = std::string(name), .converted = conversion}};
     archive::arrange(exhibits, {128, 128, 25});
     const Bytes oar = write_archive(archive::Kind::oar, exhibits, name);
     const Bytes iar = write_archive(archive::Kind::iar, exhibits, name);
@@ -57,9 +57,9 @@ Bytes write_result(std::string_view name, ByteView source, bool is_imported, con
         names.push_back(rendition.file);
         files.emplace_back(rendition.bytes);
     }
-    return write_bundle(Json::object({{"manifest", parse_json(conversion.manifest).value().root.copy()},
+    return write_bundle(Json::object({{"manifest", json_of(conversion.manifest)},
                                       {"refusals", Json::array()},
-                                      {"warnings", json_of(conversion.warnings)},
+                                      {"warnings", json_of(conversion.manifest.warnings)},
                                       {"imported", is_imported},
                                       {"files", names}}),
                         files);

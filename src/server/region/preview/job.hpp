@@ -1,7 +1,7 @@
 #pragma once
 
 #include "import/request.hpp"
-#include "meshsmith/convert.hpp"
+#include "mesh/convert/converted.hpp"
 #include "os/child.hpp"
 
 /// What passes between a region and the child that makes a preview for it.
@@ -33,8 +33,7 @@ inline constexpr std::uint8_t importing_note = 255;
 
 /// The child's output: a bundle of `{manifest, refusals, warnings, imported, files}` and the files that it names.
 /// `source` is the GLB that was converted. The archives are made here.
-[[nodiscard]] Bytes write_result(std::string_view name, ByteView source, bool is_imported,
-                                 const Conversion& conversion);
+[[nodiscard]] Bytes write_result(std::string_view name, ByteView source, bool is_imported, const Converted& conversion);
 [[nodiscard]] Bytes write_refusal(const Verdict& verdict);
 
 /// The whole life of the child: it reads a job from standard input, and writes its output. False if it failed.

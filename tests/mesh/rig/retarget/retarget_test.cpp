@@ -111,7 +111,7 @@ struct Puppet {
     }
 
     bool retarget(const JointMap& given = {}) {
-        account = rig::retarget(model, given, 4, verdict).compact();
+        account = write_fields(rig::retarget(model, given, 4, verdict)).compact();
         return verdict.accepted();
     }
 };
