@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 
@@ -18,6 +19,7 @@
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "os/descriptor.hpp"
+#include "os/log.hpp"
 
 namespace meshsmith::os {
 namespace {
@@ -102,6 +104,38 @@ ChildOutcome run_child(std::vector<std::string> words, ByteView input, const Chi
     if (cut_short) return {.ending = *cut_short};
     if (WIFSIGNALED(status)) return {.ending = Ending::signalled, .number = WTERMSIG(status)};
     return {.ending = Ending::exited, .number = WEXITSTATUS(status), .output = out.read_all().value_or(Bytes{})};
+}
+
+std::string describe_failure(const ChildOutcome& outcome, const ChildLimits& limits, std::string_view work) {
+    switch (outcome.ending) {
+        case Ending::out_of_memory:
+            return concat(work, " took more than ", grouped(limits.memory_bytes >> 20), " MiB of memory.");
+        case Ending::out_of_time:
+            return concat(work, " took longer than ", rounded(static_cast<double>(limits.time.count()) / 1000), " s.");
+        case Ending::signalled:
+            return concat(work, " crashed, with signal ", outcome.number, " (", strsignal(outcome.number), ").");
+        case Ending::cancelled: return concat(work, " was cancelled.");
+        case Ending::not_started: return concat(work, " could not start: ", std::strerror(outcome.number), ".");
+        case Ending::exited: break;
+    }
+    return concat(work, " failed, with status ", outcome.number, ".");
+}
+
+void answer_parent(const std::function<ChildAnswer(ByteView)>& work, int niceness) {
+    constexpr int failed = 3;
+    try {
+        become_expendable();
+        if (niceness > 0) setpriority(PRIO_PROCESS, 0, niceness);
+        // A library that prints must not spoil the answer.
+        const Descriptor to_parent(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, pipe_to_parent + 1));
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        const ChildAnswer answer = work(Descriptor(STDIN_FILENO).read_all().value());
+        _exit(to_parent.write_all(answer.output) ? answer.status : failed);
+    } catch (const std::exception& failure) {
+        log(Level::error, "child_failed", {{"cause", failure.what()}});
+        flush_log();
+    }
+    _exit(failed);
 }
 
 std::string program_beside_this_one(std::string_view name) {

@@ -29,13 +29,26 @@ struct ChildOutcome {
                                      const std::function<bool()>& is_cancelled,
                                      const std::function<void(std::uint8_t)>& on_note = {});
 
+/// Why a child gave no answer, as a sentence that begins with `work`, such as "Reading the file".
+[[nodiscard]] std::string describe_failure(const ChildOutcome& outcome, const ChildLimits& limits,
+                                           std::string_view work);
+
 /// The path that a program has if it is installed in the same folder as the one that is running.
 [[nodiscard]] std::string program_beside_this_one(std::string_view name);
 
-/// For such a program to tell its parent how it is getting on.
+/// Lets a child tell its parent how it is getting on.
 void send_note(std::uint8_t note);
 
-/// For such a program to call first. It then goes with its parent, leaves no core of a creator's file, and is the
+struct ChildAnswer {
+    Bytes output;
+    int status = 0;
+};
+
+/// The whole life of a child: it reads its input, does the work, writes the answer and exits. An exception is logged,
+/// and the status is then 3. `niceness` lowers its priority, and that of its own children.
+[[noreturn]] void answer_parent(const std::function<ChildAnswer(ByteView input)>& work, int niceness = 0);
+
+/// `answer_parent` calls this first. It then goes with its parent, leaves no core of a creator's file, and is the
 /// kernel's first choice when memory runs out.
 void become_expendable();
 

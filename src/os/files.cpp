@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <random>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
+#include "os/descriptor.hpp"
 
 namespace meshsmith::os {
 namespace {
@@ -15,6 +20,15 @@ struct Closer {
 
 std::unexpected<FileError> last_error(std::string_view action, const std::filesystem::path& path) {
     return std::unexpected(file_error(action, path, {errno, std::generic_category()}));
+}
+
+/// An error names `shown_path`.
+FileResult<void> write_exclusively(const std::filesystem::path& path, const std::filesystem::path& shown_path,
+                                   ByteView bytes, const WriteOptions& options) {
+    Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, options.is_private ? 0600 : 0666));
+    if (!file || !file.write_all(bytes) || (options.is_durable && fsync(file.get()) != 0) || close(file.release()) != 0)
+        return last_error("write", shown_path);
+    return {};
 }
 
 }  // namespace
@@ -48,11 +62,46 @@ FileResult<FileContent> read_file(const std::filesystem::path& path, std::uint64
 }
 
 FileResult<void> write_new_file(const std::filesystem::path& path, ByteView bytes) {
-    std::unique_ptr<std::FILE, Closer> file(std::fopen(path.c_str(), "wbx"));
-    if (!file) return last_error("write", path);
-    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
-        return last_error("write", path);
-    if (std::fclose(file.release()) != 0) return last_error("write", path);
+    return write_exclusively(path, path, bytes, {});
+}
+
+DraftFile::DraftFile(std::filesystem::path path, const WriteOptions& options)
+    : path_(std::move(path)), options_(options) {
+    // A name may have 255 bytes, which must leave room for the ending.
+    constexpr std::size_t longest_stem = 200;
+    std::random_device random;
+    draft_ = path_.parent_path() /
+             concat(path_.filename().native().substr(0, longest_stem), ".", random(), random(), draft_ending);
+}
+
+DraftFile::DraftFile(DraftFile&& other) noexcept
+    : path_(std::move(other.path_)), draft_(std::exchange(other.draft_, {})), options_(other.options_) {}
+
+DraftFile::~DraftFile() {
+    if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+FileResult<DraftFile> DraftFile::write(const std::filesystem::path& path, ByteView bytes, const WriteOptions& options) {
+    DraftFile file(path, options);
+    return write_exclusively(file.draft_, path, bytes, options).transform([&] { return std::move(file); });
+}
+
+FileResult<void> DraftFile::commit() {
+    const bool is_in_place = options_.keeps_existing ? link(draft_.c_str(), path_.c_str()) == 0 || errno == EEXIST
+                                                     : std::rename(draft_.c_str(), path_.c_str()) == 0;
+    if (!is_in_place) return last_error("write", path_);
+    if (!options_.keeps_existing) draft_.clear();
+    return options_.is_durable ? flush_to_disk(path_.has_parent_path() ? path_.parent_path() : ".")
+                               : FileResult<void>();
+}
+
+FileResult<void> replace_file(const std::filesystem::path& path, ByteView bytes, const WriteOptions& options) {
+    return DraftFile::write(path, bytes, options).and_then([](DraftFile draft) { return draft.commit(); });
+}
+
+FileResult<void> flush_to_disk(const std::filesystem::path& path) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file || fsync(file.get()) != 0) return last_error("flush", path);
     return {};
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/random.hpp"
 #include "base/text.hpp"
 
 namespace meshsmith::os {
@@ -35,21 +34,17 @@ FileResult<void> write_output_files(std::span<const OutputFile> files, std::span
     for (const OutputFile& file : files)
         if (auto safe = check_nothing_is_lost(file, sources); !safe) return safe;
 
-    std::vector<fs::path> drafts;
-    const std::shared_ptr<void> tidy(nullptr, [&](void*) {
-        for (std::error_code ignored; const fs::path& draft : drafts) fs::remove(draft, ignored);
-    });
-    std::error_code cause;
+    std::vector<DraftFile> drafts;
     for (const OutputFile& file : files) {
+        std::error_code cause;
         if (file.path.has_parent_path()) fs::create_directories(file.path.parent_path(), cause);
         if (cause) return std::unexpected(file_error("make", file.path.parent_path(), cause));
-        drafts.push_back(file.path.parent_path() / concat(".meshsmith-", random_id()));
-        if (auto written = write_new_file(drafts.back(), file.bytes); !written) return written;
+        auto draft = DraftFile::write(file.path, file.bytes);
+        if (!draft) return std::unexpected(std::move(draft.error()));
+        drafts.push_back(std::move(*draft));
     }
-    for (std::size_t index = 0; index < files.size(); ++index) {
-        fs::rename(drafts[index], files[index].path, cause);
-        if (cause) return std::unexpected(file_error("write", files[index].path, cause));
-    }
+    for (DraftFile& draft : drafts)
+        if (auto committed = draft.commit(); !committed) return committed;
     return {};
 }
 

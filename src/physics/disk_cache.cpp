@@ -1,7 +1,6 @@
 #include "physics/disk_cache.hpp"
 
 #include <algorithm>
-#include <random>
 #include <vector>
 
 #include <fcntl.h>
@@ -17,12 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An entry is its payload, its key, then a checksum of both. It is written as KEY.NUMBER.cooking.
+// An entry is its payload, its key, then a checksum of both.
 using Checksum = std::uint32_t;
 constexpr std::size_t hash_size = 64;
 constexpr std::size_t trailer_size = hash_size + sizeof(Checksum);
 constexpr std::string_view entry_ending = ".cooked";
-constexpr std::string_view draft_ending = ".cooking";
 
 /// It guards against accidents alone, and a SHA-256 would take longer than reading the entry.
 Checksum checksum_of(ByteView bytes) {
@@ -36,10 +34,9 @@ bool is_whole(ByteView entry, std::string_view key) {
 }
 
 bool is_own_name(std::string_view name) {
-    if (name.find_first_not_of("0123456789abcdef") != hash_size || name[hash_size] != '.') return false;
-    if (name.substr(hash_size) == entry_ending) return true;
-    const std::size_t after_number = name.find_first_not_of("0123456789", hash_size + 1);
-    return after_number != std::string_view::npos && name.substr(after_number) == draft_ending;
+    if (name.find_first_not_of("0123456789abcdef") != hash_size) return false;
+    const std::string_view rest = name.substr(hash_size);
+    return rest == entry_ending || (rest.starts_with(entry_ending) && rest.ends_with(os::draft_ending));
 }
 
 struct OwnFile {
@@ -116,16 +113,8 @@ os::FileResult<void> DiskCache::make_folder() const {
 }
 
 os::FileResult<void> DiskCache::publish(const std::string& key, ByteView entry) const {
-    std::random_device random;
-    const fs::path draft = folder_ / concat(key, ".", random(), random(), draft_ending);
-    const fs::path path = folder_ / concat(key, entry_ending);
-    // Nothing is synced: what a power cut tears fails its checksum.
-    auto written = os::write_new_file(draft, entry);
-    std::error_code failure;
-    if (written) fs::rename(draft, path, failure);
-    if (failure) written = std::unexpected(os::file_error("write", path, failure));
-    if (!written) fs::remove(draft, failure);
-    return written;
+    // Nothing is flushed: what a power cut tears fails its checksum.
+    return os::replace_file(folder_ / concat(key, entry_ending), entry);
 }
 
 void DiskCache::measure_and_evict() {

@@ -106,9 +106,9 @@ TEST(PhysicsCache, DiskEvictsItsOwnStalestFilesAndNoOthers) {
     for (const int height : {1, 2}) top_of(unbounded, block(height));
     const std::uint64_t each = unbounded.status().disk_bytes / 2;
     const std::string hash(64, 'a');
-    const std::vector<std::string> strangers{"notes.cooked", hash, hash + ".cooked.bak", hash + ".x.cooking"};
+    const std::vector<std::string> strangers{"notes.cooked", hash, hash + ".cooked.bak", hash + ".x.draft"};
     for (const std::string& name : strangers) scratch.write(name, Bytes(10 * each));
-    const std::string abandoned = scratch.write(hash + ".123.cooking", Bytes(each / 4));
+    const std::string abandoned = scratch.write(hash + ".cooked.123.draft", Bytes(each / 4));
     const auto now = fs::file_time_type::clock::now();
     for (const std::string& name : scratch.list()) fs::last_write_time(scratch.path(name), now - std::chrono::hours(1));
     fs::last_write_time(abandoned, now - std::chrono::hours(2));

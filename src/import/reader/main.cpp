@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "import/reader/pipeline.hpp"
 #include "os/child.hpp"
-#include "os/descriptor.hpp"
 
 namespace meshsmith::import {
 namespace {
@@ -24,18 +23,12 @@ Result<Imported> answer(ByteView request) try {
 }  // namespace
 }  // namespace meshsmith::import
 
-int main() try {
+int main() {
     using namespace meshsmith;
-    os::become_expendable();
-    const std::optional<Bytes> request = isatty(STDIN_FILENO) ? std::nullopt : os::Descriptor(STDIN_FILENO).read_all();
-    if (!request || request->empty()) {
+    // meshsmith hands over its request as a file, in which one can seek, unlike in a terminal or a pipe.
+    if (lseek(STDIN_FILENO, 0, SEEK_END) <= 0) {
         std::fputs("This program is a part of meshsmith. Run `meshsmith import`.\n", stderr);
         return 2;
     }
-    // A library that prints must not spoil the outcome.
-    const os::Descriptor outcome(dup(STDOUT_FILENO));
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    return outcome.write_all(import::write_outcome(import::answer(*request))) ? 0 : 3;
-} catch (...) {
-    return 3;
+    os::answer_parent([](ByteView request) { return os::ChildAnswer{import::write_outcome(import::answer(request))}; });
 }
