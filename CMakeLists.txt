@@ -23,7 +23,6 @@ find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(simdutf CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
 
 include(cmake/module.cmake)
 

@@ -1,11 +1,11 @@
 #include "packing.hpp"
 
 #include "base/bytes.hpp"
+#include "export/pack.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/llsd/binary.hpp"
 #include "mesh/formats/llsd/document.hpp"
 #include "mesh/formats/llsd/zlib.hpp"
-#include "mesh/formats/opensim/tar_writer.hpp"
 
 namespace meshsmith::fuzz {
 namespace {
@@ -65,15 +65,15 @@ Bytes pack_material(ByteView input) {
 Bytes pack_archive(ByteView input) {
     constexpr std::string_view marker = "--entry ";
     std::string_view rest = text_of(input);
-    if (rest.starts_with("\x1f\x8b")) return unchanged(input);
-    if (!rest.starts_with(marker)) return opensim::finish_archive(unchanged(input));
-    Bytes tar;
+    if (!rest.starts_with(marker)) return unchanged(input);
+    std::vector<archive::PackedFile> files;
     for (rest.remove_prefix(marker.size()); !rest.empty();) {
         std::string_view content = take_until(rest, marker);
         const std::string_view name = take_until(content, "\n");
-        opensim::append_tar_entry(tar, name, pack_sl_mesh(bytes_of(content)));
+        if (!name.empty() && !name.ends_with('/') && !name.contains('\0'))
+            files.push_back({std::string(name.substr(0, 100)), pack_sl_mesh(bytes_of(content))});
     }
-    return opensim::finish_archive(std::move(tar));
+    return archive::pack_tar(files);
 }
 
 Bytes pack_bundle(ByteView input) {

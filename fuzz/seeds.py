@@ -60,7 +60,7 @@ def with_long_names(entries: Seeds, form: int) -> bytes:
             entry = tarfile.TarInfo(name.replace("objects/", f"objects/{'long' * 30}"))
             entry.size = len(content)
             tar.addfile(entry, io.BytesIO(content))
-    return file.getvalue()
+    return gzip.compress(file.getvalue(), mtime=0)
 
 
 def prim_region() -> Seeds:
@@ -149,7 +149,7 @@ def all_seeds(program: str) -> dict[str, Seeds]:
         | text_llsd(document)
         | {name.decode(): base64.b64decode(packed) for name, packed in fields},
         "archives": {f"loose-{kind}": loose_archive(entries_of(archive)) for kind, archive in archives.items()}
-        | {"oar": archives["oar"], "tar": gzip.decompress(archives["iar"]), "prim": loose_archive(prim_region())}
+        | {"oar": archives["oar"], "iar": archives["iar"], "prim": loose_archive(prim_region())}
         | {"pax": with_long_names(prim_region(), tarfile.PAX_FORMAT)}
         | {"gnu": with_long_names(prim_region(), tarfile.GNU_FORMAT)},
         "handoff": handoff(),

@@ -4,7 +4,7 @@
 
 namespace meshsmith::preview {
 
-/// A lone material or texture has nothing to draw.
+/// Whether the conversion has a model to draw, which a lone material or texture has not.
 [[nodiscard]] bool can_be_shown(const Converted& converted);
 
 /// The page with one conversion inside it. `source` is what was converted: a GLB, or a viewer's mesh.

@@ -42,7 +42,7 @@ std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file
                         settings.options);
     if (!conversion) return std::unexpected(std::move(conversion.error()));
 
-    conversion->manifest.import = parse_json(imported->summary).value().root.copy();
+    conversion->manifest.import = json_of(imported->summary);
     return ConvertedFile{.converted = std::move(*conversion), .imported = std::move(*imported)};
 }
 
@@ -60,7 +60,7 @@ bool needs_import(Format format) {
 }
 
 Json report_of(const Imported& imported) {
-    Json report = parse_json(imported.summary).value().root.copy();
+    Json report = json_of(imported.summary);
     report["warnings"] = json_of(imported.warnings);
     return report;
 }

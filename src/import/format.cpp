@@ -4,10 +4,10 @@
 #include <fstream>
 #include <ranges>
 
-#include <zlib.h>
-
 #include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "import/text.hpp"
+#include "import/unpack.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/gate/gate.hpp"
 
@@ -16,30 +16,6 @@ namespace {
 
 /// Enough to get past any comment, or to a VRM's extensions.
 constexpr std::size_t bytes_looked_at = 1 << 20;
-
-/// UTF-16 is narrowed to its low bytes, which is enough to find a keyword.
-std::string as_text(ByteView start) {
-    const std::string_view text = text_of(start);
-    if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"))
-        return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
-    std::string narrow;
-    for (std::size_t at = text.starts_with("\xff") ? 2 : 3; at < text.size(); at += 2) narrow += text[at];
-    return narrow;
-}
-
-Bytes inflated_start(ByteView start) {
-    Bytes out(4096);
-    z_stream stream{};
-    if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) return {};
-    stream.next_in = const_cast<std::uint8_t*>(start.data());
-    stream.avail_in = static_cast<uInt>(start.size());
-    stream.next_out = out.data();
-    stream.avail_out = static_cast<uInt>(out.size());
-    inflate(&stream, Z_SYNC_FLUSH);
-    out.resize(stream.total_out);
-    inflateEnd(&stream);
-    return out;
-}
 
 bool is_daz_json(std::string_view text) {
     return text.substr(0, 4096).contains("\"file_version\"") && text.substr(0, 4096).contains("\"asset_info\"");
@@ -76,9 +52,19 @@ bool is_vrm(ByteView start) {
 }  // namespace
 
 std::string_view to_string(Format format) {
-    constexpr std::array<std::string_view, 10> names{"unknown", "glb", "vrm", "gltf",    "fbx",
-                                                     "obj",     "dae", "stl", "archive", "duf"};
-    return names.at(static_cast<std::size_t>(format));
+    switch (format) {
+        case Format::glb: return "glb";
+        case Format::vrm: return "vrm";
+        case Format::gltf: return "gltf";
+        case Format::fbx: return "fbx";
+        case Format::obj: return "obj";
+        case Format::dae: return "dae";
+        case Format::stl: return "stl";
+        case Format::archive: return "archive";
+        case Format::duf: return "duf";
+        case Format::unknown: break;
+    }
+    return "unknown";
 }
 
 os::FileResult<Format> identify(const std::filesystem::path& file) {
@@ -106,10 +92,10 @@ Format identify(ByteView start, std::uint64_t size) {
     if (gate::identify(start, {})) return Format::unknown;
     if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
     if (text_of(start).starts_with("\x1f\x8b\x08"))
-        return is_daz_json(as_text(inflated_start(start))) ? Format::duf : Format::archive;
+        return is_daz_json(text_in_file(inflate_start(start, 4096))) ? Format::duf : Format::archive;
     if (is_binary_stl(start, size)) return Format::stl;
 
-    const std::string whole = as_text(start);
+    const std::string whole = text_in_file(start);
     const std::string_view text =
         std::string_view(whole).substr(std::min(whole.find_first_not_of(" \t\r\n"), whole.size()));
     if (text.substr(0, 4096).contains('\0')) return Format::unknown;

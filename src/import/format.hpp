@@ -4,14 +4,14 @@
 
 #include "os/files.hpp"
 
-/// Turns what creators have into a GLB. The readers run in a program of their own: see src/importer.
+/// Turns what creators have into a GLB. The readers run in a program of their own: see src/import/reader.
 namespace meshsmith::import {
 
 enum class Format { unknown, glb, vrm, gltf, fbx, obj, dae, stl, archive, duf };
 
 [[nodiscard]] std::string_view to_string(Format format);
 
-/// By its content. What is not a regular file is not read, and is unknown.
+/// Tells a file's format by its content. What is not a regular file is not read, and is unknown.
 [[nodiscard]] os::FileResult<Format> identify(const std::filesystem::path& file);
 
 /// The same from the file's first bytes, and its whole size.

@@ -25,7 +25,7 @@ Result<Imported> run_importer(const Request& request, const os::ChildLimits& lim
         throw std::system_error(child.number, std::generic_category(),
                                 concat("meshsmith needs ", program, " beside it"));
     if (child.ending == Ending::exited && child.number == 0)
-        if (auto outcome = read_outcome(child.output)) return std::move(*outcome);
+        if (auto answer = read_answer(child.output)) return std::move(*answer);
     return refused({.code = Code::import_failed,
                     .message = describe_failure(child, limits, "Reading the file"),
                     .remedy = concat("Export the model again from its own program, as glTF Binary (.glb) if it can.",

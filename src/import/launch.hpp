@@ -5,7 +5,7 @@
 
 namespace meshsmith::import {
 
-/// `meshsmith-importer`, beside the program that is running.
+/// The path of `meshsmith-importer`, beside the program that is running.
 [[nodiscard]] std::filesystem::path importer_path();
 
 /// Runs an importer on the request. If it crashes or passes a limit, that is a refusal. If it cannot be started,

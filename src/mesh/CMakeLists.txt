@@ -9,8 +9,7 @@ meshsmith_module(mesh/formats/gltf USES mesh/model)
 meshsmith_module(mesh/formats/slmesh USES mesh/formats/llsd mesh/model LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/formats/slmaterial USES mesh/formats/gltf mesh/formats/llsd)
 meshsmith_module(mesh/formats/slprim USES mesh/formats/llsd mesh/model)
-meshsmith_module(mesh/formats/opensim USES mesh/formats/slprim
-    LIBRARIES libdeflate::libdeflate_shared pugixml::pugixml ZLIB::ZLIB)
+meshsmith_module(mesh/formats/opensim USES mesh/formats/slprim LIBRARIES pugixml::pugixml)
 
 meshsmith_module(mesh/rig USES mesh/formats/slmesh)
 meshsmith_module(mesh/rig/retarget USES mesh/rig)

@@ -9,8 +9,8 @@
 namespace meshsmith::os {
 
 struct ChildLimits {
-    std::uint64_t memory_bytes = std::uint64_t{4}
-                                 << 30;  ///< Resident. Address space says little of an allocator's real use.
+    /// This bounds resident memory, since address space says little about an allocator's real use.
+    std::uint64_t memory_bytes = std::uint64_t{4} << 30;
     std::chrono::milliseconds time{600'000};
 };
 
@@ -23,8 +23,8 @@ struct ChildOutcome {
 };
 
 /// Runs a program with `input` as its standard input, and kills it at a limit or when `is_cancelled`.
-/// It is given none of meshsmith's environment variables, which hold credentials. `on_note` gets what it passes to
-/// `send_note`.
+/// The child is given none of meshsmith's environment variables, which hold credentials. `on_note` receives what the
+/// child passes to `send_note`.
 [[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, ByteView input, const ChildLimits& limits,
                                      const std::function<bool()>& is_cancelled,
                                      const std::function<void(std::uint8_t)>& on_note = {});

@@ -8,7 +8,7 @@
 
 namespace meshsmith::os {
 
-/// An open file or socket, closed when this goes. On failure, `errno` says why.
+/// An open file or socket, which is closed when this object is destroyed. On failure, `errno` says why.
 class Descriptor {
 public:
     explicit Descriptor(int number) : number_(number) {}
@@ -21,7 +21,7 @@ public:
     void close();
 
     [[nodiscard]] bool write_all(ByteView bytes) const;
-    /// A regular file, from its start. One longer than `most` is cut short.
+    /// Reads a regular file from its start, up to `most` bytes.
     [[nodiscard]] std::optional<Bytes> read_all(std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const;
 
 private:

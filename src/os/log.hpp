@@ -6,7 +6,7 @@ namespace meshsmith::os {
 
 enum class Level { debug, info, warning, error };
 
-/// One line of JSON on standard error: `time`, `level`, `event` and the fields. It does not block.
+/// Writes one line of JSON to standard error: `time`, `level`, `event` and the fields. It does not block.
 /// The event and the fields' names must be plain words.
 /// Never give it a ticket, a credential or a capability's URL.
 void log(Level level, std::string_view event, const Json::object_t& fields = {});

@@ -13,8 +13,8 @@ struct OutputFile {
     std::function<bool(ByteView)> is_own;  ///< Whether meshsmith wrote a file that is in the way.
 };
 
-/// Writes each aside, and then renames them all, so a failure leaves none half written. Folders are made if need be.
-/// A file in the way is an error unless it has these very bytes, or is meshsmith's and is none of the `sources`.
+/// Writes a draft of every file before it commits any, so a failure leaves none half written. Folders are made if need
+/// be. A file in the way is an error unless it has these very bytes, or is meshsmith's and is none of the `sources`.
 [[nodiscard]] FileResult<void> write_output_files(std::span<const OutputFile> files,
                                                   std::span<const std::string> sources);
 

@@ -14,8 +14,8 @@ struct NamedBytes {
 
 inline constexpr std::string_view report_name = "report.html";
 
-/// With a last line by which a later conversion knows that it is meshsmith's, and unchanged. The manifest cannot say
-/// so, since the report holds the manifest.
+/// The report with its checksum in a last line, by which a later conversion knows that it may replace the file. The
+/// manifest cannot hold that checksum, since the report holds the manifest.
 [[nodiscard]] std::string sealed_report(std::string html);
 
 /// Writes a conversion's files and its `manifest.json` into a folder, which is made if need be.

@@ -29,7 +29,7 @@ std::expected<std::string, Failure> contents_of(const std::string& file, const A
     if (needs_import(*format) && *format != import::Format::vrm) {
         const import::Request request{.file = file, .policy = policy, .lists_only = *format == import::Format::archive};
         return run_importer(request, arguments.import_limits).transform([&](const import::Imported& imported) {
-            return request.lists_only ? imported.summary : report_of(imported).pretty();
+            return (request.lists_only ? imported.listing : report_of(imported)).pretty();
         });
     }
     const auto input = import::read_input(file, policy);

@@ -7,8 +7,8 @@
 #include "cli/command/progress_bar.hpp"
 #include "cli/command/summary.hpp"
 #include "cli/common/print.hpp"
+#include "export/pack.hpp"
 #include "export/write_archive.hpp"
-#include "mesh/formats/opensim/tar_writer.hpp"
 #include "os/output_file.hpp"
 
 namespace meshsmith::cli {
@@ -40,11 +40,11 @@ Status print_failures(const Arguments& arguments, const std::vector<ConvertResul
     return worst;
 }
 
-Json object_json(const std::string& file, const archive::Exhibit& exhibit, const ConvertedFile& result,
+Json object_json(const std::string& file, const archive::ArchivedModel& model, const ConvertedFile& result,
                  archive::Kind kind, const fs::path& glb) {
     return Json::object({{"file", file},
-                         {"name", exhibit.name},
-                         {"position", kind == archive::Kind::oar ? Json(exhibit.position) : Json()},
+                         {"name", model.name},
+                         {"position", kind == archive::Kind::oar ? Json(model.position) : Json()},
                          {"imported", result.imported ? Json(glb.string()) : Json()},
                          {"manifest", meshsmith::json_of(result.converted.manifest)}});
 }
@@ -76,17 +76,17 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
         return output.parent_path() /
                concat(output.stem().string(), files.size() > 1 ? "-" + names[index] : "", ".imported.glb");
     };
-    std::vector<archive::Exhibit> exhibits;
+    std::vector<archive::ArchivedModel> models;
     std::vector<os::OutputFile> written;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const auto& [conversion, imported, input] = *outcomes[index];
-        exhibits.push_back({.name = names[index], .converted = conversion});
+        models.push_back({.name = names[index], .converted = conversion});
         if (imported)
             written.push_back({.path = glb_path(index), .bytes = imported->glb, .is_own = import::is_imported_glb});
     }
-    archive::arrange(exhibits, {arguments.base[0], arguments.base[1], arguments.base[2]});
-    const Bytes bytes = write_archive(kind, exhibits, output.stem().string());
-    written.push_back({.path = output, .bytes = bytes, .is_own = opensim::is_own_archive});
+    archive::arrange(models, {arguments.base[0], arguments.base[1], arguments.base[2]});
+    const Bytes bytes = write_archive(kind, models, output.stem().string());
+    written.push_back({.path = output, .bytes = bytes, .is_own = archive::is_own_archive});
     if (const auto done = os::write_output_files(written, files); !done)
         return print_failure(arguments.output, done.error(), arguments.json);
 
@@ -94,12 +94,12 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
     std::string text;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const ConvertedFile& result = *outcomes[index];
-        objects.push_back(object_json(files[index], exhibits[index], result, kind, glb_path(index)));
+        objects.push_back(object_json(files[index], models[index], result, kind, glb_path(index)));
         if (result.imported)
             text += describe_import(files[index], glb_path(index).string(), result.imported->summary, {});
-        text += describe_exhibit(result.imported ? glb_path(index).string() : files[index], arguments.output,
-                                 result.converted,
-                                 kind == archive::Kind::oar ? std::optional(exhibits[index].position) : std::nullopt);
+        text += describe_archived_model(
+            result.imported ? glb_path(index).string() : files[index], arguments.output, result.converted,
+            kind == archive::Kind::oar ? std::optional(models[index].position) : std::nullopt);
     }
     print(
         arguments.json

@@ -124,38 +124,30 @@ std::string describe_conversion(std::string_view file, std::string_view folder, 
                            "set the physics shape type to ");
 }
 
-std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
+std::string describe_import(std::string_view file, std::string_view glb, const import::ImportSummary& summary,
                             const Findings& warnings) {
-    const JsonDocument document = parse_json(summary).value();
-    const JsonView json = document.root;
-    const auto count = [](JsonView value, std::string_view noun) {
-        return counted(value.whole_number().value_or(0), noun);
+    const auto if_any = [](std::size_t count, std::string_view noun) {
+        return count > 0 ? concat(", ", counted(count, noun)) : "";
     };
-    const auto if_any = [&](std::string_view key, std::string_view noun) {
-        return json[key].whole_number() > 0U ? concat(", ", count(json[key], noun)) : "";
-    };
-    const auto source = [](JsonView reading, std::string_view option) {
-        const auto from = reading["from"].text();
+    const auto source = [](std::string_view from, std::string_view option) {
         return from == "file"     ? " (declared)"
                : from == "option" ? concat(" (", option, ")")
                                   : concat(" (assumed; see ", option, ")");
     };
-    const std::vector<JsonView> size = json["size"].items();
-    std::string text =
-        concat(printable(file), " -> ", printable(glb), "\n  ", on_one_line(json["format"]), ", unit ",
-               on_one_line(json["unit"]["metres"]), " m", source(json["unit"], "--unit"), ", ",
-               on_one_line(json["up"]["axis"]), " up", source(json["up"], "--up"), "\n  ", on_one_line(size.at(0)),
-               " m wide, ", on_one_line(size.at(1)), " m tall, ", on_one_line(size.at(2)), " m deep\n  ",
-               count(json["triangles"], "triangle"), ", ", count(json["materials"], "material"), ", ",
-               count(json["images"], "image"), if_any("lowerLevels", "lower level"),
-               if_any("collisionProxies", "collision shape"), if_any("animations", "animation"), ", ",
-               json["rig"].is_object() ? concat("a rig of ", count(json["rig"]["joints"], "joint")) : "no rig", "\n");
-    if (!json["sideFiles"].items().empty()) text += concat("  also read: ", on_one_line(json["sideFiles"]), "\n");
+    std::string text = concat(
+        printable(file), " -> ", printable(glb), "\n  ", summary.format, ", unit ", rounded(summary.unit.metres), " m",
+        source(summary.unit.from, "--unit"), ", ", summary.up.axis, " up", source(summary.up.from, "--up"), "\n  ",
+        rounded(summary.size.x), " m wide, ", rounded(summary.size.y), " m tall, ", rounded(summary.size.z),
+        " m deep\n  ", counted(summary.triangles, "triangle"), ", ", counted(summary.materials, "material"), ", ",
+        counted(summary.images, "image"), if_any(summary.lower_levels, "lower level"),
+        if_any(summary.collision_proxies, "collision shape"), if_any(summary.animations, "animation"), ", ",
+        summary.rig ? concat("a rig of ", counted(summary.rig->joints, "joint")) : "no rig", "\n");
+    if (!summary.side_files.empty()) text += concat("  also read: ", printable(listed(summary.side_files)), "\n");
     return text + describe_findings("warning", warnings);
 }
 
-std::string describe_exhibit(std::string_view file, std::string_view archive, const Converted& converted,
-                             const std::optional<glm::dvec3>& position) {
+std::string describe_archived_model(std::string_view file, std::string_view archive, const Converted& converted,
+                                    const std::optional<glm::dvec3>& position) {
     const std::string place = position ? concat(", at ", two_decimals(position->x), ", ", two_decimals(position->y),
                                                 ", ", two_decimals(position->z))
                                        : "";

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "import/request.hpp"
 #include "mesh/convert/converted.hpp"
 
 /// What each command prints about its result.
@@ -12,11 +13,12 @@ namespace meshsmith::cli {
 [[nodiscard]] std::string describe_conversion(std::string_view file, std::string_view folder,
                                               const Converted& converted);
 [[nodiscard]] std::string describe_report(std::string_view path);
-[[nodiscard]] std::string describe_import(std::string_view file, std::string_view glb, std::string_view summary,
-                                          const Findings& warnings);
+[[nodiscard]] std::string describe_import(std::string_view file, std::string_view glb,
+                                          const import::ImportSummary& summary, const Findings& warnings);
 /// A model in an archive, which has a position if that is a region's.
-[[nodiscard]] std::string describe_exhibit(std::string_view file, std::string_view archive, const Converted& converted,
-                                           const std::optional<glm::dvec3>& position);
+[[nodiscard]] std::string describe_archived_model(std::string_view file, std::string_view archive,
+                                                  const Converted& converted,
+                                                  const std::optional<glm::dvec3>& position);
 [[nodiscard]] std::string describe_loading(std::string_view archive, bool is_region);
 [[nodiscard]] std::string describe_prim(std::string_view file, std::string_view folder, const ConvertedPrim& prim);
 

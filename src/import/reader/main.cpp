@@ -1,4 +1,4 @@
-// Reads a request on standard input, and writes its outcome on standard output. Only meshsmith runs it.
+// Reads a request on standard input, and writes its answer on standard output. Only meshsmith runs it.
 
 #include <cstdio>
 
@@ -30,5 +30,5 @@ int main() {
         std::fputs("This program is a part of meshsmith. Run `meshsmith import`.\n", stderr);
         return 2;
     }
-    os::answer_parent([](ByteView request) { return os::ChildAnswer{import::write_outcome(import::answer(request))}; });
+    os::answer_parent([](ByteView request) { return os::ChildAnswer{import::write_answer(import::answer(request))}; });
 }

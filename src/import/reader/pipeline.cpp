@@ -47,10 +47,11 @@ Result<os::FileContent> read_whole(const std::filesystem::path& path) {
                     .remedy = "Give the model fewer triangles, or split it into several files."});
 }
 
-Result<Bytes> read_as_glb(const Request& request, Format format, SideFiles& sides, Origin& origin, Findings& warnings) {
+Result<Bytes> read_as_glb(const Request& request, Format format, SideFiles& side_files, Origin& origin,
+                          Findings& warnings) {
     const Choices& choices = request.choices;
     const auto repaired = [&](ByteView glb, double unit, Up up) {
-        return repair(glb, unit, up, sides, request.policy, warnings);
+        return repair(glb, unit, up, side_files, request.policy, warnings);
     };
     if (format == Format::archive) {
         const auto read = archive::read_archive(request.file, choices.objects, request.policy);
@@ -70,7 +71,7 @@ Result<Bytes> read_as_glb(const Request& request, Format format, SideFiles& side
         origin.declared = {.unit = 1, .up = "y"};
         return repaired(file->bytes, choices.unit.value_or(1), choices.up.value_or(Up::y));
     }
-    return read_model(file->bytes, format, choices, sides, warnings).and_then([&](const ReadModel& model) {
+    return read_model(file->bytes, format, choices, side_files, warnings).and_then([&](const ReadModel& model) {
         origin.declared = model.declared;
         return repaired(model.glb, 1, Up::y);
     });
@@ -81,20 +82,20 @@ Result<Bytes> read_as_glb(const Request& request, Format format, SideFiles& side
 Result<Imported> import_file(const Request& request) {
     if (request.lists_only)
         return archive::list_archive(request.file, request.policy).transform([](const Json& list) {
-            return Imported{.summary = list.pretty()};
+            return Imported{.listing = list};
         });
     const Format format = identify(request.file).value_or(Format::unknown);
-    SideFiles sides(request.file, request.choices.texture_folders, request.choices.drop);
+    SideFiles side_files(request.file, request.choices.texture_folders, request.choices.drop);
     Origin origin{.format = std::string(to_string(format))};
     Findings warnings;
-    Result<Bytes> glb = read_as_glb(request, format, sides, origin, warnings);
-    warnings.append_range(sides.guesses());
+    Result<Bytes> glb = read_as_glb(request, format, side_files, origin, warnings);
+    warnings.append_range(side_files.guesses());
     if (!glb) {
         glb.error().warnings.insert_range(glb.error().warnings.begin(), warnings);
         return std::unexpected(std::move(glb.error()));
     }
-    origin.side_files = sides.used();
-    return judge(std::move(*glb), origin, request, std::move(warnings));
+    origin.side_files = side_files.used();
+    return check_and_summarise(std::move(*glb), origin, request, std::move(warnings));
 }
 
 }  // namespace meshsmith::import

@@ -12,19 +12,19 @@ namespace meshsmith::import {
 namespace {
 
 /// The unit and the up axis that the file's coordinates were taken to have.
-struct Reading {
+struct UnitAndAxis {
     double unit = 1;
     std::string up;
     std::string_view unit_from;
     std::string_view up_from;
 };
 
-Reading reading_of(const Origin& origin, const Choices& choices, Findings& warnings) {
+UnitAndAxis unit_and_axis_of(const Origin& origin, const Choices& choices, Findings& warnings) {
     const Declarations& declared = origin.declared;
-    Reading reading{.unit = declared.unit.value_or(1),
-                    .up = declared.up.empty() ? "y" : declared.up,
-                    .unit_from = declared.unit ? "file" : "default",
-                    .up_from = declared.up.empty() ? "default" : "file"};
+    UnitAndAxis reading{.unit = declared.unit.value_or(1),
+                        .up = declared.up.empty() ? "y" : declared.up,
+                        .unit_from = declared.unit ? "file" : "default",
+                        .up_from = declared.up.empty() ? "default" : "file"};
     const auto note = [&](std::string message) {
         report(warnings, {.code = Code::declaration_overridden, .message = std::move(message)});
     };
@@ -49,7 +49,7 @@ Reading reading_of(const Origin& origin, const Choices& choices, Findings& warni
     return reading;
 }
 
-void report_doubtful_size(double longest, const Reading& reading, Findings& warnings) {
+void report_doubtful_size(double longest, const UnitAndAxis& reading, Findings& warnings) {
     // A file that declares no unit is more often wrong, so it is doubted sooner.
     const double largest_likely = reading.unit_from == "default" ? 15 : max_prim_scale;
     constexpr double smallest_likely = 0.03;
@@ -132,18 +132,19 @@ DVec3 size_of(const Model& model) {
     return gltf_from_region(DVec3(bounds.high) - DVec3(bounds.low));
 }
 
-Json rig_of(JsonView gltf) {
+std::optional<ImportSummary::RigSize> rig_of(JsonView gltf) {
     const std::vector<JsonView> skins = gltf["skins"].items();
     std::set<std::uint64_t> joints;
     for (const JsonView& skin : skins)
         for (const JsonView& joint : skin["joints"].items()) joints.insert(joint.whole_number().value_or(0));
-    return skins.empty() ? Json() : Json::object({{"skins", skins.size()}, {"joints", joints.size()}});
+    if (skins.empty()) return std::nullopt;
+    return {{.skins = skins.size(), .joints = joints.size()}};
 }
 
 }  // namespace
 
-Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, Findings warnings) {
-    const Reading reading = reading_of(origin, request.choices, warnings);
+Result<Imported> check_and_summarise(Bytes glb, const Origin& origin, const Request& request, Findings warnings) {
+    const UnitAndAxis reading = unit_and_axis_of(origin, request.choices, warnings);
     Verdict verdict;
     if (auto too_large = gate::check_file_size(glb.size(), request.policy))
         verdict.refusals.push_back(std::move(*too_large));
@@ -169,21 +170,21 @@ Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, 
             triangles.at(placement.level) += document.meshes[placement.mesh].triangles;
         proxies += placement.role == gltf::Role::proxy ? 1 : 0;
     }
-    const Json summary =
-        Json::object({{"format", origin.format},
-                      {"unit", Json::object({{"metres", reading.unit}, {"from", reading.unit_from}})},
-                      {"up", Json::object({{"axis", reading.up}, {"from", reading.up_from}})},
-                      {"size", size_of(admitted->model)},
-                      {"triangles", triangles.front()},
-                      {"lowerLevels", std::ranges::count_if(std::span(triangles).subspan(1), std::identity())},
-                      {"collisionProxies", proxies},
-                      {"materials", document.materials.size()},
-                      {"images", document.images.size()},
-                      {"animations", document.animations},
-                      {"rig", rig_of(json.root)},
-                      {"sideFiles", origin.side_files},
-                      {"bytes", glb.size()}});
-    return Imported{.glb = std::move(glb), .summary = summary.pretty(), .warnings = std::move(warnings)};
+    ImportSummary summary{.format = origin.format,
+                          .unit = {reading.unit, std::string(reading.unit_from)},
+                          .up = {reading.up, std::string(reading.up_from)},
+                          .size = size_of(admitted->model),
+                          .triangles = triangles.front(),
+                          .lower_levels = static_cast<std::size_t>(
+                              std::ranges::count_if(std::span(triangles).subspan(1), std::identity())),
+                          .collision_proxies = proxies,
+                          .materials = document.materials.size(),
+                          .images = document.images.size(),
+                          .animations = document.animations,
+                          .rig = rig_of(json.root),
+                          .side_files = origin.side_files,
+                          .bytes = glb.size()};
+    return Imported{.glb = std::move(glb), .summary = std::move(summary), .warnings = std::move(warnings)};
 }
 
 }  // namespace meshsmith::import

@@ -8,11 +8,12 @@ namespace meshsmith::import {
 struct Origin {
     std::string format;
     Declarations declared;
-    bool takes_choices = true;  ///< Of unit and axis.
+    bool takes_choices = true;  ///< Whether `--unit` and `--up` apply to this format.
     std::vector<std::string> side_files;
 };
 
 /// Puts the GLB through the gate, and says what it holds and what about it looks wrong.
-[[nodiscard]] Result<Imported> judge(Bytes glb, const Origin& origin, const Request& request, Findings warnings);
+[[nodiscard]] Result<Imported> check_and_summarise(Bytes glb, const Origin& origin, const Request& request,
+                                                   Findings warnings);
 
 }  // namespace meshsmith::import

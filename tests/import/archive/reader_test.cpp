@@ -5,7 +5,6 @@
 #include "import/reader/archive/read_archive.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/image/codecs.hpp"
-#include "mesh/formats/opensim/tar_writer.hpp"
 #include "mesh/formats/slprim/packed_reader.hpp"
 #include "mesh/formats/slprim/texture_entry.hpp"
 #include "support/pictures.hpp"
@@ -19,16 +18,29 @@ using Entries = std::vector<std::pair<std::string, std::string>>;
 constexpr std::string_view id_a = "a0000000-0000-4000-8000-00000000000a";
 constexpr std::string_view id_b = "b0000000-0000-4000-8000-00000000000b";
 
-/// With old-style headers. An entry named "L" or "x" gets that type, and so names the next.
+std::string gzipped(std::string_view content) {
+    const Scratch scratch;
+    return run_program({"gzip", "-cn", scratch.write("content", bytes_of(content))}).out;
+}
+
+/// With the old-style headers that OpenSimulator writes. An entry named "L" or "x" gets that type, and so names the
+/// next.
 std::string archive_of(const Entries& entries) {
-    Bytes tar;
+    std::string tar;
     for (const auto& [name, content] : entries) {
-        const std::size_t header = tar.size();
-        opensim::append_tar_entry(tar, name, bytes_of(content));
-        std::ranges::fill(std::span(tar).subspan(header + 257, 8), 0);
-        if (name.size() == 1) tar[header + 156] = name.front();
+        std::string header(512, '\0');
+        const auto put_octal = [&](std::size_t start, int digits, std::size_t number) {
+            for (int digit = digits; digit-- > 0; number /= 8)
+                header[start + digit] = static_cast<char>('0' + number % 8);
+        };
+        header.replace(0, name.size(), name).replace(148, 8, 8, ' ');
+        put_octal(100, 7, 0644);
+        put_octal(124, 11, content.size());
+        header[156] = name.size() == 1 ? name.front() : '0';
+        put_octal(148, 7, std::ranges::fold_left(bytes_of(header), std::size_t{0}, std::plus()));
+        tar += header + content + std::string((512 - content.size() % 512) % 512, '\0');
     }
-    return std::string(text_of(opensim::finish_archive(tar)));
+    return gzipped(tar + std::string(1024, '\0'));
 }
 
 std::string xyz(std::string_view name, int x, int y, int z) {
@@ -184,7 +196,7 @@ TEST(ArchiveReader, DamageAndBombsAreRefused) {
     std::string wrong_checksum = file;
     wrong_checksum[file.size() - 6] ^= 1;
     EXPECT_EQ(refusal(wrong_checksum), "malformed_archive");
-    EXPECT_EQ(refusal(std::string(text_of(opensim::finish_archive(Bytes(2000, 'a'))))), "malformed_archive");
+    EXPECT_EQ(refusal(gzipped(std::string(2000, 'a'))), "malformed_archive");
     EXPECT_EQ(refusal(archive_of({{"readme.txt", "A tar of something else"}})), "malformed_archive");
     EXPECT_EQ(refusal(archive_of({{"archive.xml", "<archive/>"}})), "object_not_found");
 }

@@ -271,8 +271,9 @@ TEST(ImportModels, ReadsAnObjHoweverItsTextIsSaved) {
     std::string utf16 = "\xff\xfe";
     for (const char letter : text.substr(0, text.size() - 1))
         utf16 += letter == '\n' ? std::string("\r\0\n\0", 4) : std::string{letter, '\0'};
-    const Import result = imported("a b.obj", text);
-    EXPECT_EQ(imported("a b.obj", utf16).glb, result.glb);
+    const Import result = imported("a b.obj", utf16);
+    // No code page is guessed, so the model reads and the name loses one letter.
+    EXPECT_THAT(node_names(imported("a b.obj", text)), ElementsAre("caf\uFFFD"));
     EXPECT_THAT(node_names(result), ElementsAre("café"));
     EXPECT_THAT(result.codes(), ElementsAre("side_file_missing", "side_file_missing"));
     EXPECT_THAT(result.text(), HasSubstr("old one.mtl"));

@@ -49,6 +49,22 @@ TEST(SideFiles, FindsFilesAsPeopleShipThem) {
     EXPECT_FALSE(sides.beside("iron.png"));
 }
 
+TEST(SideFiles, ANameInAnUnknownCodePageIsFoundByItsAsciiPartsIfTheyTell) {
+    const Scratch scratch;
+    write_files(scratch, {"木1.png", "石2.png", "дуб.jpg", "ель.jpg", "Сосна.tga"});
+    SideFiles sides(scratch.path("chair.obj"), {});
+    EXPECT_EQ(found(sides,
+                    "\x96\xd8"
+                    "1.png"),
+              "木1.png");
+    EXPECT_EQ(found(sides,
+                    "\x83\x41"
+                    "2.png"),
+              "石2.png");                                             // The letter's second byte looks like an A.
+    EXPECT_EQ(found(sides, "\xe4\xf3\xe1.jpg"), "it was not found");  // It could be either.
+    EXPECT_EQ(found(sides, "СОСНА.TGA"), "Сосна.tga");
+}
+
 TEST(SideFiles, ReadsOnlyRegularFilesUnderItsFolders) {
     const Scratch scratch;
     // The second folder's name starts with the first's, which a comparison of text would let through.

@@ -31,7 +31,7 @@ std::optional<AssetName> asset_named(std::string_view entry) {
     return AssetName{.id = std::move(id), .kind = kind == kinds.end() ? "other" : kind->second};
 }
 
-Result<void> Allowance::hold(std::uint64_t bytes, std::string_view remedy) {
+Result<void> MemoryBudget::hold(std::uint64_t bytes, std::string_view remedy) {
     held += bytes;
     if (held <= limit) return {};
     return refused({.code = Code::archive_too_large,
@@ -43,19 +43,19 @@ Result<void> Allowance::hold(std::uint64_t bytes, std::string_view remedy) {
 }
 
 Result<void> fetch_assets(std::istream& file, const std::set<std::string>& ids, const Limits& limits,
-                          Allowance& allowance, Assets& assets) {
+                          MemoryBudget& budget, Assets& assets) {
     if (ids.empty()) return {};
     file.clear();
     file.seekg(0);
     std::string id;
     // Of two with one id a simulator keeps the first.
-    const auto wants = [&](const opensim::TarEntry& entry) {
+    const auto wants = [&](const import::ArchiveEntry& entry) {
         id = asset_named(entry.name).value_or(AssetName{}).id;
         return !id.empty() && ids.contains(id) && !assets.contains(id);
     };
-    return opensim::read_tar(file, limits.tar, wants, [&](const opensim::TarEntry& entry, Bytes content) {
+    return import::read_tar(file, limits.tar, wants, [&](const import::ArchiveEntry& entry, Bytes content) {
         assets[id] = std::move(content);
-        return allowance.hold(entry.size, choose_fewer);
+        return budget.hold(entry.size, choose_fewer);
     });
 }
 

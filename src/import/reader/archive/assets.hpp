@@ -8,7 +8,7 @@
 
 namespace meshsmith::archive {
 
-/// By id.
+/// Each asset's bytes, by its id.
 using Assets = std::map<std::string, Bytes, std::less<>>;
 
 /// An entry `assets/<id>_<kind>.<ending>`. Its name is the only record of its kind.
@@ -19,8 +19,8 @@ struct AssetName {
 
 [[nodiscard]] std::optional<AssetName> asset_named(std::string_view entry);
 
-/// Counts the bytes that are kept in memory.
-struct Allowance {
+/// Counts the bytes that are kept in memory, and refuses the archive once they pass the limit.
+struct MemoryBudget {
     std::uint64_t limit = 0;
     std::uint64_t held = 0;
 
@@ -30,8 +30,8 @@ struct Allowance {
 inline constexpr std::string_view choose_fewer =
     "Choose fewer objects with --object. `meshsmith inspect` lists those of an archive.";
 
-/// Reads the archive from its start, adding those of the assets that it has.
+/// Reads the archive again from its start, and adds to `assets` each of the `ids` that it holds.
 [[nodiscard]] Result<void> fetch_assets(std::istream& file, const std::set<std::string>& ids, const Limits& limits,
-                                        Allowance& allowance, Assets& assets);
+                                        MemoryBudget& budget, Assets& assets);
 
 }  // namespace meshsmith::archive

@@ -9,7 +9,7 @@
 namespace meshsmith::archive {
 namespace {
 
-using opensim::TarEntry;
+using import::ArchiveEntry;
 
 constexpr std::string_view save_fewer = "Save a smaller archive, with only the objects that you need.";
 
@@ -51,17 +51,17 @@ std::uint64_t bytes_held_by(const opensim::Object& object) {
 
 class ContentsReader {
 public:
-    explicit ContentsReader(const Limits& limits) : limits_(limits) { contents_.allowance.limit = limits.held_bytes; }
+    explicit ContentsReader(const Limits& limits) : limits_(limits) { contents_.budget.limit = limits.held_bytes; }
 
     Result<Contents> read(std::istream& file) {
-        Result<void> done = opensim::read_tar(
-            file, limits_.tar, [&](const TarEntry& entry) { return survey(entry); },
-            [&](const TarEntry& entry, Bytes content) { return take(entry, std::move(content)); });
+        Result<void> done = import::read_tar(
+            file, limits_.tar, [&](const ArchiveEntry& entry) { return survey(entry); },
+            [&](const ArchiveEntry& entry, Bytes content) { return take(entry, std::move(content)); });
         if (done && has_unread_objects()) done = read_object_assets(file);
         if (done) done = add_items();
         if (!done) return std::unexpected(std::move(done.error()));
         if (contents_.format.empty() && !has_control_file_)
-            return opensim::malformed_archive("it is a gzipped tar without archive.xml, objects or inventory");
+            return import::malformed_archive("it is a gzipped tar without archive.xml, objects or inventory");
         if (contents_.format.empty()) contents_.format = "oar";
         return std::move(contents_);
     }
@@ -74,18 +74,18 @@ private:
                                     .remedy = "Save it again with OpenSimulator."});
     }
 
-    bool is_within(std::uint64_t most_bytes, const TarEntry& entry) {
+    bool is_within(std::uint64_t most_bytes, const ArchiveEntry& entry) {
         if (entry.size > most_bytes) pass_over(entry.name, concat("it is over ", counted(most_bytes, "byte")));
         return entry.size <= most_bytes;
     }
 
     /// An object asset that no item names is inside some prim.
-    bool wants_object(const TarEntry& entry, const AssetName& asset) {
+    bool wants_object(const ArchiveEntry& entry, const AssetName& asset) {
         return asset.kind == "object" && unread_objects_.erase(asset.id) > 0 && is_within(limits_.xml_bytes, entry);
     }
 
     /// Counts the entry, and says whether its content is needed.
-    bool survey(const TarEntry& entry) {
+    bool survey(const ArchiveEntry& entry) {
         if (const std::optional<AssetName> asset = asset_named(entry.name)) {
             ++contents_.asset_counts[asset->kind];
             if (asset->kind == "material" || asset->kind == "legacyMaterial")
@@ -103,11 +103,11 @@ private:
         return is_within(limits_.xml_bytes, entry);
     }
 
-    Result<void> take(const TarEntry& entry, Bytes content) {
+    Result<void> take(const ArchiveEntry& entry, Bytes content) {
         const std::optional<AssetName> asset = asset_named(entry.name);
         if (asset && asset->kind != "object") {
             contents_.materials.try_emplace(asset->id, std::move(content));
-            return contents_.allowance.hold(record_bytes + entry.size, save_fewer);
+            return contents_.budget.hold(record_bytes + entry.size, save_fewer);
         }
         if (entry.name.starts_with("inventory/")) return take_item(entry, content);
         auto object = opensim::read_object(content);
@@ -119,10 +119,10 @@ private:
         const glm::dvec3 corner = within_region(entry.name).corner;
         for (opensim::Part& part : object->parts) part.pose.position += corner;
         (asset ? object_assets_[asset->id] : contents_.objects.emplace_back()) = std::move(*object);
-        return contents_.allowance.hold(bytes, save_fewer);
+        return contents_.budget.hold(bytes, save_fewer);
     }
 
-    Result<void> take_item(const TarEntry& entry, ByteView content) {
+    Result<void> take_item(const ArchiveEntry& entry, ByteView content) {
         auto item = opensim::read_item(content);
         if (!item) {
             pass_over(entry.name, item.error());
@@ -131,7 +131,7 @@ private:
         } else {
             if (!object_assets_.contains(item->asset)) unread_objects_.insert(item->asset);
             items_.push_back(std::move(*item));
-            return contents_.allowance.hold(record_bytes, save_fewer);
+            return contents_.budget.hold(record_bytes, save_fewer);
         }
         return {};
     }
@@ -146,12 +146,13 @@ private:
     Result<void> read_object_assets(std::istream& file) {
         file.clear();
         file.seekg(0);
-        const auto wants = [&](const TarEntry& entry) {
+        const auto wants = [&](const ArchiveEntry& entry) {
             const std::optional<AssetName> asset = asset_named(entry.name);
             return asset && wants_object(entry, *asset);
         };
-        return opensim::read_tar(file, limits_.tar, wants,
-                                 [&](const TarEntry& entry, Bytes content) { return take(entry, std::move(content)); });
+        return import::read_tar(file, limits_.tar, wants, [&](const ArchiveEntry& entry, Bytes content) {
+            return take(entry, std::move(content));
+        });
     }
 
     Result<void> add_items() {
@@ -165,7 +166,7 @@ private:
                         .remedy = "Save the archive again, without --noassets."});
             const auto asset = object_assets_.find(item.asset);
             if (asset == object_assets_.end()) continue;
-            if (auto held = contents_.allowance.hold(bytes_held_by(asset->second), save_fewer); !held) return held;
+            if (auto held = contents_.budget.hold(bytes_held_by(asset->second), save_fewer); !held) return held;
             opensim::Object& object = contents_.objects.emplace_back(asset->second);
             if (!item.name.empty()) object.name = item.name;
             if (!item.id.empty()) object.id = item.id;

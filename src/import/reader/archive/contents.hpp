@@ -11,11 +11,11 @@ struct Contents {
     /// In the archive's order. An IAR's have their items' names and ids. Where an OAR has several regions, positions
     /// count from the corner of the south-western one.
     std::vector<opensim::Object> objects;
-    Assets materials;  ///< Of both kinds. They are small, and name more of the textures that are needed.
+    Assets materials;  ///< PBR and legacy ones. They are small, and name further textures to fetch.
     std::map<std::string_view, std::uint64_t> asset_counts;
-    Losses losses;  ///< What belongs to no object.
+    Losses losses;  ///< What is left out and belongs to no object, such as terrain.
     Findings warnings;
-    Allowance allowance;
+    MemoryBudget budget;
 };
 
 [[nodiscard]] Result<Contents> read_contents(std::istream& file, const Limits& limits);

@@ -62,7 +62,7 @@ public:
           losses_(losses),
           warnings_(warnings) {}
 
-    Result<void> add(const Chosen& chosen, LookReader& looks) {
+    Result<void> add(const ChosenObject& chosen, LookReader& looks) {
         // Bracketed, so that no name is taken for a level of detail's or a proxy's.
         DrawnObject drawn{.name = concat(chosen.number, " (", chosen.object.name, ")")};
         const std::string where = place(chosen.object.name, concat("object ", chosen.number));
@@ -77,11 +77,11 @@ public:
     }
 
     /// Proxies replace all of a model's collision, so they are kept only where they can tell the whole of it.
-    void add_collision(std::span<const Chosen> objects) {
+    void add_collision(std::span<const ChosenObject> objects) {
         std::uint64_t lost = 0;
         bool is_whole = objects.size() == 1;
         std::uint64_t triangles = triangles_;
-        for (const Chosen& chosen : objects) {
+        for (const ChosenObject& chosen : objects) {
             for (const Part& part : chosen.object.parts) {
                 if (!is_drawn(part)) continue;
                 if (is_mesh(part) || part.physics != opensim::PhysicsShape::prim) ++lost;
@@ -217,10 +217,10 @@ private:
 
 }  // namespace
 
-Result<Bytes> draw(std::span<const Chosen> objects, LookReader& looks, const FindAsset& find, const Policy& policy,
-                   Losses& losses, Findings& warnings) {
+Result<Bytes> draw(std::span<const ChosenObject> objects, LookReader& looks, const FindAsset& find,
+                   const Policy& policy, Losses& losses, Findings& warnings) {
     Drawing drawing(find, policy, losses, warnings);
-    for (const Chosen& chosen : objects)
+    for (const ChosenObject& chosen : objects)
         if (auto added = drawing.add(chosen, looks); !added) return std::unexpected(std::move(added.error()));
     drawing.add_collision(objects);
     return drawing.finish();

@@ -7,7 +7,7 @@ namespace meshsmith::archive {
 
 /// The objects as one GLB, where their poses put them. A prim whose mesh or sculpt map cannot be had is left out with
 /// a warning. A refusal is of a whole that is empty or over the policy's limits.
-[[nodiscard]] Result<Bytes> draw(std::span<const Chosen> objects, LookReader& looks, const FindAsset& find,
+[[nodiscard]] Result<Bytes> draw(std::span<const ChosenObject> objects, LookReader& looks, const FindAsset& find,
                                  const Policy& policy, Losses& losses, Findings& warnings);
 
 }  // namespace meshsmith::archive

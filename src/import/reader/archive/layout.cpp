@@ -37,7 +37,7 @@ void shift(opensim::Object& object, const DVec3& by) {
 
 }  // namespace
 
-Result<std::vector<Chosen>> choose(std::vector<opensim::Object> objects, std::span<const std::string> names) {
+Result<std::vector<ChosenObject>> choose(std::vector<opensim::Object> objects, std::span<const std::string> names) {
     if (objects.empty())
         return refused({.code = Code::object_not_found,
                         .message = "The archive holds no object that can be read.",
@@ -48,7 +48,7 @@ Result<std::vector<Chosen>> choose(std::vector<opensim::Object> objects, std::sp
         if (found.empty()) return not_found(objects, name);
         for (const std::size_t index : found) is_chosen[index] = true;
     }
-    std::vector<Chosen> chosen;
+    std::vector<ChosenObject> chosen;
     for (std::size_t index = 0; index < objects.size(); ++index)
         if (is_chosen[index]) chosen.push_back({.number = index + 1, .object = std::move(objects[index])});
     return chosen;
@@ -78,24 +78,24 @@ DBox box_of(const opensim::Object& object) {
     return box;
 }
 
-void set_side_by_side(std::span<Chosen> objects) {
+void set_side_by_side(std::span<ChosenObject> objects) {
     double gap = 0;
-    for (const Chosen& chosen : objects) gap = std::max(gap, largest(box_of(chosen.object).extent()) / 4);
+    for (const ChosenObject& chosen : objects) gap = std::max(gap, largest(box_of(chosen.object).extent()) / 4);
     gap = std::min(gap, 1.0);
     double edge = 0;
-    for (Chosen& chosen : objects) {
+    for (ChosenObject& chosen : objects) {
         const DBox box = box_of(chosen.object);
         shift(chosen.object, {-box.center().x, edge - box.low.y, -box.low.z});
         edge += box.extent().y + gap;
     }
 }
 
-void recentre(std::span<Chosen> objects) {
+void recentre(std::span<ChosenObject> objects) {
     DBox box;
-    for (const Chosen& chosen : objects)
+    for (const ChosenObject& chosen : objects)
         if (std::ranges::any_of(chosen.object.parts, is_drawn)) box.add(box_of(chosen.object));
     if (box.empty()) return;
-    for (Chosen& chosen : objects) shift(chosen.object, -DVec3(box.center().x, box.center().y, box.low.z));
+    for (ChosenObject& chosen : objects) shift(chosen.object, -DVec3(box.center().x, box.center().y, box.low.z));
 }
 
 }  // namespace meshsmith::archive

@@ -7,25 +7,25 @@
 
 namespace meshsmith::archive {
 
-struct Chosen {
+struct ChosenObject {
     std::size_t number = 0;  ///< In the archive's list, from 1.
     opensim::Object object;
 };
 
-/// Those that are named by number, id or name, in the archive's order. With no names, all of them.
-[[nodiscard]] Result<std::vector<Chosen>> choose(std::vector<opensim::Object> objects,
-                                                 std::span<const std::string> names);
+/// The objects that `names` pick by number, id or name, in the archive's order. No names pick them all.
+[[nodiscard]] Result<std::vector<ChosenObject>> choose(std::vector<opensim::Object> objects,
+                                                       std::span<const std::string> names);
 
 [[nodiscard]] bool is_drawn(const opensim::Part& part);
 [[nodiscard]] bool is_mesh(const opensim::Part& part);
 
-/// Round the boxes of its drawn prims, or else its root's position alone.
+/// The box round an object's drawn prims. If it has none, the box holds only its root's position.
 [[nodiscard]] DBox box_of(const opensim::Object& object);
 
-/// In a row along Y, on the ground, so that all are seen from the front.
-void set_side_by_side(std::span<Chosen> objects);
+/// Stands the objects on the ground in a row along Y, so that all are seen from the front.
+void set_side_by_side(std::span<ChosenObject> objects);
 
-/// Moves them as one, so that the middle of their base is the origin.
-void recentre(std::span<Chosen> objects);
+/// Moves the objects together, so that the middle of their base is the origin.
+void recentre(std::span<ChosenObject> objects);
 
 }  // namespace meshsmith::archive

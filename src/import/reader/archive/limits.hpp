@@ -1,11 +1,11 @@
 #pragma once
 
-#include "mesh/formats/opensim/tar_reader.hpp"
+#include "import/unpack.hpp"
 
 namespace meshsmith::archive {
 
 struct Limits {
-    opensim::TarLimits tar;
+    import::UnpackLimits tar;
     std::uint64_t xml_bytes = 32 << 20;  ///< Of one object or item. A larger one is passed over, with a warning.
     std::uint64_t held_bytes = 1 << 30;  ///< Of all the objects, and of the assets that the chosen ones need.
 };

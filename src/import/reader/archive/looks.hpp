@@ -9,12 +9,13 @@ namespace meshsmith::archive {
 struct Look {
     FaceLook face;
     LegacyFinish finish;
-    std::vector<Loss> losses;  ///< To be counted if the prim has this face.
+    std::vector<Loss> losses;  ///< They count only if the prim has this face.
 };
 
 using PartLooks = std::array<Look, slprim::most_faces>;
 
-/// Works out what faces wear. An overridden material is added to `materials`, as an asset of its own.
+/// Works out the texture and material of each of a prim's faces. An overridden material is added to `materials`, as an
+/// asset of its own.
 class LookReader {
 public:
     explicit LookReader(Assets& materials);

@@ -37,16 +37,16 @@ enum class Loss {
     object_name,
 };
 
-/// How many there are of each.
+/// How many things of each kind are left out.
 using Losses = std::map<Loss, std::uint64_t>;
 
-/// For an item of an inventory, a prim's or the archive's own.
+/// The kind of loss that an inventory item of this type is.
 [[nodiscard]] Loss loss_of(opensim::AssetType type);
 
 /// Counts what is lost of a prim, apart from its faces and its physics shape.
 void count_losses(const opensim::Part& part, Losses& losses);
 
-/// One `content_dropped` for each kind.
+/// Adds one `content_dropped` warning for each kind.
 void report_losses(const Losses& losses, Findings& warnings);
 
 }  // namespace meshsmith::archive

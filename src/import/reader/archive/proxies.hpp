@@ -7,8 +7,8 @@
 
 namespace meshsmith::archive {
 
-/// What a mesh prim collides as in a simulator, named by the rules as collision proxies. Nothing if its mesh has no
-/// physics block, or the rules have no name for it.
+/// The shapes that a mesh prim collides as in a simulator, named as collision proxies. There are none if its mesh has
+/// no physics block, or the rules have no name for it.
 [[nodiscard]] std::vector<gltf::BareShape> proxies_of(const opensim::Part& part, const slmesh::Asset& mesh,
                                                       const NamingRules& rules);
 

@@ -33,9 +33,9 @@ Json json_of(const opensim::Object& object, std::size_t number) {
                          {"size", metres(box_of(object).extent())}});
 }
 
-std::set<std::string> assets_needed(std::span<const Chosen> objects, LookReader& looks) {
+std::set<std::string> assets_needed(std::span<const ChosenObject> objects, LookReader& looks) {
     std::set<std::string> ids;
-    for (const Chosen& chosen : objects) {
+    for (const ChosenObject& chosen : objects) {
         for (const opensim::Part& part : chosen.object.parts) {
             if (!is_drawn(part)) continue;
             ids.insert(part.extra.sculpt.asset);
@@ -49,14 +49,14 @@ std::set<std::string> assets_needed(std::span<const Chosen> objects, LookReader&
 
 Result<Bytes> glb_of(std::istream& file, Contents& contents, std::span<const std::string> names, const Policy& policy,
                      const Limits& limits) {
-    Result<std::vector<Chosen>> objects = choose(std::move(contents.objects), names);
+    Result<std::vector<ChosenObject>> objects = choose(std::move(contents.objects), names);
     if (!objects) return std::unexpected(std::move(objects.error()));
     if (contents.format == "iar") set_side_by_side(*objects);
     recentre(*objects);
 
     Assets& assets = contents.materials;
     LookReader looks(assets);
-    if (auto fetched = fetch_assets(file, assets_needed(*objects, looks), limits, contents.allowance, assets); !fetched)
+    if (auto fetched = fetch_assets(file, assets_needed(*objects, looks), limits, contents.budget, assets); !fetched)
         return std::unexpected(std::move(fetched.error()));
     const FindAsset find = [&](std::string_view id) {
         const auto asset = assets.find(id);

@@ -18,7 +18,7 @@ struct ReadArchive {
     Findings warnings;
 };
 
-/// The objects that are named, by name, id or number in the list, or with none named all of them.
+/// Makes one GLB of the objects that are picked by name, id or number, or of all if none is picked.
 [[nodiscard]] Result<ReadArchive> read_archive(const std::filesystem::path& file, std::span<const std::string> objects,
                                                const Policy& policy);
 

@@ -15,7 +15,7 @@ enum class Inheritance : std::uint8_t {
     not_parents,     ///< Rrs, Maya's segment scale compensation: as RrSs, without the parent's own scale.
 };
 
-/// What assimp does not tell of a node.
+/// The facts about a node that assimp does not pass on.
 struct FbxModel {
     std::string name;
     std::vector<std::int64_t> children;  ///< In the order that assimp gives them.
@@ -26,7 +26,7 @@ struct FbxModel {
     bool inherits_visibility = true;
 };
 
-/// By ID. The scene's root is 0.
+/// The nodes by their FBX ids. The scene's root has the id 0.
 using FbxModels = std::map<std::int64_t, FbxModel>;
 
 [[nodiscard]] FbxModels fbx_models(const FbxRecord& file);

@@ -14,21 +14,21 @@ bool is_proxy(const Node& node) {
     return gltf::names_undrawn_proxy(node.name, Policy().naming);
 }
 
-std::vector<Piece> moved(std::vector<Piece> pieces, const glm::dmat4& transform) {
-    for (Piece& piece : pieces)
-        if (piece.joints.empty()) piece.to_node = transform * piece.to_node;
-    return pieces;
+std::vector<MeshInstance> moved(std::vector<MeshInstance> instances, const glm::dmat4& transform) {
+    for (MeshInstance& instance : instances)
+        if (instance.joints.empty()) instance.to_node = transform * instance.to_node;
+    return instances;
 }
 
-std::vector<Piece> pieces_in_world(const Tree& tree, Index node) {
-    return moved(tree[node].pieces, to_world(tree, node));
+std::vector<MeshInstance> pieces_in_world(const Tree& tree, Index node) {
+    return moved(tree[node].instances, to_world(tree, node));
 }
 
-DBox bounds_of(const std::vector<Piece>& pieces) {
+DBox bounds_of(const std::vector<MeshInstance>& instances) {
     DBox box;
-    for (const Piece& piece : pieces)
-        for (const aiVector3D& at : std::span(piece.mesh->mVertices, piece.mesh->mNumVertices))
-            box.add(DVec3(piece.to_node * glm::dvec4(at.x, at.y, at.z, 1)));
+    for (const MeshInstance& instance : instances)
+        for (const aiVector3D& at : std::span(instance.mesh->mVertices, instance.mesh->mNumVertices))
+            box.add(DVec3(instance.to_node * glm::dvec4(at.x, at.y, at.z, 1)));
     return box;
 }
 
@@ -71,7 +71,7 @@ void name_lod_groups(Tree& tree, Findings& warnings) {
         Membership& member = members[index];
         if (const Membership& above = members[node.parent]; above.level != no_index) {
             member = {above.level, above.to_level * node.to_parent, above.is_spare};
-            tree[member.level].pieces.append_range(moved(std::exchange(node.pieces, {}), member.to_level));
+            tree[member.level].instances.append_range(moved(std::exchange(node.instances, {}), member.to_level));
             emptied[index] = true;
         } else if (tree[node.parent].is_lod_group) {
             const std::size_t level = levels[node.parent]++;
@@ -86,7 +86,7 @@ void name_lod_groups(Tree& tree, Findings& warnings) {
             }
         }
         if (!member.is_spare) continue;
-        tree[member.level].pieces.clear();
+        tree[member.level].instances.clear();
         emptied[index] = true;
     }
     remove_unneeded(tree, emptied);
@@ -96,7 +96,8 @@ void report_hidden(const Tree& tree, Findings& warnings) {
     const NamingRules rules = Policy().naming;
     std::vector<std::string> names;
     for (const Node& node : tree)
-        if (node.is_hidden && !node.pieces.empty() && !is_proxy(node) && !gltf::parse_lod_name(node.name, rules).number)
+        if (node.is_hidden && !node.instances.empty() && !is_proxy(node) &&
+            !gltf::parse_lod_name(node.name, rules).number)
             names.push_back(in_quotes(node.name));
     if (names.empty()) return;
     report(warnings, {.code = Code::content_dropped,
@@ -116,7 +117,7 @@ std::string without_suffix(std::string_view name) {
 std::vector<Index> drawn_objects(const Tree& tree) {
     std::vector<Index> objects;
     for (Index index = 0; index < tree.size(); ++index)
-        if (!tree[index].pieces.empty() && !is_proxy(tree[index])) objects.push_back(index);
+        if (!tree[index].instances.empty() && !is_proxy(tree[index])) objects.push_back(index);
     return objects;
 }
 
@@ -124,22 +125,22 @@ void add_side_objects(Tree& tree, std::span<const Index> objects, const Tree& si
                       std::string_view file, Findings& warnings) {
     std::vector<Index> others;
     for (Index index = 0; index < side.size(); ++index)
-        if (!side[index].pieces.empty()) others.push_back(index);
+        if (!side[index].instances.empty()) others.push_back(index);
     const std::vector<Index> matches = match(tree, objects, side, others);
     std::map<std::string, Index> by_name;
     for (Index index = 0; index < tree.size(); ++index) by_name.try_emplace(tree[index].name, index);
 
-    std::map<Index, std::vector<Piece>> stand_ins;
+    std::map<Index, std::vector<MeshInstance>> stand_ins;
     for (std::size_t i = 0; i < others.size(); ++i) {
-        std::vector<Piece> pieces = pieces_in_world(side, others[i]);
-        for (Piece& piece : pieces)
-            for (Joint& joint : piece.joints)
+        std::vector<MeshInstance> instances = pieces_in_world(side, others[i]);
+        for (MeshInstance& instance : instances)
+            for (Joint& joint : instance.joints)
                 joint.node = by_name.contains(joint.name) ? by_name[joint.name] : no_index;
         const std::string& name = side[others[i]].name;
         if (matches[i] != no_index) {
-            stand_ins[matches[i]].append_range(pieces);
+            stand_ins[matches[i]].append_range(instances);
         } else if (suffix == "_PHYS") {
-            tree.push_back({.name = concat(without_suffix(name), suffix), .pieces = std::move(pieces)});
+            tree.push_back({.name = concat(without_suffix(name), suffix), .instances = std::move(instances)});
         } else {
             report(warnings, {.code = Code::content_dropped,
                               .message = concat(in_quotes(name), " in ", in_quotes(file),
@@ -147,13 +148,13 @@ void add_side_objects(Tree& tree, std::span<const Index> objects, const Tree& si
                               .remedy = concat("Give it the name of that object, followed by ", suffix, ".")});
         }
     }
-    for (auto& [object, pieces] : stand_ins) {
-        Node node{.name = concat(without_suffix(tree[object].name), suffix), .pieces = std::move(pieces)};
+    for (auto& [object, instances] : stand_ins) {
+        Node node{.name = concat(without_suffix(tree[object].name), suffix), .instances = std::move(instances)};
         // The viewer ignores where a level is, so authors often lay them out side by side.
         const DBox home = bounds_of(pieces_in_world(tree, object));
-        const DBox own = bounds_of(node.pieces);
+        const DBox own = bounds_of(node.instances);
         const DVec3 gap = glm::max(own.low - home.high, home.low - own.high);
-        if (largest(gap) > 0.01 * largest(home.extent()) && node.pieces.front().joints.empty()) {
+        if (largest(gap) > 0.01 * largest(home.extent()) && node.instances.front().joints.empty()) {
             node.to_parent[3] = glm::dvec4(home.center() - own.center(), 1);
             report(warnings, {.code = Code::file_repaired,
                               .message = concat(in_quotes(node.name), " in ", in_quotes(file), " lay apart from ",

@@ -11,7 +11,7 @@ void name_lod_groups(Tree& tree, Findings& warnings);
 /// glTF cannot hide a node. Levels and proxies are hidden as a matter of course, so only others are warned of.
 void report_hidden(const Tree& tree, Findings& warnings);
 
-/// Without `_LOD0` to `_LOD3` or `_PHYS`, in any letter case.
+/// The name without `_LOD0` to `_LOD3` or `_PHYS`, in any letter case.
 [[nodiscard]] std::string without_suffix(std::string_view name);
 
 /// The objects that a side file may give a level or a proxy.

@@ -16,9 +16,9 @@ namespace meshsmith::import {
 namespace {
 
 /// All that assimp can open.
-class Shelf final : public Assimp::IOSystem {
+class MemoryFiles final : public Assimp::IOSystem {
 public:
-    explicit Shelf(std::map<std::string, ByteView> files) : files_(std::move(files)) {}
+    explicit MemoryFiles(std::map<std::string, ByteView> files) : files_(std::move(files)) {}
 
     bool Exists(const char* name) const override { return files_.contains(name); }
     [[nodiscard]] char getOsSeparator() const override { return '/'; }
@@ -32,9 +32,9 @@ private:
     std::map<std::string, ByteView> files_;
 };
 
-Result<Source> source_of(ByteView file, Format format, SideFiles& sides, Findings& warnings) {
+Result<Source> source_of(ByteView file, Format format, SideFiles& side_files, Findings& warnings) {
     if (format == Format::fbx) return fbx_source(file, warnings);
-    if (format == Format::obj) return obj_source(file, sides, warnings);
+    if (format == Format::obj) return obj_source(file, side_files, warnings);
     if (format == Format::dae) return dae_source(file, warnings);
     return stl_source(file);
 }
@@ -45,7 +45,7 @@ Result<std::shared_ptr<const aiScene>> parse(const Source& source, Format format
     std::string materials;
     for (const std::string& library : source.libraries) materials += library;
     importer->SetIOHandler(
-        new Shelf({{name, bytes_of(source.content)}, {std::string(material_library), bytes_of(materials)}}));
+        new MemoryFiles({{name, bytes_of(source.content)}, {std::string(material_library), bytes_of(materials)}}));
     importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
     importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, true);
     importer->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -116,8 +116,9 @@ void report_dropped(const aiScene& scene, Findings& warnings) {
 
 }  // namespace
 
-Result<Loaded> load_scene(ByteView file, Format format, const Choices& choices, SideFiles& sides, Findings& warnings) {
-    Result<Source> source = source_of(file, format, sides, warnings);
+Result<LoadedScene> load_scene(ByteView file, Format format, const Choices& choices, SideFiles& side_files,
+                               Findings& warnings) {
+    Result<Source> source = source_of(file, format, side_files, warnings);
     if (!source) return std::unexpected(source.error());
     const auto scene = parse(*source, format);
     if (!scene) return std::unexpected(scene.error());
@@ -142,7 +143,7 @@ Result<Loaded> load_scene(ByteView file, Format format, const Choices& choices, 
                           .remedy = "Give --unit."});
     }
     const double unit = choices.unit.value_or(declared.unit.value_or(1));
-    return Loaded{.scene = *scene, .source = std::move(*source), .to_gltf = glm::dmat4(axes * unit), .unit = unit};
+    return LoadedScene{.scene = *scene, .source = std::move(*source), .to_gltf = glm::dmat4(axes * unit), .unit = unit};
 }
 
 }  // namespace meshsmith::import

@@ -8,7 +8,7 @@
 
 namespace meshsmith::import {
 
-struct Loaded {
+struct LoadedScene {
     std::shared_ptr<const aiScene> scene;  ///< In triangles, in the file's own unit and axes.
     Source source;                         ///< Without its content.
     glm::dmat4 to_gltf{1};                 ///< Into metres with Y up.
@@ -16,7 +16,7 @@ struct Loaded {
 };
 
 /// Reads a file through assimp, which opens nothing itself, and warns of what a GLB of it will lack.
-[[nodiscard]] Result<Loaded> load_scene(ByteView file, Format format, const Choices& choices, SideFiles& sides,
-                                        Findings& warnings);
+[[nodiscard]] Result<LoadedScene> load_scene(ByteView file, Format format, const Choices& choices,
+                                             SideFiles& side_files, Findings& warnings);
 
 }  // namespace meshsmith::import

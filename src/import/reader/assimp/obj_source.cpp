@@ -246,15 +246,15 @@ std::vector<std::string> library_names(std::string_view line) {
     return names;
 }
 
-std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findings& warnings) {
+std::vector<std::string> read_libraries(const Obj& obj, SideFiles& side_files, Findings& warnings) {
     std::vector<std::string> names;
     for (const std::string_view line : obj.libraries) names.append_range(library_names(line));
     // A model and its library are often renamed together.
-    const std::string namesake = concat(sides.model().stem().string(), ".mtl");
+    const std::string namesake = concat(side_files.model().stem().string(), ".mtl");
     std::vector<std::string> texts;
     for (const std::string& name : names) {
-        auto file = sides.find(name);
-        if (auto other = file || names.size() > 1 ? std::nullopt : sides.beside(namesake)) {
+        auto file = side_files.find(name);
+        if (auto other = file || names.size() > 1 ? std::nullopt : side_files.beside(namesake)) {
             report(warnings, {.code = Code::file_repaired,
                               .message = concat("The material library ", in_quotes(name), " was not found, so ",
                                                 in_quotes(namesake), " was used."),
@@ -272,7 +272,7 @@ std::vector<std::string> read_libraries(const Obj& obj, SideFiles& sides, Findin
                           .remedy = "Put it beside the model."});
     }
     if (names.empty() && !obj.faces.back().material.empty())
-        if (const auto file = sides.beside(namesake)) texts.push_back(tidy_library(*file, warnings));
+        if (const auto file = side_files.beside(namesake)) texts.push_back(tidy_library(*file, warnings));
     return texts;
 }
 
@@ -314,7 +314,7 @@ void join_continued_lines(std::string& text) {
 
 }  // namespace
 
-Result<Source> obj_source(ByteView file, SideFiles& sides, Findings& warnings) {
+Result<Source> obj_source(ByteView file, SideFiles& side_files, Findings& warnings) {
     std::string text = plain_text(file);
     join_continued_lines(text);
     Result<Obj> obj = parse(text);
@@ -333,7 +333,7 @@ Result<Source> obj_source(ByteView file, SideFiles& sides, Findings& warnings) {
     bring_near_origin(*obj, warnings);
     add_missing_normals(*obj);
     Source source{.content = concat("mtllib ", material_library),
-                  .libraries = read_libraries(*obj, sides, warnings),
+                  .libraries = read_libraries(*obj, side_files, warnings),
                   .declared = {.program = std::string(trimmed(obj->header))}};
     match_materials(*obj, source.libraries, warnings);
     write_vertices(*obj, source.content);

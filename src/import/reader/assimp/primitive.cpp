@@ -131,11 +131,11 @@ Json add_attributes(gltf::Draft& draft, const Rows& rows) {
     return attributes;
 }
 
-Rows empty_rows(const Piece& piece, const std::vector<Influences>& influences) {
-    Rows rows{.uv_sets = piece.material.is_textured ? piece.material.uv_set + 1 : 0,
-              .is_coloured = has_colours(*piece.mesh)};
+Rows empty_rows(const MeshInstance& instance, const std::vector<Influences>& influences) {
+    Rows rows{.uv_sets = instance.material.is_textured ? instance.material.uv_set + 1 : 0,
+              .is_coloured = has_colours(*instance.mesh)};
     for (unsigned set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS; ++set)
-        if (piece.mesh->HasTextureCoords(set)) rows.uv_sets = std::max(rows.uv_sets, set + 1);
+        if (instance.mesh->HasTextureCoords(set)) rows.uv_sets = std::max(rows.uv_sets, set + 1);
     for (const Influences& own : influences) rows.joint_sets = std::max({rows.joint_sets, (own.size() + 3) / 4, 1UZ});
     return rows;
 }
@@ -146,13 +146,13 @@ DVec3 vector_of(const aiVector3D& given) {
 
 }  // namespace
 
-std::optional<Json> add_primitive(gltf::Draft& draft, const Piece& piece, const glm::dmat4& transform,
+std::optional<Json> add_primitive(gltf::Draft& draft, const MeshInstance& instance, const glm::dmat4& transform,
                                   std::span<const std::uint16_t> slots, VertexFaults& faults) {
-    const aiMesh& mesh = *piece.mesh;
+    const aiMesh& mesh = *instance.mesh;
     const glm::dmat3 to_normal = glm::transpose(glm::inverse(glm::dmat3(transform)));
     const bool is_mirrored = glm::determinant(transform) < 0;
     const std::vector<Influences> influences = influences_of(mesh, slots);
-    Rows rows = empty_rows(piece, influences);
+    Rows rows = empty_rows(instance, influences);
     std::unordered_map<std::string, Index> welded;
     std::vector<Triangle> triangles;
     std::vector<float> row;
@@ -185,7 +185,7 @@ std::optional<Json> add_primitive(gltf::Draft& draft, const Piece& piece, const 
     rows.count = welded.size();
     Json primitive = Json::object({{"attributes", add_attributes(draft, rows)}});
     primitive["indices"] = gltf::add_indices(draft, triangles, rows.count);
-    if (piece.material.index != no_index) primitive["material"] = piece.material.index;
+    if (instance.material.index != no_index) primitive["material"] = instance.material.index;
     return primitive;
 }
 

@@ -11,10 +11,11 @@ struct VertexFaults {
     std::size_t invalid_uvs = 0;         ///< Made zero.
 };
 
-/// Writes the piece's vertices under `transform`, welding those that are the same in every way. `slots` has the
+/// Writes the instance's vertices under `transform`, welding those that are the same in every way. `slots` has the
 /// place in the skin of each of its joints. Nothing if no triangle is left.
-[[nodiscard]] std::optional<Json> add_primitive(gltf::Draft& draft, const Piece& piece, const glm::dmat4& transform,
-                                                std::span<const std::uint16_t> slots, VertexFaults& faults);
+[[nodiscard]] std::optional<Json> add_primitive(gltf::Draft& draft, const MeshInstance& instance,
+                                                const glm::dmat4& transform, std::span<const std::uint16_t> slots,
+                                                VertexFaults& faults);
 
 void report_faults(const VertexFaults& faults, Findings& warnings);
 

@@ -6,11 +6,11 @@
 
 namespace meshsmith::import {
 
-/// What a file says of itself, where it does.
+/// What a file declares about itself. What it does not declare is empty.
 struct Declarations {
     std::optional<double> unit;  ///< In metres.
     std::string up;              ///< "x", "y" or "z".
-    std::string program;         ///< That wrote it.
+    std::string program;         ///< The program that wrote the file.
 };
 
 struct ReadModel {
@@ -20,7 +20,7 @@ struct ReadModel {
 
 /// An FBX, OBJ, DAE or STL, with Second Life's side files for its levels of detail and physics. Where neither the
 /// choices nor the file say, it is in metres with Y up.
-[[nodiscard]] Result<ReadModel> read_model(ByteView file, Format format, const Choices& choices, SideFiles& sides,
+[[nodiscard]] Result<ReadModel> read_model(ByteView file, Format format, const Choices& choices, SideFiles& side_files,
                                            Findings& warnings);
 
 }  // namespace meshsmith::import

@@ -16,13 +16,13 @@ void add_missing_joints(Tree& tree, Findings& warnings) {
     std::map<std::string, Index> by_name;
     std::vector<std::string> names;
     for (Node& node : tree) {
-        for (Piece& piece : node.pieces) {
-            for (Joint& joint : piece.joints) {
+        for (MeshInstance& instance : node.instances) {
+            for (Joint& joint : instance.joints) {
                 if (joint.node != no_index) continue;
                 const auto [found, is_new] = by_name.try_emplace(joint.name, tree.size() + added.size());
                 joint.node = found->second;
                 if (!is_new) continue;
-                added.push_back({.name = joint.name, .to_parent = glm::inverse(inverse_bind(piece, joint))});
+                added.push_back({.name = joint.name, .to_parent = glm::inverse(inverse_bind(instance, joint))});
                 names.push_back(in_quotes(joint.name));
             }
         }
@@ -38,17 +38,17 @@ void add_missing_joints(Tree& tree, Findings& warnings) {
 
 /// Where the whole skeleton has moved as one since it was bound, the mesh is moved too, so that it is the same with
 /// and without its skin.
-void follow_skeleton(const Tree& tree, std::vector<Piece>& pieces) {
+void follow_skeleton(const Tree& tree, std::vector<MeshInstance>& instances) {
     const auto posed = [&](const Joint& joint) { return to_world(tree, joint.node) * joint.from_mesh; };
-    const glm::dmat4 first = posed(pieces.front().joints.front());
-    for (const Piece& piece : pieces)
-        for (const Joint& joint : piece.joints)
+    const glm::dmat4 first = posed(instances.front().joints.front());
+    for (const MeshInstance& instance : instances)
+        for (const Joint& joint : instance.joints)
             if (!nearly_equal(first, posed(joint), slack)) return;
-    for (Piece& piece : pieces)
-        if (!nearly_equal(first, piece.to_node, slack)) piece.to_node = first;
+    for (MeshInstance& instance : instances)
+        if (!nearly_equal(first, instance.to_node, slack)) instance.to_node = first;
 }
 
-bool can_share_skin(const Piece& a, const Piece& b) {
+bool can_share_skin(const MeshInstance& a, const MeshInstance& b) {
     for (const Joint& of_a : a.joints)
         for (const Joint& of_b : b.joints)
             if (of_a.node == of_b.node && !nearly_equal(inverse_bind(a, of_a), inverse_bind(b, of_b), 1e-6))
@@ -59,18 +59,18 @@ bool can_share_skin(const Piece& a, const Piece& b) {
 void detach_skinned_pieces(Tree& tree) {
     std::vector<bool> emptied(tree.size());
     for (std::size_t index = 0; index < emptied.size(); ++index) {
-        std::vector<Piece> skinned = tree[index].pieces;
-        std::erase_if(skinned, [](const Piece& piece) { return piece.joints.empty(); });
+        std::vector<MeshInstance> skinned = tree[index].instances;
+        std::erase_if(skinned, [](const MeshInstance& instance) { return instance.joints.empty(); });
         if (skinned.empty()) continue;
-        std::erase_if(tree[index].pieces, [](const Piece& piece) { return !piece.joints.empty(); });
+        std::erase_if(tree[index].instances, [](const MeshInstance& instance) { return !instance.joints.empty(); });
         emptied[index] = true;
         follow_skeleton(tree, skinned);
         const Node fresh{.name = tree[index].name};
         tree.push_back(fresh);
-        for (const Piece& piece : skinned) {
-            const auto agrees = [&](const Piece& other) { return can_share_skin(piece, other); };
-            if (!std::ranges::all_of(tree.back().pieces, agrees)) tree.push_back(fresh);
-            tree.back().pieces.push_back(piece);
+        for (const MeshInstance& instance : skinned) {
+            const auto agrees = [&](const MeshInstance& other) { return can_share_skin(instance, other); };
+            if (!std::ranges::all_of(tree.back().instances, agrees)) tree.push_back(fresh);
+            tree.back().instances.push_back(instance);
         }
     }
     remove_unneeded(tree, emptied);
@@ -80,8 +80,8 @@ void give_common_root(Tree& tree) {
     std::set<Index> to_gather;
     for (const Node& node : tree) {
         std::set<Index> roots;
-        for (const Piece& piece : node.pieces) {
-            for (const Joint& joint : piece.joints) {
+        for (const MeshInstance& instance : node.instances) {
+            for (const Joint& joint : instance.joints) {
                 Index root = joint.node;
                 while (tree[root].parent != no_index) root = tree[root].parent;
                 roots.insert(root);
@@ -92,8 +92,8 @@ void give_common_root(Tree& tree) {
     if (to_gather.empty()) return;
     for (Node& node : tree) {
         if (node.parent != no_index) ++node.parent;
-        for (Piece& piece : node.pieces)
-            for (Joint& joint : piece.joints) ++joint.node;
+        for (MeshInstance& instance : node.instances)
+            for (Joint& joint : instance.joints) ++joint.node;
     }
     for (const Index root : to_gather) tree[root].parent = 0;
     tree.insert(tree.begin(), {.name = "Skeleton"});
@@ -107,8 +107,8 @@ void settle_skins(Tree& tree, Findings& warnings) {
     give_common_root(tree);
 }
 
-glm::dmat4 inverse_bind(const Piece& piece, const Joint& joint) {
-    return joint.from_mesh * glm::inverse(piece.to_node);
+glm::dmat4 inverse_bind(const MeshInstance& instance, const Joint& joint) {
+    return joint.from_mesh * glm::inverse(instance.to_node);
 }
 
 }  // namespace meshsmith::import

@@ -2,37 +2,15 @@
 
 #include <charconv>
 
-#include <pugixml.hpp>
-
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "import/text.hpp"
 
 namespace meshsmith::import {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n\f\v";
-
-std::string as_utf8(ByteView file) {
-    std::string_view text = text_of(file);
-    std::wstring wide;
-    if (const bool is_big = text.starts_with("\xfe\xff"); is_big || text.starts_with("\xff\xfe")) {
-        ByteReader reader(file.subspan(2));
-        while (reader.remaining() >= 2) {
-            const wchar_t unit = is_big ? reader.big<std::uint16_t>() : reader.little<std::uint16_t>();
-            if (unit >> 10 == 0x37 && !wide.empty() && wide.back() >> 10 == 0x36) {
-                wide.back() = 0x10000 + ((wide.back() & 0x3ff) << 10) + (unit & 0x3ff);
-            } else {
-                wide += unit;
-            }
-        }
-        return pugi::as_utf8(wide);
-    }
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    if (std::string valid = valid_utf8(text); valid == text) return valid;
-    for (const char byte : text) wide += static_cast<unsigned char>(byte);
-    return pugi::as_utf8(wide);
-}
 
 }  // namespace
 
@@ -47,7 +25,7 @@ std::unexpected<Verdict> unreadable(Format format, std::string_view cause) {
 }
 
 std::string plain_text(ByteView file) {
-    std::string text = as_utf8(file);
+    std::string text = text_in_file(file);
     text.erase(text.find_last_not_of(std::string_view("\0\x1a", 2)) + 1);
     std::size_t kept = 0;
     for (std::size_t at = 0; at < text.size(); ++at)

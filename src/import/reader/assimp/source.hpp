@@ -24,14 +24,14 @@ struct Source {
 inline constexpr std::string_view material_library = "materials.mtl";
 
 [[nodiscard]] Result<Source> fbx_source(ByteView file, Findings& warnings);
-[[nodiscard]] Result<Source> obj_source(ByteView file, SideFiles& sides, Findings& warnings);
+[[nodiscard]] Result<Source> obj_source(ByteView file, SideFiles& side_files, Findings& warnings);
 [[nodiscard]] Result<Source> dae_source(ByteView file, Findings& warnings);
 [[nodiscard]] Result<Source> stl_source(ByteView file);
 
 /// `cause` is a phrase, such as "it ends early".
 [[nodiscard]] std::unexpected<Verdict> unreadable(Format format, std::string_view cause);
 
-/// From UTF-8, UTF-16 with a mark, or else Latin-1. Every line ends in a line feed alone.
+/// The text of a file, with every line ending in a line feed alone.
 [[nodiscard]] std::string plain_text(ByteView file);
 
 [[nodiscard]] std::string_view trimmed(std::string_view text);
@@ -41,7 +41,7 @@ std::string_view take_word(std::string_view& text);
 
 /// A comma may stand for the point, as exporters in some locales write it.
 [[nodiscard]] std::optional<double> number_of(std::string_view word);
-/// As far as the first word that is none.
+/// The numbers at the start of a text, up to the first word that is not one.
 [[nodiscard]] std::vector<double> numbers_of(std::string_view text);
 
 }  // namespace meshsmith::import

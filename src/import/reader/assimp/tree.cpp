@@ -57,10 +57,10 @@ glm::dmat4 inherit(Heritage& heritage, const FbxModel& model, const glm::dmat4& 
 }
 
 /// assimp binds a skin where it believes the mesh to be.
-void rebind(Piece& piece, const Heritage& heritage, const glm::dmat4& geometric) {
+void rebind(MeshInstance& instance, const Heritage& heritage, const glm::dmat4& geometric) {
     const glm::dmat4 believed = heritage.plain_world * geometric;
     if (heritage.world == heritage.plain_world || !std::isnormal(glm::determinant(believed))) return;
-    for (Joint& joint : piece.joints) joint.from_mesh *= glm::inverse(believed) * heritage.world * geometric;
+    for (Joint& joint : instance.joints) joint.from_mesh *= glm::inverse(believed) * heritage.world * geometric;
 }
 
 /// Finds the model of each of assimp's nodes, taken depth first, since names need not be unique.
@@ -105,12 +105,12 @@ std::string name_of(const Source& source, const std::string& key) {
     return valid_utf8(found == source.names.end() ? key : found->second);
 }
 
-Piece piece_of(const aiMesh& mesh, const Loaded& loaded, const glm::dmat4& geometric) {
-    Piece piece{.mesh = &mesh, .to_node = loaded.to_gltf * geometric};
+MeshInstance piece_of(const aiMesh& mesh, const LoadedScene& loaded, const glm::dmat4& geometric) {
+    MeshInstance instance{.mesh = &mesh, .to_node = loaded.to_gltf * geometric};
     for (const aiBone* bone : std::span(mesh.mBones, mesh.mNumBones))
-        piece.joints.push_back(
+        instance.joints.push_back(
             {.name = bone->mName.C_Str(), .from_mesh = loaded.to_gltf * affine(bone->mOffsetMatrix)});
-    return piece;
+    return instance;
 }
 
 bool has_triangles(const aiMesh& mesh) {
@@ -119,14 +119,14 @@ bool has_triangles(const aiMesh& mesh) {
 }
 
 /// An FBX mesh is bound where its node puts it. A DAE's is bound by a matrix of its own.
-void bind_skins(Tree& tree, const Loaded& loaded, Format format, const std::map<std::string, Index>& nodes) {
+void bind_skins(Tree& tree, const LoadedScene& loaded, Format format, const std::map<std::string, Index>& nodes) {
     for (Index index = 0; index < tree.size(); ++index) {
-        for (Piece& piece : tree[index].pieces) {
-            if (piece.joints.empty()) continue;
-            const auto shape = loaded.source.bind_shapes.find(piece.mesh->mName.C_Str());
-            if (format == Format::fbx) piece.to_node = to_world(tree, index) * piece.to_node;
-            if (shape != loaded.source.bind_shapes.end()) piece.to_node *= shape->second;
-            for (Joint& joint : piece.joints) {
+        for (MeshInstance& instance : tree[index].instances) {
+            if (instance.joints.empty()) continue;
+            const auto shape = loaded.source.bind_shapes.find(instance.mesh->mName.C_Str());
+            if (format == Format::fbx) instance.to_node = to_world(tree, index) * instance.to_node;
+            if (shape != loaded.source.bind_shapes.end()) instance.to_node *= shape->second;
+            for (Joint& joint : instance.joints) {
                 if (const auto node = nodes.find(joint.name); node != nodes.end()) joint.node = node->second;
                 joint.name = name_of(loaded.source, joint.name);
             }
@@ -136,7 +136,7 @@ void bind_skins(Tree& tree, const Loaded& loaded, Format format, const std::map<
 
 }  // namespace
 
-Tree tree_of(const Loaded& loaded, Format format, std::span<const AddedMaterial> materials,
+Tree tree_of(const LoadedScene& loaded, Format format, std::span<const AddedMaterial> materials,
              std::string_view default_name) {
     const aiScene& scene = *loaded.scene;
     const glm::dmat4 from_gltf = glm::inverse(loaded.to_gltf);
@@ -167,16 +167,16 @@ Tree tree_of(const Loaded& loaded, Format format, std::span<const AddedMaterial>
             for (const unsigned index : std::span(from.mMeshes, from.mNumMeshes)) {
                 if (index >= scene.mNumMeshes || !has_triangles(*scene.mMeshes[index])) continue;
                 const aiMesh& mesh = *scene.mMeshes[index];
-                node.pieces.push_back(piece_of(mesh, loaded, visit.geometric));
-                rebind(node.pieces.back(), visit.heritage, visit.geometric);
+                node.instances.push_back(piece_of(mesh, loaded, visit.geometric));
+                rebind(node.instances.back(), visit.heritage, visit.geometric);
                 if (mesh.mMaterialIndex < materials.size())
-                    node.pieces.back().material = materials[mesh.mMaterialIndex];
+                    node.instances.back().material = materials[mesh.mMaterialIndex];
             }
-            if (node.name.empty() && !node.pieces.empty()) node.name = valid_utf8(default_name);
+            if (node.name.empty() && !node.instances.empty()) node.name = valid_utf8(default_name);
             visit = {.parent = static_cast<Index>(tree.size()), .heritage = visit.heritage};
             // A mesh may share its name with the joint that moves it.
             if (const auto [known, is_new] = nodes.try_emplace(key, visit.parent);
-                !is_new && !tree[known->second].pieces.empty())
+                !is_new && !tree[known->second].instances.empty())
                 known->second = visit.parent;
             tree.push_back(std::move(node));
         }
@@ -198,11 +198,11 @@ glm::dmat4 to_world(const Tree& tree, Index node) {
 void remove_unneeded(Tree& tree, std::vector<bool> marked) {
     marked.resize(tree.size());
     for (const Node& node : tree)
-        for (const Piece& piece : node.pieces)
-            for (const Joint& joint : piece.joints)
+        for (const MeshInstance& instance : node.instances)
+            for (const Joint& joint : instance.joints)
                 if (joint.node != no_index) marked[joint.node] = false;
     for (std::size_t i = tree.size(); i-- > 0;) {
-        if (!tree[i].pieces.empty()) marked[i] = false;
+        if (!tree[i].instances.empty()) marked[i] = false;
         if (!marked[i] && tree[i].parent != no_index) marked[tree[i].parent] = false;
     }
     Tree kept;
@@ -213,8 +213,8 @@ void remove_unneeded(Tree& tree, std::vector<bool> marked) {
     }
     for (Node& node : kept) {
         if (node.parent != no_index) node.parent = moved_to[node.parent];
-        for (Piece& piece : node.pieces)
-            for (Joint& joint : piece.joints)
+        for (MeshInstance& instance : node.instances)
+            for (Joint& joint : instance.joints)
                 if (joint.node != no_index) joint.node = moved_to[joint.node];
     }
     tree = std::move(kept);

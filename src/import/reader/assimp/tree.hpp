@@ -12,7 +12,7 @@ struct Joint {
 };
 
 /// One of assimp's meshes, which has one material, where a node uses it.
-struct Piece {
+struct MeshInstance {
     const aiMesh* mesh = nullptr;
     glm::dmat4 to_node{1};  ///< Or to the world, as it was bound, if it has joints.
     AddedMaterial material;
@@ -23,7 +23,7 @@ struct Node {
     std::string name;
     Index parent = no_index;
     glm::dmat4 to_parent{1};  ///< May shear.
-    std::vector<Piece> pieces;
+    std::vector<MeshInstance> instances;
     bool is_lod_group = false;
     bool is_hidden = false;
 };
@@ -31,12 +31,12 @@ struct Node {
 /// The author's nodes in metres with Y up, parents first. It points into a scene, which must outlive it.
 using Tree = std::vector<Node>;
 
-/// Folds each FBX node's pivots into it, and its geometric transform into its pieces. The materials are by
-/// assimp's index. A node that has pieces and no name gets `default_name`.
-[[nodiscard]] Tree tree_of(const Loaded& loaded, Format format, std::span<const AddedMaterial> materials,
+/// Folds each FBX node's pivots into it, and its geometric transform into its instances. The materials are by
+/// assimp's index. A node that has instances and no name gets `default_name`.
+[[nodiscard]] Tree tree_of(const LoadedScene& loaded, Format format, std::span<const AddedMaterial> materials,
                            std::string_view default_name);
 
-/// The identity for no node.
+/// A node's transform into the world. For `no_index` it is the identity.
 [[nodiscard]] glm::dmat4 to_world(const Tree& tree, Index node);
 
 /// Removes the nodes that are marked and that nothing else needs.

@@ -63,20 +63,20 @@ Json node_json(const std::string& name, const Split& parts) {
 struct Skin {
     std::vector<Index> joints;
     std::vector<glm::mat4> inverse_binds;
-    std::vector<std::vector<std::uint16_t>> slots;  ///< By piece, then by its joint.
+    std::vector<std::vector<std::uint16_t>> slots;  ///< By instance, then by its joint.
 };
 
 Skin skin_of(const Node& node, const std::vector<Split>& splits) {
     Skin skin;
     std::map<Index, std::uint16_t> slots;
-    for (const Piece& piece : node.pieces) {
+    for (const MeshInstance& instance : node.instances) {
         skin.slots.emplace_back();
-        for (const Joint& joint : piece.joints) {
+        for (const Joint& joint : instance.joints) {
             const auto [slot, is_new] = slots.try_emplace(joint.node, slots.size());
             skin.slots.back().push_back(slot->second);
             if (!is_new) continue;
             skin.joints.push_back(joint.node);
-            skin.inverse_binds.emplace_back(splits[joint.node].rest * inverse_bind(piece, joint));
+            skin.inverse_binds.emplace_back(splits[joint.node].rest * inverse_bind(instance, joint));
             skin.inverse_binds.back()[3][3] = 1;
         }
     }
@@ -86,10 +86,10 @@ Skin skin_of(const Node& node, const std::vector<Split>& splits) {
 /// Equal for nodes that can share a mesh.
 Bytes mesh_key(const Node& node, const glm::dmat4& rest) {
     Bytes key;
-    for (const Piece& piece : node.pieces) {
-        append_little(key, reinterpret_cast<std::uintptr_t>(piece.mesh));
-        append_little(key, glm::mat4(rest * piece.to_node) + 0.0F);
-        for (const Joint& joint : piece.joints) append_little(key, joint.node);
+    for (const MeshInstance& instance : node.instances) {
+        append_little(key, reinterpret_cast<std::uintptr_t>(instance.mesh));
+        append_little(key, glm::mat4(rest * instance.to_node) + 0.0F);
+        for (const Joint& joint : instance.joints) append_little(key, joint.node);
     }
     return key;
 }
@@ -97,8 +97,9 @@ Bytes mesh_key(const Node& node, const glm::dmat4& rest) {
 std::optional<std::size_t> add_mesh(gltf::Draft& draft, const Node& node, const glm::dmat4& rest, const Skin& skin,
                                     VertexFaults& faults) {
     Json::array_t primitives;
-    for (std::size_t i = 0; i < node.pieces.size(); ++i)
-        if (auto primitive = add_primitive(draft, node.pieces[i], rest * node.pieces[i].to_node, skin.slots[i], faults))
+    for (std::size_t i = 0; i < node.instances.size(); ++i)
+        if (auto primitive =
+                add_primitive(draft, node.instances[i], rest * node.instances[i].to_node, skin.slots[i], faults))
             primitives.push_back(std::move(*primitive));
     if (primitives.empty()) return std::nullopt;
     return append(draft.json["meshes"], Json::object({{"name", node.name}, {"primitives", std::move(primitives)}}));

@@ -14,7 +14,7 @@ float mean(const Vec3& colour) {
     return (colour.x + colour.y + colour.z) / 3;
 }
 
-void set_colour(Description& to, const Vec3& colour) {
+void set_colour(SourceMaterial& to, const Vec3& colour) {
     to.plain.colour = Vec4(colour, to.plain.colour.w);
 }
 
@@ -24,7 +24,7 @@ Vec3 from_srgb(const Vec3& colour) {
 }
 
 /// Programs that light in linear space write their colours so. The rest write what is on the screen.
-void take_colours_as_srgb(Description& to) {
+void take_colours_as_srgb(SourceMaterial& to) {
     set_colour(to, from_srgb(to.plain.colour));
     to.plain.emissive = from_srgb(to.plain.emissive);
     to.tint = from_srgb(to.tint);
@@ -44,16 +44,16 @@ float roughness_of_blender(float exponent, float highest) {
     return 1 - std::sqrt(std::max(exponent, 0.0F) / highest);
 }
 
-Description describe_phong(const Properties& from) {
-    Description to{.colour = from.texture(aiTextureType_DIFFUSE),
-                   .opacity = from.texture(aiTextureType_OPACITY),
-                   .emissive = from.texture(aiTextureType_EMISSIVE),
-                   .normal = from.texture(aiTextureType_NORMALS),
-                   .bump = from.texture(aiTextureType_HEIGHT),
-                   .roughness = from.texture(aiTextureType_SHININESS),
-                   .roughness_is_gloss = true};
+SourceMaterial describe_phong(const Properties& from) {
+    SourceMaterial to{.colour = from.texture(aiTextureType_DIFFUSE),
+                      .opacity = from.texture(aiTextureType_OPACITY),
+                      .emissive = from.texture(aiTextureType_EMISSIVE),
+                      .normal = from.texture(aiTextureType_NORMALS),
+                      .bump = from.texture(aiTextureType_HEIGHT),
+                      .roughness = from.texture(aiTextureType_SHININESS),
+                      .roughness_is_gloss = true};
     Material& plain = to.plain;
-    plain.name = as_utf8(from.source.GetName().C_Str());
+    plain.name = valid_utf8(from.source.GetName().C_Str());
     plain.colour = {from.colour("$clr.diffuse").value_or(Vec3(0.8F)), from.number("$mat.opacity").value_or(1)};
     plain.emissive = from.colour("$clr.emissive").value_or(Vec3(0));
     plain.metallic = 0;
@@ -71,7 +71,7 @@ struct Shader {
     std::string colour_map, metallic_map, roughness_map, emissive_map, normal_map, occlusion_map, opacity_map;
 };
 
-void describe_shader(Description& to, const Properties& from, const Shader& shader) {
+void describe_shader(SourceMaterial& to, const Properties& from, const Shader& shader) {
     const auto number = [&](const std::string& name) { return from.number("$raw." + shader.prefix + name); };
     const auto colour = [&](const std::string& name) { return from.colour("$raw." + shader.prefix + name); };
     const auto map = [&](const std::string& name) -> std::optional<TextureUse> {
@@ -95,7 +95,7 @@ void describe_shader(Description& to, const Properties& from, const Shader& shad
     to.occlusion = map(shader.occlusion_map);
 }
 
-void describe_maya_surface(Description& to, const Properties& from) {
+void describe_maya_surface(SourceMaterial& to, const Properties& from) {
     describe_shader(to, from,
                     {.prefix = "Maya|",
                      .colour = "baseColor",
@@ -117,7 +117,7 @@ void describe_maya_surface(Description& to, const Properties& from) {
     }
 }
 
-void describe_stingray(Description& to, const Properties& from) {
+void describe_stingray(SourceMaterial& to, const Properties& from) {
     const std::optional<Vec3> base = from.colour("$clr.base");
     if (!base) return;
     const auto map = [&](const std::string& name, const std::string& switch_key) -> std::optional<TextureUse> {
@@ -140,7 +140,7 @@ void describe_stingray(Description& to, const Properties& from) {
     if (from.number("$raw.Maya|use_opacity_map").value_or(0) != 0) to.opacity = to.colour;
 }
 
-void describe_max(Description& to, const Properties& from) {
+void describe_max(SourceMaterial& to, const Properties& from) {
     describe_shader(to, from,
                     {.prefix = "3dsMax|Parameters|",
                      .colour = "base_color",
@@ -180,7 +180,7 @@ void describe_max(Description& to, const Properties& from) {
 }
 
 /// Blender writes its Principled shader into Phong's properties. Anywhere else, reflection does not mean metal.
-void describe_blender_fbx(Description& to, const Properties& from) {
+void describe_blender_fbx(SourceMaterial& to, const Properties& from) {
     to.plain.roughness = roughness_of_blender(from.number("$mat.shininess").value_or(20), 100);
     to.plain.metallic = from.number("$mat.reflectivity").value_or(0);
     to.metallic = from.texture(aiTextureType_METALNESS);
@@ -188,7 +188,7 @@ void describe_blender_fbx(Description& to, const Properties& from) {
     to.glow = Vec3(std::max(largest(to.plain.emissive), 1.0F));
 }
 
-void describe_dae(Description& to, const Properties& from, const std::string& program) {
+void describe_dae(SourceMaterial& to, const Properties& from, const std::string& program) {
     const std::optional<float> shading = from.number("$mat.shadingm");
     // A Lambert effect has no highlight, but assimp gives it one.
     if (shading == float{aiShadingMode_Gouraud}) to.plain.roughness = 1;
@@ -204,7 +204,7 @@ void describe_dae(Description& to, const Properties& from, const std::string& pr
         take_colours_as_srgb(to);
 }
 
-void take_mtl_maps(Description& to, const MtlMaterial& mtl, bool is_blender) {
+void take_mtl_maps(SourceMaterial& to, const MtlMaterial& mtl, bool is_blender) {
     const auto use = [&](std::initializer_list<std::string_view> keywords) {
         return mtl.map(keywords).transform([](const MtlMap& map) {
             const Wrap wrap = map.clamps ? Wrap::clamp : Wrap::repeat;
@@ -233,7 +233,7 @@ float opacity_of(const MtlMaterial& mtl) {
     return mtl.number("illum") == 4 && filter > 0 ? filter : 1;
 }
 
-void describe_mtl(Description& to, const Properties& from, const MtlMaterial& mtl) {
+void describe_mtl(SourceMaterial& to, const Properties& from, const MtlMaterial& mtl) {
     const bool is_blender = mtl.heading.contains("blender");
     if (!mtl.statements.empty()) {
         take_mtl_maps(to, mtl, is_blender);
@@ -258,7 +258,7 @@ void describe_mtl(Description& to, const Properties& from, const MtlMaterial& mt
         to.losses.emplace_back("sheen, clear coat or anisotropy is left out");
 }
 
-void note_unused_maps(Description& to, const Properties& from) {
+void note_unused_maps(SourceMaterial& to, const Properties& from) {
     const auto note = [&](aiTextureType type, std::string_view loss) {
         const std::optional<TextureUse> use = from.texture(type);
         // Exporters repeat the colour map in other slots.
@@ -286,7 +286,7 @@ void note_unused_maps(Description& to, const Properties& from) {
     }
 }
 
-void take_wrapping(Description& to, const Wrapping& wrapping) {
+void take_wrapping(SourceMaterial& to, const Wrapping& wrapping) {
     for (std::optional<TextureUse>* use : to.uses()) {
         if (!*use || (*use)->placement.wrap != Map{}.wrap) continue;
         if (const auto stated = wrapping.find(wrapping_key((*use)->reference)); stated != wrapping.end())
@@ -294,7 +294,7 @@ void take_wrapping(Description& to, const Wrapping& wrapping) {
     }
 }
 
-void bring_into_range(Description& to) {
+void bring_into_range(SourceMaterial& to) {
     Material& plain = to.plain;
     plain.colour = glm::clamp(plain.colour, 0.0F, 1.0F);
     plain.metallic = std::clamp(plain.metallic, 0.0F, 1.0F);
@@ -305,28 +305,29 @@ void bring_into_range(Description& to) {
 
 }  // namespace
 
-Description describe(const aiMaterial& source, const Dialect& dialect) {
-    bool is_blender = dialect.program.contains("blender");
-    Properties from{.source = source, .inverts_scale = is_blender && dialect.format == Format::fbx};
+SourceMaterial describe(const aiMaterial& source, const ExporterConventions& conventions) {
+    bool is_blender = conventions.program.contains("blender");
+    Properties from{.source = source, .inverts_scale = is_blender && conventions.format == Format::fbx};
     // FBX turns textures in degrees, but Blender writes radians, and the other way.
-    if (dialect.format == Format::fbx) from.radians_per_turn_unit = is_blender ? -1 : std::numbers::pi_v<float> / 180;
-    Description to = describe_phong(from);
+    if (conventions.format == Format::fbx)
+        from.radians_per_turn_unit = is_blender ? -1 : std::numbers::pi_v<float> / 180;
+    SourceMaterial to = describe_phong(from);
 
-    if (dialect.format == Format::fbx && is_blender) {
+    if (conventions.format == Format::fbx && is_blender) {
         describe_blender_fbx(to, from);
-    } else if (dialect.format == Format::fbx) {
+    } else if (conventions.format == Format::fbx) {
         describe_maya_surface(to, from);
         describe_stingray(to, from);
         describe_max(to, from);
-    } else if (dialect.format == Format::dae) {
-        describe_dae(to, from, dialect.program);
-    } else if (dialect.format == Format::obj) {
-        const auto stated = dialect.mtl.find(to.plain.name);
-        const MtlMaterial mtl = stated == dialect.mtl.end() ? MtlMaterial{} : stated->second;
+    } else if (conventions.format == Format::dae) {
+        describe_dae(to, from, conventions.program);
+    } else if (conventions.format == Format::obj) {
+        const auto stated = conventions.mtl.find(to.plain.name);
+        const MtlMaterial mtl = stated == conventions.mtl.end() ? MtlMaterial{} : stated->second;
         is_blender = mtl.heading.contains("blender");
         describe_mtl(to, from, mtl);
     }
-    if (to.plain.name == AI_DEFAULT_MATERIAL_NAME && dialect.format != Format::stl) set_colour(to, Vec3(0.8F));
+    if (to.plain.name == AI_DEFAULT_MATERIAL_NAME && conventions.format != Format::stl) set_colour(to, Vec3(0.8F));
 
     // Exporters disagree on which end of the scale is clear. Blender's mean what they say.
     if (to.plain.colour.w <= 0 && (!is_blender || to.opacity)) {
@@ -335,7 +336,7 @@ Description describe(const aiMaterial& source, const Dialect& dialect) {
     }
     if (!is_blender && to.colour && to.colour->placement.transform.rotation != 0)
         to.losses.emplace_back("a texture is turned about its corner, which may not be its pivot");
-    take_wrapping(to, dialect.wrapping);
+    take_wrapping(to, conventions.wrapping);
     note_unused_maps(to, from);
     bring_into_range(to);
     return to;

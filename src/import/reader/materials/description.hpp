@@ -14,10 +14,10 @@ struct TextureUse {
 };
 
 /// What a material means in PBR's terms, before any texture is opened.
-struct Description {
+struct SourceMaterial {
     Material plain;  ///< As it is to look without its maps. A map takes the place of its figure.
-    Vec3 tint{1};    ///< Of the colour map.
-    Vec3 glow{1};    ///< Of the emissive map.
+    Vec3 tint{1};    ///< It multiplies the colour map.
+    Vec3 glow{1};    ///< It multiplies the emissive map.
 
     std::optional<TextureUse> colour, opacity, emissive, normal, bump, roughness, metallic, occlusion;
     bool roughness_is_gloss = false;
@@ -30,14 +30,14 @@ struct Description {
 };
 
 /// What decides the meaning of a material's figures.
-struct Dialect {
+struct ExporterConventions {
     Format format = Format::unknown;
-    std::string program;  ///< That wrote the file, in lower case.
+    std::string program;  ///< The program that wrote the file, in lower case.
     MtlLibrary mtl;
     Wrapping wrapping;
 };
 
-/// Every figure is finite and in glTF's range.
-[[nodiscard]] Description describe(const aiMaterial& source, const Dialect& dialect);
+/// Translates one of assimp's materials. Every figure of the result is finite and in glTF's range.
+[[nodiscard]] SourceMaterial describe(const aiMaterial& source, const ExporterConventions& conventions);
 
 }  // namespace meshsmith::import

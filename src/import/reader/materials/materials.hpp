@@ -19,7 +19,7 @@ struct AddedMaterial {
 /// by assimp's index. Meshes' UVs are to be written with V flipped, as glTF has it. `libraries` are an
 /// OBJ's MTL files, as assimp was given them.
 [[nodiscard]] std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format,
-                                                       std::span<const std::string> libraries, SideFiles& sides,
+                                                       std::span<const std::string> libraries, SideFiles& side_files,
                                                        Findings& warnings);
 
 }  // namespace meshsmith::import

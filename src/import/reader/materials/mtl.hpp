@@ -22,16 +22,16 @@ struct MtlMaterial {
     std::string heading;                                         ///< The first line of its file, in lower case.
     std::map<std::string, std::string, std::less<>> statements;  ///< By keyword, in lower case.
 
-    /// The first of a statement.
+    /// A statement's first number.
     [[nodiscard]] std::optional<float> number(std::string_view keyword) const;
-    /// Of the first of these statements that was made.
+    /// The map that the first of these statements gives, of those that the material has.
     [[nodiscard]] std::optional<MtlMap> map(std::initializer_list<std::string_view> keywords) const;
 };
 
-/// By name, in UTF-8.
+/// The materials by their names.
 using MtlLibrary = std::map<std::string, MtlMaterial>;
 
-/// From the text of each MTL file, in UTF-8.
+/// Reads the text of each MTL file.
 [[nodiscard]] MtlLibrary read_mtl_library(std::span<const std::string> texts);
 
 }  // namespace meshsmith::import

@@ -54,7 +54,7 @@ std::pair<Picture, Picture> at_one_size(std::optional<Picture> first, std::optio
 
 }  // namespace
 
-Traits traits_of(const Picture& picture) {
+ImageTraits traits_of(const Picture& picture) {
     std::size_t coloured = 0;
     std::int64_t excess_blue = 0;
     for (const Texel& texel : picture.texels) {

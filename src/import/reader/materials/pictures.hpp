@@ -8,13 +8,13 @@
 /// What an older material's maps hold, and PBR's maps made from them.
 namespace meshsmith::import {
 
-struct Traits {
+struct ImageTraits {
     AlphaMode alpha = AlphaMode::opaque;  ///< A mask if its alpha is soft only at edges.
     bool is_grey = false;
     bool is_bluish = false;  ///< As a normal map in tangent space is.
 };
 
-[[nodiscard]] Traits traits_of(const Picture& picture);
+[[nodiscard]] ImageTraits traits_of(const Picture& picture);
 
 /// The opacity map's alpha if it has any, or else its brightness, takes the place of the colour map's alpha.
 [[nodiscard]] Picture with_opacity(std::optional<Picture> colour, Picture opacity);

@@ -80,7 +80,7 @@ Wrapping dae_wrapping(std::string_view text) {
 }  // namespace
 
 std::string wrapping_key(std::string_view path) {
-    const std::vector<std::string> readings = readings_of(path);
+    const std::vector<std::string> readings = candidate_paths(path);
     return readings.empty() ? "" : folded(readings.back().substr(readings.back().rfind('/') + 1));
 }
 

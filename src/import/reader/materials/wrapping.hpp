@@ -7,10 +7,10 @@
 
 namespace meshsmith::import {
 
-/// By the key of the image's path.
+/// How each image wraps in U and V, by the `wrapping_key` of its path.
 using Wrapping = std::map<std::string, std::array<Wrap, 2>>;
 
-/// The same however a file or assimp spells the path.
+/// A key that is the same however a file or assimp spells the path.
 [[nodiscard]] std::string wrapping_key(std::string_view path);
 
 /// How an FBX's textures or a DAE's samplers wrap, which assimp does not read. An image whose uses disagree repeats.

@@ -1,6 +1,6 @@
 #include "import/reader/repair/asset.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 void refresh(Asset& asset) {
     // The policy's depth was checked on opening, and steps add only a few levels.
@@ -66,4 +66,4 @@ void each_primitive(Asset& asset, const PrimitiveVisitor& visit) {
     }
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -10,10 +10,10 @@
 #include "base/text.hpp"
 #include "mesh/formats/gltf/draft.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 using Indices = std::set<std::size_t>;
-using Outcome = Result<void>;
+using StepResult = Result<void>;
 
 /// A glTF under repair. A step reads `root()`, edits `json` only where the root showed the right type, and ends with
 /// `refresh`. Lists only grow until the GLB is packed, so the indices in warnings are the creator's own.
@@ -22,15 +22,16 @@ struct Asset {
     JsonDocument parsed;
     std::vector<ByteView> buffers;  ///< Empty for one that no view needs.
     std::vector<std::shared_ptr<const Bytes>> storage;
-    std::map<std::string_view, Indices> spare;  ///< By list: what stays although nothing refers to it.
-    std::size_t embedded = 0;                   ///< Buffers and images that were given by a URI.
+    std::map<std::string_view, Indices>
+        spare;                 ///< For each top-level list, the items that stay though nothing uses them.
+    std::size_t embedded = 0;  ///< Buffers and images that were given by a URI.
     Findings changes;
     bool changed = false;
 
     [[nodiscard]] JsonView root() const { return parsed.root; }
 };
 
-/// Makes `root()` show what has been edited. Views of the old root end here.
+/// Makes `root()` show what has been edited. Views of the old root are invalid afterwards.
 void refresh(Asset& asset);
 
 void note_change(Asset& asset, Finding change);
@@ -40,7 +41,7 @@ void note_change(Asset& asset, Finding change);
 
 [[nodiscard]] std::string place_of(JsonView item, std::string_view list, std::size_t index);
 
-/// The bytes last as long as the asset.
+/// Gives the bytes to the asset to own, and returns a view of them.
 ByteView keep(Asset& asset, Bytes bytes);
 
 /// What a buffer view, or anything with the same three properties, selects. Nothing if that leaves its buffer.
@@ -60,4 +61,4 @@ using PrimitiveVisitor = std::function<void(JsonView primitive, Json& edited, co
 
 void each_primitive(Asset& asset, const PrimitiveVisitor& visit);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -2,7 +2,7 @@
 
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 bool is_finite(const Vec4& value) {
@@ -102,4 +102,4 @@ void zero_non_finite(Asset& asset, Accessors accessors) {
     if (edited) refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -3,7 +3,7 @@
 #include "base/base64.hpp"
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 std::string percent_decoded(std::string_view text) {
@@ -27,13 +27,13 @@ std::expected<Bytes, std::string> read_data_uri(std::string_view uri) {
     return std::unexpected("its data URI is not valid base64");
 }
 
-std::expected<Bytes, std::string> read_side_file(std::string_view uri, SideFiles& sides) {
+std::expected<Bytes, std::string> read_side_file(std::string_view uri, SideFiles& side_files) {
     if (uri.contains("://") && !lower_case(uri).starts_with("file:"))
         return std::unexpected("it is a URL, and none is fetched");
     const std::string path = percent_decoded(uri);
-    auto file = sides.find(path);
+    auto file = side_files.find(path);
     // Some exporters do not escape, and a name may hold a percent sign.
-    if (!file && path != uri) file = sides.find(uri);
+    if (!file && path != uri) file = side_files.find(uri);
     if (!file) return std::unexpected(file.error());
     return std::move(file->bytes);
 }
@@ -65,9 +65,9 @@ std::unexpected<Verdict> unreadable_buffer(std::string_view uri, std::string_vie
 
 }  // namespace
 
-std::expected<ByteView, std::string> load_uri(Asset& asset, std::string_view uri, SideFiles& sides) {
+std::expected<ByteView, std::string> load_uri(Asset& asset, std::string_view uri, SideFiles& side_files) {
     const bool is_inside = uri.starts_with("data:");
-    auto bytes = is_inside ? read_data_uri(uri) : read_side_file(uri, sides);
+    auto bytes = is_inside ? read_data_uri(uri) : read_side_file(uri, side_files);
     if (!bytes) return std::unexpected(bytes.error());
     // The gate reads plain base64 as it is.
     asset.changed |=
@@ -76,7 +76,7 @@ std::expected<ByteView, std::string> load_uri(Asset& asset, std::string_view uri
     return keep(asset, std::move(*bytes));
 }
 
-Outcome load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& sides) {
+StepResult load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& side_files) {
     const std::vector<JsonView> buffers = asset.root()["buffers"].items();
     const auto needed = needed_lengths(asset.root(), buffers.size());
     asset.buffers.resize(buffers.size());
@@ -91,7 +91,7 @@ Outcome load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& sides) {
                              .where = where});
             continue;
         }
-        const auto bytes = uri ? load_uri(asset, *uri, sides) : i == 0 ? binary_chunk : ByteView();
+        const auto bytes = uri ? load_uri(asset, *uri, side_files) : i == 0 ? binary_chunk : ByteView();
         if (!bytes) return unreadable_buffer(*uri, bytes.error(), where);
         asset.buffers[i] = *bytes;
         if (needed.at(i) > bytes->size())
@@ -112,7 +112,7 @@ Outcome load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& sides) {
     return {};
 }
 
-Outcome check_decoded_size(std::uint64_t bytes, const Policy& policy) {
+StepResult check_decoded_size(std::uint64_t bytes, const Policy& policy) {
     // Trimming influences can still take something off.
     if (bytes / 2 <= policy.max_file_bytes) return {};
     return refused({.code = Code::file_too_large,
@@ -123,4 +123,4 @@ Outcome check_decoded_size(std::uint64_t bytes, const Policy& policy) {
                     .remedy = "Give the model fewer triangles, or split it into several files."});
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

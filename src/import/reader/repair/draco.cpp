@@ -2,7 +2,7 @@
 
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 using gltf::Component;
@@ -147,8 +147,8 @@ std::unique_ptr<draco::PointCloud> decompressed(ByteView bytes) {
     return cloud.ok() ? std::move(cloud).value() : nullptr;
 }
 
-Outcome decode_primitive(Asset& asset, Decoding& decoding, JsonView primitive, Json& edited, const std::string& where,
-                         const Policy& policy) {
+StepResult decode_primitive(Asset& asset, Decoding& decoding, JsonView primitive, Json& edited,
+                            const std::string& where, const Policy& policy) {
     const auto damaged = [&](std::string_view fault) {
         return refused({.code = Code::draco_compression,
                         .message = concat("A mesh compressed with Draco cannot be decoded: ", fault, "."),
@@ -167,7 +167,7 @@ Outcome decode_primitive(Asset& asset, Decoding& decoding, JsonView primitive, J
     const auto attributes = extension["attributes"].members();
     // The least that an attribute's element and a triangle can take.
     decoding.bytes += attributes.size() * 4 * cloud->num_points() + (mesh ? std::uint64_t{6} * mesh->num_faces() : 0);
-    if (Outcome fits = check_decoded_size(decoding.bytes, policy); !fits) return fits;
+    if (StepResult fits = check_decoded_size(decoding.bytes, policy); !fits) return fits;
     for (const auto& [name, id] : attributes)
         if (!decode_attribute(asset, decoding, *cloud, name, id, primitive, edited))
             return damaged(concat("its attribute ", in_quotes(name), " is not as the file describes it"));
@@ -177,11 +177,11 @@ Outcome decode_primitive(Asset& asset, Decoding& decoding, JsonView primitive, J
 
 }  // namespace
 
-Outcome decode_draco(Asset& asset, const Policy& policy) {
+StepResult decode_draco(Asset& asset, const Policy& policy) {
     Decoding decoding{.views = asset.root()["bufferViews"].items(), .accessors = asset.root()["accessors"].items()};
     // Primitives that differ only in material share their data, and still do afterwards.
     std::map<std::string, Json> done;
-    Outcome outcome;
+    StepResult outcome;
     each_primitive(asset, [&](JsonView primitive, Json& edited, const std::string& where) {
         const JsonView extension = primitive["extensions"][extension_name];
         if (!outcome || !extension.exists()) return;
@@ -204,4 +204,4 @@ Outcome decode_draco(Asset& asset, const Policy& policy) {
     return {};
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

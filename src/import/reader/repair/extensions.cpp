@@ -1,6 +1,6 @@
 #include "import/reader/repair/extensions.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 constexpr std::array<std::string_view, 2> declarations{"extensionsUsed", "extensionsRequired"};
@@ -135,4 +135,4 @@ void declare_extensions(Asset& asset, const ExtensionNames& once_in_use) {
     refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -7,7 +7,7 @@
 #include "mesh/formats/image/header.hpp"
 #include "mesh/materials/resample.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 std::uint32_t longer_side(PixelSize size) {
@@ -54,9 +54,9 @@ void note_reduction(Asset& asset, const EmbeddedImage& image, PixelSize from, st
 }
 
 std::expected<ByteView, std::string> find_file(Asset& asset, JsonView image, std::span<const JsonView> views,
-                                               SideFiles& sides) {
+                                               SideFiles& side_files) {
     if (const auto uri = image["uri"].text(); uri && !(uri->empty() && image["bufferView"].exists()))
-        return load_uri(asset, *uri, sides);
+        return load_uri(asset, *uri, side_files);
     const auto view = index_in(image["bufferView"], views.size());
     if (const auto bytes = view ? bytes_in(asset, views[*view]) : std::nullopt) return *bytes;
     return std::unexpected("it has no data");
@@ -96,9 +96,9 @@ void recode(Asset& asset, EmbeddedImage& embedded, Picture picture, const Policy
 }  // namespace
 
 std::expected<EmbeddedImage, std::string> embed_image(Asset& asset, JsonView image, std::size_t index,
-                                                      std::span<const JsonView> views, ImageUse use, SideFiles& sides,
-                                                      const Policy& policy) {
-    const auto file = find_file(asset, image, views, sides);
+                                                      std::span<const JsonView> views, ImageUse use,
+                                                      SideFiles& side_files, const Policy& policy) {
+    const auto file = find_file(asset, image, views, side_files);
     if (!file) return std::unexpected(file.error());
     EmbeddedImage embedded{.index = index, .where = place_of(image, "images", index), .use = use, .file = *file};
     const auto sound = read_if_sound(*file, policy);
@@ -162,4 +162,4 @@ void shrink_images(Asset& asset, std::vector<EmbeddedImage> images, std::uint64_
     refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -5,7 +5,7 @@
 #include "mesh/model/picture.hpp"
 #include "meshsmith/policy.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 /// What materials do with an image, which decides how it is filtered.
 struct ImageUse {
@@ -25,9 +25,9 @@ struct EmbeddedImage {
 /// The caller refreshes the asset.
 [[nodiscard]] std::expected<EmbeddedImage, std::string> embed_image(Asset& asset, JsonView image, std::size_t index,
                                                                     std::span<const JsonView> views, ImageUse use,
-                                                                    SideFiles& sides, const Policy& policy);
+                                                                    SideFiles& side_files, const Policy& policy);
 
 /// Halves the largest images until `excess` bytes are saved. Changes nothing if even the least sizes would not do.
 void shrink_images(Asset& asset, std::vector<EmbeddedImage> images, std::uint64_t excess, const Policy& policy);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -1,6 +1,6 @@
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 constexpr std::size_t set_size = 4;
@@ -156,4 +156,4 @@ void trim_influences(Asset& asset, Accessors accessors, const Policy& policy) {
     if (!replacements.empty()) refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

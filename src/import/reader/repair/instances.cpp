@@ -1,6 +1,6 @@
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 struct Property {
@@ -47,8 +47,8 @@ Json::array_t instance_nodes(JsonView node, JsonView attributes, Accessors acces
 }
 
 /// An animation of morph weights must name the nodes that now have the mesh.
-Outcome retarget_weights(Asset& asset, const std::map<std::size_t, std::vector<std::size_t>>& instances,
-                         const Policy& policy) {
+StepResult retarget_weights(Asset& asset, const std::map<std::size_t, std::vector<std::size_t>>& instances,
+                            const Policy& policy) {
     const std::vector<JsonView> animations = asset.root()["animations"].items();
     std::size_t added = 0;
     for (std::size_t i = 0; i < animations.size(); ++i) {
@@ -75,7 +75,7 @@ Outcome retarget_weights(Asset& asset, const std::map<std::size_t, std::vector<s
 
 }  // namespace
 
-Outcome expand_instances(Asset& asset, Accessors accessors, const Policy& policy) {
+StepResult expand_instances(Asset& asset, Accessors accessors, const Policy& policy) {
     const std::vector<JsonView> nodes = asset.root()["nodes"].items();
     std::map<std::size_t, std::vector<std::size_t>> instances;
     std::uint64_t total = nodes.size();
@@ -115,9 +115,9 @@ Outcome expand_instances(Asset& asset, Accessors accessors, const Policy& policy
                                     .where = where});
     }
     if (instances.empty()) return {};
-    Outcome outcome = retarget_weights(asset, instances, policy);
+    StepResult outcome = retarget_weights(asset, instances, policy);
     refresh(asset);
     return outcome;
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

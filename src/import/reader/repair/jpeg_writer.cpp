@@ -7,7 +7,7 @@
 
 #include "base/bytes.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 Bytes encode_jpeg(const Picture& picture) {
     constexpr int quality = 92;
@@ -25,4 +25,4 @@ Bytes encode_jpeg(const Picture& picture) {
     return {data, data + size};
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -2,9 +2,9 @@
 
 #include "mesh/model/picture.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
-/// Without alpha. Every channel keeps its full resolution, since they may hold separate data.
+/// Encodes a picture without its alpha. Every channel keeps its full resolution, since they may hold separate data.
 [[nodiscard]] Bytes encode_jpeg(const Picture& picture);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -2,7 +2,7 @@
 
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 /// The library asserts, where it could fail, on a stride or a count that does not suit the mode or the filter.
@@ -40,7 +40,7 @@ JsonView meshopt_extension(JsonView view) {
     return ratified.exists() ? ratified : view["extensions"]["EXT_meshopt_compression"];
 }
 
-Outcome decode_meshopt(Asset& asset, const Policy& policy) {
+StepResult decode_meshopt(Asset& asset, const Policy& policy) {
     constexpr std::uint64_t widest_stride = 256;
     const std::vector<JsonView> views = asset.root()["bufferViews"].items();
     std::uint64_t total = 0;
@@ -59,7 +59,7 @@ Outcome decode_meshopt(Asset& asset, const Policy& policy) {
         const std::uint64_t stride = extension["byteStride"].whole_number().value_or(0);
         if (!packed || count == 0 || stride == 0 || stride > widest_stride) return damaged();
         total += count * stride;
-        if (Outcome fits = check_decoded_size(total, policy); !fits) return fits;
+        if (StepResult fits = check_decoded_size(total, policy); !fits) return fits;
         Bytes bytes(count * stride);
         if (!decode_stream(extension["mode"].text().value_or(""), *packed, count, stride, bytes) ||
             !undo_filter(extension["filter"].text().value_or("NONE"), count, stride, bytes))
@@ -79,4 +79,4 @@ Outcome decode_meshopt(Asset& asset, const Policy& policy) {
     return {};
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -1,35 +1,11 @@
 #include "import/reader/repair/opening.hpp"
 
+#include "import/text.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/fields.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
-
-void append_utf8(std::string& text, std::uint32_t point) {
-    constexpr std::array<std::uint32_t, 4> leads{0, 0xc0, 0xe0, 0xf0};
-    const std::size_t following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    text += static_cast<char>(leads[following] | point >> (6 * following));
-    for (std::size_t i = following; i-- > 0;) text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
-}
-
-std::string as_utf8(std::string_view text) {
-    // JSON starts with an ASCII character, so a zero byte there shows UTF-16 that has no mark.
-    const bool little = text.starts_with("\xff\xfe") || (text.size() > 1 && text[1] == 0);
-    const bool big = text.starts_with("\xfe\xff") || text.starts_with('\0');
-    if (!little && !big) return std::string(text);
-    std::string converted;
-    ByteReader reader(bytes_of(text));
-    const auto next = [&]() -> std::uint32_t {
-        return big ? reader.big<std::uint16_t>() : reader.little<std::uint16_t>();
-    };
-    while (reader.remaining() >= 2) {
-        std::uint32_t point = next();
-        if (point >> 10 == 0x36) point = 0x10000 + ((point & 0x3ff) << 10) + (next() & 0x3ff);
-        append_utf8(converted, point);
-    }
-    return converted;
-}
 
 Result<gltf::Container> split(ByteView file, Asset& asset) {
     if (!gltf::is_glb(file)) {
@@ -50,7 +26,7 @@ Result<gltf::Container> split(ByteView file, Asset& asset) {
 }
 
 Result<JsonDocument> parse(std::string_view json, Asset& asset, const Policy& policy) {
-    const std::string text = as_utf8(json);
+    const std::string text = text_in_file(bytes_of(json));
     const std::string valid = valid_utf8(text);
     if (valid != text)
         note_change(asset, {.code = Code::file_repaired,
@@ -68,7 +44,7 @@ Result<JsonDocument> parse(std::string_view json, Asset& asset, const Policy& po
                     .remedy = std::string(gltf::export_again)});
 }
 
-Outcome check_outline(JsonView root, const Policy& policy) {
+StepResult check_outline(JsonView root, const Policy& policy) {
     const auto misshapen = [](std::string_view key, std::string_view expected) {
         return refused({.code = Code::invalid_property,
                         .message = concat(in_quotes(key), " must be ", expected, "."),
@@ -86,7 +62,7 @@ Outcome check_outline(JsonView root, const Policy& policy) {
     for (const std::string_view key : {"accessors", "buffers", "bufferViews", "images", "materials", "meshes", "nodes",
                                        "samplers", "scenes", "skins", "textures"}) {
         const std::vector<JsonView> items = root[key].items();
-        const bool is_absent = !root[key].exists() || (items.empty() && root[key].copy().compact() == "null");
+        const bool is_absent = !root[key].exists() || root[key].is_null();
         if (!is_absent && (!root[key].is_array() || !std::ranges::all_of(items, &JsonView::is_object)))
             return misshapen(key, "a list of objects");
         if (items.size() > policy.max_list_length)
@@ -103,20 +79,20 @@ Outcome check_outline(JsonView root, const Policy& policy) {
 
 }  // namespace
 
-Result<Opened> open_asset(ByteView file, const Policy& policy) {
+Result<OpenedAsset> open_asset(ByteView file, const Policy& policy) {
     Asset asset;
     const auto container = split(file, asset);
     if (!container) return std::unexpected(container.error());
     const auto document = parse(container->json, asset, policy);
     if (!document) return std::unexpected(document.error());
-    if (const Outcome outline = check_outline(document->root, policy); !outline)
+    if (const StepResult outline = check_outline(document->root, policy); !outline)
         return std::unexpected(outline.error());
     asset.json = document->root.copy();
     refresh(asset);  // The copy has one of each repeated key, and the root must agree with it.
-    return Opened{
+    return OpenedAsset{
         .asset = std::move(asset),
         .binary_chunk = container->binary,
         .is_too_large = file.size() > policy.max_file_bytes || container->json.size() > policy.max_json_bytes};
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -3,15 +3,15 @@
 #include "import/reader/repair/asset.hpp"
 #include "meshsmith/policy.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
-struct Opened {
+struct OpenedAsset {
     Asset asset;
     ByteView binary_chunk;
-    bool is_too_large = false;  ///< As it came, which packing alone may mend.
+    bool is_too_large = false;  ///< The file is over a limit as it came. Packing it again may be enough to mend that.
 };
 
-/// A GLB, or JSON in UTF-8 or UTF-16, as glTF 2 whose top-level lists hold objects. It points into the file.
-[[nodiscard]] Result<Opened> open_asset(ByteView file, const Policy& policy);
+/// Parses a GLB or a `.gltf`, and checks that its top-level lists hold objects. The result points into the file.
+[[nodiscard]] Result<OpenedAsset> open_asset(ByteView file, const Policy& policy);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -3,7 +3,7 @@
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/fields.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 struct Range {
@@ -67,4 +67,4 @@ Result<Bytes> packed(const Asset& asset) {
     return gltf::join_glb(json.compact(), binary);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -2,9 +2,9 @@
 
 #include "import/reader/repair/asset.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 /// A GLB whose one buffer holds the bytes of every view, and no others.
 [[nodiscard]] Result<Bytes> packed(const Asset& asset);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -1,6 +1,6 @@
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 using Names = std::set<std::string>;
@@ -67,4 +67,4 @@ void mend_properties(Asset& asset) {
     refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

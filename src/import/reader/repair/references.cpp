@@ -2,7 +2,7 @@
 
 #include "mesh/formats/gltf/fields.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 bool is_reference(std::string_view list, std::string_view owner, std::string_view key) {
@@ -70,7 +70,7 @@ void prune(Asset& asset) {
     }
 }
 
-Outcome check_references(Asset& asset) {
+StepResult check_references(Asset& asset) {
     for (const std::string_view list : {"accessors", "bufferViews", "nodes"}) {
         const std::size_t count = asset.root()[list].items().size();
         std::optional<std::size_t> stray;
@@ -88,4 +88,4 @@ Outcome check_references(Asset& asset) {
     return {};
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

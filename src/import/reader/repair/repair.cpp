@@ -10,11 +10,11 @@
 #include "meshsmith/version.hpp"
 
 namespace meshsmith::import {
-namespace mend {
+namespace repairs {
 namespace {
 
 /// The steps that read accessors use the gate's reader, so they see only what it has found safe.
-Outcome mend_geometry(Asset& asset, const Policy& policy) {
+StepResult mend_geometry(Asset& asset, const Policy& policy) {
     const Result<Bytes> glb = packed(asset);
     if (!glb) return std::unexpected(glb.error());
     Verdict verdict;
@@ -42,23 +42,25 @@ Result<Bytes> finished(Asset asset, const ExtensionNames& once_in_use) {
     return packed(asset);
 }
 
-Result<Bytes> mended(Opened& opened, ByteView file, double unit, Up up, SideFiles& sides, const Policy& policy) {
+Result<Bytes> mended(OpenedAsset& opened, ByteView file, double unit, Up up, SideFiles& side_files,
+                     const Policy& policy) {
     Asset& asset = opened.asset;
     mend_properties(asset);
-    const Outcome references = check_references(asset);
+    const StepResult references = check_references(asset);
     if (!references && !asset.changed) return Bytes(file.begin(), file.end());  // The gate says better where.
     const ExtensionNames extensions = extensions_in_use(asset);
     if (!removal_leaves_orphans(extensions, policy)) spare_unused(asset);
-    const Outcome geometry = references.and_then([&] { return load_buffers(asset, opened.binary_chunk, sides); })
-                                 .and_then([&] { return decode_meshopt(asset, policy); })
-                                 .and_then([&] { return decode_draco(asset, policy); })
-                                 .and_then([&] { return mend_geometry(asset, policy); });
+    const StepResult geometry =
+        references.and_then([&] { return load_buffers(asset, opened.binary_chunk, side_files); })
+            .and_then([&] { return decode_meshopt(asset, policy); })
+            .and_then([&] { return decode_draco(asset, policy); })
+            .and_then([&] { return mend_geometry(asset, policy); });
     if (!geometry) return std::unexpected(geometry.error());
 
     keep_vrm_humanoid(asset);
     const TextureSources sources = texture_sources(asset.root());
     remove_extensions(asset, policy);
-    std::vector<EmbeddedImage> images = embed_textures(asset, sources, sides, policy);
+    std::vector<EmbeddedImage> images = embed_textures(asset, sources, side_files, policy);
     copy_shared_nodes(asset, policy);
     supply_scene(asset);
     apply_unit_and_axis(asset, unit, up);
@@ -79,11 +81,12 @@ Result<Bytes> mended(Opened& opened, ByteView file, double unit, Up up, SideFile
 }
 
 }  // namespace
-}  // namespace mend
+}  // namespace repairs
 
-Result<Bytes> repair(ByteView file, double unit, Up up, SideFiles& sides, const Policy& policy, Findings& warnings) {
-    return mend::open_asset(file, policy).and_then([&](mend::Opened opened) {
-        Result<Bytes> glb = mend::mended(opened, file, unit, up, sides, policy);
+Result<Bytes> repair(ByteView file, double unit, Up up, SideFiles& side_files, const Policy& policy,
+                     Findings& warnings) {
+    return repairs::open_asset(file, policy).and_then([&](repairs::OpenedAsset opened) {
+        Result<Bytes> glb = repairs::mended(opened, file, unit, up, side_files, policy);
         warnings.append_range(opened.asset.changes);
         return glb;
     });

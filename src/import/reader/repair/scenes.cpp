@@ -1,6 +1,6 @@
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 Indices children_in(const std::vector<JsonView>& nodes) {
@@ -127,4 +127,4 @@ void apply_unit_and_axis(Asset& asset, double unit, Up up) {
     refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -5,7 +5,7 @@
 #include "import/request.hpp"
 
 /// The steps of `repair`, in its order, each with a file of its own.
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 
 using Accessors = std::span<const gltf::Accessor>;
 
@@ -13,29 +13,30 @@ using Accessors = std::span<const gltf::Accessor>;
 void mend_properties(Asset& asset);
 
 /// Finds the bytes of each buffer that a view needs.
-[[nodiscard]] Outcome load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& sides);
+[[nodiscard]] StepResult load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& side_files);
 
 /// The content of a `data:` URI or of a side file. The error is a phrase.
-[[nodiscard]] std::expected<ByteView, std::string> load_uri(Asset& asset, std::string_view uri, SideFiles& sides);
+[[nodiscard]] std::expected<ByteView, std::string> load_uri(Asset& asset, std::string_view uri, SideFiles& side_files);
 
-/// How a buffer view is compressed, if it is.
+/// A buffer view's meshopt extension, which does not exist unless the view is compressed.
 [[nodiscard]] JsonView meshopt_extension(JsonView view);
 
 /// Refuses geometry that is too large for any later step to bring within the policy.
-[[nodiscard]] Outcome check_decoded_size(std::uint64_t bytes, const Policy& policy);
+[[nodiscard]] StepResult check_decoded_size(std::uint64_t bytes, const Policy& policy);
 
-[[nodiscard]] Outcome decode_meshopt(Asset& asset, const Policy& policy);
-[[nodiscard]] Outcome decode_draco(Asset& asset, const Policy& policy);
+[[nodiscard]] StepResult decode_meshopt(Asset& asset, const Policy& policy);
+[[nodiscard]] StepResult decode_draco(Asset& asset, const Policy& policy);
 
-[[nodiscard]] Outcome expand_instances(Asset& asset, Accessors accessors, const Policy& policy);
+[[nodiscard]] StepResult expand_instances(Asset& asset, Accessors accessors, const Policy& policy);
 void trim_influences(Asset& asset, Accessors accessors, const Policy& policy);
 void correct_bounds(Asset& asset, Accessors accessors);
-/// In normals and UVs.
+/// Replaces infinities and NaNs in normals and UVs with zero.
 void zero_non_finite(Asset& asset, Accessors accessors);
 
 /// Every element of a readable accessor, widened with ones. Nothing if it claims more than any file could use.
 [[nodiscard]] std::optional<std::vector<Vec4>> read_all(const gltf::Accessor& accessor);
 
+/// Copies a VRM's map of human bones into `extras`, where retargeting finds it.
 void keep_vrm_humanoid(Asset& asset);
 
 /// Gives each parent of a shared node a copy of its own, unless a skin or an animation names what would be copied.
@@ -43,4 +44,4 @@ void copy_shared_nodes(Asset& asset, const Policy& policy);
 void supply_scene(Asset& asset);
 void apply_unit_and_axis(Asset& asset, double unit, Up up);
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

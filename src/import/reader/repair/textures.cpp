@@ -2,7 +2,7 @@
 
 #include "import/reader/repair/references.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 using Attempts = std::map<std::size_t, std::expected<EmbeddedImage, std::string>>;
@@ -88,7 +88,7 @@ TextureSources texture_sources(JsonView root) {
     return sources;
 }
 
-std::vector<EmbeddedImage> embed_textures(Asset& asset, const TextureSources& sources, SideFiles& sides,
+std::vector<EmbeddedImage> embed_textures(Asset& asset, const TextureSources& sources, SideFiles& side_files,
                                           const Policy& policy) {
     const std::vector<JsonView> images = asset.root()["images"].items();
     const std::vector<JsonView> views = asset.root()["bufferViews"].items();
@@ -96,7 +96,8 @@ std::vector<EmbeddedImage> embed_textures(Asset& asset, const TextureSources& so
     const Indices wanted = items_wanted(asset, "textures");
     Attempts attempts;
     const auto embeds = [&](std::size_t i) {
-        if (!attempts.contains(i)) attempts.emplace(i, embed_image(asset, images[i], i, views, uses[i], sides, policy));
+        if (!attempts.contains(i))
+            attempts.emplace(i, embed_image(asset, images[i], i, views, uses[i], side_files, policy));
         return attempts.at(i).has_value();
     };
 
@@ -130,4 +131,4 @@ std::vector<EmbeddedImage> embed_textures(Asset& asset, const TextureSources& so
     return embedded;
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

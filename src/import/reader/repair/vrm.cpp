@@ -1,6 +1,6 @@
 #include "import/reader/repair/steps.hpp"
 
-namespace meshsmith::import::mend {
+namespace meshsmith::import::repairs {
 namespace {
 
 /// VRM 0.x lists its bones, and 1.0 keys them by name.
@@ -39,4 +39,4 @@ void keep_vrm_humanoid(Asset& asset) {
     refresh(asset);
 }
 
-}  // namespace meshsmith::import::mend
+}  // namespace meshsmith::import::repairs

@@ -25,41 +25,19 @@ std::string_view trimmed(std::string_view text, std::string_view unwanted) {
     return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(unwanted) + 1 - first);
 }
 
-/// A letter from U+00C0 to U+00FF in lower case, with its accent apart as macOS stores it.
-std::string folded_latin_letter(unsigned code) {
-    constexpr std::string_view letters = "aaaaaa-ceeeeiiii-nooooo--uuuuy-y";
-    constexpr std::string_view accents =
-        "\x80\x81\x82\x83\x88\x8a-\xa7\x80\x81\x82\x88\x80\x81\x82\x88-\x83\x80\x81\x82\x83\x88--\x80\x81\x82\x88\x81-"
-        "\x88";
-    if (code != 0xd7 && code != 0xdf) code |= 0x20;
-    if (code < 0xe0 || letters[code - 0xe0] == '-') return {'\xc3', static_cast<char>(code - 0x40)};
-    return {letters[code - 0xe0], '\xcc', accents[code - 0xe0]};
-}
-
 }  // namespace
 
-std::string as_utf8(std::string_view text) {
-    if (valid_utf8(text) == text) return std::string(text);
-    std::string converted;
-    for (const char letter : text) {
-        const auto code = static_cast<unsigned char>(letter);
-        if (code >= 0x80) converted += static_cast<char>(0xc0 | code >> 6);
-        converted += code >= 0x80 ? static_cast<char>(0x80 | (code & 0x3f)) : letter;
-    }
-    return converted;
-}
-
-std::string folded(std::string_view name) {
-    const std::string text = lower_case(as_utf8(name));
-    std::string result;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] == '\xc3' && i + 1 < text.size()) {
-            result += folded_latin_letter(static_cast<unsigned char>(text[++i]) + 0x40U);
-        } else {
-            result += text[i];
+std::string ascii_outline(std::string_view name, bool as_pairs) {
+    std::string outline;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (static_cast<unsigned char>(name[at]) < 0x80) {
+            outline += name[at];
+            continue;
         }
+        if (!outline.ends_with('\0')) outline += '\0';
+        if (as_pairs && at + 1 < name.size() && static_cast<unsigned char>(name[at + 1]) >= '@') ++at;
     }
-    return result;
+    return outline;
 }
 
 std::vector<std::string> folded_steps(std::string_view path) {
@@ -72,7 +50,7 @@ std::vector<std::string> folded_steps(std::string_view path) {
     return steps;
 }
 
-std::vector<std::string> readings_of(std::string_view reference) {
+std::vector<std::string> candidate_paths(std::string_view reference) {
     std::vector<std::string> readings;
     const auto add = [&](std::string path) {
         std::ranges::replace(path, '\\', '/');

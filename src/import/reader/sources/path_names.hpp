@@ -4,19 +4,19 @@
 #include <string_view>
 #include <vector>
 
+#include "import/text.hpp"
+
 /// Paths as other people's programs wrote them.
 namespace meshsmith::import {
 
 /// The paths that a reference may stand for, the most literal first: without quotes or `file:`, with forward slashes.
-[[nodiscard]] std::vector<std::string> readings_of(std::string_view reference);
+[[nodiscard]] std::vector<std::string> candidate_paths(std::string_view reference);
 
-/// The same for names that differ only in letter case, in Latin-1 against UTF-8, or in how accents are composed.
-[[nodiscard]] std::string folded(std::string_view name);
-
-/// Its folders and its name, each folded.
+/// A path's folders and its name, each `folded`.
 [[nodiscard]] std::vector<std::string> folded_steps(std::string_view path);
 
-/// Text that is not UTF-8 is taken for Latin-1.
-[[nodiscard]] std::string as_utf8(std::string_view text);
+/// A name with one zero byte for each run of letters that are not ASCII, which is all that can be compared of a name in
+/// an unknown code page. With `as_pairs` such a letter takes two bytes, the second of which may look like ASCII.
+[[nodiscard]] std::string ascii_outline(std::string_view name, bool as_pairs = false);
 
 }  // namespace meshsmith::import

@@ -72,8 +72,8 @@ std::vector<fs::path> files_under(const fs::path& top) {
     return files;
 }
 
-std::vector<std::string> readings_within_limit(std::string_view reference) {
-    return reference.size() > longest_reference ? std::vector<std::string>{} : readings_of(reference);
+std::vector<std::string> candidates_within_limit(std::string_view reference) {
+    return reference.size() > longest_reference ? std::vector<std::string>{} : candidate_paths(reference);
 }
 
 }  // namespace
@@ -88,6 +88,19 @@ SideFiles::SideFiles(const fs::path& model, std::vector<fs::path> named_folders,
 bool SideFiles::may_read(const fs::path& path) const {
     const fs::path real = resolved(path);
     return is_file(real) && std::ranges::any_of(folders_, [&](const fs::path& top) { return is_under(real, top); });
+}
+
+std::string SideFiles::name_on_disk(const std::string& name) const {
+    if (files_by_name_->contains(name) || ascii_outline(name) == name) return name;
+    const auto is_utf8 = [](std::string_view text) { return valid_utf8(text) == text; };
+    const auto stands_for = [&](std::string_view coded, std::string_view other) {
+        return !is_utf8(coded) &&
+               (ascii_outline(coded) == ascii_outline(other) || ascii_outline(coded, true) == ascii_outline(other));
+    };
+    std::set<std::string> alike;
+    for (const auto& [listed, file] : *files_by_name_)
+        if (stands_for(name, listed) || stands_for(listed, name)) alike.insert(listed);
+    return alike.size() == 1 ? *alike.begin() : name;
 }
 
 const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& steps) {
@@ -109,7 +122,7 @@ const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& s
         return std::tuple(shared, std::cmp_equal(shared, file.steps.size()), top == own_folder, top == "textures");
     };
     const Listed* best = nullptr;
-    for (auto [at, end] = files_by_name_->equal_range(steps.back()); at != end; ++at)
+    for (auto [at, end] = files_by_name_->equal_range(name_on_disk(steps.back())); at != end; ++at)
         if ((best == nullptr || merit(at->second) > merit(*best)) && may_read(at->second.path)) best = &at->second;
     return best;
 }
@@ -121,11 +134,11 @@ void SideFiles::note_if_guessed(std::string_view reference, const std::vector<st
     const bool is_as_named =
         steps.size() > 1 ? steps[steps.size() - 2] == folder : files_by_name_->count(steps.back()) == 1;
     if (is_usual_place || is_as_named) return;
-    const std::string found = as_utf8((file.path.parent_path().filename() / file.path.filename()).string());
+    const std::string found = valid_utf8((file.path.parent_path().filename() / file.path.filename()).string());
     report(guesses_, {.code = Code::file_repaired,
-                      .message = concat(in_quotes(as_utf8(reference)), " was not found, so ", in_quotes(found),
+                      .message = concat(in_quotes(valid_utf8(reference)), " was not found, so ", in_quotes(found),
                                         " takes its place."),
-                      .found = as_utf8(reference),
+                      .found = valid_utf8(reference),
                       .remedy = "If that is not the same file, put the right one where the model looks for it."});
 }
 
@@ -138,13 +151,13 @@ std::expected<SideFile, std::string> SideFiles::read(const fs::path& path) {
     const fs::path whole = resolved(path.parent_path()) / path.filename();
     const bool is_near = !drop_.empty() || is_under(whole, folders_.front());
     const fs::path shown = is_near ? whole.lexically_relative(folders_.front()) : whole;
-    if (std::string name = as_utf8(shown.string()); !std::ranges::contains(used_, name))
+    if (std::string name = valid_utf8(shown.string()); !std::ranges::contains(used_, name))
         used_.push_back(std::move(name));
     return SideFile{shown, {file->bytes.begin(), file->bytes.end()}};
 }
 
 std::expected<SideFile, std::string> SideFiles::find(std::string_view reference) {
-    const std::vector<std::string> readings = readings_within_limit(reference);
+    const std::vector<std::string> readings = candidates_within_limit(reference);
     bool is_outside = false;
     for (const fs::path& folder : folders_) {
         for (const std::string& reading : readings) {
@@ -168,9 +181,10 @@ std::expected<SideFile, std::string> SideFiles::find(std::string_view reference)
 }
 
 std::expected<SideFile, std::string> SideFiles::find_in_another_format(std::string_view reference) {
-    for (const std::string& reading : readings_within_limit(reference)) {
+    for (const std::string& reading : candidates_within_limit(reference)) {
         std::vector<std::string> steps = folded_steps(reading);
-        if (steps.empty()) continue;
+        // With its letters unknown and its ending changed, too little of a name would be left to go by.
+        if (steps.empty() || valid_utf8(steps.back()) != steps.back()) continue;
         const fs::path name = steps.back();
         const std::string own = name.extension().string();
         if (!std::ranges::contains(readable_endings, own) && !std::ranges::contains(other_image_endings, own)) continue;

@@ -29,7 +29,8 @@ public:
     SideFiles(const std::filesystem::path& model, std::vector<std::filesystem::path> named_folders,
               const std::filesystem::path& drop = {});
 
-    /// What a model means by a path, as people ship them. The error is a phrase, such as "it was not found".
+    /// Finds and reads the file that a path in the model means, even if it has moved. The error is a phrase, such as
+    /// "it was not found".
     [[nodiscard]] std::expected<SideFile, std::string> find(std::string_view reference);
 
     /// An image of the same name but for its ending, which is that of a format that can be decoded. `find` tries
@@ -40,7 +41,7 @@ public:
     [[nodiscard]] std::optional<SideFile> beside(std::string_view name);
 
     [[nodiscard]] const std::filesystem::path& model() const { return model_; }
-    /// Each that has been given out, once.
+    /// The path of each file that has been read, once.
     [[nodiscard]] const std::vector<std::string>& used() const { return used_; }
     /// A warning for each reference that was answered with a namesake from another folder, which may be another's.
     [[nodiscard]] const Findings& guesses() const { return guesses_; }
@@ -52,6 +53,8 @@ private:
     };
 
     [[nodiscard]] bool may_read(const std::filesystem::path& path) const;
+    /// Where a folded name, or a file's, is not UTF-8, the one listed name that has the same ASCII parts.
+    [[nodiscard]] std::string name_on_disk(const std::string& name) const;
     [[nodiscard]] const Listed* best_match(const std::vector<std::string>& steps);
     void note_if_guessed(std::string_view reference, const std::vector<std::string>& steps, const Listed& file);
     [[nodiscard]] std::expected<SideFile, std::string> read(const std::filesystem::path& path);

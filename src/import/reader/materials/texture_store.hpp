@@ -18,7 +18,7 @@ struct SourceImage {
     std::string hash;
     std::string name;
     Bytes file;
-    Traits traits;
+    ImageTraits traits;
 
     [[nodiscard]] Picture picture() const;
 };
@@ -29,20 +29,20 @@ struct StoredImage {
 };
 
 /// Opens each of a scene's textures once, and stores each image in the draft once.
-class TextureShelf {
+class TextureStore {
 public:
-    TextureShelf(gltf::Draft& draft, const aiScene& scene, SideFiles& sides, Findings& warnings)
-        : draft_(draft), scene_(scene), sides_(sides), warnings_(warnings) {}
+    TextureStore(gltf::Draft& draft, const aiScene& scene, SideFiles& side_files, Findings& warnings)
+        : draft_(draft), scene_(scene), side_files_(side_files), warnings_(warnings) {}
 
     /// Notes the images that the draft has already, given its JSON.
-    void take_stock(JsonView document);
+    void note_existing_images(JsonView document);
 
-    /// Embedded or beside the model. Null, with a warning the first time, if it cannot be had.
+    /// Finds an image, embedded or beside the model. If it cannot be read, this warns once and gives null.
     [[nodiscard]] const SourceImage* open(const std::string& reference, const std::string& where);
 
-    /// A PNG or a JPEG as it is, and any other as a PNG.
+    /// Adds a PNG or a JPEG to the draft as it is, and any other as a PNG.
     [[nodiscard]] StoredImage store(const SourceImage& source);
-    /// A picture made from sources. `make` is called only if `recipe` is new.
+    /// Adds a picture that is made from source images. `make` is called only if `recipe` is new.
     [[nodiscard]] StoredImage store(const std::string& recipe, const std::string& name,
                                     const std::function<Picture()>& make);
 
@@ -55,7 +55,7 @@ private:
 
     gltf::Draft& draft_;
     const aiScene& scene_;
-    SideFiles& sides_;
+    SideFiles& side_files_;
     Findings& warnings_;
     std::map<std::string, const SourceImage*> by_reference_;
     std::map<std::string, SourceImage> by_hash_;

@@ -1,4 +1,4 @@
-#include "import/reader/materials/texture_shelf.hpp"
+#include "import/reader/materials/texture_store.hpp"
 
 #include <charconv>
 
@@ -16,7 +16,7 @@ namespace meshsmith::import {
 namespace {
 
 std::string last_step(std::string_view path) {
-    return as_utf8(path.substr(path.find_last_of("/\\") + 1));
+    return valid_utf8(path.substr(path.find_last_of("/\\") + 1));
 }
 
 /// By its number, as in "*2", by its whole path, or else by its name.
@@ -55,7 +55,7 @@ Picture SourceImage::picture() const {
     return decode_image(file).value();
 }
 
-std::expected<const SourceImage*, std::string> TextureShelf::admit(SideFile file) {
+std::expected<const SourceImage*, std::string> TextureStore::admit(SideFile file) {
     const std::string hash = sha256(file.bytes);
     if (const auto known = by_hash_.find(hash); known != by_hash_.end()) return &known->second;
     return decode_image(file.bytes).transform([&](const Picture& picture) -> const SourceImage* {
@@ -63,21 +63,21 @@ std::expected<const SourceImage*, std::string> TextureShelf::admit(SideFile file
     });
 }
 
-const SourceImage* TextureShelf::open(const std::string& reference, const std::string& where) {
+const SourceImage* TextureStore::open(const std::string& reference, const std::string& where) {
     const auto [entry, is_new] = by_reference_.try_emplace(reference);
     if (!is_new) return entry->second;
 
     const aiTexture* embedded = embedded_texture(scene_, reference);
     const std::string path =
-        as_utf8(embedded != nullptr && embedded->mFilename.length > 0 ? embedded->mFilename.C_Str() : reference);
-    auto file = embedded != nullptr ? file_of(*embedded) : sides_.find(reference);
+        valid_utf8(embedded != nullptr && embedded->mFilename.length > 0 ? embedded->mFilename.C_Str() : reference);
+    auto file = embedded != nullptr ? file_of(*embedded) : side_files_.find(reference);
     const bool was_found = file.has_value();
     std::string found_name = file ? last_step(file->path.string()) : "";
     const auto admitted = [&](SideFile& found) { return admit(std::move(found)); };
     auto source = file.and_then(admitted);
     if (!source && was_found) {
         // A DDS or a PSD often has a PNG beside it.
-        auto other = sides_.find_in_another_format(path);
+        auto other = side_files_.find_in_another_format(path);
         if (other) found_name = last_step(other->path.string());
         if (auto stand_in = other.and_then(admitted)) source = std::move(stand_in);
     }
@@ -92,9 +92,9 @@ const SourceImage* TextureShelf::open(const std::string& reference, const std::s
         return nullptr;
     }
     const auto is_as_named = [&](const std::string& reading) {
-        return folded(last_step(reading)) == folded(found_name);
+        return ascii_outline(folded(last_step(reading))) == ascii_outline(folded(found_name));
     };
-    if (!found_name.empty() && std::ranges::none_of(readings_of(path), is_as_named))
+    if (!found_name.empty() && std::ranges::none_of(candidate_paths(path), is_as_named))
         report(warnings_,
                {.code = Code::file_repaired,
                 .message = concat("The texture ", in_quotes(last_step(path)), " is missing or unreadable, and ",
@@ -104,7 +104,7 @@ const SourceImage* TextureShelf::open(const std::string& reference, const std::s
     return entry->second = *source;
 }
 
-void TextureShelf::take_stock(JsonView document) {
+void TextureStore::note_existing_images(JsonView document) {
     const std::vector<JsonView> views = document["bufferViews"].items();
     Index index = 0;
     for (const JsonView& entry : document["images"].items()) {
@@ -115,7 +115,7 @@ void TextureShelf::take_stock(JsonView document) {
     }
 }
 
-Index TextureShelf::add_image(ByteView file, const std::string& name) {
+Index TextureStore::add_image(ByteView file, const std::string& name) {
     const auto [entry, is_new] = images_.try_emplace(sha256(file));
     if (!is_new) return entry->second;
     Json json = Json::object({{"bufferView", gltf::add_view(draft_, file)}, {"mimeType", image::media_type(file)}});
@@ -123,7 +123,7 @@ Index TextureShelf::add_image(ByteView file, const std::string& name) {
     return entry->second = static_cast<Index>(append(draft_.json["images"], std::move(json)));
 }
 
-StoredImage TextureShelf::store(const SourceImage& source) {
+StoredImage TextureStore::store(const SourceImage& source) {
     if (const auto known = stored_.find(source.hash); known != stored_.end()) return known->second;
     const std::string format = image_format(source.file);
     if (format == "PNG" || format == "JPEG")
@@ -134,14 +134,14 @@ StoredImage TextureShelf::store(const SourceImage& source) {
     return store(source.hash, source.name, [&] { return source.picture(); });
 }
 
-StoredImage TextureShelf::store(const std::string& recipe, const std::string& name,
+StoredImage TextureStore::store(const std::string& recipe, const std::string& name,
                                 const std::function<Picture()>& make) {
     if (const auto known = stored_.find(recipe); known != stored_.end()) return known->second;
     const Picture picture = make();
     return stored_[recipe] = {add_image(image::encode_png(picture), name), traits_of(picture).alpha};
 }
 
-Index TextureShelf::texture_for(const Map& map) {
+Index TextureStore::texture_for(const Map& map) {
     const auto [texture, is_new] = textures_.try_emplace({map.image, map.wrap});
     if (!is_new) return texture->second;
     Json json = Json::object({{"source", map.image}});

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+#include "meshsmith/bytes.hpp"
+#include "meshsmith/finding.hpp"
+
+/// Reads compressed archives, within limits that stop a small file from filling memory or taking hours.
+namespace meshsmith::import {
+
+struct UnpackLimits {
+    std::uint64_t entries = 1'000'000;
+    std::uint64_t entry_bytes = 256 << 20;  ///< The terrain of the largest region.
+    std::uint64_t inflated_bytes = std::uint64_t{16} << 30;
+    /// Past `entry_bytes`, how many bytes each compressed one may give. A bomb gives a thousand.
+    std::uint64_t inflation = 200;
+};
+
+struct ArchiveEntry {
+    std::string name;
+    std::uint64_t size = 0;
+};
+
+/// Says whether to read a file's content. It is asked once for each file.
+using WantsEntry = std::function<bool(const ArchiveEntry&)>;
+/// Receives a file's content. A refusal ends the reading.
+using TakeEntry = std::function<Result<void>(const ArchiveEntry&, Bytes content)>;
+
+/// Reads a gzipped tar to its end, holding no more than one entry. Folders and links are passed over.
+[[nodiscard]] Result<void> read_tar(std::istream& gzip, const UnpackLimits& limits, const WantsEntry& wants,
+                                    const TakeEntry& take);
+
+/// Up to the first `most` bytes that the start of a gzip file inflates to.
+[[nodiscard]] Bytes inflate_start(ByteView gzip, std::size_t most);
+
+/// The refusal of an OAR or IAR. `fault` is a phrase such as "it ends early".
+[[nodiscard]] std::unexpected<Verdict> malformed_archive(std::string_view fault);
+
+}  // namespace meshsmith::import
