@@ -3,7 +3,7 @@ package:
   name: meshsmith
   version: ${{ env.get("MESHSMITH_VERSION") }}
 
-# For the tests.
+# Only the tests use these files.
 source:
   path: ../examples
   target_directory: examples
@@ -21,12 +21,13 @@ requirements:
   build:
     - cmake 4.4.*
     - sysroot_linux-64 2.28.*
-  # What it was linked with, at the versions of environment.yml.
+  # These are the libraries that the programs were linked with, at the versions in environment.yml.
   host:
     - assimp 6.0.5.*
     - draco 1.5.7.*
     - glm 1.0.3.*
     - jolt-physics 5.5.0.*
+    - libarchive 3.8.*
     - libcurl 8.23.*
     - libdeflate 1.25.*
     - libjpeg-turbo 3.2.*
@@ -40,9 +41,10 @@ requirements:
     - openssl 3.6.*
     - pugixml 1.15.*
     - simdjson 4.6.*
+    - simdutf 8.*
     - tbb-devel 2023.1.*
     - zlib
-  # The other libraries add themselves.
+  # The other host libraries, such as simdutf, add themselves to this list through their run exports.
   run:
     - libgcc >=15
     - libstdcxx >=15
@@ -50,12 +52,12 @@ requirements:
     - ${{ pin_compatible("jolt-physics", upper_bound="x.x.x") }}
     - ${{ pin_compatible("meshoptimizer", upper_bound="x.x.x") }}
     - ${{ pin_compatible("mimalloc", upper_bound="x.x") }}
-    # For `find_package(meshsmith)`.
+    # `find_package(meshsmith)` needs these.
     - tbb-devel
     - zlib
 
 tests:
-  # With nothing but what the package itself asks for.
+  # This test runs with only the packages that meshsmith itself requires.
   - files:
       source: [examples/gatehouse.glb]
     script:
@@ -64,6 +66,7 @@ tests:
       - printf 'v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n' >triangle.obj
       - meshsmith import triangle.obj -o triangle.glb
       - meshsmith check triangle.glb
+  # This test needs meshsmith-server, which `meshsmith serve` starts from its own folder.
   - files:
       source: [examples/gatehouse.glb, examples/serve_one.sh]
     requirements:
