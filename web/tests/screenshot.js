@@ -1,23 +1,73 @@
-// usage: MESHSMITH_PROGRAM=build/meshsmith node web/tests/screenshot.js
-// Makes docs/images/preview.png again: the report of the example, with the viewer at its medium level.
+// usage: MESHSMITH_PROGRAM=build/release/bin/meshsmith node web/tests/screenshot.js [NAME...]
+// Takes the manual's pictures, in docs/images, from the reports of the example models. Without names it takes them all.
 import { join } from 'node:path';
+import process from 'node:process';
 import { pathToFileURL } from 'node:url';
 
 import { launch, visit } from './browser.js';
-import { convert, gatehouse } from './converted.js';
+import { convert } from './converted.js';
 
-const report = pathToFileURL(join(convert(gatehouse, '--report').folder, 'report.html'));
+const root = join(import.meta.dirname, '../..');
+
+const toggle = (page, label) => page.getByLabel(label, { exact: true }).dispatchEvent('click');
+const showLevel = (page, name) => page.getByRole('button', { name, exact: true }).dispatchEvent('click');
+
+/** Each picture's model, the flags that the manual converts it with, and what to do on the page before the picture. */
+const pictures = {
+  preview: {
+    model: 'gatehouse.glb',
+    flags: [],
+    width: 1280,
+    async prepare(page) {
+      await toggle(page, 'Wireframe');
+      await showLevel(page, 'Medium');
+    },
+  },
+  chair: {
+    model: 'chair.glb',
+    flags: [],
+    prepare: (page) => toggle(page, 'Figure and arrow'),
+  },
+  'chair-lowest': {
+    model: 'chair.glb',
+    flags: ['--collision', 'hull', '--max-land-impact', '2'],
+    async prepare(page) {
+      await toggle(page, 'Figure and arrow');
+      await showLevel(page, 'Lowest');
+    },
+  },
+  'gatehouse-collision': {
+    model: 'gatehouse.glb',
+    flags: ['--max-land-impact', '8'],
+    prepare: (page) => toggle(page, 'Collision'),
+  },
+  mannequin: {
+    model: 'mannequin.glb',
+    flags: ['--rig', 'retarget', '--collision', 'none'],
+    async prepare(page) {
+      await toggle(page, 'Figure and arrow');
+      await page.getByLabel('Pose').selectOption('Walking');
+    },
+  },
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(pictures);
 const browser = await launch();
 try {
-  const { page, complaints } = await visit(browser, report.href, { viewport: { width: 1280, height: 840 } });
-  await page.waitForSelector('.result[data-ready=drawn]', { timeout: 120_000 });
-  await page.getByLabel('Wireframe').dispatchEvent('click');
-  await page.getByRole('button', { name: 'Medium' }).dispatchEvent('click');
-  await page.waitForSelector('.pictures[aria-busy=false]');
-  if (complaints.length > 0) throw new Error(complaints.join('\n'));
-  const { y, height } = await page.locator('.distance').boundingBox();
-  const clip = { x: 0, y: 0, width: 1280, height: y + height + 16 };
-  await page.screenshot({ path: join(import.meta.dirname, '../../docs/images/preview.png'), clip });
+  for (const name of names) {
+    const { model, flags, prepare, width = 1000 } = pictures[name];
+    const { folder } = convert(join(root, 'examples', model), '--report', ...flags);
+    const report = pathToFileURL(join(folder, 'report.html'));
+    const { page, complaints } = await visit(browser, report.href, { viewport: { width, height: 840 } });
+    await page.waitForSelector('.result[data-ready=drawn]', { timeout: 120_000 });
+    await prepare(page);
+    await page.waitForSelector('.pictures[aria-busy=false]');
+    if (complaints.length > 0) throw new Error(complaints.join('\n'));
+    const { y, height } = await page.locator('.distance').boundingBox();
+    const clip = { x: 0, y: 0, width, height: y + height + 16 };
+    await page.screenshot({ path: join(root, 'docs/images', `${name}.png`), clip });
+    await page.close();
+  }
 } finally {
   await browser.close();
 }
