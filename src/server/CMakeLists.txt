@@ -1,16 +1,13 @@
 # The services. The grid, a worker and a region know each other only over HTTP.
 find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
-# Boost's headers come without a CMake package.
-find_path(MESHSMITH_BOOST_INCLUDE boost/beast.hpp REQUIRED)
 
 meshsmith_module(server/http USES os/http)
 # A request has this many coroutines under way at once, and Asio keeps only two frames for reuse unless it is told.
 target_compile_definitions(meshsmith_server_http PRIVATE BOOST_ASIO_RECYCLING_ALLOCATOR_CACHE_SIZE=8)
 target_include_directories(meshsmith_server_http SYSTEM PRIVATE ${MESHSMITH_BOOST_INCLUDE})
 
-meshsmith_module(server/storage USES os/http
-    LIBRARIES OpenSSL::Crypto PostgreSQL::PostgreSQL pugixml::pugixml SQLite3::SQLite3)
+meshsmith_module(server/storage USES os/http LIBRARIES PostgreSQL::PostgreSQL pugixml::pugixml SQLite3::SQLite3)
 meshsmith_module(server/protocol USES mesh/convert os/http LIBRARIES OpenSSL::Crypto)
 
 meshsmith_module(server/grid USES server/http server/protocol server/storage)

@@ -31,7 +31,7 @@ struct Releaser {
 template <typename Handle, auto Release>
 using Owned = std::unique_ptr<Handle, Releaser<Release>>;
 
-/// Serves one call at a time. The multi handle holds the open connections.
+/// A session serves one call at a time. The multi handle holds the open connections.
 struct Session {
     Owned<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
     Owned<CURL, curl_easy_cleanup> easy{curl_easy_init()};
@@ -56,7 +56,7 @@ Value info(CURL* easy, CURLINFO which) {
     return value;
 }
 
-std::size_t give_body(char* out, std::size_t, std::size_t room, void* context) {
+std::size_t send_body(char* out, std::size_t, std::size_t room, void* context) {
     auto& transfer = *static_cast<Transfer*>(context);
     transfer.last_progress = Clock::now();
     std::size_t given = 0;
@@ -79,7 +79,7 @@ int rewind_body(void* context, curl_off_t offset, int origin) {
     return CURL_SEEKFUNC_OK;
 }
 
-std::size_t take_header(char* data, std::size_t, std::size_t size, void* context) try {
+std::size_t receive_header(char* data, std::size_t, std::size_t size, void* context) try {
     auto& transfer = *static_cast<Transfer*>(context);
     transfer.last_progress = Clock::now();
     const std::string_view line = trimmed({data, size});
@@ -94,7 +94,7 @@ std::size_t take_header(char* data, std::size_t, std::size_t size, void* context
     return CURL_WRITEFUNC_ERROR;
 }
 
-std::size_t take_reply(char* data, std::size_t, std::size_t size, void* context) try {
+std::size_t receive_body(char* data, std::size_t, std::size_t size, void* context) try {
     auto& transfer = *static_cast<Transfer*>(context);
     transfer.last_progress = Clock::now();
     const std::uint64_t claimed =
@@ -113,15 +113,9 @@ curl_socket_t open_socket(void*, curlsocktype, curl_sockaddr* address) {
 }
 
 bool is_loopback(const std::string& url) {
-    const Owned<CURLU, curl_url_cleanup> parsed(curl_url());
-    char* text = nullptr;
-    if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
-        curl_url_get(parsed.get(), CURLUPART_HOST, &text, 0) != CURLUE_OK)
-        return false;
-    const Owned<char, curl_free> owner(text);
-    const std::string host = lower_case(text);
+    const std::string host = lower_case(parse_url(url).value_or(Url{}).host);
     // A server that listens on every address gives the unspecified one in its URL, which also means this machine.
-    if (in_addr address{}; inet_pton(AF_INET, text, &address) == 1)
+    if (in_addr address{}; inet_pton(AF_INET, host.c_str(), &address) == 1)
         return host.starts_with("127.") || host == "0.0.0.0";
     return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" || host == "[::]";
 }
@@ -143,19 +137,24 @@ void configure(Transfer& transfer, curl_slist* headers) {
     const auto set = [&](CURLoption option, auto value) { curl_easy_setopt(transfer.easy, option, value); };
     set(CURLOPT_URL, call.url.c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_PATH_AS_IS, 1L);
+    set(CURLOPT_PATH_AS_IS, call.s3_keys ? 0L : 1L);  // libcurl signs only a path that it may normalise.
     if (is_loopback(call.url)) set(CURLOPT_PROXY, "");
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(call.silence.count()));
     set(CURLOPT_OPENSOCKETFUNCTION, open_socket);
     set(CURLOPT_HTTPHEADER, headers);
-    set(CURLOPT_HEADERFUNCTION, take_header);
+    set(CURLOPT_HEADERFUNCTION, receive_header);
     set(CURLOPT_HEADERDATA, &transfer);
-    set(CURLOPT_WRITEFUNCTION, take_reply);
+    set(CURLOPT_WRITEFUNCTION, receive_body);
     set(CURLOPT_WRITEDATA, &transfer);
     set(CURLOPT_BUFFERSIZE, transfer_buffer_bytes);
     set(CURLOPT_CUSTOMREQUEST, call.method.c_str());
+    if (call.s3_keys) {
+        set(CURLOPT_AWS_SIGV4, concat("aws:amz:", call.s3_keys->region, ":s3").c_str());
+        set(CURLOPT_USERNAME, call.s3_keys->access_key.c_str());
+        set(CURLOPT_PASSWORD, call.s3_keys->secret_key.c_str());
+    }
 
     std::size_t length = 0;
     for (const ByteView part : call.body) length += part.size();
@@ -169,7 +168,7 @@ void configure(Transfer& transfer, curl_slist* headers) {
         set(CURLOPT_EXPECT_100_TIMEOUT_MS,
             static_cast<long>(std::min(longest_wait_for_continue, call.silence / 2).count()));
         set(CURLOPT_UPLOAD_BUFFERSIZE, transfer_buffer_bytes);
-        set(CURLOPT_READFUNCTION, give_body);
+        set(CURLOPT_READFUNCTION, send_body);
         set(CURLOPT_READDATA, &transfer);
         set(CURLOPT_SEEKFUNCTION, rewind_body);
         set(CURLOPT_SEEKDATA, &transfer);
@@ -191,7 +190,7 @@ std::expected<CURLcode, std::string> run(CURLM* multi, Transfer& transfer) {
 }
 
 /// Errors never quote the URL, which may hold a secret.
-std::expected<Response, std::string> outcome_of(Transfer& transfer, CURLcode result) {
+std::expected<Response, std::string> response_of(Transfer& transfer, CURLcode result) {
     if (transfer.is_too_large)
         return std::unexpected(
             concat("the reply is over the limit of ", counted(transfer.call.max_reply_bytes, "byte")));
@@ -222,7 +221,7 @@ std::expected<Response, std::string> perform(Session& session, const Call& call)
         curl_easy_reset(easy);
     };
     const std::unique_ptr<CURL, decltype(detach)> attached(transfer.easy, detach);
-    return run(session.multi.get(), transfer).and_then([&](CURLcode result) { return outcome_of(transfer, result); });
+    return run(session.multi.get(), transfer).and_then([&](CURLcode result) { return response_of(transfer, result); });
 }
 
 }  // namespace
@@ -250,9 +249,7 @@ Client::~Client() = default;
 
 std::expected<Response, std::string> Client::send(const Call& call) {
     if (!is_token(call.method)) return std::unexpected("the method is not valid");
-    const std::string scheme = lower_case(call.url.substr(0, call.url.find("://")));
-    if ((scheme != "http" && scheme != "https") || !call.url.contains("://") || call.url.contains('\0'))
-        return std::unexpected("the address is not an http:// or https:// URL");
+    if (!is_http_url(call.url)) return std::unexpected("the address is not an http:// or https:// URL");
     static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
     if (started != CURLE_OK) return std::unexpected("libcurl could not start");
 

@@ -7,6 +7,13 @@
 
 namespace meshsmith::http {
 
+struct S3Keys {
+    std::string region;
+    std::string access_key;
+    std::string secret_key;
+};
+
+/// A request for `Client` to send.
 struct Call {
     std::string method = "GET";
     std::string url;  ///< http or https. Redirects are not followed.
@@ -15,9 +22,10 @@ struct Call {
     std::chrono::milliseconds silence{10'000};  ///< The longest wait to connect, or for any progress.
     std::uint64_t max_reply_bytes = 1 << 30;
     std::function<bool()> is_cancelled;  ///< If set, asked several times a second.
+    std::optional<S3Keys> s3_keys;       ///< If set, the request is signed with AWS Signature Version 4.
 };
 
-/// Any threads may share one. Connections are kept for the next call.
+/// An HTTP client that threads may share. It keeps its connections open for later calls.
 class Client {
 public:
     Client();

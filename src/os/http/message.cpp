@@ -49,22 +49,4 @@ Response try_later(std::string_view code, std::string_view detail, int seconds) 
     return response;
 }
 
-bool is_http_url(std::string_view text) {
-    return text.starts_with("http://") || text.starts_with("https://");
-}
-
-std::string url_encoded(std::string_view text) {
-    constexpr std::string_view digits = "0123456789ABCDEF";
-    std::string encoded;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (is_letter_or_digit(c) || std::string_view("-._~").contains(c)) {
-            encoded += c;
-        } else {
-            encoded += {'%', digits[byte / 16], digits[byte % 16]};
-        }
-    }
-    return encoded;
-}
-
 }  // namespace meshsmith::http

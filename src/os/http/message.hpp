@@ -3,14 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "base/json.hpp"
 #include "meshsmith/bytes.hpp"
+#include "os/http/url.hpp"
 
 /// HTTP messages as plain values, for servers and clients alike.
 namespace meshsmith::http {
@@ -36,8 +34,8 @@ struct Request {
     Pairs parameters;  ///< What the route's `{names}` matched, decoded.
     Pairs headers;
     Body body;
-    std::string caller;          ///< For the log and the handler, once the route's `admit` has set it.
-    std::uint64_t max_body = 0;  ///< The route's, unless its `admit` changes it for this request.
+    std::string caller;          ///< Who sent the request, once the route's `admit` has found out.
+    std::uint64_t max_body = 0;  ///< The limit on the body's size: the route's, unless its `admit` changes it.
 
     /// Whether the client has gone or the server is stopping, for a handler that waits.
     std::function<bool()> is_abandoned = [] { return false; };
@@ -61,10 +59,5 @@ struct Response {
 
 /// A 503 problem with Retry-After, which must be from 1 to 29 for a viewer to obey it.
 [[nodiscard]] Response try_later(std::string_view code, std::string_view detail, int seconds);
-
-[[nodiscard]] bool is_http_url(std::string_view text);
-
-/// Percent-encodes all but unreserved characters.
-[[nodiscard]] std::string url_encoded(std::string_view text);
 
 }  // namespace meshsmith::http

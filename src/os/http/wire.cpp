@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <ctime>
+
+#include <boost/beast/http/status.hpp>
 
 namespace meshsmith::http {
 namespace {
-
-char lowered(char c) {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
 
 const char* date_now() {
     thread_local std::time_t written = 0;
@@ -25,12 +24,8 @@ const char* date_now() {
 
 }  // namespace
 
-bool is_letter_or_digit(char c) {
-    return (c >= '0' && c <= '9') || (lowered(c) >= 'a' && lowered(c) <= 'z');
-}
-
 bool same_ignoring_case(std::string_view a, std::string_view b) {
-    return std::ranges::equal(a, b, {}, lowered, lowered);
+    return boost::beast::iequals(a, b);
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -42,7 +37,7 @@ std::string_view trimmed(std::string_view text) {
 
 bool is_token(std::string_view text) {
     return !text.empty() && std::ranges::all_of(text, [](char c) {
-        return is_letter_or_digit(c) || std::string_view("!#$%&'*+-.^_`|~").contains(c);
+        return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("!#$%&'*+-.^_`|~").contains(c);
     });
 }
 
@@ -58,43 +53,7 @@ bool is_framing_header(std::string_view name) {
 }
 
 std::string_view reason_of(int status) {
-    switch (status) {
-        case 200: return "OK";
-        case 201: return "Created";
-        case 202: return "Accepted";
-        case 204: return "No Content";
-        case 206: return "Partial Content";
-        case 301: return "Moved Permanently";
-        case 302: return "Found";
-        case 303: return "See Other";
-        case 304: return "Not Modified";
-        case 307: return "Temporary Redirect";
-        case 308: return "Permanent Redirect";
-        case 400: return "Bad Request";
-        case 401: return "Unauthorized";
-        case 403: return "Forbidden";
-        case 404: return "Not Found";
-        case 405: return "Method Not Allowed";
-        case 406: return "Not Acceptable";
-        case 408: return "Request Timeout";
-        case 409: return "Conflict";
-        case 410: return "Gone";
-        case 411: return "Length Required";
-        case 412: return "Precondition Failed";
-        case 413: return "Content Too Large";
-        case 415: return "Unsupported Media Type";
-        case 416: return "Range Not Satisfiable";
-        case 422: return "Unprocessable Content";
-        case 429: return "Too Many Requests";
-        case 431: return "Request Header Fields Too Large";
-        case 500: return "Internal Server Error";
-        case 501: return "Not Implemented";
-        case 502: return "Bad Gateway";
-        case 503: return "Service Unavailable";
-        case 504: return "Gateway Timeout";
-        case 507: return "Insufficient Storage";
-        default: return status < 400 ? "OK" : "Error";
-    }
+    return boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(status));
 }
 
 bool allows_body(int status) {

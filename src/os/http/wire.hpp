@@ -2,22 +2,22 @@
 
 #include "os/http/message.hpp"
 
-/// How HTTP is spelled (RFC 9110 and 9112).
+/// The syntax of HTTP/1.1 messages (RFC 9110 and 9112), which the client and the server share.
 namespace meshsmith::http {
 
-[[nodiscard]] bool is_letter_or_digit(char c);
 [[nodiscard]] bool same_ignoring_case(std::string_view a, std::string_view b);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
-/// Whether it can be a method or a header's name.
+/// Whether the text can be a method or a header's name.
 [[nodiscard]] bool is_token(std::string_view text);
 
-/// With spaces for control characters, which could otherwise end the header and start another.
+/// The value with a space for each control character, which could otherwise end the header and start another.
 [[nodiscard]] std::string safe_header_value(std::string_view value);
 
 /// Whether the header says where a message ends, which only the code that sends it can know.
 [[nodiscard]] bool is_framing_header(std::string_view name);
 
+/// A status's reason phrase, such as "Not Found".
 [[nodiscard]] std::string_view reason_of(int status);
 [[nodiscard]] bool allows_body(int status);
 

@@ -49,7 +49,7 @@ bool pair_up(Vault& vault, const fs::path& folder) {
 /// The same, with no call to the bucket inside a transaction. The database says `unmarked` until the bucket has its id,
 /// so a start that is cut short, or another at the same moment, finishes the work.
 bool pair_up(Vault& vault, const storage::Bucket& bucket, IfMissing if_missing) {
-    if (!bucket.read_mark(mark_name) && !bucket.has_blobs()) {
+    if (!bucket.read_marker(mark_name) && !bucket.has_blobs()) {
         vault.database.transact(storage::Lock::exclusive, [&](storage::Sql& sql) {
             if (secret_of(sql, "vault")) return;
             add_secrets(vault, sql, random_id());
@@ -58,9 +58,9 @@ bool pair_up(Vault& vault, const storage::Bucket& bucket, IfMissing if_missing) 
                 sql.run("INSERT INTO secrets (name, value) VALUES ('moving-from', '')");
         });
         if (secret_of(vault.database, "unmarked"))
-            bucket.write_mark(mark_name, secret_of(vault.database, "vault").value());
+            bucket.write_marker(mark_name, secret_of(vault.database, "vault").value());
     }
-    const std::optional<std::string> mark = bucket.read_mark(mark_name);
+    const std::optional<std::string> mark = bucket.read_marker(mark_name);
     if (!mark || mark != secret_of(vault.database, "vault")) return false;
     vault.database.transact(storage::Lock::shared, [](storage::Sql& sql) {
         sql.run("DELETE FROM secrets WHERE name = 'unmarked'");
@@ -85,7 +85,7 @@ Opened open_in_bucket(const VaultLocation& location, IfMissing if_missing, proto
     if (!address) return std::unexpected(std::move(address.error()));
     auto blobs = std::make_unique<storage::Bucket>(location.bucket, std::move(*address));
     const storage::Bucket& bucket = *blobs;
-    if (!bucket.read_mark(mark_name) && if_missing == IfMissing::refuse)
+    if (!bucket.read_marker(mark_name) && if_missing == IfMissing::refuse)
         return std::unexpected("The bucket holds no grid. Give the --bucket that `serve` or `grid` uses.");
 
     std::unique_ptr<Vault> vault(new Vault{

@@ -1,7 +1,6 @@
 #include "server/http/routing.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "server/http/refusals.hpp"
@@ -17,40 +16,24 @@ std::string_view take_piece(std::string_view& text, char separator) {
     return piece;
 }
 
-std::optional<std::string> decoded(std::string_view text, char plus) {
-    if (!text.contains('%') && !text.contains('+')) return std::string(text);
-    std::string plain;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] != '%') {
-            plain += text[i] == '+' ? plus : text[i];
-            continue;
-        }
-        if (text.size() - i < 3) return std::nullopt;
-        std::uint8_t byte = 0;
-        const char* digits = &text[i + 1];
-        if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
-        plain += static_cast<char>(byte);
-        i += 2;
-    }
-    return plain;
-}
-
 std::optional<std::vector<std::string>> segments_of(std::string_view path) {
     std::vector<std::string> segments;
     for (auto piece = take_piece(path, '/'); !piece.empty(); piece = take_piece(path, '/')) {
-        auto segment = decoded(piece, '+');
+        auto segment = url_decoded(piece);
         if (!segment) return std::nullopt;
         segments.push_back(std::move(*segment));
     }
     return segments;
 }
 
-std::optional<Pairs> pairs_of(std::string_view query) {
+std::optional<Pairs> pairs_of(std::string text) {
+    std::ranges::replace(text, '+', ' ');
+    std::string_view query = text;
     Pairs pairs;
     for (auto piece = take_piece(query, '&'); !piece.empty(); piece = take_piece(query, '&')) {
         const std::size_t equals = piece.find('=');
-        auto name = decoded(piece.substr(0, equals), ' ');
-        auto value = decoded(equals == std::string_view::npos ? "" : piece.substr(equals + 1), ' ');
+        auto name = url_decoded(piece.substr(0, equals));
+        auto value = url_decoded(equals == std::string_view::npos ? "" : piece.substr(equals + 1));
         if (!name || !value) return std::nullopt;
         pairs.emplace_back(std::move(*name), std::move(*value));
     }
@@ -87,7 +70,7 @@ std::expected<const Route*, Response> find_route(const std::vector<Route>& route
     target = without_origin(target);
     request.path = target.substr(0, target.find('?'));
     const auto segments = segments_of(request.path);
-    auto query = pairs_of(target.substr(std::min(request.path.size() + 1, target.size())));
+    auto query = pairs_of(std::string(target.substr(std::min(request.path.size() + 1, target.size()))));
     if (!segments || !query) return std::unexpected(malformed("a % in its URL lacks two hexadecimal digits"));
     request.query = std::move(*query);
 

@@ -9,7 +9,7 @@ namespace meshsmith::storage {
 /// Writes a file that no one reads until it is whole, readable by its owner alone. Failures are thrown as `Outage`.
 void write_private_file(const std::filesystem::path& path, ByteView bytes, Durability durability);
 
-/// Blobs as a file each.
+/// Keeps each blob as a file, in a subfolder that is named by the first two characters of its id.
 class BlobFolder final : public Blobs {
 public:
     explicit BlobFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}

@@ -12,7 +12,7 @@ namespace meshsmith::storage {
 /// Whether bytes must survive a loss of power, or can be made again.
 enum class Durability { durable, replaceable };
 
-/// Bytes by UUID, for any threads. It knows nothing of checksums. Absence is a value; failures are thrown as `Outage`.
+/// A store of bytes by UUID, which threads may share. It checks no checksums. Failures are thrown as `Outage`.
 class Blobs {
 public:
     using Visit = std::function<void(const std::string& id, std::chrono::system_clock::time_point written)>;
@@ -28,7 +28,7 @@ public:
     [[nodiscard]] virtual std::optional<Bytes> get(std::string_view id) const = 0;
     [[nodiscard]] virtual std::optional<std::uint64_t> size_of(std::string_view id) const = 0;
     virtual void remove(std::string_view id) const = 0;
-    /// The same for one that nothing names, which is left for collection if that fails.
+    /// Removes a blob that nothing names. If that fails, the blob is left for `admin collect`.
     virtual void discard(std::string_view id) const noexcept = 0;
 
     /// Visits each blob. Whatever else is kept beside them is passed over.

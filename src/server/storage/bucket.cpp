@@ -11,7 +11,6 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "server/storage/database.hpp"
-#include "server/storage/signature.hpp"
 
 namespace meshsmith::storage {
 namespace {
@@ -26,7 +25,7 @@ std::string key_of(std::string_view id) {
     return concat("blobs/", id.substr(0, 2), "/", id);
 }
 
-/// Empty unless it is XML to its end.
+/// The document is empty unless the whole body is well-formed XML.
 pugi::xml_document xml_in(const Response& response) {
     pugi::xml_document document;
     if (!document.load_buffer(response.body.bytes.data(), response.body.bytes.size())) document.reset();
@@ -41,7 +40,7 @@ std::string error_code_in(const Response& response) {
     return code.size() <= longest && std::ranges::all_of(code, is_letter) ? code : "";
 }
 
-bool may_pass(const Response& response) {
+bool is_transient(const Response& response) {
     return response.status >= 500 || response.status == 408 || response.status == 409 || response.status == 429 ||
            (response.status == 400 && error_code_in(response) == "RequestTimeout");
 }
@@ -53,9 +52,9 @@ bool says_absent(const Response& response) {
 [[noreturn]] void fail(std::string_view action, const Response& response) {
     const std::string code = error_code_in(response);
     const std::string_view remedy =
-        response.status == 403 ? "Check its keys, what they may do, --bucket-region and this machine's clock."
-        : may_pass(response)   ? "Try again shortly."
-                               : "Check --bucket and --bucket-region, and that the bucket has been made.";
+        response.status == 403   ? "Check its keys, what they may do, --bucket-region and this machine's clock."
+        : is_transient(response) ? "Try again shortly."
+                                 : "Check --bucket and --bucket-region, and that the bucket has been made.";
     throw Outage(concat("The bucket answered ", action, " with status ", response.status, code.empty() ? "" : ", ",
                         code, ". ", remedy));
 }
@@ -67,7 +66,7 @@ std::optional<std::uint64_t> length_in(const Response& response) {
     return length;
 }
 
-/// One that cannot be read is taken for now, which keeps its blob from collection.
+/// A time that cannot be read counts as the present, which keeps its blob from collection.
 Clock::time_point time_in(const char* text) {
     std::tm fields{};
     const bool is_read = strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) != nullptr;
@@ -79,23 +78,21 @@ Clock::time_point time_in(const char* text) {
 
 }  // namespace
 
-/// Every question may be repeated: an id never has other bytes.
-Response Bucket::ask(const Question& question) const {
-    const std::string path =
-        concat("/", address_.name, question.key.empty() ? "" : "/" + address_.prefix, question.key);
-    const std::string checksum = sha256(question.body);
+/// Every request may be repeated, since an id never has other bytes.
+Response Bucket::send(const Request& request) const {
     http::Call call{
-        .method = question.method,
-        .url = concat(address_.scheme, "://", address_.host, path, question.query.empty() ? "" : "?", question.query),
-        .body = {question.body},
-        .silence = location_.silence};
+        .method = request.method,
+        .url = concat(address_.url, request.key.empty() ? "" : "/" + address_.prefix, request.key, request.query),
+        .headers = request.headers,
+        .body = {request.body},
+        .silence = location_.silence,
+        .s3_keys = http::S3Keys{location_.region, location_.access_key, location_.secret_key}};
+    // The signature then covers the body, so the server refuses one that was changed on its way.
+    call.headers.emplace_back("x-amz-content-sha256", sha256(request.body));
+    if (request.method == "PUT") call.headers.emplace_back("Content-Type", "application/octet-stream");
     for (int attempt = 1;; ++attempt) {
-        call.headers = signature_headers({question.method, address_.host, path, question.query, checksum}, location_,
-                                         Clock::now());
-        call.headers.append_range(question.headers);
-        if (question.method == "PUT") call.headers.emplace_back("Content-Type", "application/octet-stream");
         auto response = client_.send(call);
-        if (response && (attempt == most_attempts || !may_pass(*response))) return std::move(*response);
+        if (response && (attempt == most_attempts || !is_transient(*response))) return std::move(*response);
         if (attempt == most_attempts)
             throw Outage(concat("The bucket did not answer: ", response.error(), ". Check --bucket, and its server."));
         std::this_thread::sleep_for(first_pause * attempt * attempt);
@@ -103,14 +100,14 @@ Response Bucket::ask(const Question& question) const {
 }
 
 std::optional<Bytes> Bucket::read(const std::string& key) const {
-    const Response response = ask({.method = "GET", .key = key});
+    const Response response = send({.method = "GET", .key = key});
     if (says_absent(response)) return std::nullopt;
     if (response.status != 200) fail("a read", response);
     return Bytes(std::from_range, response.body.bytes);
 }
 
 void Bucket::put(std::string_view id, ByteView bytes, Durability) const {
-    const Response response = ask({.method = "PUT", .key = key_of(id), .body = bytes});
+    const Response response = send({.method = "PUT", .key = key_of(id), .body = bytes});
     // Any web server may say 200. Only one that has kept an object gives its tag.
     if (response.status != 200 || !http::find(response.headers, "ETag")) fail("a write", response);
 }
@@ -120,7 +117,7 @@ std::optional<Bytes> Bucket::get(std::string_view id) const {
 }
 
 std::optional<std::uint64_t> Bucket::size_of(std::string_view id) const {
-    const Response response = ask({.method = "HEAD", .key = key_of(id)});
+    const Response response = send({.method = "HEAD", .key = key_of(id)});
     if (response.status == 200 && length_in(response)) return length_in(response);
     if (response.status != 200 && response.status != 404) fail("a read", response);
     // With no body, a 404 does not say whether it is the blob that is missing, or the bucket.
@@ -128,7 +125,7 @@ std::optional<std::uint64_t> Bucket::size_of(std::string_view id) const {
 }
 
 void Bucket::remove(std::string_view id) const {
-    const Response response = ask({.method = "DELETE", .key = key_of(id)});
+    const Response response = send({.method = "DELETE", .key = key_of(id)});
     if (response.status != 204 && response.status != 200 && !says_absent(response)) fail("a removal", response);
 }
 
@@ -138,9 +135,9 @@ void Bucket::discard(std::string_view id) const noexcept try { remove(id); } cat
 
 std::optional<std::string> Bucket::list(std::string_view token, const Visit& visit) const {
     const Response response =
-        ask({.method = "GET",
-             .query = concat(token.empty() ? "" : concat("continuation-token=", http::url_encoded(token), "&"),
-                             "list-type=2&prefix=", http::url_encoded(address_.prefix + "blobs/"))});
+        send({.method = "GET",
+              .query = concat("?", token.empty() ? "" : concat("continuation-token=", http::url_encoded(token), "&"),
+                              "list-type=2&prefix=", http::url_encoded(address_.prefix + "blobs/"))});
     const pugi::xml_document document = xml_in(response);
     const pugi::xml_node page = document.child("ListBucketResult");
     const bool has_more = page.child("IsTruncated").text().as_bool();
@@ -165,14 +162,14 @@ bool Bucket::has_blobs() const {
     return found;
 }
 
-void Bucket::write_mark(std::string_view name, std::string_view text) const {
+void Bucket::write_marker(std::string_view name, std::string_view text) const {
     constexpr int is_there_already = 412;
     const Response response =
-        ask({.method = "PUT", .key = std::string(name), .headers = {{"If-None-Match", "*"}}, .body = bytes_of(text)});
+        send({.method = "PUT", .key = std::string(name), .headers = {{"If-None-Match", "*"}}, .body = bytes_of(text)});
     if (response.status != 200 && response.status != is_there_already) fail("a write", response);
 }
 
-std::optional<std::string> Bucket::read_mark(std::string_view name) const {
+std::optional<std::string> Bucket::read_marker(std::string_view name) const {
     return read(std::string(name)).transform([](const Bytes& bytes) { return std::string(text_of(bytes)); });
 }
 

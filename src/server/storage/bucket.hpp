@@ -7,8 +7,8 @@
 namespace meshsmith::storage {
 
 /// Blobs in an S3-compatible bucket, under the keys that a grid's folder would give their files.
-/// One is absent only if the server says NoSuchKey. Any other trouble is thrown as `Outage`, after three
-/// attempts if it may pass.
+/// A blob is absent only if the server says NoSuchKey. Any other failure is thrown as `Outage`, after three
+/// attempts if it may be transient.
 class Bucket final : public Blobs {
 public:
     Bucket(BucketLocation location, BucketAddress address)
@@ -25,20 +25,20 @@ public:
 
     [[nodiscard]] bool has_blobs() const;
 
-    /// A small object beside the blobs. The first that is written under a name stays.
-    void write_mark(std::string_view name, std::string_view text) const;
-    [[nodiscard]] std::optional<std::string> read_mark(std::string_view name) const;
+    /// A marker is a small object beside the blobs. Once it is written, later writes under its name change nothing.
+    void write_marker(std::string_view name, std::string_view text) const;
+    [[nodiscard]] std::optional<std::string> read_marker(std::string_view name) const;
 
 private:
-    struct Question {
+    struct Request {
         std::string method;
-        std::string key;  ///< After the prefix. Empty for the bucket itself.
-        std::string query;
+        std::string key;    ///< After the prefix. Empty for the bucket itself.
+        std::string query;  ///< Percent-encoded, and starting with its `?`.
         http::Pairs headers;
         ByteView body;
     };
 
-    [[nodiscard]] http::Response ask(const Question& question) const;
+    [[nodiscard]] http::Response send(const Request& request) const;
     [[nodiscard]] std::optional<Bytes> read(const std::string& key) const;
     /// Visits one page, and returns the token of the next, if there is one.
     [[nodiscard]] std::optional<std::string> list(std::string_view token, const Visit& visit) const;

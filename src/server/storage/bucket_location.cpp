@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "os/http/url.hpp"
 
 namespace meshsmith::storage {
 namespace {
@@ -15,7 +16,7 @@ bool is_word(std::string_view text, std::string_view punctuation) {
     });
 }
 
-/// Nothing in it needs an escape, so what is signed is what every server sees.
+/// Nothing in such a segment needs an escape, so what is signed is what every server sees.
 bool is_segment(std::string_view text) {
     return is_word(text, "-_.") && text != "." && text != "..";
 }
@@ -23,11 +24,13 @@ bool is_segment(std::string_view text) {
 }  // namespace
 
 std::expected<BucketAddress, std::string> address_of(const BucketLocation& location) {
-    std::string_view url = location.url;
-    while (url.ends_with('/')) url.remove_suffix(1);
-    const auto parts = std::views::split(url, '/') | std::ranges::to<std::vector<std::string>>();
-    if (parts.size() < 4 || (parts[0] != "http:" && parts[0] != "https:") || !parts[1].empty() ||
-        !is_word(parts[2], "-_.:[]") || !std::ranges::all_of(parts | std::views::drop(3), is_segment))
+    const std::string text = location.url.substr(0, location.url.find_last_not_of('/') + 1);
+    const http::Url url = http::parse_url(text).value_or(http::Url{});
+    const auto segments =
+        std::views::split(url.path, '/') | std::views::drop(1) | std::ranges::to<std::vector<std::string>>();
+    // The comparison refuses a URL that has more than those two parts, such as a password or a query.
+    if (segments.empty() || lower_case(text) != lower_case(url.origin + url.path) ||
+        !std::ranges::all_of(segments, is_segment))
         return std::unexpected(
             "--bucket must be like https://HOST/BUCKET or https://HOST/BUCKET/PREFIX, with names of letters, digits, "
             "dots, hyphens and underscores.");
@@ -36,10 +39,8 @@ std::expected<BucketAddress, std::string> address_of(const BucketLocation& locat
         return std::unexpected(
             "A bucket needs its keys. Set MESHSMITH_BUCKET_ACCESS_KEY and MESHSMITH_BUCKET_SECRET_KEY.");
 
-    BucketAddress address{.scheme = parts[0].substr(0, parts[0].size() - 1), .host = parts[2], .name = parts[3]};
-    const std::string_view own_port = address.scheme == "http" ? ":80" : ":443";
-    if (address.host.ends_with(own_port)) address.host.resize(address.host.size() - own_port.size());
-    for (const std::string& segment : parts | std::views::drop(4)) address.prefix += concat(segment, "/");
+    BucketAddress address{.url = concat(url.origin, "/", segments.front())};
+    for (const std::string& segment : segments | std::views::drop(1)) address.prefix += concat(segment, "/");
     return address;
 }
 

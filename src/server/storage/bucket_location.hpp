@@ -6,7 +6,7 @@
 
 namespace meshsmith::storage {
 
-/// The keys come from here alone, and go to no other address.
+/// The operator's settings for a bucket. Its keys come from here alone, and go to no other address.
 struct BucketLocation {
     std::string url;  ///< "https://HOST/BUCKET", with any prefix for its keys after that.
     std::string region = "us-east-1";
@@ -16,13 +16,11 @@ struct BucketLocation {
 };
 
 struct BucketAddress {
-    std::string scheme;
-    std::string host;  ///< With its port, unless that is the scheme's own.
-    std::string name;
-    std::string prefix;  ///< Empty, or ending in a slash.
+    std::string url;     ///< "https://HOST/BUCKET".
+    std::string prefix;  ///< What every object's key starts with. It is empty, or ends in a slash.
 };
 
-/// The error names the setting that is wrong, and quotes none.
+/// Checks the settings. The error names the one that is wrong, but never quotes it, as it may hold a secret.
 [[nodiscard]] std::expected<BucketAddress, std::string> address_of(const BucketLocation& location);
 
 }  // namespace meshsmith::storage

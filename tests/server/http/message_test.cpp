@@ -26,6 +26,11 @@ TEST(HttpMessage, OnlyUnreservedCharactersGoUnencoded) {
     EXPECT_EQ(url_encoded("aZ9-._~ /+%\xc3\xa9"), "aZ9-._~%20%2F%2B%25%C3%A9");
 }
 
+TEST(HttpMessage, DecodingKeepsEveryByteAndRefusesABrokenEscape) {
+    EXPECT_EQ(url_decoded("a%00%c3%A9+%2541"), std::string("a\0\xc3\xa9+%41", 8));
+    for (const char* broken : {"%", "a%4", "%zz", "%%41", "%41%"}) EXPECT_FALSE(url_decoded(broken)) << broken;
+}
+
 TEST(HttpMetrics, AreWrittenAsPrometheusReadsThem) {
     Metrics metrics;
     metrics.count("jobs_total", {{"kind", "a\"b\\\n"}});

@@ -93,10 +93,11 @@ TEST(Bucket, AnAddressIsCheckedAndNeverQuoted) {
     const auto address = [](const std::string& url) {
         return storage::address_of({.url = url, .access_key = "a", .secret_key = "s"});
     };
-    EXPECT_EQ(address("https://127.0.0.1:443/assets/one/two/")->host, "127.0.0.1");
+    EXPECT_EQ(address("https://127.0.0.1:443/assets/one/two/")->url, "https://127.0.0.1:443/assets");
     EXPECT_EQ(address("https://127.0.0.1:443/assets/one/two/")->prefix, "one/two/");
-    for (const char* url : {"s3://assets", "http://127.0.0.1", "http://me:hush@127.0.0.1/a", "http://127.0.0.1/a/../b",
-                            "http://127.0.0.1/a?hush", "http://127.0.0.1/a//b", "/"})
+    for (const char* url :
+         {"s3://assets", "http://127.0.0.1", "http://me:hush@127.0.0.1/a", "http://127.0.0.1/a/../b",
+          "http://127.0.0.1/a?hush", "http://127.0.0.1/a//b", "http:///a/b", "http://127.0.0.1/a#hush", "/"})
         EXPECT_THAT(address(url).error(), ::testing::AllOf(HasSubstr("--bucket must"), Not(HasSubstr("hush"))));
     EXPECT_THAT(storage::address_of({.url = "http://127.0.0.1/a"}).error(), HasSubstr("needs its keys"));
 }
@@ -201,7 +202,7 @@ TEST_P(GridOnBucket, AFolderThatWasCopiedToABucketPairsNoLonger) {
     MockBucket bucket;
     const grid::VaultLocation in_folder{.data = folder.path(), .database = database.url()};
     ASSERT_TRUE(grid::open_vault(in_folder, grid::IfMissing::create));
-    bucket_at(bucket.location()).write_mark("vault-id", text_of(read_bytes(folder.path("vault-id"))));
+    bucket_at(bucket.location()).write_marker("vault-id", text_of(read_bytes(folder.path("vault-id"))));
     ASSERT_TRUE(grid::open_vault({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::refuse));
     EXPECT_THAT(grid::open_vault(in_folder, grid::IfMissing::create).error_or(""), HasSubstr("are in a bucket"));
 }

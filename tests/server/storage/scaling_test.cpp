@@ -44,9 +44,9 @@ void check_the_protocol(const storage::BucketLocation& location) {
     bucket.remove(id);
     EXPECT_FALSE(bucket.get(id));
 
-    bucket.write_mark("mark", "first");
-    bucket.write_mark("mark", "second");
-    EXPECT_EQ(bucket.read_mark("mark"), "first");
+    bucket.write_marker("mark", "first");
+    bucket.write_marker("mark", "second");
+    EXPECT_EQ(bucket.read_marker("mark"), "first");
 
     std::multiset<std::string> written;
     std::multiset<std::string> listed;

@@ -8,7 +8,6 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "server/grid/site.hpp"
-#include "server/storage/signature.hpp"
 
 namespace meshsmith::testing {
 namespace {
@@ -63,8 +62,8 @@ storage::BucketLocation Seaweed::location(std::string_view prefix) const {
         const auto response =
             http::Client().send({.method = "PUT",
                                  .url = location.url,
-                                 .headers = storage::signature_headers({"PUT", host_, "/assets", "", sha256({})},
-                                                                       location, std::chrono::system_clock::now())});
+                                 .headers = {{"x-amz-content-sha256", sha256({})}},
+                                 .s3_keys = http::S3Keys{location.region, location.access_key, location.secret_key}});
         return response && (response->status == 200 || response->status == 409);
     });
     location.url += concat("/", prefix);
