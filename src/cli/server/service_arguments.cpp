@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/server/config_file.hpp"
-#include "os/http/message.hpp"
+#include "os/http/url.hpp"
 
 namespace meshsmith::cli {
 namespace {
@@ -39,10 +39,10 @@ CLI::Validator from(double least, double most) {
 }
 
 void add_store_settings(CLI::App& command, Arguments& arguments) {
-    add_setting(command, "data", "DIR", arguments.data, "The grid's folder of blobs");
-    add_setting(command, "database", "URL", arguments.database,
+    add_setting(command, "data", "DIR", arguments.store.data, "The grid's folder of blobs");
+    add_setting(command, "database", "URL", arguments.store.database,
                 "A postgresql:// URL (default: SQLite, in the data folder)");
-    storage::BucketLocation& bucket = arguments.bucket;
+    storage::BucketLocation& bucket = arguments.store.bucket;
     add_setting(command, "bucket", "URL", bucket.url,
                 "An S3-compatible bucket for the blobs, as https://HOST/BUCKET[/PREFIX] (default: the data folder)");
     add_setting(command, "bucket-region", "NAME", bucket.region, "The bucket's region (default: us-east-1)");
@@ -119,11 +119,15 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
 }
 
 void add_services(CLI::App& app, Arguments& arguments) {
+    using enum os::Level;
+    const std::vector<std::pair<std::string, os::Level>> levels{
+        {"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}};
     const auto add_service = [&](const std::string& name, const std::string& address) -> CLI::App& {
         CLI::App& command = add_command(app, name, help_of(name), arguments.command, arguments);
         add_setting(command, "listen", "HOST:PORT", arguments.listen, address);
         add_setting(command, "log-level", "LEVEL", arguments.log_level, "debug, info, warning or error (default: info)")
-            .check(CLI::IsMember({"debug", "info", "warning", "error"}).description(""));
+            .transform(CLI::Transformer(levels).description(""))
+            ->transform(CLI::IsMember(levels).description(""));
         return command;
     };
     const std::string for_clients = "Where clients connect; port 0 picks one (default: 127.0.0.1:8080)";
@@ -139,7 +143,7 @@ void add_services(CLI::App& app, Arguments& arguments) {
                       arguments);
 
     CLI::App& region = add_service("region", for_clients);
-    add_setting(region, "data", "DIR", arguments.data, "The region's folder, which holds its scene");
+    add_setting(region, "data", "DIR", arguments.store.data, "The region's folder, which holds its scene");
     add_link_settings(region, arguments);
     add_region_settings(region, arguments);
 
@@ -149,6 +153,7 @@ void add_services(CLI::App& app, Arguments& arguments) {
 }
 
 void add_tasks(CLI::App& app, Arguments& arguments) {
+    grid::TaskOptions& options = arguments.task_options;
     const auto add_task = [&](CLI::App& parent, const std::string& name, const std::string& help) -> CLI::App& {
         CLI::App& task = add_command(parent, name, help, arguments.task, arguments);
         add_store_settings(task, arguments);
@@ -157,11 +162,11 @@ void add_tasks(CLI::App& app, Arguments& arguments) {
         return task;
     };
     CLI::App& ticket = add_task(app, "ticket", help_of("ticket"));
-    ticket.add_option("--user", arguments.user, "Whom it is for")->required()->type_name("NAME");
-    ticket.add_option("--region", arguments.region, "The name on the region's credential; `serve` runs local")
+    ticket.add_option("--user", options.user, "Whom it is for")->required()->type_name("NAME");
+    ticket.add_option("--region", options.region, "The name on the region's credential; `serve` runs local")
         ->type_name("NAME")
         ->capture_default_str();
-    ticket.add_option("--seconds", arguments.seconds, "How long it lasts (default: 28800, which is 8 hours)")
+    ticket.add_option("--seconds", options.seconds, "How long it lasts (default: 28800, which is 8 hours)")
         ->type_name("N")
         ->check(from(1, 30 * 24 * 3600));
 
@@ -169,30 +174,28 @@ void add_tasks(CLI::App& app, Arguments& arguments) {
     admin.require_subcommand(1);
     add_task(admin, "jobs", "List the queue, and the conversions that failed");
     add_task(admin, "regenerate", "Queue whatever an older generator made, and whatever is missing")
-        .add_flag("--failed", arguments.failed, "Also try again every conversion that failed");
+        .add_flag("--failed", options.failed, "Also try again every conversion that failed");
     add_task(admin, "dedup", "Keep one copy of blobs whose bytes are equal");
     add_task(admin, "collect", "Remove superseded renditions that nothing names, and orphans")
-        .add_option("--grace-days", arguments.grace_days, "Keep what is newer than this (default: 30)")
+        .add_option("--grace-days", options.grace_days, "Keep what is newer than this (default: 30)")
         ->type_name("N")
         ->check(from(0, 36'500));
     add_task(admin, "verify", "Check every blob against its checksum");
     add_task(admin, "move", "Copy a stopped grid from the SQLite and blobs of --data to --database and --bucket");
     add_task(admin, "regions", "List the regions that the grid knows, and their places");
     CLI::App& place = add_task(admin, "place", "Put a region on the map, so that objects cross its borders");
-    place.add_option("--region", arguments.region, "The name on the region's credential")
-        ->required()
-        ->type_name("NAME");
-    place.add_option("--at", arguments.at, "Its square, counted east and north")
+    place.add_option("--region", options.region, "The name on the region's credential")->required()->type_name("NAME");
+    place.add_option("--at", options.at, "Its square, counted east and north")
         ->delimiter(',')
         ->expected(2)
         ->type_name("X,Y");
-    place.add_flag("--remove", arguments.remove, "Take it off the map")->excludes("--at");
+    place.add_flag("--remove", options.remove, "Take it off the map")->excludes("--at");
     CLI::App& credential = add_task(admin, "credential", "Print a new secret for a region, a worker or an operator");
-    credential.add_option("--role", arguments.role, "region, worker or operator")->required()->type_name("ROLE");
-    credential.add_option("--name", arguments.name, "Its holder, whose earlier secret stops working")
+    credential.add_option("--role", options.role, "region, worker or operator")->required()->type_name("ROLE");
+    credential.add_option("--name", options.name, "Its holder, whose earlier secret stops working")
         ->required()
         ->type_name("NAME");
-    credential.add_flag("--revoke", arguments.revoke, "Only stop the earlier one");
+    credential.add_flag("--revoke", options.revoke, "Only stop the earlier one");
 }
 
 /// Returns what is wrong with the value, if anything is.
@@ -247,14 +250,14 @@ std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArgume
 
     // A task goes to the store itself, unless only a grid is named.
     const bool is_task = arguments.command == "admin";
-    const bool has_store = !arguments.data.empty() || !arguments.bucket.url.empty();
+    const bool has_store = !arguments.store.data.empty() || !arguments.store.bucket.url.empty();
     if (arguments.task == "move" || (is_task && has_store && (store_is_given || !grid_is_given)))
         arguments.grid_url.clear();
     const bool needs_grid =
         arguments.command == "region" || arguments.command == "worker" || (is_task && !arguments.grid_url.empty());
     const bool needs_data =
         arguments.command == "serve" || arguments.command == "region" || (!needs_grid && !has_store);
-    if (needs_data && arguments.data.empty()) return "--data is missing. Give the folder to keep things in.";
+    if (needs_data && arguments.store.data.empty()) return "--data is missing. Give the folder to keep things in.";
     if (needs_grid && !http::is_http_url(arguments.grid_url))
         return "--grid must be the grid's address, such as http://127.0.0.1:8081.";
     if (needs_grid && arguments.credential.empty())

@@ -1,28 +1,24 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "cli/common/program.hpp"
-#include "server/storage/bucket_location.hpp"
+#include "os/log.hpp"
+#include "server/grid/tasks.hpp"
 
 namespace meshsmith::cli {
 
-/// For `serve`, `grid`, `region`, `worker`, `ticket` and `admin`. What is absent keeps the service's own default.
+/// The arguments of `serve`, `grid`, `region`, `worker`, `ticket` and `admin`. What is absent keeps the service's own
+/// default.
 struct ServiceArguments {
     std::string command;
     std::string task;
     std::string config;
-    std::string data;
-    std::string database;
-    storage::BucketLocation bucket;
+    grid::StoreLocation store;  ///< A region uses only its `data`.
     std::string grid_url;
     std::string credential;
     std::string listen;
     std::string public_url;
     std::string policy_file;
-    std::string log_level = "info";
+    os::Level log_level = os::Level::info;
     std::optional<unsigned> workers;
     std::optional<double> quota_gib;
     std::optional<unsigned> lease_seconds;
@@ -39,16 +35,7 @@ struct ServiceArguments {
     std::optional<unsigned> link_seconds;
     bool web_import = false;
 
-    std::string user;
-    std::string region = "local";
-    std::optional<double> seconds;
-    std::optional<double> grace_days;
-    std::string role;
-    std::string name;
-    std::vector<unsigned> at;
-    bool remove = false;
-    bool revoke = false;
-    bool failed = false;
+    grid::TaskOptions task_options{.region = "local"};
     bool json = false;
 };
 

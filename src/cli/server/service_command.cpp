@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <csignal>
 
 #include "base/text.hpp"
@@ -6,18 +5,16 @@
 #include "cli/common/print.hpp"
 #include "cli/server/commands.hpp"
 #include "meshsmith/version.hpp"
-#include "os/log.hpp"
 #include "server/grid/grid.hpp"
-#include "server/grid/tasks.hpp"
 #include "server/region/region.hpp"
 #include "server/worker/worker.hpp"
 
 namespace meshsmith::cli {
 namespace {
 
-/// Whichever of them this process runs. They stop in the reverse of this order, so each outlives those that call it.
+/// The services that this process runs. They stop in the reverse of this order, so each outlives those that call it.
 struct Services {
-    std::unique_ptr<grid::Vault> vault;
+    std::unique_ptr<grid::Store> store;
     std::optional<grid::Grid> grid;
     std::optional<worker::Worker> worker;
     std::optional<region::Region> region;
@@ -32,19 +29,18 @@ Started keep(std::optional<Service>& place, std::expected<Service, std::string> 
 }
 
 Started start_grid(Services& services, const ServiceArguments& arguments,
-                   std::map<std::string, grid::Holder> own_credentials = {}) {
+                   std::map<std::string, grid::Principal> own_credentials = {}) {
     auto policy = follow_policy(arguments.policy_file);
     if (!policy) return std::unexpected(std::move(policy.error().message));
-    auto vault = grid::open_vault({.data = arguments.data, .database = arguments.database, .bucket = arguments.bucket},
-                                  grid::IfMissing::create);
-    if (!vault) return std::unexpected(std::move(vault.error()));
-    services.vault = std::move(*vault);
+    auto store = grid::open_store(arguments.store, grid::IfMissing::create);
+    if (!store) return std::unexpected(std::move(store.error()));
+    services.store = std::move(*store);
 
     grid::Settings settings{.policy = std::move(*policy), .own_credentials = std::move(own_credentials)};
     if (!arguments.listen.empty()) settings.listen = arguments.listen;
     if (arguments.quota_gib) settings.quota_bytes = static_cast<std::uint64_t>(*arguments.quota_gib * 0x1p30);
     if (arguments.lease_seconds) settings.lease_length = *arguments.lease_seconds * protocol::Time{1000};
-    return keep(services.grid, grid::Grid::start(*services.vault, settings));
+    return keep(services.grid, grid::Grid::start(*services.store, settings));
 }
 
 Started start_worker(Services& services, const ServiceArguments& arguments) {
@@ -59,7 +55,7 @@ Started start_worker(Services& services, const ServiceArguments& arguments) {
 
 Started start_region(Services& services, const ServiceArguments& arguments) {
     region::Settings settings{.public_url = arguments.public_url,
-                              .data = arguments.data,
+                              .data = arguments.store.data,
                               .grid_url = arguments.grid_url,
                               .credential = arguments.credential};
     if (!arguments.listen.empty()) settings.listen = arguments.listen;
@@ -84,10 +80,10 @@ Started start_together(Services& services, const ServiceArguments& arguments) {
     ServiceArguments for_region = arguments;
     ServiceArguments for_worker = arguments;
     for_grid.listen = "127.0.0.1:0";
-    for_region.data = arguments.data + "/region";
-    for_region.credential = grid::new_secret();
+    for_region.store.data = arguments.store.data + "/region";
+    for_region.credential = grid::new_credential();
     for_worker.listen.clear();
-    for_worker.credential = grid::new_secret();
+    for_worker.credential = grid::new_credential();
     return start_grid(services, for_grid,
                       {{for_region.credential, {"region", "local"}}, {for_worker.credential, {"worker", "local"}}})
         .and_then([&] {
@@ -108,11 +104,11 @@ Started start(Services& services, const ServiceArguments& arguments) {
 std::string link_line(const Services& services, const ServiceArguments& arguments) {
     const double seconds = arguments.link_seconds ? *arguments.link_seconds : grid::default_ticket_seconds;
     if (!services.grid || !services.region || seconds == 0) return "";
-    const grid::Vault& vault = *services.vault;
+    const grid::Store& store = *services.store;
     const protocol::Ticket ticket{.user = "meshsmith-page",
                                   .region = "local",
-                                  .expires = vault.clock() + static_cast<protocol::Time>(seconds * 1000)};
-    return concat("preview models at ", services.region->public_url(), "/#ticket=", sign(ticket, vault.signing_key),
+                                  .expires = store.clock() + static_cast<protocol::Time>(seconds * 1000)};
+    return concat("preview models at ", services.region->public_url(), "/#ticket=", sign(ticket, store.signing_key),
                   "\n");
 }
 
@@ -125,8 +121,7 @@ Status run_service(const ServiceArguments& arguments) {
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stops, nullptr);
-    constexpr std::array<std::string_view, 4> levels{"debug", "info", "warning", "error"};
-    os::set_log_level(static_cast<os::Level>(std::ranges::find(levels, arguments.log_level) - levels.begin()));
+    os::set_log_level(arguments.log_level);
 
     std::optional<Services> services(std::in_place);
     if (const Started started = start(*services, arguments); !started) {

@@ -8,32 +8,45 @@
 #include "base/text.hpp"
 #include "mesh/gate/gate.hpp"
 #include "mesh/gate/options.hpp"
+#include "mesh/rig/viewer_skin.hpp"
 #include "meshsmith/convert.hpp"
-#include "server/grid/assets.hpp"
-#include "server/grid/facts.hpp"
-#include "server/protocol/object.hpp"
+#include "server/grid/tables/renditions.hpp"
 
 namespace meshsmith::grid {
 namespace {
 
 using gate::Format;
 
-template <typename T>
-using Checked = std::expected<T, http::Response>;
-
-std::unexpected<http::Response> bad_upload(std::string_view detail) {
-    return std::unexpected(http::problem(400, "bad_upload", detail));
-}
-
-std::unexpected<http::Response> refusal(const Verdict& verdict, std::size_t file, int status = 422) {
+std::unexpected<Error> refusal(const Verdict& verdict, std::size_t file, ErrorCode code = ErrorCode::refused_by_gate) {
     const Finding& first = verdict.refusals.front();
-    return std::unexpected(http::problem(
-        status, status == 422 ? "refused" : to_string(first.code), concat(first.message, " ", first.remedy),
-        {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}, {"file", file}}));
+    return error(code, concat(first.message, " ", first.remedy),
+                 {{"refusals", json_of(verdict.refusals)}, {"warnings", json_of(verdict.warnings)}, {"file", file}});
 }
 
-Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,
-                             const Options& options, const Policy& policy) {
+UploadInfo model_info(const ModelSize& size, const Skin* skin) {
+    UploadInfo info{.size = size, .is_rigged = skin != nullptr};
+    if (!skin) return info;
+    for (const Joint& joint : skin->joints)
+        if (joint.overridden) info.overrides[joint.name] = offset_from_parent(*skin, joint);
+    return info;
+}
+
+UploadInfo info_of(const gate::Glb& glb, const Options& options) {
+    const auto& skin = glb.model.skin;
+    UploadInfo info = model_info({glb.model.box, wrapper_scale(glb.model.box, options.size)}, skin ? &*skin : nullptr);
+    if (skin) info.rig = glb.rig.report;
+    info.is_reposed = glb.rig.reposed;
+    return info;
+}
+
+UploadInfo info_of(const slmesh::Asset& mesh) {
+    if (!rig::is_rigged(mesh)) return {};
+    rig::Wearer wearer(std::array{&mesh.skin});
+    return model_info({wearer.wear(mesh).box}, &wearer.skin());
+}
+
+Expected<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,
+                              const Options& options, const Policy& policy) {
     Result<Format> format = gate::identify(file, policy);
     if (!format && *wanted.begin() != Format::glb && format.error().refusals.front().code == Code::unknown_format)
         format.error().refusals.front() = {
@@ -51,20 +64,19 @@ Checked<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_
                        index);
 
     NewAsset asset{.id = random_id(), .type = std::string(to_string(*format))};
-    asset.file.bytes = file;
     Verdict verdict;
     if (*format == Format::glb) {
         const auto glb = gate::admit_glb(file, options, policy, verdict);
-        if (glb && verdict.accepted()) asset.facts = facts_of(*glb, options);
+        if (glb && verdict.accepted()) asset.info = info_of(*glb, options);
     } else if (*format == Format::sl_mesh) {
         const slmesh::Asset mesh = gate::admit_sl_mesh(file, policy, verdict);
-        if (verdict.accepted()) asset.facts = facts_of(mesh);
+        if (verdict.accepted()) asset.info = info_of(mesh);
     } else {
         verdict = check(file, options, policy);
     }
     if (!verdict.accepted()) return refusal(verdict, index);
-    if (*format == Format::sl_material) asset.names = textures_of(file);
-    asset.facts["warnings"] = json_of(verdict.warnings);
+    if (*format == Format::sl_material) asset.named_ids = textures_of(file);
+    asset.info.warnings = verdict.warnings;
     return asset;
 }
 
@@ -79,66 +91,59 @@ bool resolve(std::string& reference, const std::vector<NewAsset>& assets, Format
 }
 
 /// An object may name only what came with it, or an uploader could read another's assets through its GLB.
-Checked<NewAsset> admit_object(JsonView json, const std::vector<NewAsset>& files) {
+Expected<protocol::Object> admit_object(JsonView json, const std::vector<NewAsset>& files) {
     auto linkset = protocol::read_object(json);
-    if (!linkset) return bad_upload(linkset.error());
+    if (!linkset) return error(ErrorCode::bad_upload, linkset.error());
     for (protocol::ObjectPrim& entry : linkset->prims) {
         bool resolved = resolve(entry.prim.mesh, files, Format::sl_mesh);
         for (FaceLook& face : entry.prim.faces)
             resolved &= face.material.empty() && (face.fallback.texture == white_texture_id ||
                                                   resolve(face.fallback.texture, files, Format::j2c_texture));
         if (!resolved)
-            return bad_upload(concat("The prim ", in_quotes(entry.name),
-                                     " names a mesh, material or texture that is not in the upload."));
+            return error(ErrorCode::bad_upload,
+                         concat("The prim ", in_quotes(entry.name),
+                                " names a mesh, material or texture that is not in the upload."));
     }
-    NewAsset object{.id = random_id(), .type = "object", .file = http::body_of(protocol::json_of(*linkset).compact())};
-    for (const NewAsset& file : files) object.names.push_back(file.id);
-    object.facts["warnings"] = Json::array();
-    return object;
+    return std::move(*linkset);
 }
 
-Json details_of(std::string_view type, std::string_view name, std::string_view description) {
-    return Json::object({{"name", name}, {"description", description}, {"type", type}});
-}
-
-Checked<void> admit_linkset(const Bundle& upload, std::string_view name, const Policy& policy, Admitted& admitted) {
-    Json texture_items = Json::array();
+Expected<> admit_linkset(const Bundle& upload, std::string_view name, const Policy& policy, AdmittedUpload& admitted) {
+    NewAsset linkset{.id = random_id(), .type = "object"};
     for (const ByteView file : upload.files) {
         auto asset = admit_file(file, admitted.assets.size(), {Format::sl_mesh, Format::j2c_texture}, {}, policy);
         if (!asset) return std::unexpected(std::move(asset.error()));
         if (asset->type == to_string(Format::j2c_texture)) {
             const std::string numbered = concat(name, " - Texture ", admitted.items.size());
-            admitted.items.push_back(
-                {.id = random_id(), .details = details_of("texture", numbered, ""), .asset_id = asset->id});
-            texture_items.push_back(admitted.items.back().id);
+            admitted.items.push_back({.id = random_id(), .name = numbered, .type = "texture", .asset_id = asset->id});
+            linkset.info.texture_items.push_back(admitted.items.back().id);
         }
+        linkset.named_ids.push_back(asset->id);
         admitted.assets.push_back(std::move(*asset));
     }
-    auto object = admit_object(upload.head.root["object"], admitted.assets);
-    if (!object) return std::unexpected(std::move(object.error()));
-    object->facts["textureItems"] = texture_items;
-    admitted.assets.push_back(std::move(*object));
-    return {};
+    return admit_object(upload.head.root["object"], admitted.assets).transform([&](const protocol::Object& object) {
+        admitted.linkset = protocol::json_of(object).compact();
+        admitted.assets.push_back(std::move(linkset));
+    });
 }
 
 }  // namespace
 
-std::expected<Admitted, http::Response> admit_upload(const Bundle& upload, const Policy& policy) {
+Expected<AdmittedUpload> admit_upload(const Bundle& upload, const Policy& policy) {
     constexpr std::size_t longest_text = 255;
     const JsonView head = upload.head.root;
-    const std::string_view type = head["type"].text().value_or("");
-    const std::string_view name = head["name"].text().value_or("");
-    const std::string_view description = head["description"].text().value_or("");
+    const std::string type(head["type"].text().value_or(""));
+    const std::string name(head["name"].text().value_or(""));
+    const std::string description(head["description"].text().value_or(""));
     const std::string item_id = head["itemId"].exists() ? lower_case(head["itemId"].text().value_or("")) : random_id();
     if (std::max(name.size(), description.size()) > longest_text)
-        return bad_upload(concat("A name or a description may have at most ", longest_text, " bytes. Shorten it."));
-    if (!is_uuid(item_id) || item_id == null_id) return bad_upload("The item's id is not a UUID.");
+        return error(ErrorCode::bad_upload,
+                     concat("A name or a description may have at most ", longest_text, " bytes. Shorten it."));
+    if (!is_uuid(item_id) || item_id == null_id) return error(ErrorCode::bad_upload, "The item's id is not a UUID.");
     const Result<Options> options = parse_options(head["options"]);
-    if (!options) return refusal(options.error(), 0, 400);
+    if (!options) return refusal(options.error(), 0, ErrorCode::invalid_option);
 
-    Admitted admitted{
-        .items = {{.id = item_id, .details = details_of(type == "model" ? "object" : type, name, description)}},
-        .options = *options};
+    AdmittedUpload admitted{.items = {{item_id, name, description, type == "model" ? "object" : type}},
+                            .options = *options};
     if (type == "object") {
         if (auto linked = admit_linkset(upload, name, policy, admitted); !linked)
             return std::unexpected(std::move(linked.error()));
@@ -150,7 +155,8 @@ std::expected<Admitted, http::Response> admit_upload(const Bundle& upload, const
         if (!asset) return std::unexpected(std::move(asset.error()));
         admitted.assets.push_back(std::move(*asset));
     } else {
-        return bad_upload("An upload is an object, or one file that is a model, a texture or a material.");
+        return error(ErrorCode::bad_upload,
+                     "An upload is an object, or one file that is a model, a texture or a material.");
     }
     admitted.items.front().asset_id = admitted.assets.back().id;
     return admitted;

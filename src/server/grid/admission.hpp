@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/bundle.hpp"
-#include "meshsmith/policy.hpp"
-#include "os/http/message.hpp"
+#include "server/grid/error.hpp"
+#include "server/grid/tables/assets.hpp"
 #include "server/protocol/object.hpp"
 
 namespace meshsmith::grid {
@@ -10,30 +10,15 @@ namespace meshsmith::grid {
 /// A mesh and eight textures for each prim.
 inline constexpr std::size_t most_files_in_an_upload = 9 * protocol::max_linkset_prims;
 
-struct NewAsset {
-    std::string id;
-    std::string type;
-    http::Body file;
-    std::vector<std::string> names;  ///< The ids that its bytes name.
-    Json facts = Json::object();
-};
-
-struct NewItem {
-    std::string id;
-    Json details;
-    std::string asset_id;
-};
-
-/// An upload that the gate has passed. The first assets are its files, in order, and the first item is the one
-/// that was asked for.
-struct Admitted {
-    std::vector<NewAsset> assets;
-    std::vector<NewItem> items;
+/// An upload that the gate has passed.
+struct AdmittedUpload {
+    std::vector<NewAsset> assets;  ///< One for each file, in order, and then one for the linkset if there is one.
+    std::string linkset;           ///< That last asset's canonical bytes.
+    std::vector<NewItem> items;    ///< The first is the one that was asked for.
     Options options;
 };
 
-/// Checks all that a region sent, trusting none of it. The assets point into the bundle. The error is the answer to
-/// give.
-[[nodiscard]] std::expected<Admitted, http::Response> admit_upload(const Bundle& upload, const Policy& policy);
+/// Checks all that a region sent, trusting none of it.
+[[nodiscard]] Expected<AdmittedUpload> admit_upload(const Bundle& upload, const Policy& policy);
 
 }  // namespace meshsmith::grid

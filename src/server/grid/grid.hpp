@@ -3,25 +3,25 @@
 #include <map>
 
 #include "meshsmith/policy.hpp"
-#include "server/grid/credentials.hpp"
+#include "server/grid/tables/credentials.hpp"
 #include "server/http/server.hpp"
 
 namespace meshsmith::grid {
 
 struct Settings {
     std::string listen = "127.0.0.1:8081";
-    std::function<Policy()> policy = [] { return Policy{}; };  ///< Asked at each use, from any thread.
-    std::uint64_t quota_bytes = std::uint64_t{20} << 30;       ///< Of each user's canonical blobs.
+    std::function<Policy()> policy = [] { return Policy{}; };  ///< Called at each use, from any thread.
+    std::uint64_t quota_bytes = std::uint64_t{20} << 30;       ///< What each user's uploads may total.
     Time lease_length = 30'000;
-    std::map<std::string, Holder> own_credentials;  ///< By secret: for services in this process, and never stored.
+    std::map<std::string, Principal> own_credentials;  ///< For services in this process, and never stored.
     http::ServerLimits limits;
 };
 
 /// Answers regions, workers and operators, from `start` until it is destroyed.
 class Grid {
 public:
-    /// The vault must outlive it. The error says why it cannot start, and what to do.
-    [[nodiscard]] static std::expected<Grid, std::string> start(Vault& vault, const Settings& settings);
+    /// The store must outlive the grid. The error says why the grid cannot start, and what to do.
+    [[nodiscard]] static std::expected<Grid, std::string> start(Store& store, const Settings& settings);
     Grid(Grid&&) noexcept;
     Grid& operator=(Grid&&) noexcept;
     ~Grid();

@@ -1,25 +1,19 @@
 #include "server/grid/move.hpp"
 
-#include <algorithm>
-#include <ranges>
-
 #include <fcntl.h>
 
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "os/descriptor.hpp"
-#include "os/files.hpp"
+#include "server/grid/tables/assets.hpp"
+#include "server/grid/tables/copy.hpp"
+#include "server/grid/tables/credentials.hpp"
 
 namespace meshsmith::grid {
 namespace {
 
 namespace fs = std::filesystem;
-using storage::Row;
-using storage::Rows;
-using storage::Sql;
-
-constexpr std::size_t moved_at_once = 500;
 
 /// SQLite writes to a database that it opens, and so do migrations. They are given this copy. It holds the signing key,
 /// so it lies in the grid's own folder, where the next move removes one that was left.
@@ -56,59 +50,6 @@ bool lock_whole(const os::Descriptor& file) {
     return fcntl(file.get(), F_OFD_SETLK, &lock) == 0;
 }
 
-std::string joined(const std::vector<std::string>& words) {
-    return words | std::views::join_with(',') | std::ranges::to<std::string>();
-}
-
-/// In the order that they were made, which puts each after those that it refers to.
-std::vector<std::string> tables_to_copy(Sql& source) {
-    std::vector<std::string> tables;
-    for (const Row& row : source.run("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN "
-                                     "('migrations', 'secrets') AND name NOT LIKE 'sqlite%' ORDER BY rowid"))
-        tables.push_back(row[0]);
-    return tables;
-}
-
-bool has_rows(Sql& sql, const std::vector<std::string>& tables) {
-    return std::ranges::any_of(
-        tables, [&](const std::string& table) { return sql.first("SELECT 1 FROM " + table + " LIMIT 1").has_value(); });
-}
-
-/// Each row is compared with what the destination says that it stored. Returns how many there were.
-std::size_t copy_table(Sql& source, Sql& destination, const std::string& table) {
-    std::vector<std::string> names;
-    std::vector<std::string> fields;  // A `Row` cannot tell a null from empty text, so each value comes with a flag.
-    for (const Row& column : source.run("SELECT name FROM pragma_table_info($1)", {table})) {
-        names.push_back(column[0]);
-        fields.push_back(concat(column[0], ", CAST(", column[0], " IS NULL AS INTEGER)"));
-    }
-    const std::string select =
-        concat("SELECT ", joined(fields), ", rowid FROM ", table, " WHERE rowid > $1 ORDER BY rowid LIMIT $2");
-    std::size_t count = 0;
-    for (std::int64_t after = 0;;) {
-        Rows rows = source.run(select, {after, moved_at_once});
-        if (rows.empty()) return count;
-        after = rows.back().number(2 * names.size());
-        storage::Values values;
-        std::vector<std::string> tuples;
-        for (Row& row : rows) {
-            row.texts.pop_back();
-            std::vector<std::string> places;
-            for (std::size_t i = 0; i < row.texts.size(); i += 2) {
-                values.push_back(row.number(i + 1) != 0 ? storage::Value() : storage::Value(row[i]));
-                places.push_back(concat("$", values.size()));
-            }
-            tuples.push_back(concat("(", joined(places), ")"));
-        }
-        const Rows stored = destination.run(concat("INSERT INTO ", table, " (", joined(names), ") VALUES ",
-                                                   joined(tuples), " RETURNING ", joined(fields)),
-                                            values);
-        if (!std::ranges::equal(rows, stored, {}, &Row::texts, &Row::texts))
-            throw storage::Outage(concat("PostgreSQL changed a row of ", table, ". Make its database with UTF8."));
-        count += rows.size();
-    }
-}
-
 struct Copied {
     std::size_t blobs = 0;
     std::uint64_t bytes = 0;
@@ -117,7 +58,7 @@ struct Copied {
     std::size_t lost_renditions = 0;
 };
 
-void copy_blob(Vault& source, const Vault& destination, const Blob& blob, Copied& copied) {
+void copy_blob(Store& source, const Store& destination, const Blob& blob, Copied& copied) {
     const auto has_arrived = [&] {
         const std::optional<Bytes> bytes = destination.blobs->get(blob.id);
         return bytes && sha256(*bytes) == blob.sha256;
@@ -125,9 +66,7 @@ void copy_blob(Vault& source, const Vault& destination, const Blob& blob, Copied
     if (!has_arrived()) {
         const std::optional<Bytes> bytes = read_blob(source, blob);
         if (!bytes) {
-            const bool is_upload =
-                source.database.first("SELECT 1 FROM assets WHERE blob_id = $1", {blob.id}).has_value();
-            ++(is_upload ? copied.lost_assets : copied.lost_renditions);
+            ++(uploads_in_blob(source.database, blob.id).empty() ? copied.lost_renditions : copied.lost_assets);
             return;
         }
         destination.blobs->put(blob.id, *bytes, storage::Durability::durable);
@@ -139,56 +78,41 @@ void copy_blob(Vault& source, const Vault& destination, const Blob& blob, Copied
     copied.bytes += blob.length;
 }
 
-Copied copy_blobs(Vault& source, const Vault& destination) {
-    Copied copied;
-    for (std::string after;;) {
-        const Rows rows = source.database.run("SELECT id, length, sha256 FROM blobs WHERE id > $1 ORDER BY id LIMIT $2",
-                                              {after, moved_at_once});
-        if (rows.empty()) return copied;
-        after = rows.back()[0];
-        for (const Row& row : rows) copy_blob(source, destination, blob_in(row), copied);
-    }
-}
-
-/// The destination keeps a vault id of its own, so that neither half of it can be paired with half of the source.
-std::expected<Json, std::string> copy_vault(Vault& source, Vault& destination, const fs::path& data) {
-    const std::string origin = secret_of(source.database, "vault").value();
-    const std::vector<std::string> tables = tables_to_copy(source.database);
+/// The destination keeps an id of its own, so that neither half of it can be paired with half of the source.
+std::expected<Json, std::string> copy_store(Store& source, Store& destination, const fs::path& data) {
+    const std::string origin = find_secret(source.database, "vault").value();
     const auto mark_as_moved = [&] {
-        storage::write_private_file(data / moved_mark_name,
-                                    bytes_of("This folder's grid has been moved to a bucket.\n"),
-                                    storage::Durability::durable);
+        const ByteView text = bytes_of("This folder's grid has been moved to a bucket.\n");
+        storage::or_throw(os::replace_file(data / moved_marker, text, {.is_private = true, .is_durable = true}));
     };
-    if (secret_of(destination.database, "moved-from") == origin) {
+    if (find_secret(destination.database, "moved-from") == origin) {
         mark_as_moved();
         return std::unexpected(
             "This folder has been moved there already. Start the grid on the database and the bucket.");
     }
-    // Only one that a move made will do: no grid can be running on it.
+    // Only a store that a move made will do, as no grid can be running on it.
     const std::unexpected<std::string> occupied(
         "That database holds another grid, or one has been started on it. Give an empty database and bucket.");
-    bool is_free = false;
-    destination.database.transact(storage::Lock::exclusive, [&](Sql& sql) {
-        is_free =
-            sql.first("UPDATE secrets SET value = $1 WHERE name = 'moving-from' AND value IN ('', $1) RETURNING name",
-                      {origin})
-                .has_value();
-    });
-    if (!is_free) return occupied;
+    const auto claim = [&](Sql& sql) {
+        const auto mover = find_secret(sql, "moving-from");
+        if (mover == "") set_secret(sql, "moving-from", origin);
+        return mover == "" || mover == origin;
+    };
+    if (!destination.database.transact(claim, Lock::exclusive)) return occupied;
 
-    const Copied copied = copy_blobs(source, destination);
-    // Before the copy opens, so that there is never a moment when both would serve.
+    Copied copied;
+    for (const Blob& blob : all_blobs(source.database) | std::views::join) copy_blob(source, destination, blob, copied);
+    // The mark comes before the copy opens, so that there is never a moment when both would serve.
     mark_as_moved();
-    std::size_t rows = 0;
-    destination.database.transact(storage::Lock::exclusive, [&](storage::Connection& sql) {
-        is_free = !has_rows(sql, tables);
-        if (!is_free) return;
-        for (const std::string& table : tables) rows += copy_table(source.database, sql, table);
-        sql.run("UPDATE secrets SET value = $1 WHERE name = 'tickets'", {source.signing_key});
-        sql.run("UPDATE secrets SET name = 'moved-from' WHERE name = 'moving-from'");
-        sql.run_script("ANALYZE " + joined(tables));
+    std::optional<std::size_t> rows;
+    destination.database.transact(Lock::exclusive, [&](storage::Connection& sql) {
+        rows = copy_tables(source.database, sql);
+        if (!rows) return;
+        set_secret(sql, "tickets", source.signing_key);
+        set_secret(sql, "moved-from", origin);
+        delete_secret(sql, "moving-from");
     });
-    if (!is_free) return occupied;
+    if (!rows) return occupied;
     return Json::object({{"rows", rows},
                          {"blobs", copied.blobs},
                          {"bytes", copied.bytes},
@@ -199,7 +123,7 @@ std::expected<Json, std::string> copy_vault(Vault& source, Vault& destination, c
 
 }  // namespace
 
-std::expected<Json, std::string> move_vault(const VaultLocation& location) {
+std::expected<Json, std::string> move_store(const StoreLocation& location) {
     if (location.data.empty() || location.database.empty() || location.bucket.url.empty())
         return std::unexpected("A move needs --data to take the grid from, and --database and --bucket to put it in.");
     const fs::path data = location.data;
@@ -212,11 +136,11 @@ std::expected<Json, std::string> move_vault(const VaultLocation& location) {
         return std::unexpected(concat("The grid in ", location.data, " is in use. Stop it, and run this again."));
 
     const Snapshot snapshot(data);
-    auto source = open_vault({.data = snapshot.folder()}, IfMissing::refuse);
+    auto source = open_store({.data = snapshot.folder()}, IfMissing::refuse);
     if (!source) return std::unexpected(std::move(source.error()));
     (*source)->blobs = std::make_unique<storage::BlobFolder>(data / "blobs");
-    return open_vault(location, IfMissing::receive).and_then([&](const auto& destination) {
-        return copy_vault(**source, *destination, data);
+    return open_store(location, IfMissing::create_for_move).and_then([&](const auto& destination) {
+        return copy_store(**source, *destination, data);
     });
 }
 

@@ -8,8 +8,6 @@
 
 #include "base/hash.hpp"
 #include "os/descriptor.hpp"
-#include "os/files.hpp"
-#include "server/storage/database.hpp"
 
 namespace meshsmith::storage {
 namespace {
@@ -21,28 +19,16 @@ namespace fs = std::filesystem;
 }
 
 void sync(const fs::path& path) {
-    const os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file || fsync(file.get()) != 0) fail("flush", path);
+    or_throw(os::flush_to_disk(path));
 }
 
-/// It is flushed into its parent, or all that it holds could be lost with it.
+/// A new folder is flushed into its parent, or all that it holds could be lost with it.
 void make_folder(const fs::path& folder) {
     if (mkdir(folder.c_str(), 0700) == 0) return sync(folder.parent_path());
     if (errno != EEXIST) fail("make", folder);
 }
 
 }  // namespace
-
-void write_private_file(const fs::path& path, ByteView bytes, Durability durability) {
-    const os::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    if (!file) fail("write", path);
-    if (!file.write_all(bytes) || (durability == Durability::durable && fsync(file.get()) != 0)) {
-        const int cause = errno;
-        unlink(path.c_str());
-        fail("write", path, cause);
-    }
-    if (durability == Durability::durable) sync(path.parent_path());
-}
 
 fs::path BlobFolder::path_of(std::string_view id) const {
     return folder_ / id.substr(0, 2) / id;
@@ -52,7 +38,11 @@ void BlobFolder::put(std::string_view id, ByteView bytes, Durability durability)
     const fs::path path = path_of(id);
     make_folder(folder_);
     make_folder(path.parent_path());
-    write_private_file(path, bytes, durability);
+    auto draft = or_throw(
+        os::DraftFile::write(path, bytes, {.is_private = true, .is_durable = durability == Durability::durable}));
+    // `admin collect` may remove the draft, as it may remove the finished file a moment later. Callers allow for that.
+    if (const auto done = draft.commit(); !done && (!done.error().wrong_path || !fs::is_directory(path.parent_path())))
+        throw Outage(done.error().message);
     // Another writer may have made the subfolder a moment ago, and not flushed it yet.
     if (durability == Durability::durable) sync(folder_);
 }
@@ -93,7 +83,8 @@ void BlobFolder::for_each(const Visit& visit) const {
     for (fs::recursive_directory_iterator entry(folder_, error), end; !error && entry != end; entry.increment(error)) {
         const std::string id = entry->path().filename();
         struct stat status{};
-        if (is_uuid(id) && entry->path() == path_of(id) && stat(entry->path().c_str(), &status) == 0)
+        const bool is_ours = is_uuid(id.ends_with(os::draft_ending) ? id.substr(0, id.find('.')) : id);
+        if (is_ours && entry->path() == path_of(id) && stat(entry->path().c_str(), &status) == 0)
             visit(id, std::chrono::system_clock::from_time_t(status.st_mtime));
     }
     if (error && error != std::errc::no_such_file_or_directory) fail("list", folder_, error.value());

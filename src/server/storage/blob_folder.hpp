@@ -1,13 +1,17 @@
 #pragma once
 
-#include <filesystem>
-
+#include "os/files.hpp"
 #include "server/storage/blobs.hpp"
+#include "server/storage/database.hpp"
 
 namespace meshsmith::storage {
 
-/// Writes a file that no one reads until it is whole, readable by its owner alone. Failures are thrown as `Outage`.
-void write_private_file(const std::filesystem::path& path, ByteView bytes, Durability durability);
+/// The value of a file operation, or else its error thrown as an `Outage`.
+template <typename Value>
+Value or_throw(os::FileResult<Value> result) {
+    if (!result) throw Outage(result.error().message);
+    return *std::move(result);
+}
 
 /// Keeps each blob as a file, in a subfolder that is named by the first two characters of its id.
 class BlobFolder final : public Blobs {

@@ -31,7 +31,7 @@ public:
     /// Removes a blob that nothing names. If that fails, the blob is left for `admin collect`.
     virtual void discard(std::string_view id) const noexcept = 0;
 
-    /// Visits each blob. Whatever else is kept beside them is passed over.
+    /// Visits each blob, and passes over other files. An unfinished write is visited under a name that `remove` takes.
     virtual void for_each(const Visit& visit) const = 0;
 };
 

@@ -28,7 +28,7 @@ struct Database::Pool {
     static constexpr std::ptrdiff_t most_connections = 16;
 
     std::string location;
-    std::counting_semaphore<most_connections> vacancies{most_connections};
+    std::counting_semaphore<most_connections> free_slots{most_connections};
     std::mutex mutex;
     std::vector<std::unique_ptr<Connection>> idle;
     std::mutex sqlite_writer;  ///< SQLite's own wait for the lock is by sleeping.
@@ -43,9 +43,9 @@ struct Database::Pool {
 
     /// `begin` is tried again on a new connection if an idle one turns out to be dead. One that fails is closed,
     /// which undoes its transaction.
-    void use(const std::function<void(Connection&)>& begin, const std::function<void(Connection&)>& rest) {
-        if (!vacancies.try_acquire_for(std::chrono::seconds(20))) throw Outage("every database connection is busy");
-        const std::unique_ptr<Pool, void (*)(Pool*)> vacate(this, [](Pool* pool) { pool->vacancies.release(); });
+    void use(const std::function<void(Connection&)>& begin, const std::function<void(Connection&)>& finish) {
+        if (!free_slots.try_acquire_for(std::chrono::seconds(20))) throw Outage("every database connection is busy");
+        const std::unique_ptr<Pool, void (*)(Pool*)> release(this, [](Pool* pool) { pool->free_slots.release(); });
         std::unique_ptr<Connection> connection = take_idle();
         try {
             if (connection) begin(*connection);
@@ -56,7 +56,7 @@ struct Database::Pool {
             connection = is_postgres_url(location) ? connect_postgres(location) : connect_sqlite(location);
             begin(*connection);
         }
-        if (rest) rest(*connection);
+        if (finish) finish(*connection);
         const std::scoped_lock lock(mutex);
         idle.push_back(std::move(connection));
     }

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <functional>
+#include <generator>
 #include <memory>
-#include <optional>
+#include <ranges>
 #include <stdexcept>
-#include <string>
 #include <variant>
-#include <vector>
+
+#include "base/json_view.hpp"
 
 /// SQLite and PostgreSQL behind one interface. Statements are in the SQL that both speak, with `$1` for parameters.
 namespace meshsmith::storage {
@@ -18,6 +18,7 @@ struct Outage : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// A statement's parameter. The default is null.
 struct Value {
     std::variant<std::monostate, std::int64_t, std::string> content;
 
@@ -30,7 +31,7 @@ struct Value {
 
 using Values = std::vector<Value>;
 
-/// A null is empty text, or zero.
+/// A row of a result. A null reads as empty text, or as zero.
 struct Row {
     std::vector<std::string> texts;
 
@@ -40,6 +41,37 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
+/// One column of a row, which converts itself to the type of whatever it initialises.
+struct Column {
+    const Row* row = nullptr;
+    std::size_t index = 0;
+
+    operator std::string() const { return (*row)[index]; }
+    operator JsonDocument() const { return (*row)[index].empty() ? JsonDocument{} : parse_json((*row)[index]).value(); }
+    template <typename Number>
+        requires std::integral<Number> || std::is_enum_v<Number>
+    operator Number() const {
+        return static_cast<Number>(row->number(index));
+    }
+};
+
+/// Reads a row as a struct, whose fields take the columns in order. A nested struct takes one for each of its own.
+/// Text or a number takes the first column alone.
+template <typename Record, typename... Columns>
+[[nodiscard]] Record read_row(const Row& row, Columns... columns) {
+    if constexpr (!std::is_aggregate_v<Record>) {
+        return Column{&row, 0};
+    } else if constexpr (requires { Record{columns..., Column{}}; }) {
+        return read_row<Record>(row, columns..., Column{&row, sizeof...(columns)});
+    } else {
+        return Record{columns...};
+    }
+}
+
+/// A long result, read a page at a time.
+template <typename Record>
+using Pages = std::generator<std::vector<Record>>;
+
 /// What statements run on: the database for a lone read, or one transaction. Failures are thrown as `Outage`.
 class Sql {
 public:
@@ -48,6 +80,35 @@ public:
     virtual Rows run(const std::string& statement, const Values& values = {}) = 0;
 
     [[nodiscard]] std::optional<Row> first(const std::string& statement, const Values& values = {});
+    [[nodiscard]] bool has_rows(const std::string& statement, const Values& values = {}) {
+        return !run(statement, values).empty();
+    }
+
+    /// These three read each row with `read_row`.
+    template <typename Record>
+    [[nodiscard]] std::optional<Record> one(const std::string& statement, const Values& values = {}) {
+        return first(statement, values).transform([](const Row& row) { return read_row<Record>(row); });
+    }
+
+    template <typename Record>
+    [[nodiscard]] std::vector<Record> all(const std::string& statement, const Values& values = {}) {
+        return read_rows<Record>(run(statement, values));
+    }
+
+    /// The statement must be ordered by its first column, and select only the rows where that is greater than `$1`.
+    template <typename Record>
+    [[nodiscard]] Pages<Record> pages(std::string statement, std::size_t page_size = 500) {
+        statement += " LIMIT $2";
+        for (Rows rows = run(statement, {"", page_size}); !rows.empty();
+             rows = run(statement, {rows.back()[0], page_size}))
+            co_yield read_rows<Record>(rows);
+    }
+
+private:
+    template <typename Record>
+    static std::vector<Record> read_rows(const Rows& rows) {
+        return {std::from_range, rows | std::views::transform([](const Row& row) { return read_row<Record>(row); })};
+    }
 };
 
 class Connection : public Sql {
@@ -59,7 +120,7 @@ public:
 /// Shared transactions may run side by side. An exclusive one runs alone, across every process.
 enum class Lock { shared, exclusive };
 
-/// A pool of connections, for any threads.
+/// A pool of connections, which threads may share.
 class Database final : public Sql {
 public:
     /// A `postgresql://` URL, or the path of an SQLite file, which is made if it is missing.
@@ -68,11 +129,24 @@ public:
 
     [[nodiscard]] bool is_postgres() const;
 
-    /// For reading: after a lost connection it is tried again.
+    /// Only for reading, since the statement is run again after a lost connection.
     Rows run(const std::string& statement, const Values& values = {}) override;
 
-    /// Durable when it returns, and undone if `work` throws. `work` must use only the connection that it is given.
+    /// Runs `work` as one transaction, which is durable when this returns and undone if `work` throws. `work` must use
+    /// only the connection that it is given.
     void transact(Lock lock, const std::function<void(Connection&)>& work);
+
+    /// The same, returning the value that `work` returns.
+    template <std::invocable<Connection&> Work>
+    auto transact(const Work& work, Lock lock = Lock::shared) {
+        if constexpr (std::is_void_v<std::invoke_result_t<Work, Connection&>>) {
+            transact(lock, work);
+        } else {
+            std::optional<std::invoke_result_t<Work, Connection&>> result;
+            transact(lock, [&](Connection& sql) { result.emplace(work(sql)); });
+            return *std::move(result);
+        }
+    }
 
 private:
     struct Pool;

@@ -1,8 +1,6 @@
 #include "server/worker/job.hpp"
 
 #include <glm/gtc/quaternion.hpp>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/bundle.hpp"
 #include "base/bytes.hpp"
@@ -11,7 +9,6 @@
 #include "mesh/gate/options.hpp"
 #include "mesh/gate/policy.hpp"
 #include "os/child.hpp"
-#include "os/descriptor.hpp"
 #include "server/protocol/object.hpp"
 
 namespace meshsmith::worker {
@@ -79,17 +76,14 @@ Result<Bytes> convert_job(ByteView job) {
 }
 
 void run_as_child() {
-    constexpr int failed = 3;
-    os::become_expendable();
     // A region's simulation on the same machine must not wait for a core.
-    setpriority(PRIO_PROCESS, 0, 10);
-
-    const std::optional<Bytes> job = os::Descriptor(STDIN_FILENO).read_all();
-    if (!job) _exit(failed);
-    const Result<Bytes> result = convert_job(*job);
-    const std::string refusal = result ? "" : json_of(result.error()).compact();
-    const bool written = os::Descriptor(STDOUT_FILENO).write_all(result ? ByteView(*result) : bytes_of(refusal));
-    _exit(!written ? failed : result ? 0 : 1);
+    constexpr int niceness = 10;
+    const auto convert = [](ByteView job) -> os::ChildAnswer {
+        Result<Bytes> result = convert_job(job);
+        if (result) return {.output = std::move(*result)};
+        return {.output = Bytes(std::from_range, bytes_of(json_of(result.error()).compact())), .status = 1};
+    };
+    os::answer_parent(convert, niceness);
 }
 
 }  // namespace meshsmith::worker

@@ -5,10 +5,10 @@
 
 namespace meshsmith::worker {
 
-/// The word that makes the program a worker's child.
+/// The argument with which a worker starts the program again, as a child that converts one job.
 inline constexpr std::string_view child_command = "convert-job";
 
-/// A job's bundle, as the grid leases it, to the bundle of its result.
+/// Converts a job's bundle, as the grid leases it, and returns the bundle of its result.
 [[nodiscard]] Result<Bytes> convert_job(ByteView job);
 
 /// The whole life of a worker's child. Standard input is a file that holds the job. It writes the result to standard

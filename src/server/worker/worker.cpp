@@ -57,26 +57,16 @@ std::string failure_json(std::string_view message, std::string_view remedy, bool
     return Json::object({{"refusals", json_of(refusals)}, {"retry", retry}}).compact();
 }
 
-/// A limit would be reached again, but a crash may be the machine's doing.
+/// A limit would be reached again, but a crash may be the machine's doing, so only a crash is retried.
 std::string failure_of(const ChildOutcome& outcome, const ChildLimits& limits) {
-    constexpr std::string_view simplify =
-        "Give the model fewer triangles or smaller textures, or ask the grid's operator to raise the limit.";
-    constexpr std::string_view tell = "Tell the grid's operator, who can run `admin regenerate --failed`.";
-    switch (outcome.ending) {
-        case Ending::out_of_memory:
-            return failure_json(
-                concat("Converting the file took more than ", grouped(limits.memory_bytes >> 20), " MiB of memory."),
-                simplify, false);
-        case Ending::out_of_time:
-            return failure_json(concat("Converting the file took longer than ",
-                                       rounded(static_cast<double>(limits.time.count()) / 1000), " s."),
-                                simplify, false);
-        case Ending::signalled:
-            return failure_json(concat("The converter was ended by signal ", outcome.number, "."), tell, true);
-        default:
-            if (outcome.number == 1 && parse_json(text_of(outcome.output))) return std::string(text_of(outcome.output));
-            return failure_json(concat("The converter failed with status ", outcome.number, "."), tell, true);
-    }
+    if (outcome.ending == Ending::exited && outcome.number == 1 && parse_json(text_of(outcome.output)))
+        return std::string(text_of(outcome.output));
+    const bool hit_limit = outcome.ending == Ending::out_of_memory || outcome.ending == Ending::out_of_time;
+    return failure_json(
+        os::describe_failure(outcome, limits, "Converting the file"),
+        hit_limit ? "Give the model fewer triangles or smaller textures, or ask the grid's operator to raise the limit."
+                  : "Tell the grid's operator, who can run `admin regenerate --failed`.",
+        !hit_limit);
 }
 
 /// Tries for as long as the lease could still be in force. A grid whose storage has failed is waited for without limit:
@@ -93,7 +83,7 @@ http::Response deliver(Context& context, const std::string& path, ByteView body,
     }
 }
 
-/// Returns a word for how it ended.
+/// Returns how the job ended, as a word for the log and the metrics.
 std::string_view work_on(Context& context, const Bundle& job, ByteView job_bytes, const std::stop_token& stop) {
     const std::string lease = concat("/", job.head.root["lease"].text().value_or(""));
     const milliseconds lease_length(job.head.root["milliseconds"].whole_number().value_or(30'000));
@@ -127,10 +117,10 @@ std::string_view work_on(Context& context, const Bundle& job, ByteView job_bytes
 }
 
 void take_one_job(Context& context, const std::stop_token& stop) {
-    constexpr milliseconds patience = 20s;
-    const std::string application =
-        Json::object({{"generator", generator()}, {"waitMilliseconds", patience.count()}}).compact();
-    const http::Response offer = call(context, "POST", "", bytes_of(application), patience + 10s, stop);
+    constexpr milliseconds longest_wait = 20s;
+    const std::string lease_request =
+        Json::object({{"generator", generator()}, {"waitMilliseconds", longest_wait.count()}}).compact();
+    const http::Response offer = call(context, "POST", "", bytes_of(lease_request), longest_wait + 10s, stop);
     const std::optional<Bundle> job = offer.status == 200 ? read_bundle(offer.body.bytes) : std::nullopt;
     const bool answered = job || offer.status == 204;
     if (context.grid_answers.exchange(answered) && !answered && !stop.stop_requested())

@@ -15,20 +15,21 @@ struct Settings {
     std::string listen;  ///< For /healthz and /metrics. Empty serves neither.
     os::ChildLimits limits;
 
-    /// This names the running program even after an upgrade has replaced its file, so both have one generator.
+    /// The command that converts a job. The default names the running program even after an upgrade has replaced its
+    /// file, so that a worker and its children are of one release.
     std::vector<std::string> child{"/proc/self/exe", std::string(child_command)};
 };
 
 /// Leases jobs and converts them, from `start` until it is destroyed, when it gives back those in progress.
 class Worker {
 public:
-    /// It waits for a grid that is away, but one that refuses its credential is an error.
+    /// A grid that refuses the credential is an error. One that does not answer is waited for.
     [[nodiscard]] static std::expected<Worker, std::string> start(const Settings& settings);
     Worker(Worker&&) noexcept;
     Worker& operator=(Worker&&) noexcept;
     ~Worker();
 
-    /// Empty if it does not listen.
+    /// Empty if the worker serves no /healthz and /metrics.
     [[nodiscard]] std::string url() const;
 
 private:

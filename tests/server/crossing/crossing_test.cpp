@@ -142,7 +142,7 @@ TEST_F(Crossing, TheDestinationChecksWhatAnotherRegionOffers) {
                   204);
         EXPECT_EQ(send("POST", url + "/offer", west.credential, bytes_of(offer.compact())).status, 200);
         await_turn(id, 1);
-        const grid::Custody after = custody(id);
+        const grid::ObjectRecord after = custody(id);
         EXPECT_EQ(after.region, after.refusal.empty() ? "east" : "west");
         EXPECT_EQ(east.ask("GET", "objects/" + id).status, after.refusal.empty() ? 200 : 404);
         return after.refusal;

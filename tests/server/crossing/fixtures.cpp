@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/grid/map.hpp"
+#include "server/grid/tables/regions.hpp"
 
 namespace meshsmith::testing::crossings {
 namespace {
@@ -17,7 +17,7 @@ std::string written(const DVec3& vector) {
 
 Land::Land(Site& site, std::string region)
     : name(std::move(region)),
-      credential(grid::issue_credential(site.vault(), {"region", name})),
+      credential(grid::issue_credential(site.store(), {"region", name})),
       ticket(site.ticket("Ada", name)),
       relay(site.grid_url()) {}
 
@@ -91,8 +91,8 @@ DVec3 vector_in(JsonView list) {
 }
 
 TwoRegions::TwoRegions() {
-    grid::place_region(site.vault(), "west", grid::Cell{10, 20}).value();
-    grid::place_region(site.vault(), "east", grid::Cell{11, 20}).value();
+    grid::place_region(site.store(), "west", grid::Cell{10, 20}).value();
+    grid::place_region(site.store(), "east", grid::Cell{11, 20}).value();
     west.start();
     east.start();
     const http::Response receipt = west.ask("POST", "uploads/mesh", text_of(glb_of(lopsided_tetrahedron())));
@@ -120,8 +120,8 @@ double TwoRegions::expect_in_flight(JsonView object, const DVec3& velocity) {
     return seconds;
 }
 
-grid::Custody TwoRegions::custody(std::string_view id) {
-    return grid::custody_of(site.vault().database, id).value();
+grid::ObjectRecord TwoRegions::custody(std::string_view id) {
+    return grid::find_object(site.store().database, id).value();
 }
 
 void TwoRegions::await_turn(std::string_view id, std::int64_t turn) {

@@ -3,9 +3,9 @@
 #include <future>
 
 #include "server/crossing/relay.hpp"
-#include "server/grid/custody.hpp"
 #include "server/grid/fixtures.hpp"
 #include "server/grid/service.hpp"
+#include "server/grid/tables/objects.hpp"
 
 namespace meshsmith::testing::crossings {
 
@@ -48,7 +48,7 @@ protected:
     /// That its velocities are those of one unbroken flight. Returns how long that has been, in simulated seconds.
     static double expect_in_flight(JsonView object, const DVec3& velocity = {0.5, -0.25, 0});
 
-    grid::Custody custody(std::string_view id);
+    grid::ObjectRecord custody(std::string_view id);
     void await_turn(std::string_view id, std::int64_t turn);
     /// Once neither region is in doubt: the grid, the lists and the simulations all have it there and nowhere else.
     void expect_only_in(const Land& holder, const std::string& id);

@@ -3,7 +3,7 @@
 #include "base/bytes.hpp"
 #include "mesh/rig/fixtures.hpp"
 #include "server/grid/fixtures.hpp"
-#include "server/grid/schema.hpp"
+#include "server/grid/tables/schema.hpp"
 #include "server/protocol/object.hpp"
 #include "support/shapes.hpp"
 
@@ -71,9 +71,9 @@ TEST_P(Attachments, WhatTheSecondSchemaStoredIsWornRegeneratedAndKept) {
     execute("DROP TABLE attachments");
     execute("DROP INDEX jobs_by_rank");
     execute("DELETE FROM migrations WHERE version >= 3");
-    ASSERT_TRUE(storage::migrate(site.vault().database, {grid::migrations()[0], grid::migrations()[1]}));
+    ASSERT_TRUE(storage::migrate(site.store().database, {grid::migrations()[0], grid::migrations()[1]}));
 
-    ASSERT_TRUE(grid::open_vault(site.location(), grid::IfMissing::refuse));
+    ASSERT_TRUE(grid::open_store(site.location(), grid::IfMissing::refuse));
     site.start_grid();
     for (const std::string& item : {body, still, hat})
         EXPECT_EQ(json_in(wear(item)).root["rigged"].boolean(), item == body);

@@ -97,12 +97,12 @@ std::uint64_t GridTest::count(std::string_view name, std::string_view key, std::
 }
 
 void GridTest::execute(const std::string& statement) {
-    site.vault().database.transact(storage::Lock::shared, [&](storage::Connection& sql) { sql.run_script(statement); });
+    site.store().database.transact(storage::Lock::shared, [&](storage::Connection& sql) { sql.run_script(statement); });
 }
 
 std::size_t GridTest::blob_files() {
     std::size_t files = 0;
-    site.vault().blobs->for_each([&](const std::string&, auto) { ++files; });
+    site.store().blobs->for_each([&](const std::string&, auto) { ++files; });
     return files;
 }
 

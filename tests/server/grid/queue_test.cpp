@@ -1,9 +1,8 @@
-#include "server/grid/queue.hpp"
-
 #include <thread>
 
 #include "meshsmith/version.hpp"
 #include "server/grid/fixtures.hpp"
+#include "server/grid/tables/jobs.hpp"
 
 namespace meshsmith::testing::grids {
 namespace {
@@ -96,7 +95,7 @@ TEST_P(Queue, AWaitingWorkerIsGivenTheNextUpload) {
     std::jthread worker([&] {
         status = as_worker("", bytes_of(R"({"generator": "meshsmith/1.0.0", "waitMilliseconds": 30000})")).status;
     });
-    wait_until("it waits", [&] { return grid::has_workers(site.vault()); });
+    wait_until("it waits", [&] { return grid::has_workers(site.store()); });
     upload_model();
     worker.join();
     EXPECT_EQ(status, 200);

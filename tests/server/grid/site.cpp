@@ -55,10 +55,10 @@ void Postgres::run(const std::string& program, const std::vector<std::string>& a
 Site::Site(Backend backend, grid::Settings settings, storage::BucketLocation bucket)
     : bucket_(std::move(bucket)), settings_(std::move(settings)) {
     if (backend == Backend::postgres) postgres_.emplace();
-    vault_ = started(grid::open_vault(location(), grid::IfMissing::create, clock()));
+    store_ = started(grid::open_store(location(), grid::IfMissing::create, clock()));
     for (const std::string_view role : grid::roles)
         credentials_[std::string(role)] =
-            grid::issue_credential(*vault_, {std::string(role), std::string(region_name)});
+            grid::issue_credential(*store_, {std::string(role), std::string(region_name)});
     settings_.listen = "127.0.0.1:0";
     start_grid();
     url_ = grid_->url();
@@ -66,7 +66,7 @@ Site::Site(Backend backend, grid::Settings settings, storage::BucketLocation buc
 }
 
 std::string Site::ticket(std::string_view user, std::string_view region, protocol::Time lifetime) const {
-    return protocol::sign({std::string(user), std::string(region), vault_->clock() + lifetime}, vault_->signing_key);
+    return protocol::sign({std::string(user), std::string(region), store_->clock() + lifetime}, store_->signing_key);
 }
 
 protocol::Clock Site::clock() const {
@@ -81,14 +81,14 @@ void Site::start_worker(worker::Settings settings) {
 }
 
 void Site::wait_for_jobs() {
-    wait_until("the queue is empty", [&] { return !vault_->database.first("SELECT 1 FROM jobs LIMIT 1"); });
+    wait_until("the queue is empty", [&] { return !store_->database.first("SELECT 1 FROM jobs LIMIT 1"); });
 }
 
 void Site::start_grid() {
-    grid_ = started(grid::Grid::start(*vault_, settings_));
+    grid_ = started(grid::Grid::start(*store_, settings_));
 }
 
-grid::VaultLocation Site::location() const {
+grid::StoreLocation Site::location() const {
     return {.data = folder_.path("grid"), .database = postgres_ ? postgres_->url() : "", .bucket = bucket_};
 }
 

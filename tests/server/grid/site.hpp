@@ -56,8 +56,8 @@ public:
     void stop_grid() { grid_.reset(); }
     void start_grid();
 
-    [[nodiscard]] grid::Vault& vault() { return *vault_; }
-    [[nodiscard]] grid::VaultLocation location() const;
+    [[nodiscard]] grid::Store& store() { return *store_; }
+    [[nodiscard]] grid::StoreLocation location() const;
     [[nodiscard]] const Postgres& postgres() const { return *postgres_; }
 
 private:
@@ -65,7 +65,7 @@ private:
     std::optional<Postgres> postgres_;
     storage::BucketLocation bucket_;
     std::atomic<protocol::Time> skew_ = 0;
-    std::unique_ptr<grid::Vault> vault_;
+    std::unique_ptr<grid::Store> store_;
     grid::Settings settings_;
     std::map<std::string, std::string> credentials_;
     std::string url_;

@@ -2,7 +2,7 @@
 
 #include "base/random.hpp"
 #include "meshsmith/version.hpp"
-#include "server/grid/assets.hpp"
+#include "server/grid/conversions.hpp"
 #include "server/grid/fixtures.hpp"
 #include "support/pictures.hpp"
 
@@ -45,15 +45,15 @@ protected:
 
     std::vector<std::string> rendition_blobs() {
         std::vector<std::string> ids;
-        for (const storage::Row& row : site.vault().database.run("SELECT blob_id FROM asset_renditions"))
+        for (const storage::Row& row : site.store().database.run("SELECT blob_id FROM asset_renditions"))
             ids.push_back(row[0]);
         return ids;
     }
 
     void overwrite(const std::string& blob_id) {
-        Bytes bytes = site.vault().blobs->get(blob_id).value();
+        Bytes bytes = site.store().blobs->get(blob_id).value();
         bytes[bytes.size() / 2] ^= 1;
-        site.vault().blobs->put(blob_id, bytes, storage::Durability::replaceable);
+        site.store().blobs->put(blob_id, bytes, storage::Durability::replaceable);
     }
 
     const Conversion today = converted(painted_model());
@@ -94,7 +94,7 @@ TEST_P(Tasks, AFailedRegenerationLeavesTheAssetAsItWas) {
 TEST_P(Tasks, DeletedRenditionsReturnHoweverTheyWereLost) {
     const std::string asset = upload_model();
     const auto remove_files = [&] {
-        for (const std::string& blob : rendition_blobs()) site.vault().blobs->remove(blob);
+        for (const std::string& blob : rendition_blobs()) site.store().blobs->remove(blob);
     };
     const auto damage_files = [&] {
         for (const std::string& blob : rendition_blobs()) overwrite(blob);
@@ -120,7 +120,7 @@ TEST_P(Tasks, DeletedRenditionsReturnHoweverTheyWereLost) {
 TEST_P(Tasks, AnIdWhoseBytesCannotReturnIsNeverGivenOthers) {
     const std::string asset = upload_model();
     ASSERT_EQ(deliver(lease(), older()), 204);
-    for (const std::string& blob : rendition_blobs()) site.vault().blobs->remove(blob);
+    for (const std::string& blob : rendition_blobs()) site.store().blobs->remove(blob);
     ASSERT_EQ(state_of(asset), "pending");
     ASSERT_EQ(deliver(lease(generator()), today), 204);
     EXPECT_EQ(viewer_read("sl-mesh", asset).status, 404);
@@ -145,7 +145,7 @@ TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
     ASSERT_EQ(deliver(lease(), shared), 204);
     ASSERT_EQ(upload(json(R"({"type": "material"})"), {textured_material(second).bytes}).status, 201);
     const std::string orphan = random_id();
-    site.vault().blobs->put(orphan, bytes_of("left by a crash"), storage::Durability::replaceable);
+    site.store().blobs->put(orphan, bytes_of("left by a crash"), storage::Durability::replaceable);
 
     site.pass(protocol::Time{29} * 24 * 3600 * 1000);
     EXPECT_EQ(count("collect", "blobsRemoved"), 0);
@@ -153,7 +153,7 @@ TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
     EXPECT_GT(count("collect", "blobsRemoved"), 0);
     EXPECT_EQ(count("collect", "blobsRemoved", at_once), 0);
 
-    EXPECT_FALSE(site.vault().blobs->size_of(orphan));
+    EXPECT_FALSE(site.store().blobs->size_of(orphan));
     EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset)), first.renditions[0].bytes);
     EXPECT_EQ(status_of(of_kind(second, "j2c-texture")), 200);
     for (const Rendition* gone : {&second.renditions[0], &textured_material(first), &of_kind(first, "j2c-texture"),
@@ -166,7 +166,7 @@ TEST_P(Tasks, CollectTakesOnlyWhatIsSupersededOldAndUnnamed) {
 
 TEST_P(Tasks, DedupComparesBytesAndNotOnlyChecksums) {
     const std::array assets{upload_model(), upload_model(), upload_model()};
-    const std::string damaged = grid::find_asset(site.vault().database, assets[2])->blob.id;
+    const std::string damaged = grid::find_asset(site.store().database, assets[2])->blob.id;
     overwrite(damaged);
     EXPECT_EQ(count("dedup", "bytesFreed"), painted_model().size());
     EXPECT_EQ(count("dedup", "bytesFreed"), 0);
@@ -181,7 +181,30 @@ TEST_P(Tasks, DedupComparesBytesAndNotOnlyChecksums) {
     ASSERT_EQ(report.root["lost"].items().size(), 1);
     EXPECT_EQ(report.root["lost"].items()[0]["assetId"].text(), assets[2]);
     task("collect", at_once);
-    EXPECT_TRUE(site.vault().blobs->size_of(damaged));
+    EXPECT_TRUE(site.store().blobs->size_of(damaged));
+}
+
+TEST_P(Tasks, CollectTakesAWriteThatACrashLeftUnfinished) {
+    const std::string blob = grid::find_asset(site.store().database, upload_model())->blob.id;
+    const std::string path = concat(site.location().data, "/blobs/", blob.substr(0, 2), "/", blob);
+    const std::string draft = concat(path, ".123", os::draft_ending);
+    ASSERT_TRUE(os::write_new_file(draft, bytes_of("half")));
+    EXPECT_EQ(count("collect", "blobsRemoved"), 0);
+    EXPECT_EQ(count("collect", "bytesFreed", at_once), 4);
+    EXPECT_FALSE(std::filesystem::exists(draft));
+    EXPECT_TRUE(std::filesystem::exists(path));
+}
+
+TEST_P(Tasks, AMistypedNumberIsRefusedAndNotTakenForZeroOrTheDefault) {
+    for (const auto& [name, options] : {std::pair{"collect", R"({"graceDays": "7"})"},
+                                        {"ticket", R"({"user": "Ada", "region": "north", "seconds": null})"},
+                                        {"place", R"({"region": "north", "at": ["1", 2]})"},
+                                        {"place", R"({"region": "north", "at": [1.5, 2]})"}})
+        EXPECT_EQ(send("POST", concat(site.grid_url(), "/operator/tasks/", name), site.credential("operator"),
+                       bytes_of(options))
+                      .status,
+                  400)
+            << options;
 }
 
 TEST_P(Tasks, AreSafeBesideUploadsAndWorkers) {

@@ -5,6 +5,7 @@
 #include "base/random.hpp"
 #include "server/grid/fixtures.hpp"
 #include "server/grid/move.hpp"
+#include "server/grid/tables/blobs.hpp"
 #include "server/storage/mock_bucket.hpp"
 
 namespace meshsmith::testing::grids {
@@ -148,7 +149,7 @@ TEST_P(GridOnBucket, AnUploadThatWasNotStoredIsNotAcknowledged) {
         return serve();
     });
     EXPECT_EQ(upload(json(R"({"type": "model"})"), {painted_model()}).status, 503);
-    EXPECT_FALSE(site.vault().database.first("SELECT 1 FROM items"));
+    EXPECT_FALSE(site.store().database.first("SELECT 1 FROM items"));
     EXPECT_EQ(blob_files(), 0);
 }
 
@@ -189,10 +190,10 @@ TEST_P(GridOnBucket, ADamagedSupersededRenditionIsCounted) {
     execute("UPDATE asset_renditions SET superseded_at = 1 WHERE kind = 'sl-mesh'");
     execute("DELETE FROM mentions");
     const storage::Row mesh =
-        site.vault().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
+        site.store().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
     Bytes damaged = conversion.renditions[0].bytes;
     flip_a_bit(damaged);
-    site.vault().blobs->put(mesh[0], damaged, Durability::durable);
+    site.store().blobs->put(mesh[0], damaged, Durability::durable);
     EXPECT_EQ(count("verify", "lostSupersededRenditions"), 1);
 }
 
@@ -200,11 +201,11 @@ TEST_P(GridOnBucket, AFolderThatWasCopiedToABucketPairsNoLonger) {
     const Scratch folder;
     const Postgres database;
     MockBucket bucket;
-    const grid::VaultLocation in_folder{.data = folder.path(), .database = database.url()};
-    ASSERT_TRUE(grid::open_vault(in_folder, grid::IfMissing::create));
+    const grid::StoreLocation in_folder{.data = folder.path(), .database = database.url()};
+    ASSERT_TRUE(grid::open_store(in_folder, grid::IfMissing::create));
     bucket_at(bucket.location()).write_marker("vault-id", text_of(read_bytes(folder.path("vault-id"))));
-    ASSERT_TRUE(grid::open_vault({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::refuse));
-    EXPECT_THAT(grid::open_vault(in_folder, grid::IfMissing::create).error_or(""), HasSubstr("are in a bucket"));
+    ASSERT_TRUE(grid::open_store({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::refuse));
+    EXPECT_THAT(grid::open_store(in_folder, grid::IfMissing::create).error_or(""), HasSubstr("are in a bucket"));
 }
 
 TEST_P(GridOnBucket, ADamagedRenditionIsMendedAndOrphansAreCollected) {
@@ -214,9 +215,9 @@ TEST_P(GridOnBucket, ADamagedRenditionIsMendedAndOrphansAreCollected) {
     Bytes damaged = conversion.renditions[0].bytes;
     flip_a_bit(damaged);
     const storage::Row mesh =
-        site.vault().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
-    site.vault().blobs->put(mesh[0], damaged, Durability::durable);
-    site.vault().blobs->put(random_id(), bytes_of("left by a crash"), Durability::durable);
+        site.store().database.first("SELECT blob_id FROM asset_renditions WHERE kind = 'sl-mesh'").value();
+    site.store().blobs->put(mesh[0], damaged, Durability::durable);
+    site.store().blobs->put(random_id(), bytes_of("left by a crash"), Durability::durable);
 
     EXPECT_EQ(count("verify", "lostRenditions"), 1);
     ASSERT_EQ(deliver(lease(), conversion), 204);
@@ -229,7 +230,7 @@ TEST_P(GridOnBucket, OpensOnlyWithItsOwnDatabase) {
     MockBucket other_bucket;
     const Postgres other_database;
     const auto complaint = [](const Postgres& database, const MockBucket& bucket) {
-        return grid::open_vault({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::create)
+        return grid::open_store({.database = database.url(), .bucket = bucket.location()}, grid::IfMissing::create)
             .error_or("");
     };
     EXPECT_THAT(complaint(site.postgres(), other_bucket), HasSubstr("different grids"));
@@ -249,39 +250,41 @@ TEST_P(GridOnBucket, OpensOnlyWithItsOwnDatabase) {
 TEST_P(GridOnBucket, AMoveRefusesAnotherGridAndGoesOnAfterAnInterruption) {
     const Scratch folder;
     {
-        const auto source = grid::open_vault({.data = folder.path()}, grid::IfMissing::create).value();
+        const auto source = grid::open_store({.data = folder.path()}, grid::IfMissing::create).value();
+        grid::Staging staging(*source);
         source->database.transact(storage::Lock::shared, [&](storage::Sql& sql) {
             for (const char* text : {"one", "two", "three"})
-                grid::commit_blob(*source, sql, grid::stage_blob(*source, bytes_of(text), Durability::durable));
+                grid::insert_blob(*source, sql, staging.add(bytes_of(text), Durability::durable));
+            staging.keep();
             // More than one batch, with nulls and empty text to tell apart.
             for (int i = 0; i < 600; ++i)
                 sql.run("INSERT INTO objects (id, owner, turn, refusal) VALUES ($1, 'Ada', $2, '')", {random_id(), i});
         });
     }
     EXPECT_THAT(
-        grid::move_vault({.data = folder.path(), .database = site.postgres().url(), .bucket = server.location()})
+        grid::move_store({.data = folder.path(), .database = site.postgres().url(), .bucket = server.location()})
             .error_or(""),
         HasSubstr("one has been started on it"));
     EXPECT_EQ(blob_files(), 0);
 
     const Postgres database;
     MockBucket bucket;
-    const grid::VaultLocation both{.data = folder.path(), .database = database.url(), .bucket = bucket.location()};
-    const auto complaint = [](const grid::VaultLocation& location) {
-        return grid::open_vault(location, grid::IfMissing::create).error_or("");
+    const grid::StoreLocation both{.data = folder.path(), .database = database.url(), .bucket = bucket.location()};
+    const auto complaint = [](const grid::StoreLocation& location) {
+        return grid::open_store(location, grid::IfMissing::create).error_or("");
     };
     EXPECT_THAT(complaint(both), HasSubstr("has not been moved"));
     bucket.set_fault(changing_bodies(flip_a_bit));
-    EXPECT_THAT(outage_of([&] { std::ignore = grid::move_vault(both); }), HasSubstr("other bytes"));
+    EXPECT_THAT(outage_of([&] { std::ignore = grid::move_store(both); }), HasSubstr("other bytes"));
     EXPECT_THAT(complaint({.database = database.url(), .bucket = bucket.location()}), HasSubstr("has not finished"));
     EXPECT_EQ(complaint({.data = folder.path()}), "");
 
     bucket.set_fault();
-    EXPECT_EQ(grid::move_vault(both).value().compact(),
+    EXPECT_EQ(grid::move_store(both).value().compact(),
               R"({"rows":603,"blobs":3,"bytes":11,"blobsWritten":2,"lostAssets":0,"lostRenditions":0})");
-    const auto moved = grid::open_vault(both, grid::IfMissing::refuse).value();
+    const auto moved = grid::open_store(both, grid::IfMissing::refuse).value();
     EXPECT_EQ(moved->database.run("SELECT 1 FROM objects WHERE region IS NULL AND refusal = ''").size(), 600);
-    EXPECT_THAT(grid::move_vault(both).error_or(""), HasSubstr("already"));
+    EXPECT_THAT(grid::move_store(both).error_or(""), HasSubstr("already"));
     EXPECT_THAT(complaint({.data = folder.path()}), HasSubstr("has been moved"));
     EXPECT_THAT(complaint({.data = folder.path("other"), .database = database.url()}), HasSubstr("are in a bucket"));
 }

@@ -1,5 +1,5 @@
 #include "server/grid/fixtures.hpp"
-#include "server/grid/queue.hpp"
+#include "server/grid/tables/jobs.hpp"
 
 namespace meshsmith::testing::grids {
 namespace {
@@ -41,7 +41,7 @@ TEST_P(Worker, ALimitEndsTheChildAndTheWorkerGoesOn) {
 TEST_P(Worker, ALeaseIsRenewedWhileWorkGoesOnAndGivenBackAtAStop) {
     start_with("exec sleep 1000");
     const std::string asset = upload_model();
-    const auto job = [&] { return *site.vault().database.first("SELECT lease, lease_expires, attempts FROM jobs"); };
+    const auto job = [&] { return *site.store().database.first("SELECT lease, lease_expires, attempts FROM jobs"); };
     wait_until("it is leased", [&] { return !job()[0].empty(); });
     const storage::Row first = job();
     wait_until("it is renewed", [&] { return job()[0] == first[0] && job().number(1) > first.number(1); });

@@ -153,7 +153,7 @@ void Stage::fail_job(std::string_view lease, std::string_view refusals) {
 }
 
 std::size_t Stage::queued_jobs() {
-    return site.vault().database.run("SELECT 1 FROM jobs").size();
+    return site.store().database.run("SELECT 1 FROM jobs").size();
 }
 
 }  // namespace meshsmith::testing::scenes

@@ -1,6 +1,6 @@
 #include "base/bytes.hpp"
 #include "mesh/rig/fixtures.hpp"
-#include "server/grid/assets.hpp"
+#include "server/grid/tables/assets.hpp"
 #include "server/grid/tasks.hpp"
 #include "server/region/scene/fixtures.hpp"
 
@@ -102,7 +102,7 @@ TEST_F(Wearing, WrongRequestsChangeNothing) {
         EXPECT_EQ(refusal_in(send("GET", concat("attachments", query))), "400 invalid_request") << query;
 
     const std::string texture = upload_texture(texture_of_side(32));
-    const auto of_texture = site.vault().database.first("SELECT id FROM items WHERE asset_id = $1", {texture});
+    const auto of_texture = site.store().database.first("SELECT id FROM items WHERE asset_id = $1", {texture});
     EXPECT_EQ(refusal_in(send("POST", "attachments", wearing(of_texture.value()[0]))), "400 invalid_request");
     EXPECT_EQ(count_worn(), 0);
 }
@@ -160,7 +160,7 @@ TEST_F(Wearing, EachRigModeIsAnAssetOfItsOwn) {
     EXPECT_EQ(wear(still["itemId"])["point"], "Right Hand");
 
     // They share a blob from here on, and are converted only now.
-    EXPECT_EQ(grid::dedup(site.vault())["blobsRemoved"].compact(), "1");
+    EXPECT_EQ(grid::dedup(site.store())["blobsRemoved"].compact(), "1");
     site.start_worker();
     site.wait_for_jobs();
     const auto mesh_of = [&](const Seen& upload) {
@@ -258,7 +258,7 @@ TEST_F(Wearing, OverridesThatDisagreeAreTold) {
 TEST_F(Wearing, ALostItemLeavesTheRestListed) {
     const Seen lost = wear(upload_as_viewer(box_mesh(), {instance()}));
     wear(upload(post_glb()));
-    site.vault().blobs->remove(grid::find_asset(site.vault().database, lost["assetId"]).value().blob.id);
+    site.store().blobs->remove(grid::find_asset(site.store().database, lost["assetId"]).value().blob.id);
     const Seen seen = listed_for_bo();
     EXPECT_THAT(seen["attachments/0/error"], HasSubstr("restore"));
     EXPECT_EQ(seen.at("attachments/1/prims").items().size(), 1);

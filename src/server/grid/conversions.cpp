@@ -1,0 +1,133 @@
+#include "server/grid/conversions.hpp"
+
+#include <algorithm>
+
+#include "base/findings.hpp"
+#include "base/hash.hpp"
+#include "os/log.hpp"
+
+namespace meshsmith::grid {
+namespace {
+
+/// The id of a blob that has these bytes already, and is sound, since it will be shared.
+std::optional<std::string> find_sound_copy(Store& store, const NewRendition& rendition) {
+    const auto known = find_rendition(store, rendition.id);
+    if (!known) return std::nullopt;
+    try {
+        if (!read_rendition(store, known->blob)) return std::nullopt;
+    } catch (const WrongBytes&) {
+        // A bucket replaces an object whole or not at all, so this mends it for every asset that shares it.
+        if (sha256(rendition.bytes) != known->blob.sha256) return std::nullopt;
+        store.blobs->put(known->blob.id, rendition.bytes, storage::Durability::replaceable);
+    }
+    return known->blob.id;
+}
+
+/// Also says whether the asset has a job.
+std::pair<ConversionStatus, bool> read_status(Store& store, Sql& sql, std::string_view asset_id) {
+    // The job is read first: one that ends between the two reads must not look as if it had never been.
+    const bool is_queued = has_job(sql, asset_id);
+    const auto [manifest, refusals] = find_conversion(sql, asset_id).value_or(StoredConversion{});
+    if (manifest.root.exists() && has_all_renditions(store, sql, asset_id))
+        return {{ConversionState::ready, manifest, refusals}, is_queued};
+    if (is_queued || !refusals.root.exists()) return {{}, is_queued};
+    return {{.state = ConversionState::failed, .refusals = refusals}, false};
+}
+
+}  // namespace
+
+JobInput read_job_input(Store& store, const Job& job, Time postponement) try {
+    const Asset asset = find_asset(store.database, job.asset_id).value();
+    JobInput input{.type = asset.type, .settings = conversion_settings(store.database, asset.id)};
+    input.files.push_back(read_canonical(store, asset));
+    if (asset.type != "object") return input;
+    for (const Asset& part : assets_in_linkset(store.database, asset.id)) {
+        input.ids.push_back(part.id);
+        input.files.push_back(read_canonical(store, part));
+    }
+    return input;
+} catch (const storage::Outage& outage) {
+    // Wrong bytes may be a fault on their way from a bucket, until they have kept a job waiting for an hour.
+    constexpr Time hour = Time{3600} * 1000;
+    const bool is_lost = dynamic_cast<const LostAsset*>(&outage) ||
+                         (dynamic_cast<const WrongBytes*>(&outage) && job.queued_at < store.clock() - hour);
+    const Findings refusals{
+        {.code = Code::conversion_failed,
+         .message = "The grid could not read the uploaded file from its storage.",
+         .remedy = "Ask the grid's operator to run `admin verify`, and then `admin regenerate --failed`."}};
+    // After any other failure the storage may come back, and the job is not to blame.
+    std::ignore =
+        is_lost ? fail_job(store, job.lease, json_of(refusals), true) : return_job(store, job.lease, postponement);
+    throw;
+}
+
+bool publish(Store& store, std::string_view lease, JsonView manifest, std::span<const NewRendition> renditions) {
+    // The files are written first, so that the transaction is short.
+    Staging staging(store);
+    const auto stage = [&](ByteView bytes) { return staging.add(bytes, storage::Durability::replaceable).blob.id; };
+    std::map<std::string, std::string> blob_ids;
+    std::vector<const NewRendition*> shared;
+    for (const NewRendition& rendition : renditions) {
+        if (blob_ids.contains(rendition.id)) continue;
+        const auto copy = find_sound_copy(store, rendition);
+        blob_ids[rendition.id] = copy ? *copy : stage(rendition.bytes);
+        if (copy) shared.push_back(&rendition);
+    }
+    Job done;
+    const bool is_held = complete_job(store, lease, [&](Sql& sql, const Job& job) {
+        // `collect` or `dedup` may have removed a copy since it was found.
+        for (const NewRendition* rendition : shared)
+            if (!has_blob_row(sql, blob_ids[rendition->id])) blob_ids[rendition->id] = stage(rendition->bytes);
+        for (const StagedBlob& staged : staging.blobs()) insert_blob(store, sql, staged);
+        save_conversion(sql, job.asset_id, job.generator, manifest, renditions, blob_ids, store.clock());
+        staging.keep();
+        done = job;
+    });
+    if (is_held)
+        os::log(os::Level::info, "renditions_published",
+                {{"asset", done.asset_id}, {"generator", done.generator}, {"count", renditions.size()}});
+    return is_held;
+}
+
+std::string_view to_string(ConversionState state) {
+    return state == ConversionState::ready ? "ready" : state == ConversionState::failed ? "failed" : "pending";
+}
+
+ConversionStatus check_conversion(Store& store, std::string_view asset_id) {
+    auto [status, is_queued] = read_status(store, store.database, asset_id);
+    if (status.state != ConversionState::pending || is_queued) return status;
+    store.database.transact([&](Sql& sql) {
+        status = read_status(store, sql, asset_id).first;
+        if (status.state == ConversionState::pending)
+            status.was_requeued = enqueue(sql, asset_id, Priority::missing, store.clock());
+    });
+    if (status.was_requeued) os::log(os::Level::warning, "rendition_missing", {{"asset", asset_id}});
+    store.new_jobs.notify();
+    return status;
+}
+
+std::optional<Bytes> read_rendition(Store& store, const Blob& blob) try {
+    std::optional<Bytes> bytes = read_blob(store, blob);
+    if (bytes || store.blobs->is_remote()) return bytes;
+    // After `dedup` a rendition can share an upload's blob, and what is left of that is never removed.
+    store.database.transact([&](Sql& sql) {
+        if (uploads_in_blob(sql, blob.id).empty()) return store.blobs->remove(blob.id);
+        delete_renditions_in(sql, blob.id);
+    });
+    return std::nullopt;
+} catch (const WrongBytes&) {
+    // Any one asset's conversion will bring the right bytes, and `publish` then writes them over the wrong ones.
+    if (const auto user = find_current_user(store.database, blob.id); user && user->failed_by.empty()) {
+        store.database.transact([&](Sql& sql) { enqueue(sql, user->asset_id, Priority::missing, store.clock()); });
+        store.new_jobs.notify();
+    }
+    throw;
+}
+
+bool requeue_if_expected(Store& store, std::string_view rendition_id) {
+    return std::ranges::any_of(assets_expecting(store.database, rendition_id), [&](const std::string& asset_id) {
+        return check_conversion(store, asset_id).state != ConversionState::failed;
+    });
+}
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "server/grid/tables/assets.hpp"
+#include "server/grid/tables/jobs.hpp"
+#include "server/grid/tables/renditions.hpp"
+
+/// Hands jobs to workers, and takes their results. Renditions can be made again, so the store does not promise to keep
+/// them: whoever finds one missing queues its asset.
+namespace meshsmith::grid {
+
+/// All that a worker needs for a job, so that it has no reason to ask for anything else.
+struct JobInput {
+    std::string type;
+    ConversionSettings settings;
+    std::vector<Bytes> files;      ///< The asset's own, and for a linkset then those of `ids`.
+    std::vector<std::string> ids;  ///< Of a linkset's meshes and textures.
+};
+
+/// If the storage fails, this postpones or fails the leased job before it throws.
+[[nodiscard]] JobInput read_job_input(Store& store, const Job& job, Time postponement);
+
+/// Makes these an asset's renditions, all at once. Those that they replace stay until they are collected.
+/// False, with nothing changed, if the lease has lapsed.
+[[nodiscard]] bool publish(Store& store, std::string_view lease, JsonView manifest,
+                           std::span<const NewRendition> renditions);
+
+enum class ConversionState { pending, ready, failed };
+
+[[nodiscard]] std::string_view to_string(ConversionState state);
+
+/// The documents are as they were stored, since clients are given them so.
+struct ConversionStatus {
+    ConversionState state = ConversionState::pending;
+    JsonDocument manifest;  ///< Absent unless the state is ready.
+    JsonDocument refusals;  ///< Present if the last attempt failed. An asset whose regeneration failed stays ready.
+    bool was_requeued = false;
+};
+
+/// Also queues the asset if any of its renditions is missing.
+[[nodiscard]] ConversionStatus check_conversion(Store& store, std::string_view asset_id);
+
+/// Nothing if the blob is damaged, and it then counts as missing.
+[[nodiscard]] std::optional<Bytes> read_rendition(Store& store, const Blob& blob);
+
+/// For a rendition that cannot be found: whether an asset should have it, in which case that asset is now queued.
+[[nodiscard]] bool requeue_if_expected(Store& store, std::string_view rendition_id);
+
+}  // namespace meshsmith::grid

@@ -1,0 +1,48 @@
+#include "server/grid/tables/credentials.hpp"
+
+#include "base/bytes.hpp"
+#include "base/hash.hpp"
+#include "base/random.hpp"
+
+namespace meshsmith::grid {
+
+std::string new_credential() {
+    // Hexadecimal, so that none starts with a dash and is taken for a flag.
+    return sha256(random_bytes(32));
+}
+
+std::string issue_credential(Store& store, const Principal& principal) {
+    std::string credential = new_credential();
+    store.database.transact([&](Sql& sql) {
+        sql.run(
+            "INSERT INTO credentials (role, name, sha256) VALUES ($1, $2, $3) "
+            "ON CONFLICT (role, name) DO UPDATE SET sha256 = excluded.sha256",
+            {principal.role, principal.name, sha256(bytes_of(credential))});
+    });
+    return credential;
+}
+
+bool revoke_credential(Store& store, const Principal& principal) {
+    return store.database.transact([&](Sql& sql) {
+        return sql.has_rows("DELETE FROM credentials WHERE role = $1 AND name = $2 RETURNING name",
+                            {principal.role, principal.name});
+    });
+}
+
+std::optional<Principal> find_principal(Sql& sql, std::string_view credential) {
+    return sql.one<Principal>("SELECT role, name FROM credentials WHERE sha256 = $1", {sha256(bytes_of(credential))});
+}
+
+std::optional<std::string> find_secret(Sql& sql, std::string_view name) {
+    return sql.one<std::string>("SELECT value FROM secrets WHERE name = $1", {name});
+}
+
+void set_secret(Sql& sql, std::string_view name, std::string_view value) {
+    sql.run("INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2", {name, value});
+}
+
+void delete_secret(Sql& sql, std::string_view name) {
+    sql.run("DELETE FROM secrets WHERE name = $1", {name});
+}
+
+}  // namespace meshsmith::grid

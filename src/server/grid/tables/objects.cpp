@@ -1,0 +1,65 @@
+#include "server/grid/tables/objects.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+#include "server/grid/tables/regions.hpp"
+
+namespace meshsmith::grid {
+
+constexpr std::string_view object_columns = "id, owner, region, turn, destination, offer, refusal";
+constexpr std::string_view objects_using_asset =
+    " FROM object_assets a JOIN objects o ON o.id = a.object_id WHERE a.asset_id = $1";
+
+std::optional<ObjectRecord> find_object(Sql& sql, std::string_view id) {
+    return sql.one<ObjectRecord>(concat("SELECT ", object_columns, " FROM objects WHERE id = $1"), {id});
+}
+
+std::optional<ObjectRecord> lock_object(Sql& sql, std::string_view id) {
+    return sql.one<ObjectRecord>(concat("UPDATE objects SET turn = turn WHERE id = $1 RETURNING ", object_columns),
+                                 {id});
+}
+
+bool insert_object(Sql& sql, const ObjectRecord& object, const std::vector<std::string>& asset_ids) {
+    const char* insert =
+        "INSERT INTO objects (id, owner, region, turn) VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING RETURNING id";
+    if (!sql.has_rows(insert, {object.id, object.owner, object.region})) return false;
+    for (const std::string& asset_id : asset_ids)
+        sql.run("INSERT INTO object_assets VALUES ($1, $2) ON CONFLICT DO NOTHING", {asset_id, object.id});
+    return true;
+}
+
+void set_offer(Sql& sql, std::string_view id, std::string_view destination, JsonView offer) {
+    sql.run("UPDATE objects SET destination = $2, offer = $3, refusal = NULL WHERE id = $1",
+            {id, destination, offer.copy().compact()});
+}
+
+void start_next_turn(Sql& sql, std::string_view id, std::string_view region, std::string_view refusal) {
+    sql.run(
+        "UPDATE objects SET region = NULLIF($2, ''), turn = turn + 1, destination = NULL, offer = NULL, "
+        "refusal = NULLIF($3, '') WHERE id = $1",
+        {id, region, refusal});
+    if (region.empty()) sql.run("DELETE FROM object_assets WHERE object_id = $1", {id});
+}
+
+std::vector<std::string> assets_of_object(Sql& sql, std::string_view id) {
+    return sql.all<std::string>("SELECT asset_id FROM object_assets WHERE object_id = $1", {id});
+}
+
+bool is_shown(Sql& sql, std::string_view asset_id, std::string_view region) {
+    return sql.has_rows(concat("SELECT 1", objects_using_asset, " AND (o.region = $2 OR o.destination = $2) LIMIT 1"),
+                        {asset_id, region});
+}
+
+void notify_regions_showing(Sql& sql, std::string_view asset_id) {
+    const auto shown =
+        sql.one<std::string>("SELECT COALESCE(source_id, id) FROM assets WHERE id = $1", {asset_id}).value();
+    std::set<std::string> regions;
+    for (const storage::Row& row :
+         sql.run(concat("SELECT DISTINCT o.region, o.destination", objects_using_asset), {shown}))
+        regions.insert_range(row.texts);
+    regions.erase("");
+    for (const std::string& region : regions) add_notice(sql, region, {"asset", shown});
+}
+
+}  // namespace meshsmith::grid
