@@ -38,6 +38,21 @@ CLI::Validator from(double least, double most) {
             ""};
 }
 
+// A flag's unit, in its setting's: milliseconds or bytes.
+constexpr double seconds = 1000;
+constexpr double mebibytes = 0x1p20;
+
+/// Adds a setting that is a `Number` from `least` to `most`.
+template <typename Number, typename Value>
+void add_number(CLI::App& command, const std::string& name, Value& value, double unit, double least, double most,
+                const std::string& help) {
+    const auto store = [&value, unit](Number given) { value = static_cast<Value>(std::llround(given * unit)); };
+    command.add_option_function<Number>("--" + name, store, help)
+        ->type_name("N")
+        ->envname(variable_of(name))
+        ->check(from(least, most));
+}
+
 void add_store_settings(CLI::App& command, Arguments& arguments) {
     add_setting(command, "data", "DIR", arguments.store.data, "The grid's folder of blobs");
     add_setting(command, "database", "URL", arguments.store.database,
@@ -48,14 +63,8 @@ void add_store_settings(CLI::App& command, Arguments& arguments) {
     add_setting(command, "bucket-region", "NAME", bucket.region, "The bucket's region (default: us-east-1)");
     add_setting(command, "bucket-access-key", "KEY", bucket.access_key, "The id of the bucket's key");
     add_setting(command, "bucket-secret-key", "SECRET", bucket.secret_key, "Its secret");
-    const auto set_silence = [&bucket](double seconds) {
-        bucket.silence = std::chrono::milliseconds(std::llround(seconds * 1000));
-    };
-    command
-        .add_option_function<double>("--bucket-seconds", set_silence, "How long the bucket may be silent (default: 5)")
-        ->type_name("N")
-        ->envname(variable_of("bucket-seconds"))
-        ->check(from(0.01, 600));
+    add_number<double>(command, "bucket-seconds", bucket.silence, seconds, 0.01, 600,
+                       "How long the bucket may be silent (default: 5)");
 }
 
 void add_link_settings(CLI::App& command, Arguments& arguments) {
@@ -67,47 +76,44 @@ void add_grid_settings(CLI::App& command, Arguments& arguments) {
     add_store_settings(command, arguments);
     add_setting(command, "policy", "FILE", arguments.policy_file,
                 "The acceptance policy, read again whenever the file changes");
-    add_setting(command, "quota-gib", "N", arguments.quota_gib, "What each user may store (default: 20)")
-        .check(from(0, 1e6));
-    add_setting(command, "lease-seconds", "N", arguments.lease_seconds,
-                "How long a silent worker keeps a job (default: 30)")
-        .check(from(1, 60));
+    add_number<double>(command, "quota-gib", arguments.grid.quota_bytes, 1024 * mebibytes, 0, 1e6,
+                       "What each user may store (default: 20)");
+    add_number<unsigned>(command, "lease-seconds", arguments.grid.lease_length, seconds, 1, 60,
+                         "How long a silent worker keeps a job (default: 30)");
 }
 
 void add_region_settings(CLI::App& command, Arguments& arguments) {
-    add_setting(command, "public-url", "URL", arguments.public_url,
+    region::Settings& settings = arguments.region;
+    add_setting(command, "public-url", "URL", settings.public_url,
                 "The address that capabilities carry (default: the one listened on)");
-    add_setting(command, "cache-mib", "N", arguments.cache_mib,
-                "Memory for the region's copies of blobs (default: 512)")
-        .check(from(0, 1e6));
-    add_setting(command, "uploads-per-minute", "N", arguments.uploads_a_minute, "For each user (default: 600)")
-        .check(from(1, 1e6));
-    add_setting(command, "max-connections", "N", arguments.max_connections, "From clients, at once (default: 4096)")
-        .check(from(1, 1e6));
-    add_setting(command, "header-seconds", "N", arguments.header_seconds,
-                "How long a request's header may take (default: 15)")
-        .check(from(1, 600));
-    add_setting(command, "max-objects", "N", arguments.max_objects, "In the scene (default: 20000)")
-        .check(from(1, 65'000));
-    add_setting(command, "crossing-seconds", "N", arguments.crossing_seconds,
-                "How long another region has to take an object (default: 15)")
-        .check(from(0.1, 120));
-    command.add_flag("--web-import", arguments.web_import, "Let the page import FBX, OBJ, DAE, STL and other formats")
+    add_number<unsigned>(command, "cache-mib", settings.cache_bytes, mebibytes, 0, 1e6,
+                         "Memory for the region's copies of blobs (default: 512)");
+    add_number<unsigned>(command, "uploads-per-minute", settings.uploads_a_minute, 1, 1, 1e6,
+                         "For each user (default: 600)");
+    add_number<unsigned>(command, "max-connections", settings.limits.connections, 1, 1, 1e6,
+                         "From clients, at once (default: 4096)");
+    add_number<unsigned>(command, "header-seconds", settings.limits.header, seconds, 1, 600,
+                         "How long a request's header may take (default: 15)");
+    add_number<unsigned>(command, "max-objects", settings.max_objects, 1, 1, 65'000, "In the scene (default: 20000)");
+    add_number<double>(command, "crossing-seconds", settings.crossing_patience, seconds, 0.1, 120,
+                       "How long another region has to take an object (default: 15)");
+    command
+        .add_flag("--web-import", settings.previews.web_import,
+                  "Let the page import FBX, OBJ, DAE, STL and other formats")
         ->envname(variable_of("web-import"));
-    add_setting(command, "preview-memory-mib", "N", arguments.preview_memory_mib,
-                "Memory for one preview (default: 4096)")
-        .check(from(1, 1e6));
-    add_setting(command, "preview-seconds", "N", arguments.preview_seconds, "Time for one preview (default: 300)")
-        .check(from(0.001, 1e5));
+    add_number<unsigned>(command, "preview-memory-mib", settings.previews.limits.memory_bytes, mebibytes, 1, 1e6,
+                         "Memory for one preview (default: 4096)");
+    add_number<double>(command, "preview-seconds", settings.previews.limits.time, seconds, 0.001, 1e5,
+                       "Time for one preview (default: 300)");
 }
 
 void add_worker_settings(CLI::App& command, Arguments& arguments, int fewest) {
-    add_setting(command, "workers", "N", arguments.workers, "Conversions at once (default: 2)")
-        .check(from(fewest, 128));
-    add_setting(command, "job-memory-mib", "N", arguments.job_memory_mib, "Memory for one conversion (default: 4096)")
-        .check(from(1, 1e6));
-    add_setting(command, "job-seconds", "N", arguments.job_seconds, "Time for one conversion (default: 600)")
-        .check(from(0.001, 1e5));
+    add_number<unsigned>(command, "workers", arguments.worker.slots, 1, fewest, 128,
+                         "Conversions at once (default: 2)");
+    add_number<unsigned>(command, "job-memory-mib", arguments.worker.limits.memory_bytes, mebibytes, 1, 1e6,
+                         "Memory for one conversion (default: 4096)");
+    add_number<double>(command, "job-seconds", arguments.worker.limits.time, seconds, 0.001, 1e5,
+                       "Time for one conversion (default: 600)");
 }
 
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, std::string& chosen,
@@ -135,9 +141,8 @@ void add_services(CLI::App& app, Arguments& arguments) {
     add_grid_settings(serve, arguments);
     add_region_settings(serve, arguments);
     add_worker_settings(serve, arguments, 0);
-    add_setting(serve, "link-seconds", "N", arguments.link_seconds,
-                "How long the ticket in the printed link lasts; 0 prints no link (default: 28800)")
-        .check(from(0, 30 * 24 * 3600));
+    add_number<unsigned>(serve, "link-seconds", arguments.link_seconds, 1, 0, 30 * 24 * 3600,
+                         "How long the ticket in the printed link lasts; 0 prints no link (default: 28800)");
 
     add_grid_settings(add_service("grid", "Where regions, workers and operators connect (default: 127.0.0.1:8081)"),
                       arguments);
@@ -262,7 +267,7 @@ std::optional<std::string> finish_service_arguments(CLI::App& app, ServiceArgume
         return "--grid must be the grid's address, such as http://127.0.0.1:8081.";
     if (needs_grid && arguments.credential.empty())
         return "--credential is missing. Get one from `meshsmith admin credential`.";
-    if (!arguments.public_url.empty() && !http::is_http_url(arguments.public_url))
+    if (!arguments.region.public_url.empty() && !http::is_http_url(arguments.region.public_url))
         return "--public-url must start with http:// or https://.";
     while (arguments.grid_url.ends_with('/')) arguments.grid_url.pop_back();
     return std::nullopt;

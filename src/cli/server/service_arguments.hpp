@@ -2,12 +2,14 @@
 
 #include "cli/common/program.hpp"
 #include "os/log.hpp"
+#include "server/grid/grid.hpp"
 #include "server/grid/tasks.hpp"
+#include "server/region/region.hpp"
+#include "server/worker/worker.hpp"
 
 namespace meshsmith::cli {
 
-/// The arguments of `serve`, `grid`, `region`, `worker`, `ticket` and `admin`. What is absent keeps the service's own
-/// default.
+/// The arguments of `serve`, `grid`, `region`, `worker`, `ticket` and `admin`.
 struct ServiceArguments {
     std::string command;
     std::string task;
@@ -16,24 +18,14 @@ struct ServiceArguments {
     std::string grid_url;
     std::string credential;
     std::string listen;
-    std::string public_url;
     std::string policy_file;
     os::Level log_level = os::Level::info;
-    std::optional<unsigned> workers;
-    std::optional<double> quota_gib;
-    std::optional<unsigned> lease_seconds;
-    std::optional<unsigned> job_memory_mib;
-    std::optional<double> job_seconds;
-    std::optional<unsigned> cache_mib;
-    std::optional<unsigned> uploads_a_minute;
-    std::optional<unsigned> max_connections;
-    std::optional<unsigned> header_seconds;
-    std::optional<unsigned> max_objects;
-    std::optional<double> crossing_seconds;
-    std::optional<unsigned> preview_memory_mib;
-    std::optional<double> preview_seconds;
-    std::optional<unsigned> link_seconds;
-    bool web_import = false;
+    unsigned link_seconds = static_cast<unsigned>(grid::default_ticket_seconds);
+
+    // Each service's own flags go straight into its settings. Those above are copied in when it starts.
+    grid::Settings grid;
+    region::Settings region;
+    worker::Settings worker;
 
     grid::TaskOptions task_options{.region = "local"};
     bool json = false;

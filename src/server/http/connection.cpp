@@ -22,10 +22,10 @@ using namespace std::chrono_literals;
 constexpr std::size_t least_read = 4 << 10;
 constexpr std::size_t bulk_read = 128 << 10;
 
-/// Lets a handler ask after its client from any thread, even once the socket's number belongs to another.
-class Presence {
+/// Lets a handler ask from any thread whether its client has hung up, even once the socket's number belongs to another.
+class HangUpCheck {
 public:
-    explicit Presence(int socket) : socket_(socket) {}
+    explicit HangUpCheck(int socket) : socket_(socket) {}
 
     bool is_gone() {
         const std::scoped_lock lock(mutex_);
@@ -43,13 +43,13 @@ private:
 };
 
 /// Holds a body to the least rate in each span of `patience`, so that a fast start buys no long stall.
-class Pace {
+class RateCheck {
 public:
-    Pace(const ServerLimits& limits, std::int64_t moved) : limits_(limits), moved_(moved) {}
+    RateCheck(const ServerLimits& limits, std::int64_t moved) : limits_(limits), moved_(moved) {}
 
     [[nodiscard]] Clock::time_point next_check() const { return next_check_; }
 
-    bool is_kept(std::int64_t moved) {
+    bool is_fast_enough(std::int64_t moved) {
         if (Clock::now() < next_check_) return true;
         const auto least = static_cast<std::int64_t>(limits_.least_bytes_a_second) * limits_.patience.count() / 1000;
         next_check_ = Clock::now() + limits_.patience;
@@ -66,19 +66,19 @@ private:
 
 class Connection {
 public:
-    Connection(Shared& shared, Loop& loop, Accepted accepted)
+    Connection(ServerState& shared, EventLoop& loop, Accepted accepted)
         : shared_(shared),
           limits_(shared.service.limits),
           loop_(loop),
           peer_(std::move(accepted.peer)),
           socket_(loop.io, asio::ip::tcp::v4(), accepted.socket.get()),
           timer_(loop.io),
-          presence_(std::make_shared<Presence>(accepted.socket.release())) {
+          hang_up_(std::make_shared<HangUpCheck>(accepted.socket.release())) {
         loop_.connections.insert(this);
     }
 
     ~Connection() {
-        presence_->end();
+        hang_up_->end();
         loop_.connections.erase(this);
     }
 
@@ -86,18 +86,19 @@ public:
         while (co_await await_request()) {
             RequestReader reader(limits_);
             Exchange exchange;
-            is_in_step_ = false;
+            is_at_request_start_ = false;
             exchange.response = co_await answer(reader, exchange);
-            const bool keep_alive = is_in_step_ && reader.head().keeps_alive && !*shared_.is_stopping;
+            const bool keep_alive = is_at_request_start_ && reader.head().keeps_alive && !*shared_.is_stopping;
             if (!co_await reply(exchange, keep_alive)) co_return;
             if (keep_alive) continue;
             boost::system::error_code ignored;
-            if (!is_in_step_ || !unread_.empty() || socket_.available(ignored) > 0) co_await drain(limits_.patience);
+            if (!is_at_request_start_ || !unread_.empty() || socket_.available(ignored) > 0)
+                co_await drain(limits_.patience);
             co_return;
         }
     }
 
-    Task<> turn_away() {
+    Task<> refuse_as_full() {
         Exchange exchange{.response = too_many_connections(limits_)};
         if (co_await reply(exchange, false)) co_await drain(std::min<std::chrono::milliseconds>(limits_.patience, 2s));
     }
@@ -113,7 +114,7 @@ public:
     }
 
     void close() {
-        presence_->end();
+        hang_up_->end();
         boost::system::error_code ignored;
         std::ignore = socket_.close(ignored);
     }
@@ -156,13 +157,13 @@ private:
         if (is_all_sent_after(send_what_fits(socket_.native_handle(), head, body))) co_return true;
         // The kernel takes megabytes at a time, so only what the client has acknowledged shows its pace.
         const auto delivered = [&] { return written - undelivered_bytes(socket_.native_handle()); };
-        Pace pace(limits_, delivered());
+        RateCheck pace(limits_, delivered());
         while (true) {
             const auto [error, count] =
                 co_await socket_.async_write_some(parts, asio::cancel_at(timer_, pace.next_check(), without_throwing));
             if (has_ended(error)) co_return false;
             if (is_all_sent_after(count)) co_return true;
-            if (!pace.is_kept(delivered())) co_return false;
+            if (!pace.is_fast_enough(delivered())) co_return false;
         }
     }
 
@@ -226,17 +227,17 @@ private:
         }
     }
 
-    Task<std::optional<Response>> read_body(RequestReader& reader, std::uint64_t max_body, Upload& upload) {
+    Task<std::optional<Response>> read_body(RequestReader& reader, std::uint64_t max_body, BodyBuffer& upload) {
         const RequestHead& head = reader.head();
         if (!head.is_chunked) upload.append(take_unread(head.length));
-        Pace pace(limits_, 0);
+        RateCheck pace(limits_, 0);
         while (true) {
             std::expected<bool, Response> is_complete = upload.size() == head.length;
             if (head.is_chunked) is_complete = reader.read_chunks(unread_, max_body, upload);
             if (!is_complete) co_return std::move(is_complete.error());
             if (shared_.service.buffered_bytes > limits_.buffered_bytes) co_return too_many_uploads(limits_);
             if (*is_complete) co_return std::nullopt;
-            if (!pace.is_kept(static_cast<std::int64_t>(upload.size()))) co_return body_too_slow(limits_);
+            if (!pace.is_fast_enough(static_cast<std::int64_t>(upload.size()))) co_return body_too_slow(limits_);
 
             std::optional<std::size_t> count;
             if (head.is_chunked) {
@@ -257,7 +258,7 @@ private:
 
     /// The connection outlives a refusal if the whole body is here already, and so can be skipped.
     Response before_body(const RequestHead& head, Response refusal) {
-        is_in_step_ = !head.is_chunked && take_unread(head.length).size() == head.length;
+        is_at_request_start_ = !head.is_chunked && take_unread(head.length).size() == head.length;
         return refusal;
     }
 
@@ -268,15 +269,15 @@ private:
         request.method = std::move(head.method);
         if (refusal) co_return std::move(*refusal);
         request.headers = std::move(head.headers);
-        request.is_abandoned = [is_stopping = shared_.is_stopping, presence = presence_] {
-            return *is_stopping || presence->is_gone();
+        request.is_abandoned = [is_stopping = shared_.is_stopping, hang_up = hang_up_] {
+            return *is_stopping || hang_up->is_gone();
         };
         auto route = find_route(shared_.service.routes, head.target, request);
         if (!route) co_return before_body(head, std::move(route.error()));
         exchange.route = *route;
         if (head.is_chunked || head.length > 0) co_return co_await answer_with_body(reader, exchange);
 
-        is_in_step_ = true;
+        is_at_request_start_ = true;
         if (auto ready = answer_at_once(shared_.service, exchange)) co_return std::move(*ready);
         Response response;
         co_await on_pool([&] {
@@ -297,21 +298,21 @@ private:
         if (refusal) co_return before_body(head, std::move(*refusal));
 
         if (head.awaits_continue) co_await send(bytes_of("HTTP/1.1 100 Continue\r\n\r\n"), {});
-        Upload upload(shared_.service.buffered_bytes, head.is_chunked ? max_body : head.length);
+        BodyBuffer upload(shared_.service.buffered_bytes, head.is_chunked ? max_body : head.length);
         refusal = co_await read_body(reader, max_body, upload);
         if (refusal) co_return std::move(*refusal);
-        is_in_step_ = true;
+        is_at_request_start_ = true;
         exchange.request.body = upload.take();
         Response response;
         co_await on_pool([&] {
-            response = shared_.is_out_of_grace ? server_stopping() : handle(shared_.service, exchange);
+            response = shared_.is_past_grace_period ? server_stopping() : handle(shared_.service, exchange);
             exchange.request.body = {};
         });
         co_return response;
     }
 
     std::optional<Response> admit_unless_stopped(Exchange& exchange) {
-        if (shared_.is_out_of_grace) return server_stopping();
+        if (shared_.is_past_grace_period) return server_stopping();
         return admit(shared_.service, exchange);
     }
 
@@ -326,49 +327,49 @@ private:
         co_return was_sent;
     }
 
-    Shared& shared_;
+    ServerState& shared_;
     const ServerLimits& limits_;
-    Loop& loop_;
+    EventLoop& loop_;
     std::string peer_;
     asio::ip::tcp::socket socket_;
     asio::steady_timer timer_;
-    std::shared_ptr<Presence> presence_;
+    std::shared_ptr<HangUpCheck> hang_up_;
     Bytes buffer_;
     ByteView unread_;                                           ///< Within the buffer.
     Clock::time_point request_due_ = Clock::time_point::max();  ///< While it waits for one.
     bool is_idle_ = false;
-    bool is_in_step_ = false;  ///< Whether the next byte begins a request.
+    bool is_at_request_start_ = false;  ///< Whether the next byte begins a request.
 };
 
-Task<> serve(Shared& shared, Loop& loop, Accepted accepted, bool has_room) {
+Task<> serve(ServerState& shared, EventLoop& loop, Accepted accepted, bool has_room) {
     try {
         Connection connection(shared, loop, std::move(accepted));
         if (has_room) {
             co_await connection.serve();
         } else {
-            co_await connection.turn_away();
+            co_await connection.refuse_as_full();
         }
     } catch (const std::exception& error) {
         os::log(os::Level::error, "connection_failed", {{"service", shared.service.name}, {"reason", error.what()}});
     }
 }
 
-Task<> end_overdue_connections(const Shared& shared, Loop& loop) {
+Task<> end_overdue_connections(const ServerState& shared, EventLoop& loop) {
     const auto interval = std::clamp<std::chrono::milliseconds>(shared.service.limits.idle / 8, 1ms, 5s);
     while (!*shared.is_stopping) {
-        loop.patrol.expires_after(interval);
-        co_await loop.patrol.async_wait(without_throwing);
+        loop.idle_timer.expires_after(interval);
+        co_await loop.idle_timer.async_wait(without_throwing);
         const auto now = Clock::now();
         for (Connection* connection : loop.connections) connection->end_if_overdue(now);
     }
 }
 
-void end_idle_connections(Loop& loop) {
-    loop.patrol.cancel();
+void end_idle_connections(EventLoop& loop) {
+    loop.idle_timer.cancel();
     for (Connection* connection : loop.connections) connection->end_if_idle();
 }
 
-void close_connections(Loop& loop) {
+void close_connections(EventLoop& loop) {
     for (Connection* connection : loop.connections) connection->close();
 }
 

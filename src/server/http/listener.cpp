@@ -93,7 +93,7 @@ std::expected<Accepted, std::error_code> accept_from(int listener) {
     return Accepted{.socket = Descriptor(socket), .peer = host_and_port(peer).first};
 }
 
-void make_room_for(std::uint64_t connections) {
+void raise_descriptor_limit(std::uint64_t connections) {
     // A process may hold two servers, and its handlers open files and connections of their own.
     const rlim_t wanted = 2 * std::min<rlim_t>(connections, 1 << 20) + 2048;
     rlimit limit{};

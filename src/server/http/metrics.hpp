@@ -6,8 +6,8 @@ namespace meshsmith::http {
 
 using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-/// Prometheus figures, which any threads may share. Names get the prefix "meshsmith_". Labels must come from a small
-/// set.
+/// Prometheus metrics, which threads may share. Names get the prefix "meshsmith_". Each distinct set of labels is kept
+/// for ever, so their values must come from a small set.
 class Metrics {
 public:
     Metrics();
@@ -19,7 +19,7 @@ public:
     void set_gauge(std::string_view name, Labels labels, double value);
     void observe_seconds(std::string_view name, Labels labels, double seconds);
 
-    /// In the text exposition format.
+    /// All the metrics, in Prometheus's text exposition format.
     [[nodiscard]] Response response() const;
 
 private:

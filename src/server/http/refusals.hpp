@@ -2,7 +2,7 @@
 
 #include "server/http/server.hpp"
 
-/// What the server answers by itself.
+/// The errors that the server answers by itself, without calling a route's handler.
 namespace meshsmith::http {
 
 [[nodiscard]] Response malformed(std::string_view because);

@@ -17,7 +17,7 @@ using Text = boost::beast::string_view;
 struct RequestReader::Parser final : beast::basic_parser<true> {
     RequestHead head;
     bool is_http_1_1 = false;
-    Upload* upload = nullptr;
+    BodyBuffer* upload = nullptr;
     std::uint64_t max_body = 0;
 
     Error take(ByteView& input) {
@@ -83,7 +83,7 @@ std::expected<bool, Response> RequestReader::read_head(ByteView& input) {
     return parser_->is_header_done();
 }
 
-std::expected<bool, Response> RequestReader::read_chunks(ByteView& input, std::uint64_t max_body, Upload& upload) {
+std::expected<bool, Response> RequestReader::read_chunks(ByteView& input, std::uint64_t max_body, BodyBuffer& upload) {
     if (input.empty()) return false;
     parser_->upload = &upload;
     parser_->max_body = max_body;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "server/http/body_buffer.hpp"
 #include "server/http/server.hpp"
-#include "server/http/upload.hpp"
 
 namespace meshsmith::http {
 
@@ -23,7 +23,8 @@ public:
     ~RequestReader();
 
     [[nodiscard]] std::expected<bool, Response> read_head(ByteView& input);
-    [[nodiscard]] std::expected<bool, Response> read_chunks(ByteView& input, std::uint64_t max_body, Upload& upload);
+    [[nodiscard]] std::expected<bool, Response> read_chunks(ByteView& input, std::uint64_t max_body,
+                                                            BodyBuffer& upload);
 
     [[nodiscard]] RequestHead& head();
 

@@ -28,12 +28,12 @@ struct Server::State {
 
     void start() {
         shared.pool.emplace(shared.service.limits.handlers);
-        loops = std::vector<Loop>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+        loops = std::vector<EventLoop>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
         acceptor.emplace(loops[0].io, listener.socket.release());
         change([&] { is_accepting = true; });
         asio::co_spawn(loops[0].io, accept_all(),
                        [this](const std::exception_ptr&) { change([&] { is_accepting = false; }); });
-        for (Loop& loop : loops) {
+        for (EventLoop& loop : loops) {
             asio::co_spawn(loop.io, end_overdue_connections(shared, loop), [](const std::exception_ptr&) {});
             loop.thread = std::thread([&loop] { loop.io.run(); });
         }
@@ -64,7 +64,7 @@ struct Server::State {
         }
     }
 
-    void hand_over(Accepted accepted, Loop& loop) {
+    void hand_over(Accepted accepted, EventLoop& loop) {
         const bool has_room = open < shared.service.limits.connections;
         auto& tally = has_room ? open : being_refused;
         change([&] { ++tally; });
@@ -80,8 +80,8 @@ struct Server::State {
         changed.notify_all();
     }
 
-    void on_each_loop(void (*action)(Loop&)) {
-        for (Loop& loop : loops) asio::post(loop.io, [&loop, action] { action(loop); });
+    void on_each_loop(void (*action)(EventLoop&)) {
+        for (EventLoop& loop : loops) asio::post(loop.io, [&loop, action] { action(loop); });
     }
 
     void stop() {
@@ -95,20 +95,20 @@ struct Server::State {
         std::unique_lock lock(mutex);
         const auto is_quiet = [&] { return !is_accepting && open == 0 && being_refused == 0; };
         if (!changed.wait_for(lock, grace_on_stop, is_quiet)) {
-            shared.is_out_of_grace = true;
+            shared.is_past_grace_period = true;
             on_each_loop(close_connections);
             changed.wait(lock, is_quiet);
         }
         lock.unlock();
         shared.pool.reset();
-        for (Loop& loop : loops) loop.work.reset();
-        for (Loop& loop : loops) loop.thread.join();
+        for (EventLoop& loop : loops) loop.work.reset();
+        for (EventLoop& loop : loops) loop.thread.join();
         loops.clear();
     }
 
     Listener listener;
-    Shared shared;
-    std::vector<Loop> loops;
+    ServerState shared;
+    std::vector<EventLoop> loops;
     std::optional<asio::posix::stream_descriptor> acceptor;
 
     std::mutex stop_mutex;
@@ -120,7 +120,7 @@ struct Server::State {
 };
 
 std::expected<Server, std::string> Server::listen(std::string_view address, const ServerLimits& limits) {
-    make_room_for(limits.connections);
+    raise_descriptor_limit(limits.connections);
     auto listener = listen_on(address);
     if (!listener) return std::unexpected(std::move(listener.error()));
     auto state = std::make_unique<State>(std::move(*listener));

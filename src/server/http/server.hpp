@@ -29,9 +29,9 @@ struct ServerLimits {
     std::uint64_t connections = 4096;
     std::uint64_t buffered_bytes = 1 << 30;      ///< Of all request bodies at once.
     std::uint64_t handlers = 256;                ///< Threads in the pool, made as they are needed.
-    std::chrono::milliseconds idle{300'000};     ///< Between requests.
+    std::chrono::milliseconds idle{300'000};     ///< The longest wait between requests.
     std::chrono::milliseconds header{15'000};    ///< From a request's first byte to the end of its header.
-    std::chrono::milliseconds patience{20'000};  ///< Before a body in either direction must keep up the rate below.
+    std::chrono::milliseconds patience{20'000};  ///< The span in which a body must keep up the rate below.
     std::uint64_t least_bytes_a_second = 4096;
 };
 
@@ -43,12 +43,12 @@ public:
                                                                    const ServerLimits& limits);
     Server(Server&&) noexcept;
     Server& operator=(Server&&) noexcept;
-    ~Server();  ///< Stops.
+    ~Server();  ///< Calls `stop`.
 
     /// "http://HOST:PORT", with the port that was bound.
     [[nodiscard]] std::string url() const;
 
-    /// Starts to answer, on threads of its own. `service` labels its logs and metrics, which must outlive it.
+    /// Starts to answer, on threads of its own. `service` labels its logs and metrics. `metrics` must outlive it.
     void start(std::string service, std::vector<Route> routes, Metrics& metrics);
 
     /// Accepts no more, closes idle connections, and gives requests in progress a few seconds to finish.

@@ -14,9 +14,10 @@ struct Service {
     std::vector<Route> routes;
     Metrics* metrics = nullptr;
     ServerLimits limits;
-    std::atomic<std::uint64_t> buffered_bytes = 0;
+    std::atomic<std::uint64_t> buffered_bytes = 0;  ///< Of all the request bodies that are in memory.
 };
 
+/// One request and its response.
 struct Exchange {
     Clock::time_point began = Clock::now();
     Request request;
@@ -24,7 +25,7 @@ struct Exchange {
     Response response;
 };
 
-/// These three call the route's functions, and answer for one that throws.
+/// These three call the route's functions of the same names. If one throws, they log it and answer 500.
 [[nodiscard]] std::optional<Response> answer_at_once(const Service& service, Exchange& exchange);
 [[nodiscard]] std::optional<Response> admit(const Service& service, Exchange& exchange);
 [[nodiscard]] Response handle(const Service& service, const Exchange& exchange);

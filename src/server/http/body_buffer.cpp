@@ -1,4 +1,4 @@
-#include "server/http/upload.hpp"
+#include "server/http/body_buffer.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,12 +6,12 @@
 
 namespace meshsmith::http {
 
-Upload::~Upload() {
+BodyBuffer::~BodyBuffer() {
     total_ -= size_;
     std::free(data_);
 }
 
-std::span<std::uint8_t> Upload::room() {
+std::span<std::uint8_t> BodyBuffer::room() {
     if (size_ == capacity_ && size_ < most_bytes_) {
         // Unlike a vector, realloc clears nothing, and can move a large block without copying it.
         const std::size_t capacity = std::min(most_bytes_, std::max<std::size_t>(4 * size_, 64 << 10));
@@ -23,12 +23,12 @@ std::span<std::uint8_t> Upload::room() {
     return {data_ + size_, capacity_ - size_};
 }
 
-void Upload::commit(std::size_t bytes) {
+void BodyBuffer::commit(std::size_t bytes) {
     size_ += bytes;
     total_ += bytes;
 }
 
-void Upload::append(ByteView bytes) {
+void BodyBuffer::append(ByteView bytes) {
     while (!bytes.empty() && size_ < most_bytes_) {
         const auto free = room();
         const std::size_t count = std::min(free.size(), bytes.size());
@@ -38,7 +38,7 @@ void Upload::append(ByteView bytes) {
     }
 }
 
-Body Upload::take() {
+Body BodyBuffer::take() {
     const ByteView bytes(data_, size_);
     return {.owner = std::shared_ptr<void>(std::exchange(data_, nullptr), std::free), .bytes = bytes};
 }

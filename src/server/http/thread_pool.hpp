@@ -10,10 +10,10 @@
 namespace meshsmith::http {
 
 /// Threads for work that may block. Another is made whenever none is free, up to a limit; then work waits its turn.
-class Pool {
+class ThreadPool {
 public:
-    explicit Pool(std::size_t most_threads);
-    ~Pool();  ///< Finishes all work first.
+    explicit ThreadPool(std::size_t most_threads);
+    ~ThreadPool();  ///< Finishes all work first.
 
     /// The job must not throw.
     void run(std::move_only_function<void()> job);

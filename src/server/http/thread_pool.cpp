@@ -1,15 +1,15 @@
-#include "server/http/pool.hpp"
+#include "server/http/thread_pool.hpp"
 
 #include "os/log.hpp"
 
 namespace meshsmith::http {
 
-Pool::Pool(std::size_t most_threads) : most_threads_(most_threads) {
+ThreadPool::ThreadPool(std::size_t most_threads) : most_threads_(most_threads) {
     // With one from the start, work goes on even if the system refuses every other.
     threads_.emplace_back([this] { work(); });
 }
 
-Pool::~Pool() {
+ThreadPool::~ThreadPool() {
     {
         const std::scoped_lock lock(mutex_);
         is_ending_ = true;
@@ -18,7 +18,7 @@ Pool::~Pool() {
     for (std::thread& thread : threads_) thread.join();
 }
 
-void Pool::run(std::move_only_function<void()> job) {
+void ThreadPool::run(std::move_only_function<void()> job) {
     std::unique_lock lock(mutex_);
     jobs_.push_back(std::move(job));
     if (busy_ + jobs_.size() > threads_.size() && threads_.size() < most_threads_) {
@@ -32,7 +32,7 @@ void Pool::run(std::move_only_function<void()> job) {
     changed_.notify_one();
 }
 
-void Pool::work() {
+void ThreadPool::work() {
     std::unique_lock lock(mutex_);
     while (true) {
         changed_.wait(lock, [&] { return is_ending_ || !jobs_.empty(); });
