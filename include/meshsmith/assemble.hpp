@@ -13,15 +13,15 @@
 
 namespace meshsmith {
 
-/// A prim as a viewer knows it.
+/// A prim that wraps a Second Life mesh, with its pose and the look of each face.
 struct MeshPrim {
     std::string mesh;  ///< The id of a Second Life mesh.
     Pose pose;
-    std::vector<FaceLook> faces;  ///< By the mesh's face numbers. Faces past the end are plain white.
+    std::vector<FaceLook> faces;  ///< Indexed by the mesh's face numbers. Faces past the end are plain white.
 };
 
 /// Gives the bytes of a mesh, material or JPEG 2000 texture, or nothing if there is no such asset.
-/// It is asked once for each id, on the calling thread.
+/// The function is called once for each id, on the calling thread.
 using FindAsset = std::function<std::optional<Bytes>(std::string_view id)>;
 
 struct Assembly {
@@ -35,8 +35,8 @@ struct Assembly {
 [[nodiscard]] Result<Assembly> assemble_glb(std::span<const MeshPrim> prims, const FindAsset& find,
                                             const Policy& policy = {});
 
-/// The same, but where every prim's mesh is rigged the GLB is skinned, as they are worn together:
-/// on one skeleton with all their overrides, and without regard to their poses.
+/// Works like `assemble_glb`, but if every prim's mesh is rigged, the GLB is skinned as the meshes are worn together:
+/// on one skeleton with all their joint overrides, and without regard to their poses.
 [[nodiscard]] Result<Assembly> assemble_worn_glb(std::span<const MeshPrim> prims, const FindAsset& find,
                                                  const Policy& policy = {});
 

@@ -11,7 +11,7 @@
 #include "meshsmith/bytes.hpp"
 #include "meshsmith/finding.hpp"
 
-/// The portable collision source, which no physics engine's format stands in for.
+/// The collision source: shapes in a portable form that does not depend on any physics engine.
 ///
 /// Points are in region axes and in the asset's unit box, so one source serves every size: `p` stands
 /// at `pose.position + pose.rotation * (p * pose.scale)`. A prim's points can leave the box.
@@ -34,7 +34,7 @@ enum class Analytic {
     sphere,  ///< The ball that fills the unit box. It is exact only while the scale is even.
 };
 
-/// All that a dynamic body can be made of.
+/// The convex hulls of a source. A dynamic body can be made only of these, and never of triangles.
 struct ConvexShape {
     Analytic analytic = Analytic::none;
     std::vector<Hull> hulls;  ///< Empty if nothing collides.
@@ -53,7 +53,7 @@ struct CollisionLimits {
     std::uint64_t triangles = 100'000;
     std::uint64_t hulls = 256;
     std::uint64_t hull_vertices = 256;
-    std::uint64_t compound_children = 1024;  ///< Of one body: each hull, mesh and analytic shape of each part.
+    std::uint64_t compound_children = 1024;  ///< The most hulls, meshes and analytic shapes in one body.
     std::uint64_t bytes = 256 << 20;         ///< Working memory to prepare one shape, estimated from its counts.
     std::uint64_t milliseconds = 30'000;     ///< To prepare one shape. The clock only aborts: it changes no result.
 
@@ -64,11 +64,11 @@ enum class ShapeKind { none, box, sphere, trimesh, hull, hulls };
 
 [[nodiscard]] std::string_view to_string(ShapeKind kind);
 
-/// What a body of this size is made of.
+/// These say which kind of shape a static or a dynamic body gets at this scale.
 [[nodiscard]] ShapeKind static_kind(const CollisionSource& source, const glm::dvec3& scale);
 [[nodiscard]] ShapeKind dynamic_kind(const ConvexShape& shape, const glm::dvec3& scale);
 
-/// Every reason that an engine may not be given this source. What meshsmith derives has none.
+/// Lists every reason why an engine may not be given this source. A source that meshsmith derives has none.
 [[nodiscard]] Findings check_collision(const CollisionSource& source, const CollisionLimits& limits = {});
 
 /// Reads and checks a `collision` rendition.

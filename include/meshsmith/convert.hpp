@@ -29,9 +29,9 @@ struct Rendition {
 /// One level of detail, over all of a model's parts.
 struct LevelReport {
     std::size_t triangles = 0;
-    std::size_t bytes = 0;  ///< Compressed, which is what the viewer charges for.
-    double pixels = 0;      ///< Its measured error where the viewer first shows it.
-    bool authored = false;  ///< All or some of it is the creator's own.
+    std::size_t bytes = 0;  ///< The compressed size, which is what the viewer charges for.
+    double pixels = 0;      ///< The level's measured error where the viewer first shows it.
+    bool authored = false;  ///< The creator supplied all or some of the level.
 };
 
 struct LandImpact {
@@ -43,9 +43,9 @@ struct LandImpact {
 
 /// What the `collision` rendition holds. `read_collision` gives its shapes.
 struct CollisionReport {
-    std::string policy;  ///< "authored", or what was derived.
+    std::string policy;  ///< "authored", or the `Collision` option that derived the shapes.
     std::size_t hulls = 0;
-    std::size_t vertices = 0;  ///< Of all the hulls.
+    std::size_t vertices = 0;  ///< The total over all the hulls.
     std::size_t triangles = 0;
     ShapeKind as_static = ShapeKind::none;
     ShapeKind as_dynamic = ShapeKind::none;
@@ -53,30 +53,30 @@ struct CollisionReport {
 };
 
 struct Conversion {
-    std::vector<Rendition> renditions;  ///< The parts first, root first.
+    std::vector<Rendition> renditions;  ///< The parts' meshes come first, starting with the root's.
     std::string manifest;               ///< JSON that describes the renditions: see docs/programmers/manifest.md.
     Findings warnings;
 
     // The rest describes a model. A lone material or texture has no parts.
     ReferenceBox box;
-    glm::dvec3 scale{1};  ///< Of the prim that wraps each part.
+    glm::dvec3 scale{1};  ///< The scale of the prim that wraps each part.
     std::size_t parts = 0;
     std::size_t faces = 0;
-    std::vector<FaceLook> looks;  ///< From a GLB, for each face. Part n has 8n to 8n + 7; any it lacks are blank.
+    std::vector<FaceLook> looks;  ///< The look of each face of a GLB. Part n has 8n to 8n + 7; unused ones are blank.
     PerLevel<LevelReport> levels{};
-    LandImpact land_impact;  ///< At `scale`.
+    LandImpact land_impact;  ///< The land impact at `scale`.
     CollisionReport collision;
 };
 
-/// Told the share of the work that is done, from 0 to 1. It may be called from any thread, but
+/// A callback that is given the share of the work that is done, from 0 to 1. It may be called from any thread, but
 /// never from two at once.
 using Progress = std::function<void(double done)>;
 
-/// The gate: every reason to refuse a GLB, or a viewer's mesh, material or texture. What it accepts
-/// converts, unless an image's compressed data turns out to be damaged: the gate decodes none.
+/// Runs the gate, which lists every reason to refuse a GLB, or a viewer's mesh, material or texture. A file that it
+/// accepts converts, unless an image's compressed data turns out to be damaged: the gate decodes none.
 [[nodiscard]] Verdict check(ByteView file, const Options& options = {}, const Policy& policy = {});
 
-/// Derives the other client family's forms of such a file.
+/// Converts a GLB to a viewer's assets, or a viewer's mesh, material or texture to glTF or PNG.
 ///
 /// It touches no file, socket or global, and gives the same bytes on every run. It reads the clock only
 /// to give up on collision that takes longer than the policy allows. It uses all the threads of the
@@ -85,7 +85,7 @@ using Progress = std::function<void(double done)>;
 [[nodiscard]] Result<Conversion> convert(ByteView file, const Options& options = {}, const Policy& policy = {},
                                          const Progress& progress = {});
 
-/// What a file holds, as JSON. A file that the gate refuses is described as far as it can be read.
+/// Describes what a file holds, as JSON. A file that the gate refuses is described as far as it can be read.
 [[nodiscard]] Result<std::string> inspect(ByteView file, const Policy& policy = {});
 
 }  // namespace meshsmith

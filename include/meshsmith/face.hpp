@@ -17,12 +17,12 @@ struct LegacyLook {
     std::string texture{white_texture_id};
     glm::vec4 tint{1};  ///< sRGB and alpha, from 0 to 1.
     glm::vec2 repeats{1};
-    glm::vec2 offset{0};  ///< From -1 to 1.
-    float rotation = 0;   ///< Radians.
+    glm::vec2 offset{0};  ///< Each component is from -1 to 1.
+    float rotation = 0;   ///< The angle is in radians.
     bool fullbright = false;
 };
 
-/// What is bound to one face of a prim.
+/// The material and the texture settings of one face of a prim.
 struct FaceLook {
     std::string material;  ///< The id of a PBR material, or empty for none.
     LegacyLook fallback;

@@ -23,8 +23,8 @@ using Figure = std::variant<std::monostate, double, std::string>;
 
 /// A change of option that a remedy proposes, for a program to offer as a flag or a button.
 struct Fix {
-    std::string option;  ///< As JSON and queries name it, such as "maxHulls".
-    std::string value;   ///< Empty where the creator must choose one.
+    std::string option;  ///< The option's name in JSON and queries, such as "maxHulls".
+    std::string value;   ///< The proposed value, or empty where the creator must choose one.
 
     bool operator==(const Fix&) const = default;
 };
@@ -54,7 +54,7 @@ struct Verdict {
 template <typename T>
 using Result = std::expected<T, Verdict>;
 
-/// `{"accepted", "refusals", "warnings"}`
+/// Writes a verdict as a JSON object with the members `accepted`, `refusals` and `warnings`.
 [[nodiscard]] std::string to_json(const Verdict& verdict);
 
 }  // namespace meshsmith

@@ -12,14 +12,14 @@ struct NamingRules {
     /// The numbers run both ways in the wild, so the one with the most triangles is the high level.
     std::vector<std::string> lod_suffixes{"_LOD0", "_LOD1", "_LOD2", "_LOD3"};
 
-    /// Collision proxies, which are never drawn. Under a prefix, each connected piece is a hull.
+    /// These mark collision proxies, which are never drawn. With a prefix, each connected piece is a hull.
     std::vector<std::string> proxy_prefixes{"UCX_", "UBX_", "USP_", "UCP_"};
     std::vector<std::string> proxy_suffixes{"_PHYS", "-colonly", "-convcolonly"};
 
-    /// These are drawn, and are their own collision proxies.
+    /// Nodes with these suffixes are drawn, and are also their own collision proxies.
     std::vector<std::string> drawn_proxy_suffixes{"-col", "-convcol"};
 
-    /// Which suffixes of either kind make the node one hull. The others make it a triangle mesh.
+    /// These suffixes, from either list above, make the node one hull. The others make it a triangle mesh.
     std::vector<std::string> convex_suffixes{"-convcol", "-convcolonly"};
 
     bool operator==(const NamingRules&) const = default;

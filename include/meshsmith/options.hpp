@@ -21,12 +21,12 @@ enum class Collision {
 [[nodiscard]] std::string_view to_string(Collision collision);
 [[nodiscard]] std::optional<Collision> parse_collision(std::string_view name);
 
-/// What to do with a rigged model. One without a skin is the same in every mode.
+/// What to do with a rigged model. A model without a skin converts the same way in every mode.
 enum class Rig {
-    check,             ///< It must have Bento's joint names, at Bento's positions.
-    keep_proportions,  ///< Bento's names at any positions, which become overrides.
-    retarget,          ///< Any humanoid, mapped to Bento and posed as a T.
-    rest_pose,         ///< "static": the pose that the file stores, as an ordinary mesh.
+    check,             ///< The rig must have Bento's joint names, at Bento's positions.
+    keep_proportions,  ///< The rig must have Bento's names. Its own positions become joint overrides.
+    retarget,          ///< Any humanoid rig is mapped to Bento and posed as a T.
+    rest_pose,         ///< Named "static": the pose that the file stores becomes an ordinary mesh.
 };
 
 [[nodiscard]] std::string_view to_string(Rig rig);
@@ -39,7 +39,7 @@ using JointMap = std::vector<std::pair<std::string, std::string>>;
 struct Options {
     Collision collision = Collision::hulls;
 
-    /// The longest side in the world, in metres. Absent, the model keeps its authored size.
+    /// The longest side in the world, in metres. Without it, the model keeps its authored size.
     std::optional<double> size;
 
     /// How far a generated level may stray from the source, in pixels, where the viewer first shows it.
@@ -48,18 +48,18 @@ struct Options {
     /// Loosens `lod_pixels`, and derives fewer hulls, until the model's land impact is at most this, if it can be.
     std::optional<int> max_land_impact;
 
-    /// Materials are still made, without their maps.
+    /// Makes materials without their textures.
     bool skip_textures = false;
 
     /// The longest side of a texture: a power of two from 32 to 2048.
     std::uint32_t max_texture_size = 2048;
 
-    /// The most hulls to derive, from 1 to 256. Absent, it is 32, raised where a doorway would otherwise close.
+    /// The most hulls to derive, from 1 to 256. Without it the limit is 32, or more if a doorway would close.
     std::optional<int> max_hulls;
 
     Rig rig = Rig::check;
 
-    /// For `Rig::retarget`. It wins over the names that are known.
+    /// The creator's own joint map for `Rig::retarget`. It overrides the automatic matching of names.
     JointMap rig_map;
 
     bool operator==(const Options&) const = default;

@@ -16,10 +16,10 @@
 /// Region axes with Z up; metres, seconds, kilograms and radians. docs/programmers/physics.md has an example.
 namespace meshsmith::physics {
 
-inline constexpr double max_scale = 256;         ///< Of a part, on each axis. The least is `min_prim_scale`.
-inline constexpr double max_coordinate = 32768;  ///< Of a position, either way. The ground reaches as far.
+inline constexpr double max_scale = 256;         ///< A part's scale on each axis is from `min_prim_scale` to this.
+inline constexpr double max_coordinate = 32768;  ///< The limit on each coordinate, either way, and the ground's reach.
 inline constexpr double max_speed = 500;         ///< A faster body is slowed to this.
-inline constexpr double max_spin = 100;          ///< Likewise, in radians a second.
+inline constexpr double max_spin = 100;          ///< A body that spins faster, in radians a second, is slowed to this.
 
 /// The engine and its version, such as "Jolt 5.5.0".
 [[nodiscard]] std::string engine_name();
@@ -30,7 +30,7 @@ struct StaticPart {
     Pose pose;
 };
 
-/// The same for a dynamic body, with no place for triangles.
+/// One object of a dynamic linkset. It is like a `StaticPart`, but cannot have triangles.
 struct DynamicPart {
     std::reference_wrapper<const ConvexShape> source;
     Pose pose;
@@ -59,11 +59,11 @@ public:
     DynamicShape(const DynamicShape&) = default;
     DynamicShape& operator=(const DynamicShape&) = default;
 
-    /// The sum of its hulls', so an overlap counts twice.
+    /// The sum of the hulls' volumes, so an overlap counts twice.
     [[nodiscard]] double volume() const;
-    /// In the body's frame.
+    /// The centre of mass in the body's frame.
     [[nodiscard]] glm::dvec3 center_of_mass() const;
-    /// The same hulls, for a body that must stop at once.
+    /// The same hulls as a static shape, for a body that must stop at once.
     [[nodiscard]] StaticShape as_static() const;
 
 private:
@@ -75,7 +75,7 @@ private:
 };
 
 struct CacheOptions {
-    std::string folder;  ///< Made if it is missing. Empty keeps nothing on disk.
+    std::string folder;  ///< The disk cache's folder, which is made if missing. If empty, nothing is kept on disk.
     std::uint64_t memory_bytes = 256 << 20;
     std::uint64_t disk_bytes = 1 << 30;
     CollisionLimits limits;
@@ -85,11 +85,11 @@ struct CacheOptions {
 struct CacheStatus {
     std::uint64_t memory_hits = 0;
     std::uint64_t disk_hits = 0;
-    std::uint64_t misses = 0;   ///< Cooked, since there was no entry.
-    std::uint64_t rebuilt = 0;  ///< Cooked, since the entry was damaged.
+    std::uint64_t misses = 0;   ///< Sources that were cooked because they had no entry.
+    std::uint64_t rebuilt = 0;  ///< Sources that were cooked again because their entry was damaged.
     std::uint64_t memory_bytes = 0;
-    std::uint64_t disk_bytes = 0;  ///< As last seen: other processes may have written since.
-    std::string disk_problem;      ///< Why the last write failed, leaving only memory. Empty if it did not.
+    std::uint64_t disk_bytes = 0;  ///< The size as last measured: other processes may have written since.
+    std::string disk_problem;      ///< Why the last write to disk failed, or empty if it did not.
 };
 
 /// Prepares shapes, on any number of threads at once. A source is cooked once for every scale and pose.
@@ -120,9 +120,9 @@ inline constexpr BodyId ground{0};
 
 /// All that a body needs, beside its parts and options, to go on in another world. Every vector is in region axes.
 struct BodyState {
-    glm::dvec3 position{0};  ///< Of the origin of the body's frame, which its parts are posed in.
+    glm::dvec3 position{0};  ///< The origin of the body's frame, in which its parts are posed.
     glm::dquat rotation{1, 0, 0, 0};
-    glm::dvec3 linear_velocity{0};  ///< Of the centre of mass, so a spinning body without any stays where it is.
+    glm::dvec3 linear_velocity{0};  ///< The centre of mass's velocity, so spin alone does not move a body.
     glm::dvec3 angular_velocity{0};
 
     bool operator==(const BodyState&) const = default;
@@ -133,7 +133,7 @@ struct BodyOptions {
     double friction = 0.6;          ///< 0 to 255. A contact takes the geometric mean of its two.
     double restitution = 0;         ///< 0 to 1. A contact takes the greater.
     double linear_damping = 0;      ///< The rate at which speed decays, 0 to 100 a second.
-    double angular_damping = 0.05;  ///< Likewise for spin.
+    double angular_damping = 0.05;  ///< The rate at which spin decays, 0 to 100 a second.
 };
 
 struct WorldOptions {
@@ -141,7 +141,7 @@ struct WorldOptions {
     std::optional<double> ground_height = 0;  ///< Everything under it is solid.
     double step_seconds = 1.0 / 45;           ///< 0.001 to 0.1.
     std::uint32_t max_bodies = 65'536;        ///< 1 to 1,000,000.
-    std::uint32_t max_contacts = 32'768;      ///< In one step, 16 to 1,000,000.
+    std::uint32_t max_contacts = 32'768;      ///< The most contacts in one step, 16 to 1,000,000.
 };
 
 /// The path of a ray, or of the centre of a sphere or capsule.
@@ -154,13 +154,13 @@ struct Ray {
 
 struct Hit {
     BodyId body{};
-    std::size_t part = 0;    ///< Its index in the list that the shape was prepared from.
-    double distance = 0;     ///< Travelled before touching; 0 if the cast began inside.
-    glm::dvec3 position{0};  ///< On the body.
-    glm::dvec3 normal{0};    ///< Of unit length, from the body towards what was cast.
+    std::size_t part = 0;    ///< The part's index in the list that the shape was prepared from.
+    double distance = 0;     ///< How far the cast went before touching; 0 if it began inside.
+    glm::dvec3 position{0};  ///< The point of contact on the body.
+    glm::dvec3 normal{0};    ///< A unit vector from the body towards what was cast.
 };
 
-/// The same calls give the same results. Const calls may run side by side; any other needs the world to itself.
+/// A deterministic simulation. Const calls may run side by side; any other call needs the world to itself.
 /// A refused call changes nothing. A world that was moved from can only be assigned to or destroyed.
 class World {
 public:
@@ -189,10 +189,10 @@ public:
     /// The dynamic bodies that have not come to rest, oldest first.
     [[nodiscard]] std::vector<BodyId> awake() const;
 
-    /// The first thing in the way, if any. A radius runs from 0.001 to 128.
+    /// These give the first thing in the way, if any. A radius is from 0.001 to 128.
     [[nodiscard]] Result<std::optional<Hit>> cast_ray(const Ray& ray) const;
     [[nodiscard]] Result<std::optional<Hit>> cast_sphere(const Ray& ray, double radius) const;
-    /// Upright, and `height` from end to end, from twice the radius to 256.
+    /// The capsule is upright. Its `height` from end to end is from twice the radius to 256.
     [[nodiscard]] Result<std::optional<Hit>> cast_capsule(const Ray& ray, double radius, double height) const;
 
 private:

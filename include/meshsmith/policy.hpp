@@ -12,17 +12,17 @@
 
 namespace meshsmith {
 
-/// The gate: all that decides whether an upload is accepted. It is published as JSON, so that a
-/// client refuses exactly what the grid would. These defaults are the only copy of the limits.
+/// The limits and rules by which the gate accepts or refuses an upload. A policy is published as JSON, so that a client
+/// refuses exactly what the grid would. These defaults are the only copy of the limits.
 struct Policy {
     std::uint64_t max_file_bytes = 64 << 20;
     std::uint64_t max_json_bytes = 16 << 20;
     std::uint64_t max_json_depth = 64;
-    std::uint64_t max_list_length = 250'000;  ///< Of each top-level list in the JSON, such as accessors.
+    std::uint64_t max_list_length = 250'000;  ///< For each top-level list in the JSON, such as accessors.
     std::uint64_t max_nodes = 50'000;
     std::uint64_t max_node_depth = 256;
 
-    // Counted as the scene places them: every instance, level of detail and proxy.
+    // These two are counted as the scene places them: every instance, level of detail and proxy.
     std::uint64_t max_primitives = 100'000;
     std::uint64_t max_triangles = 1'000'000;
 
@@ -37,14 +37,14 @@ struct Policy {
     std::uint64_t max_parts = 256;
     std::uint64_t max_influences = 4;
     std::uint64_t max_joints_per_mesh = 110;
-    std::uint64_t max_block_bytes = 32 << 20;  ///< Of one block of a Second Life mesh, inflated.
+    std::uint64_t max_block_bytes = 32 << 20;  ///< For one block of a Second Life mesh, once inflated.
 
     /// How far geometry may lie outside its declared box, as a share of the box's longest side.
     double max_bounds_error = 0.01;
 
     std::vector<std::string> image_types{"image/png", "image/jpeg"};
 
-    /// Any other is refused, so that nothing looks different in a client that understands more.
+    /// The allowed glTF extensions. Any other is refused, so that nothing looks different in a client that knows it.
     std::vector<std::string> extensions{"KHR_materials_anisotropy",
                                         "KHR_materials_clearcoat",
                                         "KHR_materials_diffuse_transmission",
@@ -69,7 +69,7 @@ struct Policy {
     bool operator==(const Policy&) const = default;
 };
 
-/// Also states what no policy can change, such as the default options and the refusal of Draco.
+/// Writes a policy as JSON, along with what no policy can change, such as the default options.
 [[nodiscard]] std::string to_json(const Policy& policy);
 
 /// Reads what `to_json` wrote, alone or as the `mesh` member of a region's capabilities.

@@ -58,26 +58,26 @@ struct PrimFace {
 };
 
 struct PrimMesh {
-    /// Indexed by the viewer's face numbers. A face without area, such as a cone's top, is there but empty.
+    /// Each level is indexed by the viewer's face numbers. A face without area, such as a cone's top, is empty.
     PerLevel<std::vector<PrimFace>> levels;
     Findings warnings;
 };
 
-/// Only a sculpt can be refused, for its type or its map.
+/// Builds a prim's faces at every level of detail. Only a sculpt can be refused, for its type or its map.
 [[nodiscard]] Result<PrimMesh> prim_mesh(const PrimShape& shape, const Policy& policy = {});
 
 struct PrimCollision {
-    std::shared_ptr<const CollisionSource> source;  ///< Never null. It serves every scale.
+    std::shared_ptr<const CollisionSource> source;  ///< The source is never null, and serves every scale.
     Findings warnings;
 };
 
-/// What the high level collides as. It passes `check_collision` under the policy's limits.
+/// Builds the collision of a prim's high level. The result passes `check_collision` under the policy's limits.
 [[nodiscard]] Result<PrimCollision> prim_collision(const PrimShape& shape, const Policy& policy = {});
 
 /// Remembers `prim_collision`, so that prims of one shape share one source. Threads may share it.
 class PrimCache {
 public:
-    /// Past `max_bytes` it forgets the shapes that were asked for longest ago.
+    /// Past `max_bytes`, the cache forgets the shapes that were asked for longest ago.
     explicit PrimCache(std::uint64_t max_bytes = 64 << 20, Policy policy = {});
     PrimCache(const PrimCache&) = delete;
     PrimCache& operator=(const PrimCache&) = delete;
@@ -94,7 +94,7 @@ private:
 /// Gives the image that a `sculpt_map` names, or a sentence that says why it cannot.
 using ReadSculptMap = std::function<std::expected<Bytes, std::string>(std::string_view name)>;
 
-/// A prim described in JSON to a "gltf" rendition in metres and a "collision" rendition.
+/// Converts a prim that is described in JSON to a "gltf" rendition in metres and a "collision" rendition.
 [[nodiscard]] Result<Conversion> convert_prim(ByteView json, const ReadSculptMap& read_map = {},
                                               const Policy& policy = {});
 

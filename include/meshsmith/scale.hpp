@@ -25,7 +25,7 @@ inline constexpr double min_reference_extent = 0.001;  ///< Keeps a flat model f
 inline constexpr double min_prim_scale = 0.01;
 inline constexpr double max_prim_scale = 64;
 
-/// The axis map. glTF has Y up and faces +Z; a region has Z up and faces +X.
+/// These map between the two sets of axes. glTF has Y up and faces +Z; a region has Z up and faces +X.
 template <typename Vector>
 [[nodiscard]] constexpr Vector region_from_gltf(const Vector& v) {
     return {v.z, v.x, v.y};

@@ -8,12 +8,12 @@
 
 namespace meshsmith {
 
-/// Nothing if the text is not base64. Padding is optional, and white space is skipped.
+/// Decodes base64, or gives nothing if the text is invalid. Padding is optional, and white space is skipped.
 [[nodiscard]] std::optional<Bytes> decode_base64(std::string_view text);
 
 [[nodiscard]] std::string encode_base64(ByteView bytes);
 
-/// The alphabet for URLs, without padding.
+/// These two use the URL-safe alphabet, without padding. Decoding accepts only the spelling that encoding gives.
 [[nodiscard]] std::string encode_base64url(ByteView bytes);
 [[nodiscard]] std::optional<Bytes> decode_base64url(std::string_view text);
 

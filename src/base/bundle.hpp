@@ -12,10 +12,10 @@ inline constexpr std::string_view bundle_type = "application/vnd.meshsmith.bundl
 /// first.
 struct Bundle {
     JsonDocument head;
-    std::vector<ByteView> files;  ///< They point into the body.
+    std::vector<ByteView> files;  ///< These views point into the body that was read.
 };
 
-/// All that goes before the files.
+/// The bytes of a bundle that go before its files, for a caller that sends the files without copying them.
 [[nodiscard]] Bytes bundle_prefix(const Json& head, std::span<const ByteView> files);
 [[nodiscard]] Bytes write_bundle(const Json& head, std::span<const ByteView> files);
 [[nodiscard]] std::optional<Bundle> read_bundle(ByteView body);

@@ -26,7 +26,7 @@ template <typename T>
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Nothing if the range leaves `bytes`. No offset or size can overflow the check.
+/// A sub-range of `bytes`, or nothing if it would not fit inside. No offset or size can overflow the check.
 [[nodiscard]] inline std::optional<ByteView> slice(ByteView bytes, std::uint64_t offset, std::uint64_t size) {
     if (offset > bytes.size() || size > bytes.size() - offset) return std::nullopt;
     return bytes.subspan(offset, size);

@@ -8,7 +8,7 @@ namespace meshsmith {
 /// Says when to give up. Work that is cut short is thrown away, so the clock never shapes a result.
 class Deadline {
 public:
-    /// One that never passes.
+    /// The default deadline never passes.
     Deadline() = default;
     explicit Deadline(std::uint64_t milliseconds) : end_(Clock::now() + std::chrono::milliseconds(milliseconds)) {}
 

@@ -9,12 +9,12 @@
 
 namespace meshsmith {
 
-/// What other code needs to know about a kind of finding. meshsmith/codes.inc gives each code's.
+/// What other code needs to know about a kind of finding. meshsmith/codes.inc gives each code's traits.
 enum class CodeTrait : unsigned {
     none = 0,
     import_repairs = 1,  ///< Importing a GLB repairs what it was refused for.
     about_rig = 2,       ///< The refusal is of the rig alone, so the model would pass as a static one.
-    from_importer = 4,   ///< Only an import gives it, and never the gate.
+    from_importer = 4,   ///< Only the importer reports the finding, and never the gate.
 };
 
 [[nodiscard]] bool has_trait(Code code, CodeTrait trait);
@@ -61,7 +61,7 @@ struct Remedy {
 /// Reads what `json_of` wrote. A finding whose code this release does not have is left out.
 [[nodiscard]] Findings read_findings(JsonView list);
 
-/// The same, for a field of `json_fields`.
+/// The form of `read_findings` that `json_fields` calls for a field.
 void read_json(JsonView list, Findings& findings);
 
 }  // namespace meshsmith

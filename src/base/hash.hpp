@@ -8,10 +8,10 @@
 
 namespace meshsmith {
 
-/// In lower case.
+/// Two lower-case hexadecimal digits for each byte.
 [[nodiscard]] std::string hexadecimal(ByteView bytes);
 
-/// In lower-case hexadecimal.
+/// These give a SHA-256 in lower-case hexadecimal, of one run of bytes or of several joined together.
 [[nodiscard]] std::string sha256(ByteView bytes);
 [[nodiscard]] std::string sha256_of_joined(std::initializer_list<ByteView> pieces);
 
@@ -19,12 +19,12 @@ namespace meshsmith {
 /// Viewers cache by id forever, so different bytes must never share one.
 [[nodiscard]] std::string derived_id(std::string_view kind, ByteView bytes);
 
-/// The first 16 of some bytes, marked with a version of RFC 9562.
+/// A UUID made of the first 16 bytes of `bits`, with the version and variant marks of RFC 9562.
 [[nodiscard]] std::string uuid_of(ByteView bits, int version);
 
 inline constexpr std::string_view null_id = "00000000-0000-0000-0000-000000000000";
 
-/// In lower case, with its hyphens.
+/// Whether the text is a UUID in lower case, with its hyphens.
 [[nodiscard]] bool is_uuid(std::string_view text);
 
 }  // namespace meshsmith

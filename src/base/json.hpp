@@ -17,7 +17,7 @@ struct JsonConversion : nlohmann::adl_serializer<Value> {};
 /// The members that `Json` has beyond the library's. Both write U+FFFD for text that is not UTF-8.
 struct JsonWriting {
     [[nodiscard]] std::string compact() const;
-    /// Indented, and ending in a newline.
+    /// The JSON indented, and ending in a newline.
     [[nodiscard]] std::string pretty() const;
 };
 

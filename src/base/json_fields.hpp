@@ -107,7 +107,7 @@ void read_fields(JsonView json, Value& value) {
     }
 }
 
-/// The same into a value that starts with its defaults.
+/// Reads a new value, in which whatever the JSON lacks keeps its default.
 template <typename Value>
 [[nodiscard]] Value read_fields(JsonView json) {
     Value value{};

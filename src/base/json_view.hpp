@@ -24,7 +24,7 @@ public:
     [[nodiscard]] bool is_null() const;
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_array() const;
-    /// Spelled without a point or an exponent.
+    /// Whether the value is a number that is spelled without a point or an exponent.
     [[nodiscard]] bool is_integer() const;
 
     [[nodiscard]] std::optional<bool> boolean() const;
@@ -33,7 +33,7 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> whole_number() const;
     [[nodiscard]] std::optional<std::string_view> text() const;
 
-    /// A list of just as many numbers as a glm vector has.
+    /// The value as a glm vector, if it is a list of exactly that many numbers.
     template <typename Vector>
     [[nodiscard]] std::optional<Vector> vector() const {
         const std::vector<JsonView> list = items();
@@ -70,7 +70,7 @@ struct JsonError {
     std::string reason;
 };
 
-/// A leading byte-order mark and trailing padding of zero bytes are allowed.
+/// Parses untrusted JSON. A leading byte-order mark and trailing padding of zero bytes are allowed.
 [[nodiscard]] std::expected<JsonDocument, JsonError> parse_json(std::string_view text, std::size_t max_depth = 64);
 
 }  // namespace meshsmith

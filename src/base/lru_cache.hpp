@@ -23,7 +23,7 @@ public:
         return place->second->value;
     }
 
-    /// If the key has a value already, that one stays and is returned, so threads that race end up sharing it.
+    /// Stores and returns a value. If the key has one already, that stays and is returned, so racing threads agree.
     Value keep(const Key& key, Value value, std::uint64_t bytes) {
         const std::scoped_lock lock(mutex_);
         if (const auto place = places_.find(key); place != places_.end()) return place->second->value;
@@ -31,7 +31,7 @@ public:
         return value;
     }
 
-    /// The key's earlier value goes, even if the new one is too large to keep.
+    /// Stores a value in place of the key's earlier one, which goes even if the new one is too large to keep.
     void replace(const Key& key, const Value& value, std::uint64_t bytes) {
         const std::scoped_lock lock(mutex_);
         erase(key);

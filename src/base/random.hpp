@@ -6,7 +6,7 @@
 
 namespace meshsmith {
 
-/// Fit for keys and secrets.
+/// Cryptographically secure random bytes, fit for keys and secrets.
 [[nodiscard]] Bytes random_bytes(std::size_t count);
 
 /// A version 4 UUID.

@@ -7,7 +7,7 @@
 
 namespace meshsmith {
 
-/// Sleeps. False, and at once, if a stop is requested.
+/// Sleeps for `length` and returns true, or returns false as soon as a stop is requested.
 inline bool rest(std::chrono::steady_clock::duration length, const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

@@ -8,22 +8,22 @@
 
 namespace meshsmith {
 
-/// With thousands separated: "1,000,000".
+/// A number with its thousands separated: "1,000,000".
 [[nodiscard]] std::string grouped(std::uint64_t number);
 
-/// To three significant digits, without an exponent at everyday sizes: "0.0188", "64", "2470".
+/// A number to three significant digits, without an exponent at everyday sizes: "0.0188", "64", "2470".
 [[nodiscard]] std::string rounded(double number);
 
-/// To a thousandth, for figures whose further digits mean nothing.
+/// Rounds to the nearest thousandth, for figures whose further digits mean nothing.
 [[nodiscard]] double thousandths(double number);
 
-/// "1 triangle", "1,200 triangles".
+/// A count with its noun: "1 triangle", "1,200 triangles".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 
 /// A name from a file, in quotes and cut to a readable length.
 [[nodiscard]] std::string in_quotes(std::string_view name);
 
-/// "a, b and c", or "a, b, c, d, e and 7 more".
+/// A short list for a message: "a, b and c", or "a, b, c, d, e and 7 more".
 [[nodiscard]] std::string listed(std::span<const std::string> items);
 
 [[nodiscard]] std::string lower_case(std::string_view text);

@@ -2,7 +2,7 @@
 
 #include "physics/engine.hpp"
 
-/// Every reason that a caller's numbers may not reach the engine.
+/// Each of these lists every reason why a caller's numbers must not reach the engine.
 namespace meshsmith::physics {
 
 [[nodiscard]] Findings faults_of(const Pose& pose);

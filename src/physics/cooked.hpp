@@ -16,8 +16,8 @@ struct Geometry {
 /// An engine's tolerances are absolute, so each piece is cooked in a box of its own, however small it is.
 struct CookedPiece {
     engine::SharedPiece piece;
-    ReferenceBox box;  ///< Where that box is in the source's.
-    Solid solid;       ///< In that box. A mesh has none.
+    ReferenceBox box;  ///< Where the piece's own box is in the source's unit box.
+    Solid solid;       ///< The volume and moments in the piece's own box. A triangle mesh has none.
 };
 
 /// A source in the engine's form, for any scale.
@@ -28,13 +28,13 @@ using Cooked = std::vector<CookedPiece>;
 
 [[nodiscard]] std::uint64_t bytes_to_cook(const Geometry& geometry);
 
-/// Checks the geometry first.
+/// Checks the geometry against the limits, and then cooks it into the engine's form.
 [[nodiscard]] Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const Deadline& deadline);
 
 [[nodiscard]] Finding timed_out(const CollisionLimits& limits);
 
 [[nodiscard]] Bytes save_cooked(const Cooked& cooked);
-/// The bytes must have been checksummed: the engine trusts them.
+/// Reads what `save_cooked` wrote. The caller must have verified a checksum, since the engine trusts the bytes.
 [[nodiscard]] std::optional<Cooked> load_cooked(ByteView saved);
 
 }  // namespace meshsmith::physics

@@ -16,7 +16,7 @@ public:
 
     /// Exactly the bytes that were written under this key, or why not.
     [[nodiscard]] std::expected<Bytes, Miss> read(const std::string& key) const;
-    /// A failure shows only in `problem`.
+    /// Stores an entry. A failure shows only in `problem`.
     void write(const std::string& key, ByteView payload);
 
     [[nodiscard]] std::uint64_t bytes() const;

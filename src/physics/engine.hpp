@@ -5,7 +5,7 @@
 #include "meshsmith/physics.hpp"
 #include "physics/solid.hpp"
 
-/// All that an adapter defines; jolt/ is the one that is linked. Everything it is given has been checked.
+/// The interface that an engine's adapter defines; jolt/ is the one that is linked. Its arguments have been checked.
 /// A body's frame here is at its centre of mass, and so is the position of a `BodyState`.
 namespace meshsmith::physics::engine {
 
@@ -16,7 +16,7 @@ namespace meshsmith::physics::engine {
 struct Piece;
 using SharedPiece = std::shared_ptr<const Piece>;
 
-/// Points are in the unit box and reach across it. An error is in the engine's words.
+/// These cook points that are in the unit box and reach across it. An error is in the engine's words.
 [[nodiscard]] std::expected<SharedPiece, std::string> cook_hull(const Hull& hull);
 [[nodiscard]] std::expected<SharedPiece, std::string> cook_mesh(const TriangleMesh& mesh);
 
@@ -27,7 +27,7 @@ using SharedPiece = std::shared_ptr<const Piece>;
 [[nodiscard]] std::uint64_t bytes_to_cook(std::uint64_t hull_vertices, std::uint64_t triangles);
 
 [[nodiscard]] Bytes save(const Piece& piece);
-/// Null if it fails. The bytes are trusted to be those that `save` gave.
+/// Reads what `save` wrote, or gives null if that fails. The bytes are trusted.
 [[nodiscard]] SharedPiece load(ByteView saved);
 
 struct Child {
@@ -40,15 +40,15 @@ struct Child {
 /// All that one body is made of.
 struct Shape;
 
-/// Shares the pieces, and cooks nothing. It fails only if the whole is more than the engine can address.
+/// Joins cooked pieces into a shape, sharing them. It fails only if the whole is more than the engine can address.
 [[nodiscard]] std::expected<std::shared_ptr<const Shape>, std::string> assemble(std::span<const Child> children);
 
 using Handle = std::uint32_t;
 
 struct NewBody {
     BodyId id{};
-    const Shape* shape = nullptr;  ///< It outlives the body.
-    std::optional<Solid> solid;    ///< Nothing for a static body.
+    const Shape* shape = nullptr;  ///< The shape must outlive the body.
+    std::optional<Solid> solid;    ///< This is absent for a static body.
     BodyState state;
     BodyOptions options;
 };
@@ -59,7 +59,7 @@ struct Probe {
     double height = 0;
 };
 
-/// Adding, removing or moving a body wakes those around it.
+/// An engine's world. Adding, removing or moving a body wakes those around it.
 class Simulation {
 public:
     virtual ~Simulation() = default;
@@ -69,11 +69,11 @@ public:
     [[nodiscard]] virtual BodyState state_of(Handle body) const = 0;
     virtual void set_state(Handle body, const BodyState& state) = 0;
 
-    /// False if there was no room for some contacts.
+    /// Advances by one step. Returns false if there was no room for some contacts.
     [[nodiscard]] virtual bool step() = 0;
-    /// In any order.
+    /// The dynamic bodies that have not come to rest, in any order.
     [[nodiscard]] virtual std::vector<BodyId> awake() const = 0;
-    /// The ray's direction is of unit length.
+    /// The first thing in the way, if any. The ray's direction must be of unit length.
     [[nodiscard]] virtual std::optional<Hit> cast(const Ray& ray, const Probe& probe) const = 0;
 };
 

@@ -14,7 +14,7 @@
 namespace meshsmith::physics {
 namespace {
 
-/// In metres. Floats cannot tell apart the two sides of anything much thinner, high in a region.
+/// The least thickness in metres. High in a region, floats cannot tell apart the sides of anything much thinner.
 constexpr double least_thickness = 0.001;
 constexpr std::uint64_t bytes_per_child = 1024;
 /// A year: a limit that means "never" must not overflow the clock.

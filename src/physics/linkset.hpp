@@ -5,8 +5,8 @@
 namespace meshsmith::physics {
 
 struct PreparedShape {
-    std::shared_ptr<const engine::Shape> shape;  ///< About the solid's centre, if there is one.
-    std::optional<Solid> solid;                  ///< Nothing for a static shape.
+    std::shared_ptr<const engine::Shape> shape;  ///< Its origin is the solid's centre, if there is a solid.
+    std::optional<Solid> solid;                  ///< This is absent for a static shape.
     glm::dvec3 center{0};                        ///< The origin of the engine's shape, in the body's frame.
 };
 

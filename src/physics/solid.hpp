@@ -14,7 +14,7 @@ namespace meshsmith::physics {
 struct Solid {
     double volume = 0;
     glm::dvec3 center{0};
-    glm::dmat3 covariance{0};  ///< Of its points, about the centre.
+    glm::dmat3 covariance{0};  ///< The covariance of the solid's points, about its centre.
 };
 
 using Corners = std::array<glm::dvec3, 3>;
@@ -23,15 +23,15 @@ using Corners = std::array<glm::dvec3, 3>;
 [[nodiscard]] Solid solid_box();
 [[nodiscard]] Solid solid_ball();
 
-/// What the closed surface of a hull in the unit box holds. One too flat to measure still gets a little volume.
+/// The solid inside the closed surface of a hull in the unit box. One too flat to measure still gets a little volume.
 [[nodiscard]] Solid solid_within(std::span<const Corners> surface);
 
 [[nodiscard]] Solid posed(const Solid& solid, const Pose& pose);
 
-/// The solids must have some volume between them.
+/// The union of some solids, which must have some volume between them.
 [[nodiscard]] Solid combined(std::span<const Solid> solids);
 
-/// For each kilogram, about the centre.
+/// The inertia tensor for each kilogram, about the solid's centre.
 [[nodiscard]] glm::dmat3 inertia_of(const Solid& solid);
 
 }  // namespace meshsmith::physics

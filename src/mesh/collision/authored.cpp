@@ -21,7 +21,7 @@ bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const
                 return true;
         return false;
     };
-    // The judge is a loose hull, which overlooks small bumps. It lies within the exact one, so that can acquit.
+    // The test uses a loose hull, which overlooks small bumps. A surface that fits the exact hull fits that too.
     if (wrap.is_exact && !sinks_into(wrap.shape)) return false;
     return sinks_into(convex_hull(points, {.tolerance = visible / 4}));
 }

@@ -13,7 +13,7 @@ namespace {
 
 struct Candidate {
     Plane plane;
-    bool is_own = false;  ///< The model has faces in it.
+    bool is_own = false;  ///< The model has faces in this plane.
 };
 
 struct Intrusion {

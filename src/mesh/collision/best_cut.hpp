@@ -4,7 +4,7 @@
 
 namespace meshsmith::collision {
 
-/// The plane that does most to free what a piece's hull takes. Nothing if none divides the piece.
+/// The cut that most reduces the penalty of a piece's hull, or nothing if no plane divides the piece.
 [[nodiscard]] std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance);
 
 }  // namespace meshsmith::collision

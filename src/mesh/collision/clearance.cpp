@@ -21,8 +21,8 @@ constexpr float vertex_price_by_area = 4e-6F;
 /// smaller.
 constexpr float room_radius = 5;
 
-constexpr float weight_of_a_passage = 5;         ///< In hulls, for each ball.
-constexpr float weight_of_the_open_floor = 200;  ///< In hulls, for all of it.
+constexpr float weight_of_a_passage = 5;         ///< In units of a hull's price, for each sphere.
+constexpr float weight_of_the_open_floor = 200;  ///< In units of a hull's price, for the whole floor.
 constexpr float few_openings = 4;
 
 /// In metres: how far a hull may reach into an opening before another hull would be better.
@@ -146,7 +146,7 @@ std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance
     constexpr std::size_t most_of_a_kind = 128;
     std::vector<Probe> probes = sample_air(clearance.air, shape, most_of_a_kind);
     std::vector<Probe> touched;
-    // A comfort is shrunk, so that a part is spared its weight by reaching only half as deep.
+    // A margin's sphere is shrunk, so that a part avoids its weight by reaching only half as deep.
     for_each_touched(shape, clearance.comforts, [&](const Probe& ball, float depth) {
         touched.push_back({.point = ball.point, .radius = ball.radius - depth / 2, .weight = ball.weight * depth});
     });

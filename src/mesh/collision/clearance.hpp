@@ -5,40 +5,40 @@
 
 namespace meshsmith::collision {
 
-/// Probes that were listed place by place, so that a box round each run of them lets a shape pass most of them by.
+/// Spherical probes, listed with neighbours together. A box round each run lets a hull skip most of them.
 struct Balls {
     std::vector<Probe> probes;
     std::vector<Box> runs;
 };
 
-/// All that a model's hulls should leave clear, and what a hull and a vertex are worth beside it.
+/// The space that a model's hulls should leave clear, and the price of a hull and of a vertex in the same units.
 struct Clearance {
     FreeSpace air;
     std::vector<Opening> openings;
-    Balls passages;  ///< An avatar in each opening and on open floor, as balls. To touch one shuts a way.
-    Balls comforts;  ///< Balls just above floors and beside jambs. They weigh by how deep a hull reaches.
+    Balls passages;  ///< Spheres that stand for an avatar in each opening and on open floor. Touching one blocks it.
+    Balls comforts;  ///< Spheres just above floors and beside jambs. Their penalty grows with a hull's depth in them.
     float metre = 1;
     float vertex_price = 0;
     float hull_price = 0;
 };
 
-/// The mesh is in the frame's space, and `whole` is its hull.
+/// Finds the space to keep clear round a mesh, which is in the frame's space. `whole` is the mesh's convex hull.
 [[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float thrift);
 
-/// A hull's volume does a little harm wherever it is, which decides what is too fine for the grid of air.
+/// The small penalty for each unit of a hull's volume, which settles details too fine for the grid of air.
 inline constexpr float harm_of_swelling = 0.05F;
 
-/// What a hull takes that it should not.
+/// The penalty of a hull for the space that it fills but should leave clear.
 struct Harm {
     float fill = 0;
-    float shut = 0;  ///< The weight of the passages that it touches.
+    float shut = 0;  ///< The total weight of the passages that the hull blocks.
 
     [[nodiscard]] float total() const { return fill + shut; }
 };
 
 [[nodiscard]] Harm harm_of(const Polytope& shape, const Clearance& clearance);
 
-/// Probes that stand for that harm, so that any part of the shape can be weighed quickly.
+/// Weighted probes that approximate a shape's penalty, so that any part of the shape can be scored quickly.
 [[nodiscard]] std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance);
 
 /// The middles of the openings that no avatar can pass, however it steps up or aside.

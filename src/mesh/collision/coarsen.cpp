@@ -57,7 +57,7 @@ bool is_flat_corner(const Polytope& shape, std::span<const Fans::Blade> fan, con
     return false;
 }
 
-/// `dot(normal, x) >= offset`
+/// A half-space: the points `x` with `dot(normal, x) >= offset`.
 struct Bound {
     DVec3 normal;
     double offset;

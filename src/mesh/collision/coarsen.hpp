@@ -6,15 +6,15 @@
 
 namespace meshsmith::collision {
 
-/// A box has this many, and a hull with no more is left alone.
+/// The number of vertices of a box. A hull with no more than this is not simplified.
 inline constexpr std::size_t box_vertices = 8;
 
 /// Drops the vertices that only rounding makes corners, so that a subdivided box has eight.
 [[nodiscard]] Polytope without_flat_corners(Polytope shape);
 
-/// A shape with a few vertices fewer, but at least `fewest`, that encloses this one and stays within
-/// `bounds`. Nothing if there is none. These are the progressive hulls of Sander and others (2000): an
-/// edge collapses to the point outside its faces that adds least volume, which turns a bevel back into a corner.
+/// A shape with a few vertices fewer, but at least `fewest`, that encloses this one and stays within `bounds`, or
+/// nothing if there is none. These are the progressive hulls of Sander and others (2000): an edge collapses to the
+/// point outside its faces that adds least volume, which turns a bevel back into a corner.
 [[nodiscard]] std::optional<Polytope> coarser(const Polytope& shape, const Box& bounds, std::size_t fewest);
 
 /// Coarsens until there are at most `most` vertices, or else gives the shape's box.

@@ -77,7 +77,7 @@ public:
 
 private:
     struct Face {
-        DVec3 normal;  ///< Twice its area long, which keeps it exact.
+        DVec3 normal;  ///< Its length is twice the face's area, which keeps it exact.
         double offset;
         Triangle corners;
         Triangle across;
@@ -222,7 +222,7 @@ private:
     std::vector<Index> seen_;
     std::priority_queue<std::pair<double, Index>> queue_;
     std::size_t live_faces_ = 0;
-    double volume_ = 0;  ///< Six times it, like the heights.
+    double volume_ = 0;  ///< Six times the true volume, in the same scale as the heights.
 };
 
 }  // namespace

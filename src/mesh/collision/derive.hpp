@@ -21,7 +21,7 @@ struct Made {
 [[nodiscard]] Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
                                           Overhang overhang);
 
-/// Nothing if `make_collision` would stay within the limit on memory.
+/// The refusal that `make_collision` would give for needing too much memory, if any.
 [[nodiscard]] std::optional<Finding> check_memory(const Model& model, const Options& options,
                                                   const CollisionLimits& limits);
 

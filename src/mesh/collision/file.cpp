@@ -27,7 +27,7 @@ std::unexpected<Verdict> invalid(std::string message, std::string where = {}) {
                     .remedy = "Give the collision.glb that meshsmith wrote, or convert the model again."});
 }
 
-/// What the file says of itself.
+/// The metadata in the file's `extras`.
 struct Header {
     ReferenceBox box;
     Analytic analytic{};
@@ -49,7 +49,7 @@ Result<Header> read_header(ByteView glb) {
                   .analytic = static_cast<Analytic>(analytic - analytic_names.begin())};
 }
 
-/// In the unit box. A point that is too far away is left for `check_collision` to refuse.
+/// Reads a shape into the unit box. A point that is too far away is left for `check_collision` to refuse.
 Result<TriangleMesh> read_shape(const gltf::Document& document, const gltf::Placement& placement,
                                 const ReferenceBox& box) {
     constexpr double too_far = 1e6;
@@ -67,7 +67,7 @@ Result<TriangleMesh> read_shape(const gltf::Document& document, const gltf::Plac
     return shape;
 }
 
-/// Its triangles must enclose the hull of its points. Volumes are compared, as a sliver has no exact plane.
+/// Whether triangles enclose the hull of their points. Volumes are compared, as a sliver has no exact plane.
 bool is_convex(const TriangleMesh& shape) {
     constexpr double slack = 1e-3;
     const auto volume_and_area = [](const TriangleMesh& mesh) {

@@ -5,7 +5,7 @@
 
 namespace meshsmith::collision {
 
-/// `collision.glb`, which `read_collision` reads: the shapes where they stand in the asset's own glTF.
+/// Writes the `collision.glb` that `read_collision` reads, with the shapes where they stand in the asset's own glTF.
 /// docs/creators/collision.md describes the format. The source must have a hull.
 [[nodiscard]] Bytes write_collision(const CollisionSource& source, const ReferenceBox& box);
 

@@ -5,7 +5,7 @@
 namespace meshsmith::collision {
 namespace {
 
-/// The capsule's straight part. No column that it covers has a smaller gap.
+/// The height of the capsule's straight part. No column under an avatar has a smaller gap.
 constexpr float least_gap = avatar_height - 2 * avatar_radius;
 
 /// For each column, a sorted list of the heights that the model fills.

@@ -29,7 +29,7 @@ struct FloorPlan {
     float cell = 0;
     glm::ivec2 size{0};
     float ground = 0;
-    std::vector<Index> starts;  ///< Where each column's gaps begin, lowest first, and then their count.
+    std::vector<Index> starts;  ///< The index in `gaps` of each column's lowest gap, and last the total.
     std::vector<Gap> gaps;
 
     [[nodiscard]] Vec2 center_of(const glm::ivec2& column) const { return origin + (Vec2(column) + 0.5F) * cell; }
@@ -52,7 +52,7 @@ struct Stance {
     float headroom = 0;
 };
 
-/// An avatar set down within a step of `near`, if it fits there.
+/// Where an avatar stands if it is set down within a step of `near`, or nothing if it does not fit there.
 [[nodiscard]] std::optional<Stance> stance_at(const FloorPlan& plan, const Vec3& near);
 
 }  // namespace meshsmith::collision

@@ -32,7 +32,7 @@ struct NearestField {
     }
 };
 
-/// With the shortest edge opposite the first corner.
+/// The corners rotated so that the shortest edge is opposite the first.
 Corners sharpest_first(Corners corners) {
     const std::array lengths{length_squared(corners[1] - corners[2]), length_squared(corners[2] - corners[0]),
                              length_squared(corners[0] - corners[1])};

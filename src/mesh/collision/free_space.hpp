@@ -19,20 +19,19 @@ struct FreeSpace {
     Vec3 origin{0};  ///< The centre of the first cell.
     float cell = 0;
     glm::ivec3 size{0};
-    std::vector<float> sums;  ///< Of the weights before each cell of a row along X, and of the whole row.
+    std::vector<float> sums;  ///< For each row along X, the prefix sums of its cells' weights.
 };
 
-/// `rooms` are points in air that may be sealed off from the outside.
+/// Finds the air that can be reached from outside the mesh or from `rooms`, which are points that may be sealed in.
 [[nodiscard]] FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms);
 
 /// The weight of the air that a shape takes.
 [[nodiscard]] float air_taken(const FreeSpace& space, const Polytope& shape);
 
-/// About `count` probes that stand for that air.
+/// About `count` weighted probes that approximate the air that a shape fills.
 [[nodiscard]] std::vector<Probe> sample_air(const FreeSpace& space, const Polytope& shape, std::size_t count);
 
-/// The shape's distinct planes, and one across each sharp edge. Moved out by some distance, they stay about that near
-/// it.
+/// The shape's distinct planes, plus a bevel at each sharp edge so that the planes stay close when moved outwards.
 [[nodiscard]] std::vector<Plane> fence_of(const Polytope& shape);
 
 }  // namespace meshsmith::collision

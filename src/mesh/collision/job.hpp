@@ -6,7 +6,7 @@
 /// The steps that derived and authored collision share. Each reports what it had to change.
 namespace meshsmith::collision {
 
-/// One model's collision in the making.
+/// The inputs and the result so far, while one model's collision is built.
 struct Job {
     Options options;
     CollisionLimits limits;
@@ -14,23 +14,23 @@ struct Job {
     Overhang overhang{};
     DVec3 scale{1};
     Deadline deadline;
-    Frame frame;  ///< Round all that collides.
+    Frame frame;  ///< The frame round everything that collides.
     Made made;
 };
 
 [[nodiscard]] TriangleMesh in_unit_box(const Job& job, TriangleMesh mesh);
 
-/// Makes these the triangles of a static body.
+/// Cleans a mesh, reduces it to the limit, and stores it as the triangles of a static body.
 void keep_triangles(Job& job, const TriangleMesh& mesh, const std::string& where);
 
-/// What the options allow, where there is `room` for this many more hulls. Triangles must have been kept first.
+/// The budget that the options allow, with `room` for this many more hulls. Call any `keep_triangles` first.
 [[nodiscard]] Budget budget_within(const Job& job, std::size_t room);
 
 void add_decomposition(Job& job, TriangleMesh mesh, const Budget& budget);
 
 void report_reduced(Job& job, std::string_view what, std::string where, std::size_t found, std::size_t limit);
 
-/// Makes all the job's collision of proxies, of which there must be one.
+/// Builds all the collision from the creator's proxies, of which there must be at least one.
 void use_proxies(Job& job, const std::vector<Proxy>& proxies);
 
 }  // namespace meshsmith::collision

@@ -120,8 +120,8 @@ private:
 
 struct Goal {
     std::size_t wanted = 0;
-    std::size_t most = 0;  ///< Only to get down to this may a union shut an opening.
-    float dearest = 0;     ///< What one may cost between the two.
+    std::size_t most = 0;  ///< A union may close an opening only to get down to this many hulls.
+    float dearest = 0;     ///< The most that a union may cost while the count is between those two.
 };
 
 struct Outcome {

@@ -16,7 +16,7 @@ struct Piece {
 
 [[nodiscard]] Piece piece_of(TriangleMesh mesh, const Clearance& clearance);
 
-/// A knife, and how near it a point counts as lying on it.
+/// A cutting plane, and the distance within which a point counts as lying on it.
 struct Cut {
     Plane plane;
     float slack = 0;

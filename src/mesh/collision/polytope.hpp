@@ -24,19 +24,19 @@ struct Plane {
     [[nodiscard]] float height_of(const Vec3& point) const { return glm::dot(normal, point) - offset; }
 };
 
-/// Closed, convex and with volume.
+/// A closed convex polyhedron that has volume.
 struct Polytope {
     std::vector<Vec3> vertices;
     std::vector<Triangle> faces;
     std::vector<Triangle> across;  ///< For each face, the face beyond the edge that starts at each corner.
-    std::vector<Plane> planes;     ///< Of each face, pointing out.
+    std::vector<Plane> planes;     ///< The plane of each face, pointing out.
 };
 
 [[nodiscard]] Box bounds_of(const std::vector<Vec3>& points);
 [[nodiscard]] float volume_of(const Polytope& shape);
 [[nodiscard]] float area_of(const Polytope& shape);
 
-/// Negative inside. Beyond `enough` it may be understated.
+/// The distance from a point to the shape, which is negative inside. Beyond `enough` it may be understated.
 [[nodiscard]] float distance_to(const Polytope& shape, const Vec3& point, float enough);
 
 [[nodiscard]] Vec3 nearest_on_triangle(const Corners& corners, const Vec3& point);

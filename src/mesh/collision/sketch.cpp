@@ -5,7 +5,7 @@
 namespace meshsmith::collision {
 namespace {
 
-/// Evenly spread over 0 to 1, whatever run of numbers it is given.
+/// A hash of a number to the range from 0 to 1, which spreads any run of numbers evenly.
 float scattered(Index number) {
     return static_cast<float>((number + 1) * 2654435769U >> 8) * 0x1p-24F;
 }
@@ -69,7 +69,7 @@ Halves halves_of(const Sketch& sketch, const Cut& cut) {
 
     Halves halves;
     for (std::vector<Vec3>& points : halves.points) points.reserve(positions.size() + sketch.dots.size());
-    std::vector<int> sides(positions.size());  // A bit for each.
+    std::vector<int> sides(positions.size());  // For each vertex, a bit for each half that it is in.
     for (std::size_t i = 0; i < sketch.areas.size(); ++i) {
         const Triangle& triangle = sketch.mesh.triangles[i];
         const Side side = side_of(at_corners(heights, triangle), cut.slack,

@@ -8,9 +8,9 @@ namespace meshsmith::collision {
 struct Sketch {
     TriangleMesh mesh;
     std::vector<Vec3> areas;  ///< The area vector of each triangle.
-    std::vector<Vec3> dots;   ///< They stand for the triangles that are small beside the piece.
+    std::vector<Vec3> dots;   ///< Points that stand for the triangles that are too small to keep.
     Vec3 dot_spacing{0};
-    float area = 0;  ///< Of the whole piece.
+    float area = 0;  ///< The area of the whole piece.
 };
 
 [[nodiscard]] Sketch sketch_of(const Piece& piece);

@@ -16,7 +16,7 @@ struct Slab {
     [[nodiscard]] float width() const { return high - low; }
 };
 
-/// It stops growing once it is `enough` wide.
+/// The slab that holds the points along a normal. Measuring stops once it is `enough` wide.
 Slab slab_across(const Vec3& normal, const std::vector<Vec3>& points, float enough) {
     Slab slab{.normal = normal};
     for (const Vec3& point : points) {

@@ -12,8 +12,8 @@ namespace meshsmith::collision {
 
 [[nodiscard]] Hull in_unit_box(const Polytope& shape, const Frame& frame);
 
-/// A valid hull round any points of the unit box, of which there must be one. It is their true hull if that
-/// has volume and at most `max_vertices`, which must be 8 or more. Otherwise it is thickened, or coarsened outwards.
+/// A valid hull round one or more points of the unit box. It is their true hull if that has volume and at most
+/// `max_vertices`, which must be 8 or more. Otherwise it is thickened, or coarsened outwards.
 [[nodiscard]] Hull solid_hull(std::span<const Vec3> points, const Frame& frame, std::size_t max_vertices);
 
 /// The hull that `solid_hull` starts from. It is exact unless that would have far too many vertices.
@@ -22,11 +22,11 @@ struct Wrap {
     bool is_exact = false;
 };
 
-/// `solid_hull` in two steps, for a caller that has questions of its own for the hull. The points are in the frame.
+/// These are `solid_hull` in two steps, for a caller that inspects the first hull. The points are in the frame.
 [[nodiscard]] Wrap wrap_of(std::span<const Vec3> placed, std::size_t max_vertices);
 [[nodiscard]] Hull solid_hull(Wrap wrap, const Frame& frame, std::size_t max_vertices);
 
-/// The frame's bounds.
+/// A box-shaped hull that fills the frame's bounds.
 [[nodiscard]] Hull box_hull(const Frame& frame);
 
 }  // namespace meshsmith::collision

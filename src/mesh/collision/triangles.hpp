@@ -9,7 +9,7 @@ namespace meshsmith::collision {
 /// One step of a Second Life mesh's 16 bits. A narrower triangle is a sliver.
 inline constexpr double narrowest_triangle = 1.0 / 65535;
 
-/// In unit boxes. The most sheared and skewed prim reaches about two.
+/// How far a point may be from the centre, in unit boxes. The most sheared and skewed prim reaches about two.
 inline constexpr float farthest_point = 16;
 
 void append(TriangleMesh& whole, const TriangleMesh& piece);
@@ -17,14 +17,14 @@ void append(TriangleMesh& whole, const TriangleMesh& piece);
 /// Rounds positions to a Second Life mesh's steps, and joins those that are then equal.
 [[nodiscard]] TriangleMesh welded(const TriangleMesh& mesh);
 
-/// Welded, without slivers, repeated triangles or unused positions. `slivers` is told how many were dropped.
+/// The mesh welded, without slivers, repeated triangles or unused positions. `slivers` is set to the number dropped.
 [[nodiscard]] TriangleMesh clean(const TriangleMesh& mesh, std::size_t* slivers = nullptr);
 
 /// A mesh's connected pieces, each by itself and largest first, except that all past the first `most` come last as one.
 [[nodiscard]] std::vector<TriangleMesh> components_of(const TriangleMesh& mesh,
                                                       std::size_t most = std::numeric_limits<std::size_t>::max());
 
-/// A clean mesh of at most `most` triangles that keeps close to a clean one, as it stands at `scale`.
+/// Simplifies a clean mesh to at most `most` triangles, measuring the error at `scale`. The result is clean too.
 [[nodiscard]] TriangleMesh reduced(const TriangleMesh& mesh, const DVec3& scale, std::size_t most);
 
 /// A triangle's least height.

@@ -25,7 +25,7 @@ Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
 /// could follow.
 struct Ways {
     std::array<Index, sideways.size()> to;
-    std::array<bool, sideways.size()> is_level;  ///< It is neither a wall nor a drop.
+    std::array<bool, sideways.size()> is_level;  ///< The step meets neither a wall nor a drop.
 };
 
 using Steps = std::vector<Ways>;
@@ -50,7 +50,7 @@ Steps steps_in(const FloorPlan& plan) {
     return steps;
 }
 
-/// Air that is sealed in, and mostly seems solid, is so.
+/// The spots that are in real air. A sealed space whose gaps mostly seem solid is taken to be solid.
 std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps) {
     std::vector<Spot> spots;
     spots.reserve(plan.gaps.size());
@@ -109,7 +109,7 @@ struct Strait {
     Vec2 to_one_side;
 };
 
-/// Where neighbours' nearest walls lie opposite ways, narrowest first.
+/// The places where neighbouring spots' nearest walls lie in opposite directions, narrowest first.
 std::vector<Strait> straits_of(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
                                const Walls& walls) {
     constexpr float opposite = -0.9F;

@@ -8,12 +8,12 @@ namespace meshsmith::collision {
 
 inline constexpr double weight_of_a_hull_or_vertex = 0.04;
 
-/// The most that a lone hull can have and still weigh under 1.5, so that it never raises land impact above 1.
+/// The most vertices that a lone hull can have and still weigh under 1.5, so that land impact stays at 1.
 inline constexpr std::size_t max_bounding_hull_vertices = 36;
 
 [[nodiscard]] double physics_weight(const std::vector<Hull>& hulls);
 
-/// Of a static body: its triangles if it has any, and otherwise its hulls.
+/// The physics weight of a static body: that of its triangles if it has any, and otherwise that of its hulls.
 [[nodiscard]] double physics_weight(const CollisionSource& source, const DVec3& scale);
 
 }  // namespace meshsmith::collision

@@ -32,7 +32,7 @@ Surface bound_face(const slmesh::Face& face, const rig::WornMesh& mesh) {
 }
 
 struct Mesh {
-    slmesh::Asset asset;  ///< Its highest level and its skin.
+    slmesh::Asset asset;  ///< Only the highest level and the skin are kept.
     bool is_rigged = false;
     rig::WornMesh worn;
 };

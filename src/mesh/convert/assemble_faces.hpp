@@ -15,26 +15,26 @@ enum class AssetKind { mesh, material, texture };
 
 struct AssetSource {
     FindAsset find;
-    std::function<Finding(AssetKind, const std::string& id)> missing;  ///< What to say of one that is not found.
+    std::function<Finding(AssetKind, const std::string& id)> missing;  ///< Makes the finding for a missing asset.
     Policy policy;
 };
 
-/// Empty if it cannot be had, and `faults` then says why. A skin is read, and warned of as ignored unless it is
-/// to be worn.
+/// Finds and reads a mesh. If that fails, the result is empty and `faults` says why. Unless the mesh is to be `worn`, a
+/// warning says that any skin is ignored.
 [[nodiscard]] slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults,
                                       Findings& warnings, bool worn = false);
 
-/// Scaled, turned and moved by the pose, whose scale is positive.
+/// These give a face scaled, turned and moved by the pose, whose scale must be positive.
 [[nodiscard]] Surface placed_face(const slmesh::Face& face, const Pose& pose);
 [[nodiscard]] Surface placed_face(const PrimFace& face, const Pose& pose);
 
-/// Whether its numbers leave UVs and colours finite.
+/// Whether a look's numbers are sound enough to leave UVs and colours finite.
 [[nodiscard]] bool is_drawable(const LegacyLook& look);
 
 /// What a legacy material adds to a face's fallback.
 struct LegacyFinish {
-    std::string normal_map;               ///< Laid as the face's texture is.
-    std::optional<AlphaMode> alpha_mode;  ///< For a texture that has alpha, which otherwise blends.
+    std::string normal_map;               ///< A texture's id. The map is placed as the face's own texture is.
+    std::optional<AlphaMode> alpha_mode;  ///< Applies if the texture has alpha. The default is to blend.
     float alpha_cutoff = 0.5F;
 };
 
@@ -47,7 +47,7 @@ public:
     void dress(Surface& surface, const FaceLook& look, const LegacyFinish& finish = {});
 
     [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }
-    /// They point into this object.
+    /// The images' bytes belong to this object.
     [[nodiscard]] const std::vector<Image>& images() const { return images_; }
 
 private:
@@ -58,7 +58,7 @@ private:
 
     Texture texture(const std::string& id);
     Index add_material(Material material);
-    /// `no_index` if it cannot be had.
+    /// The index of a PBR material, or `no_index` if it is missing or damaged.
     Index pbr_material(const std::string& id);
     Index legacy_material(const LegacyLook& look, const LegacyFinish& finish);
 

@@ -10,13 +10,13 @@ namespace meshsmith {
 void add_collision(Converted& converted, const CollisionSource& source, std::string_view policy,
                    std::string_view shape_type);
 
-/// The same for what was made under these options, with its warnings.
+/// Adds the result of `make_collision` in the same way, along with its warnings.
 void add_collision(Converted& converted, const collision::Made& made, const Options& options);
 
 /// The physics shape type with which a viewer's prim has this collision.
 [[nodiscard]] std::string_view shape_type_of(const collision::Made& made);
 
-/// The same shapes, for a viewer's mesh.
+/// Adds the collision to a Second Life mesh as its physics blocks.
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made);
 
 /// A viewer's physics blocks, as the proxies of its model.

@@ -50,7 +50,7 @@ Result<Converted> derive(ByteView file, const Admitted& admitted, const Options&
     return to_png(file);
 }
 
-/// So that a client can draw the source as its high level without repeating the policy's naming rules.
+/// The nodes that are not part of the high level, so that a client can hide them without knowing the naming rules.
 std::vector<Index> hidden_nodes(const gate::Glb& glb) {
     std::set<Index> hidden;
     for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);

@@ -12,22 +12,22 @@ namespace meshsmith {
 struct Converted {
     Manifest manifest;
     std::vector<Rendition> renditions;
-    std::size_t faces = 0;  ///< Of a model, over all its parts.
+    std::size_t faces = 0;  ///< The number of faces of a model, over all its parts.
 
     /// Adds a file named `stem` and its kind's extension, and lists it in the manifest.
     FileRef add(const Kind& kind, std::string_view stem, Bytes bytes);
 
-    /// The same for a file that was made already.
+    /// Adds a rendition that was made already, and lists it in the manifest.
     FileRef add(Rendition rendition);
 
-    /// Records what it was made from, and by which release.
+    /// Records in the manifest what the conversion was made from, and by which release.
     void set_source(std::string_view format, ByteView source);
 };
 
 /// A file named `stem` and its kind's extension, with the id that its kind and bytes give.
 [[nodiscard]] Rendition make_rendition(const Kind& kind, std::string_view stem, Bytes bytes);
 
-/// What `convert` does.
+/// Does the work of `convert`, and gives a typed result.
 [[nodiscard]] Result<Converted> convert_upload(ByteView file, const Options& options, const Policy& policy,
                                                const Progress& progress = {});
 
@@ -37,7 +37,7 @@ enum class Substitute {
     bounding_hull,  ///< One hull round its own collision, as for a viewer's Convex Hull shape type.
 };
 
-/// Of a GLB or a viewer's mesh. Only the `collision` rendition is made.
+/// Makes only the `collision` rendition of a GLB or a viewer's mesh.
 [[nodiscard]] Result<Converted> convert_collision(ByteView file, Substitute substitute, const Options& options,
                                                   const Policy& policy);
 
@@ -47,11 +47,11 @@ struct ConvertedPrim {
     PerLevel<std::size_t> triangles{};
 };
 
-/// What `convert_prim` does.
+/// Does the work of `convert_prim`, and gives a typed result.
 [[nodiscard]] Result<ConvertedPrim> convert_prim_description(ByteView json, const ReadSculptMap& read_map,
                                                              const Policy& policy);
 
-/// The public form, with its summary filled in from the manifest.
+/// Turns a typed result into the public `Conversion`, whose summary is filled in from the manifest.
 [[nodiscard]] Conversion to_conversion(Converted converted);
 
 }  // namespace meshsmith

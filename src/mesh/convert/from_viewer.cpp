@@ -14,7 +14,7 @@
 namespace meshsmith {
 namespace {
 
-/// Gives what `read_model` made of a rigged mesh its size and its skin.
+/// Gives the model that `read_model` made of a rigged mesh its true size and its skin.
 void put_on(Model& model, const slmesh::Asset& asset, rig::Wearer& wearer) {
     const rig::WornMesh mesh = wearer.wear(asset);
     for (Surface& surface : model.groups.front().levels.front()) {

@@ -135,7 +135,7 @@ void describe(const image::Codestream& stream, Json& json) {
     json["reversible"] = stream.lossless;
 }
 
-/// False if the file cannot be looked into.
+/// Adds a file's description to `json`. Returns false if the file is too broken to look into.
 bool describe(ByteView file, gate::Format format, const Policy& policy, Json& json, Verdict& verdict) {
     switch (format) {
         case gate::Format::glb: {

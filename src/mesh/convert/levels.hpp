@@ -10,7 +10,7 @@ namespace meshsmith {
 
 struct EncodedLevel {
     std::vector<PartLevel> parts;
-    double error = 0;  ///< In model radii.
+    double error = 0;  ///< The distance from the high level, in model radii.
     bool authored = false;
 };
 
@@ -21,7 +21,7 @@ using EncodedLevels = PerLevel<std::shared_ptr<const EncodedLevel>>;
 struct AuthoredLevels {
     FaceLayout layout;
     EncodedLevels levels;
-    std::vector<std::pair<Index, double>> widest_uv_ranges;  ///< By material.
+    std::vector<std::pair<Index, double>> widest_uv_ranges;  ///< Pairs of a material and the span of its UVs.
 };
 
 [[nodiscard]] AuthoredLevels encode_authored(const Model& model);

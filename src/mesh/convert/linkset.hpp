@@ -18,18 +18,18 @@ struct FileRef {
 /// One face of a prim, and the material of the source that it draws.
 struct LinksetFace {
     FaceLook look;
-    std::optional<Index> source;  ///< The material's index in the GLB. Nothing for glTF's default material.
+    std::optional<Index> source;  ///< The material's index in the GLB, or nothing for glTF's default material.
     std::string name;
 };
 
 /// One prim, which wraps one Second Life mesh.
 struct LinksetPart {
     FileRef mesh;
-    Pose pose;               ///< From the centre of the whole model's box, in metres and region axes.
+    Pose pose;               ///< The pose relative to the centre of the whole model's box, in metres and region axes.
     std::string shape_type;  ///< Its physics shape type: "prim", "convex" or "none".
     std::vector<LinksetFace> faces;
     PerLevel<LevelReport> levels{};   ///< The triangles and bytes are this part's. The error is the whole model's.
-    std::vector<std::string> joints;  ///< Those that a rigged part lists.
+    std::vector<std::string> joints;  ///< The names of the joints that a rigged part lists.
 };
 
 /// A model as the prims that a world holds. Every writer of archives, and every region, works from this.

@@ -33,7 +33,7 @@ struct ManifestTexture {
 };
 
 struct ManifestCollision {
-    std::optional<FileRef> asset;  ///< Nothing if the model does not collide.
+    std::optional<FileRef> asset;  ///< The rendition, or nothing if the model does not collide.
     CollisionReport report;
 };
 
@@ -49,21 +49,21 @@ struct ModelSize {
     DVec3 scale{1};
 };
 
-/// What does not apply to a kind of source is empty.
+/// A conversion's whole description. The fields that do not apply to its kind of source are empty.
 struct Manifest {
     std::string generator;
     ManifestSource source;
-    std::optional<Options> options;  ///< Nothing for a source that takes none.
+    std::optional<Options> options;  ///< Absent for a source that takes no options, such as a prim.
     std::optional<ModelSize> size;
 
-    Linkset linkset;  ///< Of a GLB.
+    Linkset linkset;  ///< The prims that a GLB became.
     std::vector<ManifestMaterial> materials;
     std::vector<ManifestTexture> textures;
     std::vector<Index> hidden_nodes;
     std::optional<rig::RigReport> rig;
 
     std::optional<FileRef> model;                 ///< The GLB that was made, if one was.
-    std::optional<PerLevel<LevelReport>> levels;  ///< Of a viewer's mesh.
+    std::optional<PerLevel<LevelReport>> levels;  ///< The levels of a viewer's mesh. A GLB's are in its parts.
     std::optional<ManifestGltfMaterial> material;
     std::optional<ManifestSource> sculpt_map;
 
@@ -79,13 +79,13 @@ struct Manifest {
 /// Reads the manifest of this or any earlier release. What is absent or damaged is left empty.
 [[nodiscard]] Manifest read_manifest(JsonView json);
 
-/// The same, for a field of `json_fields`.
+/// The form of `read_manifest` that `json_fields` calls for a field.
 void read_json(JsonView json, Manifest& manifest);
 
 /// The levels of detail summed over a linkset's parts, or those of a viewer's mesh.
 [[nodiscard]] PerLevel<LevelReport> total_levels(const Manifest& manifest);
 
-/// As a manifest's faces have it. The services store a prim's faces in the same form.
+/// A face's texture settings as a manifest has them. The services store a prim's faces in the same form.
 [[nodiscard]] Json json_of(const LegacyLook& look);
 
 }  // namespace meshsmith

@@ -8,14 +8,14 @@ namespace meshsmith {
 
 /// A model's materials and textures as a viewer's assets.
 struct ViewerMaterials {
-    std::vector<Rendition> renditions;  ///< Equal ones appear once.
-    std::vector<FaceLook> looks;        ///< By the model's material.
+    std::vector<Rendition> renditions;  ///< Equal renditions appear once.
+    std::vector<FaceLook> looks;        ///< One look for each of the model's materials.
     std::vector<ManifestMaterial> materials;
     std::vector<ManifestTexture> textures;
     Findings warnings;
 };
 
-/// `share` is how much of the whole conversion's progress this is.
+/// Encodes the planned materials and textures. `share` is this step's share of the whole conversion's progress.
 [[nodiscard]] Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& plan,
                                                             ProgressMeter& progress, double share);
 

@@ -13,7 +13,7 @@ int effort_for(std::size_t triangles) {
     return triangles <= 1500 ? 12 : triangles <= 20000 ? 7 : 2;
 }
 
-/// From the model's joints to their places in `joints`. False if one is not there.
+/// Renumbers a face's joints from the model's to their places in `joints`. Returns false if one is not there.
 bool renumber_joints(slmesh::Face& face, std::span<const Index> joints) {
     for (Influences& influences : face.influences) {
         for (Influence& influence : std::span(influences.slots).first(influences.size())) {

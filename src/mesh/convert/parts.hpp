@@ -9,12 +9,12 @@
 /// How a model's materials are dealt out to the faces of a linkset's parts.
 namespace meshsmith {
 
-/// One level's faces, by material.
+/// One level's faces, indexed by material.
 using PackedLevel = std::vector<std::vector<slmesh::Face>>;
 
 struct PartLayout {
-    std::vector<Index> faces;   ///< The material of each, eight at most. Every level uses the same slots.
-    std::vector<Index> joints;  ///< Those that it needs, in rising order. Its weights give places in this list.
+    std::vector<Index> faces;   ///< The material of each face, eight at most. Every level uses the same slots.
+    std::vector<Index> joints;  ///< The joints that the part needs, in rising order. Its weights index this list.
 };
 
 using FaceLayout = std::vector<PartLayout>;
@@ -26,10 +26,10 @@ struct PartLevel {
 
 [[nodiscard]] PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::Precision precision);
 
-/// As many faces for each material as it needs in any of the levels. No part has two of the model's joint sets.
+/// Gives each material as many faces as it needs in any level. No part mixes two of the model's joint sets.
 [[nodiscard]] FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model);
 
-/// A compressed block for each part. Nothing if the level needs more faces or joints than the layout has.
+/// Compresses a block for each part, or gives nothing if the level needs more faces or joints than the layout has.
 [[nodiscard]] std::optional<std::vector<PartLevel>> compress_level(PackedLevel level, const FaceLayout& layout);
 
 }  // namespace meshsmith

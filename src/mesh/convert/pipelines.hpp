@@ -9,7 +9,7 @@
 /// The conversion of each kind of file that the gate has admitted. The caller adds the source and the options.
 namespace meshsmith {
 
-/// A refusal is of an image whose damage showed only on decoding, or of collision that took too long.
+/// Converts a GLB's model. It can still refuse an image that fails to decode, or collision that takes too long.
 [[nodiscard]] Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, const Options& options,
                                           const Policy& policy, ProgressMeter& progress);
 

@@ -16,7 +16,7 @@
 namespace meshsmith {
 namespace {
 
-/// The levels at one tolerance, and their price.
+/// The levels at one tolerance, and their land impact.
 struct Priced {
     double pixels = 0;
     EncodedLevels levels;
@@ -124,7 +124,7 @@ void report_uv_precision(const Model& model, const AuthoredLevels& authored, Fin
     }
 }
 
-/// One for each part, or none without a skin.
+/// A skin block for each part, or none if the model has no skin.
 std::vector<slmesh::SkinBlock> skins_of(const Model& model, const FaceLayout& layout, Rig mode, const Policy& policy,
                                         Findings& warnings) {
     if (!model.skin) return {};

@@ -40,7 +40,7 @@ std::string_view remedy_for_extension(std::string_view name) {
     return "Export again with the feature or add-on that writes it turned off.";
 }
 
-/// Their data cannot be read, so no policy can allow them.
+/// The converter cannot read these extensions' data, so no policy can allow them.
 bool is_unreadable(std::string_view extension) {
     return extension.ends_with("_compression") || extension == "EXT_mesh_gpu_instancing";
 }

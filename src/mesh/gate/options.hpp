@@ -20,24 +20,24 @@ struct OptionRange {
 };
 
 struct Option {
-    std::string_view key;  ///< In JSON and queries. `flag_of` gives its flag.
+    std::string_view key;  ///< The option's name in JSON and queries. `flag_of` gives its flag.
     std::variant<bool Options::*, double Options::*, std::uint32_t Options::*, std::optional<double> Options::*,
                  std::optional<int> Options::*, Collision Options::*, Rig Options::*, JointMap Options::*>
         member;
-    std::string_view label;        ///< Beside its field on the page.
+    std::string_view label;        ///< The text beside the option's field on the page.
     std::string_view help;         ///< One sentence, without its choices or its default.
     std::string_view value_name;   ///< What `--help` calls its value. Empty for a switch.
-    OptionRange range;             ///< Of a number.
-    std::string_view when_absent;  ///< What happens without it, if its default is to have no value.
+    OptionRange range;             ///< The values that a numeric option may take.
+    std::string_view when_absent;  ///< What happens without the option, if its default is to have no value.
     bool is_common = false;        ///< The page shows it without being asked for more options.
 
-    /// Its value is a JSON document, which the command reads from a file and a query carries whole.
+    /// Whether the value is a JSON document, which the command reads from a file and a query carries whole.
     [[nodiscard]] bool is_document() const { return std::holds_alternative<JointMap Options::*>(member); }
 };
 
 [[nodiscard]] std::span<const Option> option_table();
 
-/// Null if there is no such option.
+/// The option with this key, or null if there is none.
 [[nodiscard]] const Option* find_option(std::string_view key);
 
 /// The option's help, with its choices and its default.

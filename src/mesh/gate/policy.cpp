@@ -55,7 +55,7 @@ void refuse(Verdict& verdict, std::string pointer, std::string message) {
                               .remedy = "Start from the output of `meshsmith policy`."});
 }
 
-/// False if the key is not one of `known`.
+/// Reads one limit into `owner`. Returns false if the key is not one of `known`.
 template <typename Limits, typename Owner>
 bool read_count(const Limits& known, std::string_view key, JsonView value, Owner& owner, Verdict& verdict) {
     const auto* limit = std::ranges::find(known, key, &Limit<Owner>::key);

@@ -11,7 +11,7 @@ struct Pivot {
     Vec3 position{0};
 };
 
-/// One for each joint, so none for a model without a skin.
+/// One pivot for each joint, so none for a model without a skin.
 using Pivots = std::vector<Pivot>;
 
 [[nodiscard]] Pivots pivots_of(const Model& model);
@@ -35,7 +35,7 @@ struct Anchor {
     return {.corners = {position, position, position}, .influences = {&influences, &influences, &influences}};
 }
 
-/// A shape is anything with positions, influences and triangles.
+/// The point at `weights` on a triangle of a shape, which is anything with positions, influences and triangles.
 template <typename Shape>
 [[nodiscard]] SkinPoint point_at(const Shape& shape, const Triangle& vertices, const Vec3& weights = {1, 0, 0}) {
     const auto& [a, b, c] = vertices;
@@ -55,15 +55,15 @@ template <typename Shape>
 /// The most that bending any one joint by 75 degrees, about any axis, moves one point from the other.
 [[nodiscard]] float bending_between(const Pivots& pivots, const SkinPoint& one, const SkinPoint& other);
 
-/// From `point` to the nearest point of `triangle`: their distance and their bending, added as squares.
+/// The distance from `point` to the nearest point of `triangle`, and their bending, added in quadrature.
 [[nodiscard]] float posed_distance(const Pivots& pivots, const SkinPoint& point, SkinPoint triangle);
 
-/// The least of those over the shape that `tree` was made from, or `reach` if that is less.
-/// The search ends at one within `enough`.
+/// The least posed distance to any triangle of the shape that `tree` was made from, or `reach` if that is less. The
+/// search ends at the first triangle within `enough`.
 [[nodiscard]] float posed_distance(const Pivots& pivots, const SkinPoint& point, const Surface& shape,
                                    const TriangleTree& tree, float reach, float enough, TriangleTree::Hint& hint);
 
-/// The viewer's four heaviest of the joints that `allowed` takes, `along` the way from one vertex to another.
+/// Interpolates two vertices' influences by `along`, and keeps the four heaviest of the joints that `allowed` accepts.
 template <typename Allowed>
 [[nodiscard]] Influences mixed(const Influences& from, const Influences& to, float along, const Allowed& allowed) {
     std::array<Influence, 2 * std::tuple_size_v<decltype(from.slots)>> all;

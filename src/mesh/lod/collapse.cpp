@@ -38,7 +38,7 @@ float sag_of(const Mesh& mesh, const Reference& reference, Index from, Index to)
     return bending_between(reference.pivots, middle, lone_point(middle.position(), blended));
 }
 
-/// Each edge that has not been refused since its surroundings last changed, once.
+/// Lists, once each, the edges that have not been refused since their surroundings last changed.
 std::vector<Candidate> find_candidates(Mesh& mesh, const Reference& reference, const Fans& fans, float tolerance) {
     std::vector<Candidate> candidates;
     std::vector<Index> seen_from(mesh.positions.size(), no_index);

@@ -7,12 +7,12 @@ namespace meshsmith::lod {
 /// A surface made ready for measuring against. Lengths are in model radii.
 struct Gauge {
     TriangleTree tree;
-    std::vector<Vec3> points;  ///< Spread evenly by area. None if there is no area.
+    std::vector<Vec3> points;  ///< Points spread evenly by area. There are none if there is no area.
 
-    // Only with a skin
+    // The rest is set only if the model has a skin.
     Pivots pivots;
-    Surface shape;                ///< What the tree was made from.
-    std::vector<Anchor> anchors;  ///< Of the points.
+    Surface shape;                ///< The triangles that the tree was made from.
+    std::vector<Anchor> anchors;  ///< Where each of the points lies on `shape`.
 };
 
 [[nodiscard]] Gauge gauge_of(const SurfaceRefs& surfaces, const Model& model);

@@ -26,7 +26,7 @@ struct Source {
 
 namespace {
 
-/// Another measurer takes other samples, so a level must pass with something to spare.
+/// Another tool would measure with other samples, so a level must pass with this much margin.
 constexpr double sampling_margin = 0.94;
 
 constexpr std::size_t too_large_to_copy = 200'000;
@@ -40,7 +40,7 @@ Mesh base_mesh(const Source& source) {
     return to_mesh(welded);
 }
 
-/// Takes the mesh as it now is for the shape to keep.
+/// Records the mesh as it now is as the shape that simplifying must keep.
 void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
     reference.tree = TriangleTree(mesh.positions, mesh.triangles);
     reference.facings.clear();
@@ -89,7 +89,7 @@ Mesh fresh_mesh(Source& source) {
     return source.mesh->triangles.size() < too_large_to_copy ? *source.mesh : *std::exchange(source.mesh, std::nullopt);
 }
 
-/// Leaves the mesh as it was, since the next level goes on from it before any rounding.
+/// Makes a level's surfaces. The mesh is left as it was, since the next level goes on from it before any rounding.
 Generated finish(Mesh& mesh, const Source& source, float tolerance) {
     std::vector<Vec3> positions = mesh.positions;
     std::vector<Look> looks = mesh.looks;

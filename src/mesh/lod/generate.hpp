@@ -13,7 +13,7 @@ namespace meshsmith::lod {
 /// LOD factor of 1.25, which is below every one of the viewer's presets.
 inline constexpr PerLevel<double> radius_in_pixels{0, 164, 41, 20.5};
 
-/// Surfaces made ready to be simplified, any number of times.
+/// Surfaces prepared so that they can be simplified any number of times.
 struct Source;
 
 /// `finest_pixels` is the least tolerance that will be asked for. The surfaces and the model must outlive the result.

@@ -11,8 +11,8 @@
 /// What the simplifier works on. Lengths are in model radii.
 namespace meshsmith::lod {
 
-/// What a triangle looks like. Corners own their UVs and normals, and share only their positions,
-/// so the whole model is one surface that cannot crack at a seam or between materials.
+/// A triangle's material, and its corners' UVs and normals. Corners share only their positions, so the whole model is
+/// one surface that cannot crack at a seam or between materials.
 struct Look {
     Index material = 0;
     std::array<Vec2, 3> uvs{};
@@ -22,22 +22,22 @@ struct Look {
 /// What a vertex remembers of those that were merged into it.
 struct History {
     QuadricOf<Vec3> quadric;
-    float area = 0;       ///< The source area that it stands for.
+    float area = 0;       ///< The area of the source that the vertex stands for.
     float lost_area = 0;  ///< What merging has cost thin or open parts.
 };
 
 /// A point of the source that the simplified surface must stay near, and should look like.
 struct Sample {
     Vec3 position{0};
-    float area = 0;  ///< Zero for a vertex, which only holds the outline.
+    float area = 0;  ///< This is zero for a sample at a vertex, which only holds the outline.
     Vec3 facing{0};
     float uv_density = 0;  ///< The most that UVs change over a unit of length.
     Vec3 normal{0};
     Index material = 0;
     Vec2 uv{0};
-    Index next = no_index;  ///< In its triangle's list.
-    bool on_joint = false;  ///< On a border that rests against other surface, where shrinking would open a crack.
-    bool misdrawn = false;  ///< Nothing near it looks like it any more.
+    Index next = no_index;  ///< The next sample in the same triangle's list.
+    bool on_joint = false;  ///< It is on a border that touches other surface, where shrinking would open a crack.
+    bool misdrawn = false;  ///< No nearby triangle has the sample's material, UV and facing any more.
 };
 
 inline constexpr Triangle removed_triangle{no_index, no_index, no_index};
@@ -46,7 +46,7 @@ struct Mesh {
     // By vertex
     std::vector<Vec3> positions;
     std::vector<History> histories;
-    std::vector<Influences> influences;  ///< None without a skin.
+    std::vector<Influences> influences;  ///< This is empty without a skin.
 
     // By triangle
     std::vector<Triangle> triangles;
@@ -56,9 +56,9 @@ struct Mesh {
 
     // By sample
     std::vector<Sample> samples;
-    std::vector<Anchor> anchors;  ///< On `Reference::shape`. None without a skin.
+    std::vector<Anchor> anchors;  ///< Where each sample lies on `Reference::shape`. Empty without a skin.
 
-    float abandoned_area = 0;  ///< Of specks that were dropped with nothing near to stand for them.
+    float abandoned_area = 0;  ///< The area of specks that were dropped with nothing near to stand for them.
 
     [[nodiscard]] bool is_skinned() const { return !influences.empty(); }
     [[nodiscard]] bool is_live(Index triangle) const { return triangles[triangle][0] != no_index; }
@@ -86,13 +86,13 @@ struct Mesh {
 struct Reference {
     std::vector<Material> materials;
     Vec3 half_extent{0};
-    TriangleTree tree;          ///< Of the mesh before any collapse.
-    std::vector<Vec3> facings;  ///< Of the tree's triangles.
-    std::vector<Index> wears;   ///< The material of each of those.
-    Surface shape;              ///< What the tree was made from. A huge model without a skin has none.
+    TriangleTree tree;          ///< A search tree over the mesh as it was before any collapse.
+    std::vector<Vec3> facings;  ///< The unit normal of each of the tree's triangles.
+    std::vector<Index> wears;   ///< The material of each of the tree's triangles.
+    Surface shape;              ///< The triangles that the tree was made from. Empty for a huge model without a skin.
     float area = 0;
 
-    // Only with a skin
+    // The rest is set only if the model has a skin.
     Pivots pivots;
     std::vector<std::vector<bool>> joints_of;  ///< For each material, the joints that its source uses.
 
@@ -139,8 +139,8 @@ using EdgeKinds = std::vector<std::array<EdgeKind, 3>>;
     return corner == 2 ? 0 : corner + 1;
 }
 
-/// On a closed fan each neighbour comes once after the hub and once before it, so these sum to zero
-/// when added for one side and taken away for the other.
+/// A hash of a vertex's number, for a quick test that a fan is closed. There each neighbour comes once after the hub
+/// and once before it, so the hashes cancel when added for one side and subtracted for the other.
 [[nodiscard]] inline std::uint64_t scrambled(Index neighbour) {
     return (neighbour + std::uint64_t{1}) * (neighbour + std::uint64_t{0x9e3779b9});
 }
@@ -150,7 +150,7 @@ using EdgeKinds = std::vector<std::array<EdgeKind, 3>>;
                      length_squared(corners[0] - corners[2])});
 }
 
-/// So thin that rounding decides which way it faces.
+/// Whether a triangle is so thin that rounding decides which way it faces.
 [[nodiscard]] inline bool is_sliver(const Corners& corners, const Vec3& area) {
     constexpr float least_height = 1e-5F;
     return 4 * length_squared(area) <= longest_edge_squared(corners) * (least_height * least_height);

@@ -55,7 +55,7 @@ Pieces find_pieces(const Mesh& mesh) {
     return pieces;
 }
 
-/// The smallest first and, among those of like size, neighbours together.
+/// The components too small to see: the smallest first and, among those of like size, neighbours together.
 std::vector<Index> specks_in_order(const Pieces& pieces, float speck) {
     std::vector<Vec3> centres(pieces.all.size());
     std::ranges::transform(pieces.all, centres.begin(), [](const Piece& piece) { return piece.bounds.center(); });
@@ -133,7 +133,7 @@ private:
     const Mesh& mesh_;
     const Reference& reference_;
     const Pieces& pieces_;
-    std::vector<Index> triangles_;  ///< Those in the tree.
+    std::vector<Index> triangles_;  ///< The mesh's index of each triangle in the tree.
     TriangleTree tree_;
     TriangleTree::Hint hint_;
     std::size_t removed_ = 0;

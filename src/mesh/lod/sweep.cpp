@@ -116,7 +116,7 @@ private:
         return blade_count_ > 0;
     }
 
-    /// Closed all round, with no seam.
+    /// Whether the hub's fan is closed all round, with no seam.
     [[nodiscard]] bool is_plain() {
         std::uint64_t unpaired = 0;
         for (const Blade& blade : fan())
@@ -296,7 +296,7 @@ private:
     const std::vector<Material>& materials_;
     const Pivots& pivots_;
     float negligible_;
-    std::vector<Triangle> vertices_;  ///< Of each of the welded triangles.
+    std::vector<Triangle> vertices_;  ///< The vertices of each welded triangle.
     std::vector<QuadricOf<Vec3>> quadrics_;
     std::vector<float> lost_areas_;
     std::vector<float> bendings_;  ///< The most that the surface round a vertex strays when bent. None without a skin.
@@ -304,8 +304,8 @@ private:
 
     std::array<Blade, largest_fan> blades_{};
     std::size_t blade_count_ = 0;
-    float lost_area_ = 0;  ///< By the move last checked, and those that led to it.
-    float bending_ = 0;    ///< Likewise.
+    float lost_area_ = 0;  ///< The area lost by the move last checked, and those that led to it.
+    float bending_ = 0;    ///< The bending error of the same moves.
 };
 
 }  // namespace

@@ -87,7 +87,7 @@ bool CollapseTrial::collapse_to(const Vec3& position) {
     return true;
 }
 
-/// False if a triangle would turn over or lose its area.
+/// Moves the survivors' corner to `position`. Returns false if a triangle would turn over or lose its area.
 bool CollapseTrial::place(const Vec3& position) {
     constexpr float least_cosine = 0.2F;
     const Vec3 edge = mesh_.positions[merged_] - mesh_.positions[kept_];
@@ -306,7 +306,7 @@ SkinPoint CollapseTrial::point_on(const Survivor& survivor, const Vec3& weights)
     return point;
 }
 
-/// Both directions again, with joints bent. Even a small triangle can then stretch across a gap.
+/// Checks the distances in both directions again with joints bent, when even a small triangle can span a gap.
 bool CollapseTrial::bends_with_source() {
     const auto keeps_sample = [&](const Move& move) {
         return posed_distance(reference_.pivots, point_at(reference_.shape, mesh_.anchors[move.sample]),

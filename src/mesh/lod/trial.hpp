@@ -11,7 +11,7 @@ public:
     CollapseTrial(Mesh& mesh, const Reference& reference, float tolerance)
         : mesh_(mesh), reference_(reference), tolerance_(tolerance) {}
 
-    /// Takes up an edge, whose two fans must be up to date. False if it cannot collapse anywhere.
+    /// Selects an edge, whose two fans must be up to date. Returns false if it cannot collapse anywhere.
     [[nodiscard]] bool open(Index kept, Index merged, const Fans& fans);
 
     /// Merges the edge's ends at `position`, if that passes every check.
@@ -23,12 +23,12 @@ private:
         Index triangle = no_index;
         int corner = 0;
         Index next = no_index;           ///< The vertex after the moving corner.
-        Index previous = no_index;       ///< The one before it.
+        Index previous = no_index;       ///< The vertex before the moving corner.
         std::array<Vec2, 2> uv_range{};  ///< The corner's UV at the kept end and at the merged end.
         Vec3 old_area{0};
         bool was_sliver = false;
 
-        // For the position being tried
+        // The rest describes the position that is being tried.
         Corners corners{};
         Vec3 facing{0};
         Vec2 uv{0};
@@ -86,7 +86,7 @@ private:
     bool exposed_ = false;  ///< The fan ends at a border or wraps round something thin.
     float old_area_ = 0;
     float along_ = 0;        ///< How far along the edge the position being tried is, from 0 to 1.
-    Influences influences_;  ///< At that position.
+    Influences influences_;  ///< The blended influences at that position.
     float new_area_ = 0;
     float lost_area_ = 0;
     std::vector<Pack> packs_;

@@ -47,14 +47,14 @@ public:
     }
 
 private:
-    /// No further apart than weights that were rounded to bytes.
+    /// Whether two sets of weights are no further apart than rounding to bytes would make them.
     static bool are_alike(const Influences& one, const Influences& other) {
         float shared = 0;
         for (const auto& [joint, weight] : one) shared += std::min(weight, weight_of(other, joint));
         return shared > 0.99F || one == other;
     }
 
-    /// As a viewer would blend them, of the joints that `allowed` has.
+    /// The influences as a viewer would blend them, limited to the joints that `allowed` has.
     static Influences only(const Influences& influences, const Influences& allowed) {
         return mixed(influences, {}, 0, [&](Index joint) { return weight_of(allowed, joint) > 0; });
     }

@@ -16,9 +16,9 @@ struct Wedge {
 /// A whole model as one surface, in a form light enough for millions of triangles.
 struct Welded {
     std::vector<Vec3> positions;         ///< In model radii.
-    std::vector<Influences> influences;  ///< One a position, or none without a skin.
+    std::vector<Influences> influences;  ///< One for each position, or none without a skin.
     std::vector<Wedge> wedges;
-    std::vector<Triangle> triangles;  ///< Of wedges, on three different vertices.
+    std::vector<Triangle> triangles;  ///< Each is three indices into `wedges`, on three different vertices.
 
     // The source's normals, as a list for each wedge.
     std::vector<Index> first_normals;
@@ -30,10 +30,10 @@ struct Welded {
     }
 };
 
-/// Vertices at one place are one, unless they are weighted differently and so only touch.
+/// Joins vertices at the same place, unless they are weighted differently and so only touch.
 [[nodiscard]] Welded weld(const SurfaceRefs& surfaces, double radius);
 
-/// Without samples or histories. Triangles that are there twice, as many real models have, are there once.
+/// Makes the simplifier's mesh, as yet without samples or histories. A repeated triangle is kept once.
 [[nodiscard]] Mesh to_mesh(const Welded& welded);
 
 }  // namespace meshsmith::lod

@@ -23,7 +23,7 @@ public:
     }
 
 private:
-    /// At the recipe's size. No image is white, which leaves a factor as it is.
+    /// Decodes an image at the recipe's size. `no_index` gives white, which leaves a factor as it is.
     Picture load(Index image, const Transfer& transfer, bool alpha_is_coverage = false) {
         if (image == no_index || failure_) return filled_picture(recipe_.size, white);
         auto decoded = image::decode(images_[image]);

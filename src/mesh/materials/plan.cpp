@@ -290,7 +290,7 @@ private:
         return plan;
     }
 
-    /// Its colour becomes light that it gives off. A black metal reflects nothing on top of that.
+    /// Makes a material unlit, by turning its colour into emitted light. A black metal reflects nothing on top of that.
     static void make_unlit(Material& material) {
         material.emissive = material.colour;
         material.map(Slot::emissive) = material.map(Slot::colour);
@@ -302,14 +302,14 @@ private:
     Planning& planning_;
     Material source_;  ///< Without the maps that have been left out so far.
     Material out_;
-    SurfaceRefs surfaces_;  ///< Those with UVs.
+    SurfaceRefs surfaces_;  ///< The material's surfaces that have UVs.
     Recipe colour_;
     Recipe packed_;
     std::optional<Slot> colour_lead_;
     std::optional<Slot> packed_lead_;
 };
 
-/// Exporters often embed one file several times.
+/// For each image, the first that has the same bytes. Exporters often embed one file several times.
 std::vector<Index> first_equal_images(const std::vector<Image>& images) {
     std::vector<Index> firsts;
     firsts.reserve(images.size());

@@ -11,16 +11,16 @@ namespace meshsmith::materials {
 
 struct MaterialPlan {
     Material material;    ///< Only what a viewer reads. Its maps' images index `Plan::recipes`.
-    LegacyLook fallback;  ///< But for its texture, which is that of the recipe below.
+    LegacyLook fallback;  ///< The legacy look, except for its texture, which `fallback_recipe` makes.
     Index fallback_recipe = no_index;
 };
 
 struct Plan {
-    std::vector<Recipe> recipes;          ///< All different.
-    std::vector<MaterialPlan> materials;  ///< One for each of the model's.
+    std::vector<Recipe> recipes;          ///< No two recipes are equal.
+    std::vector<MaterialPlan> materials;  ///< One plan for each of the model's materials.
 };
 
-/// Decodes no image, so it is light enough for the gate, and warns of all that will look different.
+/// Plans the materials, and warns of all that will look different. It decodes no image, so the gate can afford it.
 [[nodiscard]] Plan plan_materials(const Model& model, const Options& options, Findings& warnings);
 
 }  // namespace meshsmith::materials

@@ -16,10 +16,10 @@ enum class Role {
 /// so what does not apply is left at its default.
 struct Recipe {
     Role role = Role::colour;
-    PixelSize size;  ///< Before `doubled`.
+    PixelSize size;  ///< The size before any doubling.
     std::array<Wrap, 2> wrap{};
-    std::array<bool, 2>
-        doubled{};  ///< It holds two repeats this way, so that a mirrored one can be drawn by repeating.
+    /// For each axis: the texture holds two repeats, so that a mirrored one can be drawn by repeating.
+    std::array<bool, 2> doubled{};
     bool blocky = false;
     bool lossless = false;
 
@@ -31,7 +31,7 @@ struct Recipe {
     Index occlusion = no_index;
     float occlusion_strength = 1;
 
-    // To turn specular-glossiness into metallic-roughness. `diffuse` stands in for `main`.
+    // These turn specular-glossiness into metallic-roughness. `diffuse` stands in for `main`.
     bool from_specular = false;
     Index diffuse = no_index;
     Index specular = no_index;
@@ -39,7 +39,7 @@ struct Recipe {
     Vec3 specular_factor{1};
     float glossiness = 1;
 
-    // To turn transmission into alpha.
+    // These turn transmission into alpha.
     Index transmission = no_index;
     float transmission_factor = 0;
     bool ignores_own_alpha = false;

@@ -5,7 +5,7 @@
 
 namespace meshsmith::materials {
 
-/// Between 8-bit values and linear light, by table.
+/// Converts between 8-bit values and linear light, by table.
 class Transfer {
 public:
     [[nodiscard]] static const Transfer& srgb();
@@ -34,13 +34,13 @@ private:
 };
 
 struct Resampling {
-    const Transfer* transfer = &Transfer::linear();  ///< Of red, green and blue.
-    bool alpha_is_coverage = false;  ///< Then the colour of what cannot be seen has no say in the result.
+    const Transfer* transfer = &Transfer::linear();  ///< Applies to red, green and blue, but not alpha.
+    bool alpha_is_coverage = false;  ///< If set, the colour of transparent texels has no say in the result.
     std::array<Wrap, 2> wrap{};
     bool blocky = false;
 };
 
-/// Filters in linear light. Of a picture that is already the right size, only what cannot be seen changes.
+/// Resizes a picture, filtering in linear light. If it is already the right size, only transparent texels change.
 [[nodiscard]] Picture resampled(Picture source, PixelSize size, const Resampling& how);
 
 }  // namespace meshsmith::materials

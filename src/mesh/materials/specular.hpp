@@ -9,7 +9,7 @@ struct Metallic {
     float metallic = 0;
 };
 
-/// What a non-metal reflects head on.
+/// The share of light that a non-metal reflects head on.
 inline constexpr float dielectric_specular = 0.04F;
 
 /// The base colour and metalness that reflect as a diffuse and a specular colour do, all linear.

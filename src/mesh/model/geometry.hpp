@@ -21,7 +21,7 @@ using DVec3 = glm::dvec3;
 using Index = std::uint32_t;
 inline constexpr Index no_index = std::numeric_limits<Index>::max();
 
-/// Counter-clockwise seen from the front.
+/// Three vertex indices, counter-clockwise as seen from the front.
 using Triangle = std::array<Index, 3>;
 using Corners = std::array<Vec3, 3>;
 
@@ -66,14 +66,14 @@ template <typename Vector>
     return true;
 }
 
-/// `fallback` where the vector has no usable direction.
+/// The vector normalised, or `fallback` where it has no usable direction.
 template <typename Vector>
 [[nodiscard]] inline Vector unit_or(const Vector& v, const Vector& fallback) {
     const auto squared = length_squared(v);
     return std::isnormal(squared) ? v * (1 / std::sqrt(squared)) : fallback;
 }
 
-/// Along the triangle's normal, as long as its area.
+/// The vector along a triangle's normal whose length is the triangle's area.
 [[nodiscard]] inline Vec3 area_vector(const Corners& corners) {
     return glm::cross(corners[1] - corners[0], corners[2] - corners[0]) * 0.5F;
 }

@@ -10,11 +10,11 @@ namespace meshsmith {
 struct KindInfo {
     std::string_view name;
     std::string_view media_type;
-    std::string_view extension;  ///< Of the file in an output folder.
-    std::string_view noun;       ///< As a summary counts it.
+    std::string_view extension;  ///< The extension of such a file in an output folder.
+    std::string_view noun;       ///< The word by which a summary counts such files.
 
     // The rest is set only for the assets that a viewer fetches.
-    std::string_view modern_kind;     ///< What it is converted to for a glTF client.
+    std::string_view modern_kind;     ///< The kind that it is converted to for a glTF client.
     std::string_view archive_ending;  ///< Follows its id in the name of its entry in an OAR or IAR.
 
     [[nodiscard]] constexpr bool is_for_viewers() const { return !modern_kind.empty(); }
@@ -33,7 +33,7 @@ inline constexpr auto kind_table = std::to_array<KindInfo>({
     {"json", "application/json", ".json", "document"},  // A linkset that a viewer uploaded.
 });
 
-/// Null if there is no such kind.
+/// The kind with this name, or null if there is none.
 [[nodiscard]] constexpr const KindInfo* find_kind(std::string_view name) {
     const auto* found = std::ranges::find(kind_table, name, &KindInfo::name);
     return found == kind_table.end() ? nullptr : found;

@@ -32,7 +32,8 @@ struct Map {
     bool operator==(const Map&) const = default;
 };
 
-/// In order of how much each matters to the look.
+/// The maps that a material can have. A slot is by design an index into `Material::maps`, which has the map that
+/// matters most to the look first.
 enum class Slot { colour, emissive, normal, metal_rough, specular, occlusion, transmission };
 inline constexpr std::array all_slots{Slot::colour,   Slot::emissive,  Slot::normal,      Slot::metal_rough,
                                       Slot::specular, Slot::occlusion, Slot::transmission};
@@ -46,13 +47,13 @@ struct SpecularGlossiness {
 /// A glTF material, with glTF's defaults. Colours are linear.
 struct Material {
     std::string name;
-    /// Its index or face in the source file, and those of any equal to it. None for glTF's default material.
+    /// The material's index or face in the source file, and those of any equal to it. Empty for glTF's default.
     std::vector<Index> sources;
 
     Vec4 colour{1};
     float metallic = 1;
     float roughness = 1;
-    Vec3 emissive{0};  ///< With its strength applied, so it may exceed 1.
+    Vec3 emissive{0};  ///< This includes the emissive strength, so it may exceed 1.
     float normal_scale = 1;
     float occlusion_strength = 1;
     float transmission = 0;
@@ -76,10 +77,10 @@ struct Material {
 /// Whether moving UVs by whole numbers leaves the look unchanged: every map repeats, untransformed.
 [[nodiscard]] bool uvs_repeat(const Material& material);
 
-/// The one UV set that its surfaces carry: that of the map that matters most.
+/// The one UV set that a material's surfaces carry, which is that of the map that matters most.
 [[nodiscard]] Index uv_set_of(const Material& material);
 
-/// For a finding's `where`.
+/// Names a material for a finding's `where`.
 [[nodiscard]] std::string place_of(const Material& material);
 
 [[nodiscard]] float linear_from_srgb(float encoded);

@@ -17,18 +17,18 @@ using LevelSet = std::bitset<level_count>;
 
 /// The objects of a model for which the creator supplied the same levels of detail.
 struct LodGroup {
-    LevelSet authored{1};       ///< The high level always is.
-    PerLevel<Surfaces> levels;  ///< At most one surface a material in each.
+    LevelSet authored{1};       ///< The high level is always authored.
+    PerLevel<Surfaces> levels;  ///< Each level has at most one surface for each material.
 };
 
 enum class ProxyKind {
-    triangles,     ///< Itself for a static body, and hulls made from it for a dynamic one.
+    triangles,     ///< The triangles themselves for a static body, and hulls made from them for a dynamic one.
     hull,          ///< One hull round all its points.
     hulls,         ///< A hull round each connected piece.
     dynamic_hull,  ///< A hull that a dynamic body has in place of the model's triangle proxies.
 };
 
-/// A shape that the creator supplied for collision. It has a point.
+/// A shape that the creator supplied for collision. It has at least one point.
 struct Proxy {
     std::string where;
     ProxyKind kind{};
@@ -42,9 +42,9 @@ struct Model {
     std::vector<Material> materials;
     std::vector<Image> images;
     std::vector<LodGroup> groups;
-    std::vector<Proxy> proxies;  ///< With a skin, they are as it rests.
-    std::optional<Skin> skin;    ///< With one, the surfaces are in the pose that it was bound in.
-    /// Where one mesh cannot list every joint: for each material, the set of parts that it is in.
+    std::vector<Proxy> proxies;  ///< If there is a skin, the proxies are in its rest pose.
+    std::optional<Skin> skin;    ///< If there is one, the surfaces are in the pose that it was bound in.
+    /// If one mesh cannot list every joint, this gives for each material the set of parts that it is in.
     std::vector<Index> joint_sets;
 };
 

@@ -45,7 +45,7 @@ struct LaneVectors {
     return {v.x * factor, v.y * factor, v.z * factor};
 }
 
-/// Unused lanes hold a point too far away to be anything's nearest.
+/// Four triangles in SIMD lanes. Unused lanes hold a point too far away to be anything's nearest.
 struct TrianglePack {
     LaneVectors origin{.x = Lanes{} + 1e9F};
     LaneVectors first_edge;

@@ -39,7 +39,7 @@ struct Picture {
 struct Image {
     std::string where;
     PixelSize size;
-    ByteView file;  ///< Owned by whatever made the model.
+    ByteView file;  ///< The bytes belong to whatever made the model.
 };
 
 }  // namespace meshsmith

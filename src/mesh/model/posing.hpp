@@ -5,19 +5,19 @@
 namespace meshsmith {
 
 /// Moves each vertex by the weighted sum of its joints' `moves`, and turns its normal likewise.
-/// One without influences stays. Triangles that are mirrored by it are wound the other way.
+/// A vertex without influences stays where it is. Triangles that the moves mirror are wound the other way.
 [[nodiscard]] Surface skinned(Surface surface, std::span<const DMat4> moves);
 
-/// The same for every surface of a model, with `moves` in the model's space. Its box is left as it is.
+/// Skins every surface of a model, with `moves` in the model's space. The model's box is left as it is.
 void pose(Model& model, std::span<const DMat4> moves);
 
-/// For each joint, from the bind pose to the rest pose, in the model's space.
+/// For each joint, the transform from the bind pose to the rest pose, in the model's space.
 [[nodiscard]] std::vector<DMat4> moves_to_rest(const Skin& skin);
 
-/// A model with a skin as it rests, without the skin, in the same box.
+/// The model in its rest pose, without its skin, in the same box.
 [[nodiscard]] Model at_rest(Model model);
 
-/// Of the surfaces and proxies, in the model's space.
+/// The bounds of the surfaces and proxies, in the model's space.
 [[nodiscard]] DBox bounds_of(const Model& model);
 
 /// Makes `bounds` the model's box. Nothing moves in the model's space.

@@ -18,7 +18,7 @@ using DMat4 = glm::dmat4;
 inline constexpr std::size_t viewer_influences = 4;
 
 struct Influence {
-    Index joint = 0;  ///< Into `Skin::joints`.
+    Index joint = 0;  ///< An index into `Skin::joints`.
     float weight = 0;
 
     bool operator==(const Influence&) const = default;
@@ -27,7 +27,7 @@ struct Influence {
 /// The joints that move a vertex: each once, the heaviest first, with positive weights that sum to 1.
 /// A file's may be more than a viewer's four, since several can fold into one.
 struct Influences {
-    std::array<Influence, 8> slots{};  ///< Those not in use are zero.
+    std::array<Influence, 8> slots{};  ///< Unused slots are zero.
 
     [[nodiscard]] std::size_t size() const {
         std::size_t count = 0;
@@ -43,7 +43,7 @@ struct Influences {
 
 struct Heaviest {
     Influences kept;
-    std::size_t found = 0;  ///< Different joints with any weight.
+    std::size_t found = 0;  ///< The number of different joints that had any weight.
     float lost = 0;         ///< The share of the weight that was left out.
 };
 
@@ -54,18 +54,18 @@ struct Heaviest {
 /// weighted sum of `rest * inverse_bind * p`. Both matrices are affine.
 struct Joint {
     std::string name;
-    Index parent = no_index;  ///< It comes before its children.
+    Index parent = no_index;  ///< A parent comes before its children.
     DMat4 rest{1};            ///< From the joint's frame to the skeleton's space.
     DMat4 inverse_bind{1};    ///< From the model's space to the joint's frame. It can be inverted.
-    Index node = no_index;    ///< In the file that it came from.
-    bool overridden = false;  ///< On Bento: it is not at the standard offset from its parent.
+    Index node = no_index;    ///< The joint's node in the file that it came from.
+    bool overridden = false;  ///< The joint is on Bento, but not at the standard offset from its parent.
 };
 
-/// As read from a file, it has the file's joints and all their ancestors, and rests in the pose that
-/// the file stores. Once bound to Bento it has every joint of that skeleton, in the table's order.
+/// A model's skeleton. As read from a file, it has the file's joints and all their ancestors, and rests in the pose
+/// that the file stores. Once bound to Bento it has every joint of that skeleton, in the table's order.
 struct Skin {
     std::vector<Joint> joints;
-    DMat4 to_model{1};  ///< From the skeleton's space: a quarter turn, where the file does not face +X.
+    DMat4 to_model{1};  ///< From the skeleton's space to the model's: quarter turns, if the file does not face +X.
     double pelvis_offset = 0;
     /// VRM's names for joints, such as "leftUpperArm", where the file gives them.
     std::vector<std::pair<std::string, Index>> humanoid;
@@ -82,12 +82,12 @@ struct Skin {
 
 [[nodiscard]] DMat4 translation(const DVec3& offset);
 
-/// What turns normals. They are the inverse transpose up to a factor, and exist even where a scale is zero.
+/// The matrix that transforms normals. It is the inverse transpose up to a factor, and exists even for a zero scale.
 [[nodiscard]] inline glm::dmat3 cofactors_of(const glm::dmat3& linear) {
     return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
 }
 
-/// At rest, in the skeleton's space.
+/// A joint's offset from its parent at rest, in the skeleton's space.
 [[nodiscard]] DVec3 offset_from_parent(const Skin& skin, const Joint& joint);
 
 /// Where the joint is in the pose that the vertices are in, in the model's space.

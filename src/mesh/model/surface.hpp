@@ -12,10 +12,10 @@ namespace meshsmith {
 struct Surface {
     Index material = 0;
     std::vector<Vec3> positions;
-    std::vector<Vec3> normals;  ///< Of unit length, one a position.
-    std::vector<Vec2> uvs;      ///< One a position, or none. The origin is top left, as in glTF.
+    std::vector<Vec3> normals;  ///< One unit vector for each position.
+    std::vector<Vec2> uvs;      ///< One for each position, or none. The origin is top left, as in glTF.
     std::vector<Triangle> triangles;
-    std::vector<Influences> influences;  ///< One a position in a model with a skin, and otherwise none.
+    std::vector<Influences> influences;  ///< One for each position if the model has a skin, and otherwise none.
 };
 
 using Surfaces = std::vector<Surface>;
@@ -24,7 +24,7 @@ using SurfaceRefs = std::vector<const Surface*>;
 [[nodiscard]] SurfaceRefs refs_to(const Surfaces& surfaces);
 [[nodiscard]] std::size_t triangle_count(const SurfaceRefs& surfaces);
 
-/// Where only one of the two has UVs, the other's are (0, 0), as a renderer would take them.
+/// Appends a surface. If only one of the two has UVs, the other's are (0, 0), as a renderer would take them.
 void append(Surface& whole, const Surface& piece);
 
 /// Gives each triangle its own vertices and its own normal. Existing normals are not needed.

@@ -85,7 +85,7 @@ private:
     static constexpr std::size_t max_depth = 64;  // One level for each bit of a sorted entry.
     static constexpr Index is_pack = Index{1} << 31;
 
-    /// Unused lanes hold a box too far away to be searched.
+    /// Four child boxes in SIMD lanes. Unused lanes hold a box too far away to be searched.
     struct Node {
         LaneVectors low{.x = Lanes{} + 1e18F};
         LaneVectors high;

@@ -5,7 +5,7 @@
 namespace meshsmith {
 namespace {
 
-/// The parameters themselves, since short hashes of them collide on ordinary prims.
+/// A cache key holds the parameters themselves, since short hashes of them collide on ordinary prims.
 struct Key {
     prim::Parameters parameters;
     std::string map_hash;

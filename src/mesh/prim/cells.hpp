@@ -12,10 +12,10 @@ struct Spoke {
     DVec2 inner{0};
 };
 
-/// One through every point of the outline and of the hole, in order.
+/// A spoke through every point of the outline and of the hole, in order.
 [[nodiscard]] std::vector<Spoke> spokes_of(const Profile& profile);
 
-/// The `count + 1` spokes that bound the `count` most nearly convex cells. There must be that many.
+/// The `count + 1` spokes that bound the `count` most nearly convex cells. There must be at least that many spokes.
 [[nodiscard]] std::vector<Index> cell_bounds(const std::vector<Spoke>& spokes, std::size_t count);
 
 }  // namespace meshsmith::prim

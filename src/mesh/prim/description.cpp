@@ -11,7 +11,7 @@
 namespace meshsmith::prim {
 namespace {
 
-/// Larger than a mesh's wrapper may be: OpenSimulator's regions hold prims of this size.
+/// The longest side of a prim, which is OpenSimulator's limit. It is more than a mesh's wrapper may have.
 constexpr double largest_side = 256;
 
 /// A table that was turned into JSON often has its numbers in quotes.

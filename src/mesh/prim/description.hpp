@@ -8,8 +8,8 @@ namespace meshsmith::prim {
 
 /// A prim as JSON gives it.
 struct Description {
-    PrimShape shape;       ///< Without its map.
-    std::string map_name;  ///< Empty if there is none.
+    PrimShape shape;       ///< The sculpt map is not loaded.
+    std::string map_name;  ///< The name of the sculpt map's file, or empty if there is none.
     DVec3 scale{1};
     Findings warnings;
 };
@@ -17,7 +17,7 @@ struct Description {
 /// Checks keys, types and scale, and gives every fault at once. The shape's ranges are left to `unpack`.
 [[nodiscard]] Result<Description> read_description(JsonView json);
 
-/// Its packed integers, under the keys that a description has for them.
+/// A shape's packed integers, under the keys that a description has for them.
 [[nodiscard]] Json json_of(const PrimShape& shape);
 
 }  // namespace meshsmith::prim

@@ -12,10 +12,10 @@ struct Grid {
     bool has_poles = false;  ///< A border that is drawn to a point is smooth there, unlike a cone's tip.
 };
 
-/// Two triangles a quad, folded as the viewer folds them, and shaded smooth across borders that meet.
+/// Makes two triangles of each quad, folded as the viewer folds them, and shaded smooth across borders that meet.
 [[nodiscard]] Surface surface_of(Grid grid);
 
-/// Without the triangles that have no area, and the vertices that only they use.
+/// Removes the triangles that have no area, and the vertices that only they use.
 [[nodiscard]] Surface without_empty_triangles(Surface surface);
 
 }  // namespace meshsmith::prim

@@ -59,7 +59,7 @@ struct Lattice {
 struct Misfit {
     float deepest = 0;
     float area = 0;
-    float squares = 0;  ///< Of depth, over that area.
+    float squares = 0;  ///< The squared depth, integrated over that area.
 
     /// `quad` is counter-clockwise from outside.
     void add(const std::array<Vec3, 4>& quad, float facing, const collision::Polytope& hull) {
@@ -127,7 +127,7 @@ private:
         return pieces;
     }
 
-    /// It stops counting at `enough`.
+    /// The price and the fit error of a division, summed. Counting stops at `enough`.
     [[nodiscard]] float cost_of(const std::vector<Piece>& pieces, float enough) const {
         Misfit misfit;
         float cost = 0;
@@ -149,7 +149,7 @@ private:
         return glm::dot(DVec3(middle(step + 1) - middle(step)), forward) < 0 ? -1 : 1;
     }
 
-    /// Over the prim's own surface only: where pieces meet, a hull may reach into its neighbour.
+    /// Measures over the prim's own surface only: where segments meet, a hull may reach into its neighbour.
     void measure(const Piece& piece, const collision::Polytope& hull, Misfit& misfit) const {
         const Lattice& at = placed_;
         const bool cut = !profile_.cuts.empty();
@@ -176,7 +176,7 @@ private:
     Path path_;
     Lattice unit_;
     collision::Frame frame_;
-    Lattice placed_;  ///< In `frame_`.
+    Lattice placed_;  ///< The same points in the space of `frame_`.
     float area_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace meshsmith::prim {
 /// There are as few as fit it well, and a convex prim has one.
 [[nodiscard]] std::vector<Hull> swept_hulls(const Parameters& parameters, const CollisionLimits& limits);
 
-/// One hull round points of a prim, of which there must be one.
+/// One hull round some of a prim's points, of which there must be at least one.
 [[nodiscard]] Hull hull_round(const std::vector<Vec3>& points, const CollisionLimits& limits);
 
 }  // namespace meshsmith::prim

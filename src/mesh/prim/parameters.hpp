@@ -45,10 +45,10 @@ struct Parameters {
     auto operator<=>(const Parameters&) const = default;
 };
 
-/// The viewer's detail factor. Six times it is the number of sides to a circle.
+/// The viewer's detail factor for each level. A circle has six times as many sides.
 inline constexpr PerLevel<float> details{4, 2.5F, 1.5F, 1};
 
-/// Clamps as the viewer does, and says what changed. It does not look inside a sculpt map.
+/// Unpacks a shape, clamping as the viewer does, and warns of what changed. It does not look inside a sculpt map.
 [[nodiscard]] Result<Parameters> unpack(const PrimShape& shape, Findings& warnings);
 
 [[nodiscard]] std::unexpected<Verdict> invalid_prim(std::string_view key, std::string message, std::string remedy);

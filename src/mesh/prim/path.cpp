@@ -8,7 +8,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// In single precision, as in the viewer: in double, some prims would get another count.
+/// The extra steps that twist needs. It is in single precision, as in the viewer: in double, some counts would differ.
 float steps_for_twist(const Parameters& parameters, float detail) {
     return std::abs(parameters.twist_end - parameters.twist_begin) * 3.5F * (detail - 0.5F);
 }

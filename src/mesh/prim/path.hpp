@@ -12,9 +12,9 @@ struct Frame {
     DVec3 origin{0};
     DVec3 x{0};  ///< The profile's axes, scaled and twisted. Either may have no length.
     DVec3 y{0};
-    DVec3 forward{0};  ///< Of unit length.
+    DVec3 forward{0};  ///< The unit direction of the path.
 
-    /// Rounded to a grid that floats hold exactly, so that seams and poles meet.
+    /// Where a point of the profile stands, rounded to a grid that floats hold exactly, so that seams and poles meet.
     [[nodiscard]] Vec3 place(const DVec2& point) const;
 };
 

@@ -12,22 +12,22 @@ using DVec2 = glm::dvec2;
 /// A regular polygon, or half of one.
 struct Polygon {
     int sides = 4;
-    double phase = 0;  ///< Of the first corner, in turns.
-    double span = 1;   ///< In turns.
+    double phase = 0;  ///< The angle of the first corner, in turns.
+    double span = 1;   ///< The angle that the polygon covers, in turns.
     double size = 1;
     bool round = false;  ///< It stands for a curve, so it is shaded smooth.
 
-    /// `t` runs from 0 to 1, evenly along each edge.
+    /// The point at `t`, which runs from 0 to 1, evenly along each edge.
     [[nodiscard]] DVec2 at(double t) const;
 };
 
-/// From the centre to a corner. The viewer enlarges polygons of few sides, so that they fill the unit box.
+/// The distance from the centre to a corner. The viewer enlarges polygons of few sides, so that they fill the unit box.
 [[nodiscard]] double corner_radius(int sides);
 
 struct ProfilePoint {
     DVec2 position{0};
-    double t = 0;  ///< On its polygon.
-    double u = 0;  ///< Across the texture.
+    double t = 0;  ///< The point's parameter along its polygon.
+    double u = 0;  ///< The texture coordinate across the face.
 };
 
 /// Points that are shaded as one smooth surface, with the solid on their left.
@@ -36,9 +36,9 @@ using Strip = std::vector<ProfilePoint>;
 /// The cross-section. Its strips, in the order outer, end cut, inner and begin cut, make one loop.
 struct Profile {
     Polygon outline;
-    Polygon hole;              ///< Of size 0 if it is solid.
-    std::vector<Strip> outer;  ///< One for each face.
-    std::vector<Strip> inner;  ///< All one face.
+    Polygon hole;              ///< Its size is 0 if the profile is solid.
+    std::vector<Strip> outer;  ///< Each of these strips is a face.
+    std::vector<Strip> inner;  ///< These strips together are one face.
     std::vector<Strip> cuts;   ///< None, or the begin face and the end face.
 };
 

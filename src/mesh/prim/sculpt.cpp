@@ -21,7 +21,7 @@ struct Quads {
     Index up = 0;
 };
 
-/// As many as the level and the map allow, in the map's proportions.
+/// The grid of as many quads as the level and the map allow, in the map's proportions.
 Quads quads_for(PixelSize size, std::size_t level) {
     constexpr PerLevel<std::size_t> sides{32, 16, 8, 6};
     const auto total = static_cast<Index>(std::min(sides.at(level) * sides.at(level), size.area() / pixels_a_quad));

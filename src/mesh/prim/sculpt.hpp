@@ -6,7 +6,7 @@
 
 namespace meshsmith::prim {
 
-/// Checks the image as the gate does, then decodes it.
+/// Checks a sculpt map as the gate checks an image, and then decodes it.
 [[nodiscard]] Result<Picture> read_sculpt_map(ByteView file, const Policy& policy);
 
 /// The one face of a sculpt, from a map that `read_sculpt_map` gave. It warns only at the high level.

@@ -26,7 +26,7 @@ DVec3 position_in(Stance stance, const Joint& joint) {
     return stance == Stance::bind ? bind_position(joint) : origin_of(joint.rest);
 }
 
-/// The used ones first. Nothing if one that is used has no match.
+/// Matches joints to Bento's by name, with the weighted ones first. Gives nothing if a weighted joint has no match.
 std::optional<std::vector<Match>> match_names(const Model& model, const Skin& skin, Findings& refusals) {
     const std::vector<double> weights = joint_weights(model);
     std::vector<Match> matches;
@@ -118,7 +118,7 @@ void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<
     }
 }
 
-/// Only for the used joints and those that they hang from: an override moves all that the wearer has on.
+/// The file's positions for only the weighted joints and their ancestors: an override moves all that the wearer has on.
 JointPositions own_positions(const Skin& skin, std::span<const Match> matches, const DMat4& turn) {
     std::vector<bool> needed(bento().size());
     JointPositions positions(bento().size());

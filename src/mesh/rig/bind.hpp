@@ -8,12 +8,12 @@ namespace meshsmith::rig {
 
 enum class Proportions {
     standard,  ///< A joint that is not where Bento has it is refused.
-    own,       ///< It becomes an override.
+    own,       ///< A joint that is not where Bento has it becomes an override.
 };
 
 struct Binding {
     RigReport report;
-    /// It does not rest as its file is drawn, so a glTF client needs another GLB to match a viewer and its collision.
+    /// The model does not rest as its file is drawn, so a glTF client needs another GLB to match a viewer.
     bool reposed = false;
 };
 

@@ -12,13 +12,13 @@ DVec3 offset_of(const Compared& compared) {
     return compared.position - bento()[compared.joint].position;
 }
 
-/// Further digits are the file's rounding. Adding zero turns -0 into 0.
+/// Rounds to microns, since further digits are the file's rounding. Adding zero turns -0 into 0.
 template <typename Value>
 Value to_microns(const Value& metres) {
     return glm::round(metres * 1e6) / 1e6 + 0.0;
 }
 
-/// Unlike `listed`, it leaves none out of any real rig.
+/// Joins names with commas. Unlike `listed`, it leaves out none of any real rig's.
 std::string all_of_them(const std::vector<std::string>& items) {
     constexpr std::size_t most = 1000;
     std::string text;

@@ -7,10 +7,11 @@
 /// What is said of a rig's joints: in the manifest, and in refusals and warnings.
 namespace meshsmith::rig {
 
+/// A joint of the file, and the Bento joint that it is compared with.
 struct Compared {
-    std::string name;  ///< In the file.
+    std::string name;  ///< The joint's name in the file.
     Index node = no_index;
-    Index joint = no_index;  ///< Bento's.
+    Index joint = no_index;  ///< The joint's index in Bento.
     DVec3 position{0};       ///< In the skeleton's space.
 };
 
@@ -18,13 +19,13 @@ using Comparison = std::vector<Compared>;
 
 [[nodiscard]] Outcome outcome_of(const Comparison& joints);
 
-/// The skin must be bound to Bento already.
+/// Describes the comparison for the manifest. The skin must be bound to Bento already.
 [[nodiscard]] RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns);
 
-/// Every one of them by name.
+/// The refusal that names every one of these joints, which Bento does not have.
 [[nodiscard]] Finding unknown_joints(std::span<const Joint* const> joints);
 
-// These name the joints that disagree, with their distances.
+// These refusals name the joints that disagree, with their distances.
 [[nodiscard]] Finding misplaced_joints(const Comparison& joints);
 [[nodiscard]] Finding mirrored_rig(const Comparison& joints);
 

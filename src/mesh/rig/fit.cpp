@@ -31,7 +31,7 @@ std::optional<Facing> exact_facing(std::span<const Plan> plans) {
     return std::nullopt;
 }
 
-/// Less than this is within what separates one body's proportions from another's.
+/// The least distance that is evidence of a facing. Any less is within the differences between bodies.
 constexpr double telling_distance = 0.05;
 
 bool stands_off_axis(std::span<const Plan> plans) {
@@ -79,7 +79,7 @@ Facing likeliest_facing(std::vector<Plan> plans) {
     return {.quarter_turns = turns, .mirrored = runs_backwards(1)};
 }
 
-/// Seen from above, the length of such a body could pass for a mirror's work.
+/// Whether the body is lying down. Seen from above, such a body could be mistaken for a mirrored one.
 bool lies_down(std::span<const Sighting> joints) {
     const auto height = [](const Sighting& joint) { return bento()[joint.joint].position.z; };
     const auto [lowest, highest] = std::ranges::minmax(joints, {}, height);

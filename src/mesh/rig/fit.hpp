@@ -5,23 +5,23 @@
 /// How a file's joints lie against Bento's.
 namespace meshsmith::rig {
 
-/// Above the skeleton's own 2 mm difference between left and right, and below the 7.81 mm between
-/// the closest two joints that position can tell apart.
+/// How far a joint may be from Bento's position, in metres. It is above the skeleton's own 2 mm difference between left
+/// and right, and below the 7.81 mm between the closest two joints that position can tell apart.
 inline constexpr double joint_tolerance = 0.005;
 
 /// A joint of the file that has a Bento name.
 struct Sighting {
-    Index joint = no_index;  ///< Bento's.
+    Index joint = no_index;  ///< The joint's index in Bento.
     DVec3 position{0};
     bool used = false;  ///< Some vertex is weighted to it.
 };
 
 struct Facing {
-    int quarter_turns = 0;  ///< About Z, from the model's space to the skeleton's.
+    int quarter_turns = 0;  ///< The turn about Z from the model's space to the skeleton's.
     bool mirrored = false;  ///< With that turn, its left and right are swapped.
 };
 
-/// The turn that fits the joints, or none where they cannot tell.
+/// The turn that best fits the joints to Bento's, or no turn if their positions cannot tell.
 [[nodiscard]] Facing find_facing(std::span<const Sighting> joints);
 
 [[nodiscard]] DMat4 turned_by(int quarter_turns);
@@ -30,10 +30,10 @@ enum class Outcome { agrees, disagrees, unproven };
 
 [[nodiscard]] std::string_view to_string(Outcome outcome);
 
-/// Unproven where it is in place, but another joint rests there too.
+/// Whether a joint is where Bento has it. It is unproven if it is in place, but another joint rests there too.
 [[nodiscard]] Outcome outcome_of(Index joint, const DVec3& position);
 
-/// It agrees when no joint disagrees and at least one agrees.
+/// A whole rig agrees when no joint disagrees and at least one agrees.
 [[nodiscard]] Outcome outcome_of(std::span<const Outcome> joints);
 
 }  // namespace meshsmith::rig

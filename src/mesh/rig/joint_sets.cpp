@@ -49,7 +49,7 @@ std::vector<Index> walk_order(const Skin& skin) {
 /// The triangles that need the same joints.
 struct Patch {
     JointSet joints;
-    Index last_turn = 0;  ///< Of its joints, in the walk.
+    Index last_turn = 0;  ///< The latest turn of any of its joints in `walk_order`.
     Index set = 0;
 };
 

@@ -14,7 +14,7 @@ using JointSet = std::bitset<256>;
 /// that it uses at any level, and their overridden ancestors.
 [[nodiscard]] std::vector<JointSet> joints_by_material(const Model& model);
 
-/// In the table's order.
+/// The joints of a set, in the order of Bento's table.
 [[nodiscard]] std::vector<Index> joints_in(const JointSet& set);
 
 /// Where a model bound to Bento needs more than `most_joints`, cuts its surfaces into sets that each

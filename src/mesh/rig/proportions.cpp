@@ -8,9 +8,9 @@ namespace {
 
 /// Sums over the joints, each counted from the mean, on each axis.
 struct Spread {
-    DVec3 own{0};       ///< Of squares.
-    DVec3 standard{0};  ///< Of squares.
-    DVec3 shared{0};    ///< Of products.
+    DVec3 own{0};       ///< The sum of squares of the file's positions.
+    DVec3 standard{0};  ///< The sum of squares of Bento's positions.
+    DVec3 shared{0};    ///< The sum of products of the two.
 };
 
 double total(const DVec3& sums) {

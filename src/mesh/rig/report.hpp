@@ -49,8 +49,8 @@ struct RetargetReport {
 
 /// How one joint compares with Bento's rest position, in metres.
 struct JointReport {
-    std::string name;    ///< Bento's.
-    std::string source;  ///< The file's.
+    std::string name;    ///< The joint's name in Bento.
+    std::string source;  ///< The joint's name in the file.
     std::string outcome;
     double distance = 0;
     DVec3 offset{0};

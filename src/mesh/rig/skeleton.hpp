@@ -15,11 +15,11 @@ enum class Kind { bone, volume, attachment };
 struct BentoJoint {
     std::string_view name;
     Kind kind{};
-    Index parent = no_index;  ///< It comes before its children.
-    DVec3 offset{0};          ///< From its parent. Every parent is a bone, whose axes are the avatar's.
+    Index parent = no_index;  ///< A parent comes before its children.
+    DVec3 offset{0};          ///< The offset from the parent, which is always a bone, and so has the avatar's axes.
     DVec3 position{0};
-    DVec3 degrees{
-        0};  ///< Its rest rotation. A volume turns about X, Y, then Z; an attachment point about Z, Y, then X.
+    /// The rest rotation. A volume turns about X, Y, then Z; an attachment point about Z, Y, then X.
+    DVec3 degrees{0};
     DVec3 scale{1};
     std::vector<std::string> aliases;
 };
@@ -29,10 +29,10 @@ struct BentoJoint {
 
 inline constexpr Index pelvis = 0;
 
-/// By name or alias. Case matters: "chest", "CHEST" and "Chest" are three joints.
+/// Finds a joint by its name or an alias. Case matters: "chest", "CHEST" and "Chest" are three joints.
 [[nodiscard]] std::optional<Index> find_joint(std::string_view name);
 
-/// Its rest rotation and scale, with no translation.
+/// A joint's rest rotation and scale, with no translation.
 [[nodiscard]] DMat4 rest_frame(const BentoJoint& joint);
 
 /// The viewer ignores an override that is no farther than this from the standard offset.
@@ -42,7 +42,7 @@ inline constexpr double least_override = 0.0001;
 using JointPositions = std::vector<std::optional<DVec3>>;
 
 /// The whole skeleton, bound as it rests, with overrides that bring its joints to `positions`.
-/// With none given, it is the standard one.
+/// With no positions given, it is the standard skeleton.
 [[nodiscard]] Skin bento_skin(const JointPositions& positions = {});
 
 }  // namespace meshsmith::rig

@@ -16,7 +16,7 @@ namespace meshsmith::rig {
                                                          Proportions proportions, std::size_t most_joints,
                                                          Findings& warnings);
 
-/// Whether it has a skin that a viewer can draw.
+/// Whether a mesh has a skin that a viewer can draw.
 [[nodiscard]] bool is_rigged(const slmesh::Asset& asset);
 
 /// Warns of a skin that cannot be used, or else of what a viewer does with its oddities.
@@ -27,21 +27,21 @@ void report_skin(const slmesh::Asset& asset, Findings& warnings);
 
 /// A rigged mesh on a `Wearer`.
 struct WornMesh {
-    ReferenceBox box;           ///< Its unit box, as the scale and translation of its bind shape place it.
-    std::vector<Index> joints;  ///< For each place in its list that a vertex uses, the wearer's joint.
+    ReferenceBox box;           ///< The mesh's unit box, as the scale and translation of its bind shape place it.
+    std::vector<Index> joints;  ///< For each joint in the mesh's list that a vertex uses, the shared skeleton's joint.
 };
 
-/// A face of its highest level, counted from the centre of its box. The material is not set.
+/// Unpacks a face of a worn mesh's highest level, relative to the centre of its box. The material is not set.
 [[nodiscard]] Surface worn_face(const slmesh::Face& face, const WornMesh& mesh);
 
-/// The one skeleton that some rigged meshes share. Where they bind a joint in several ways, each further
-/// way is a child of that joint, after Bento's own.
+/// The one skeleton that some rigged meshes share when they are worn together. If they bind a joint with several
+/// different matrices, each further matrix gets a child of that joint, listed after Bento's own joints.
 class Wearer {
 public:
-    /// Where they override the same joint, the last wins.
+    /// If several skins override the same joint, the last wins.
     explicit Wearer(std::span<const slmesh::SkinBlock* const> blocks);
 
-    /// It must be rigged.
+    /// Binds a mesh, which must be rigged, to the skeleton.
     WornMesh wear(const slmesh::Asset& asset);
 
     [[nodiscard]] const Skin& skin() const { return skin_; }

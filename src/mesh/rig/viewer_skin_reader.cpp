@@ -22,7 +22,7 @@ bool is_modest(const Vector& vector) {
     return is_finite(vector) && largest(glm::abs(vector)) < huge;
 }
 
-/// Finite, affine and not singular.
+/// Whether a matrix is finite, affine and not singular.
 bool is_sound(const DMat4& matrix) {
     for (int column = 0; column < 4; ++column)
         if (!is_modest(matrix[column]) || std::abs(matrix[column].w - DMat4(1)[column].w) > 1e-3) return false;
@@ -63,7 +63,7 @@ Usage usage_of(const slmesh::Asset& asset) {
     return usage;
 }
 
-/// Why its skin cannot be used. Empty if it can.
+/// Why a mesh's skin cannot be used, as a phrase. It is empty if the skin can be used.
 std::string fault_of(const slmesh::SkinBlock& block, const Usage& usage) {
     if (block.inverse_binds.empty()) return "its joints have no matrices";
     if (usage.weighted_faces == 0) return "no face has weights";

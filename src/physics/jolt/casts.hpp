@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/jolt/library.hpp"
-// After Jolt.h.
+// Jolt's other headers must come after Jolt.h.
 #include <Jolt/Physics/PhysicsSystem.h>
 
 namespace meshsmith::physics::engine {
@@ -13,7 +13,7 @@ struct Touch {
     Hit hit;
 };
 
-/// Each body's user data must be its `BodyId`.
+/// Finds the first body in the way of a cast. Each body's user data must be its `BodyId`.
 [[nodiscard]] std::optional<Touch> first_touch(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe);
 
 }  // namespace meshsmith::physics::engine

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/jolt/library.hpp"
-// After Jolt.h.
+// Jolt's other headers must come after Jolt.h.
 #include <Jolt/Physics/PhysicsSystem.h>
 
 namespace meshsmith::physics::engine {

@@ -7,7 +7,7 @@
 
 namespace meshsmith::physics::engine {
 
-/// Call it before anything of Jolt's is made.
+/// Initialises Jolt. It must be called before any of Jolt's objects is made.
 void start_jolt();
 
 [[nodiscard]] inline JPH::Vec3 to_jolt(const glm::dvec3& v) {

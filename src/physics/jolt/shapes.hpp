@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/jolt/library.hpp"
-// After Jolt.h.
+// Jolt's other headers must come after Jolt.h.
 #include <Jolt/Physics/Collision/Shape/CompoundShape.h>
 
 namespace meshsmith::physics::engine {
@@ -15,8 +15,8 @@ struct Piece {
 
 struct Shape {
     JPH::ShapeRefC whole;                          ///< Its centre of mass is exactly its origin.
-    const JPH::CompoundShape* compound = nullptr;  ///< Within the whole, if there are several children.
-    std::uint32_t only_part = 0;                   ///< If there are not.
+    const JPH::CompoundShape* compound = nullptr;  ///< The compound inside `whole`, if there are several children.
+    std::uint32_t only_part = 0;                   ///< The part's index, if there is only one child.
 };
 
 [[nodiscard]] std::uint32_t part_at(const Shape& shape, const JPH::SubShapeID& place);

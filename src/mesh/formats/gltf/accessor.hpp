@@ -30,9 +30,9 @@ struct Accessor {
     std::size_t width = 0;  ///< Components in an element.
     std::size_t count = 0;
     std::size_t stride = 0;
-    ByteView data;  ///< Empty for an accessor of zeros.
+    ByteView data;  ///< The elements' bytes, or empty for an accessor of zeros.
     Sparse sparse;
-    std::optional<DBox> bounds;  ///< As declared for three components, in the units that reading gives.
+    std::optional<DBox> bounds;  ///< The declared bounds of three components, in the units that reading gives.
 };
 
 /// Element `position` of a tightly packed array of unsigned integers.
@@ -41,7 +41,7 @@ struct Accessor {
 /// What a stored value means, for an accessor that may be normalised.
 [[nodiscard]] double interpreted(const Accessor& accessor, double stored);
 
-/// All of a readable accessor of unsigned scalars.
+/// Reads every element of a readable accessor of unsigned scalars.
 [[nodiscard]] std::vector<Index> read_indices(const Accessor& accessor);
 
 /// The chosen elements of a readable accessor, each below its count. Components that the accessor

@@ -12,7 +12,7 @@
 namespace meshsmith::gltf {
 namespace {
 
-/// Over all skins. Each costs a few matrices, and two bytes of JSON can ask for one.
+/// The most joints that all skins may list. Each costs a few matrices, and two bytes of JSON can ask for one.
 constexpr std::size_t max_listed_joints = 1 << 17;
 
 bool is_modest(const DMat4& matrix) {

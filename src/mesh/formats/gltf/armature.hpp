@@ -9,14 +9,14 @@ namespace meshsmith::gltf {
 
 /// How the scene uses one skin.
 struct SkinUse {
-    DMat4 mesh_to_region{1};   ///< Of its first mesh's node. glTF ignores it, but it hints at the bind pose's place.
-    std::set<Index> weighted;  ///< Places in its list of joints.
+    DMat4 mesh_to_region{1};   ///< The first mesh's node transform. glTF ignores it, but it hints at the bind pose.
+    std::set<Index> weighted;  ///< The indices, in the skin's list, of the joints that have weights.
 };
 
-/// For each place in a skin's list, from its meshes' space to the region's. One more, at the
+/// For each joint in a skin's list, the transforms from its meshes' space to the region's. One more transform, at the
 /// end, is for vertices without a weight.
 struct SkinMoves {
-    std::vector<Index> joints;  ///< Of the armature. That last place has none.
+    std::vector<Index> joints;  ///< The armature's index for each joint. The extra transform has none.
     std::vector<DMat4> to_bind;
     std::vector<DMat4> to_rest;
 };
@@ -24,12 +24,12 @@ struct SkinMoves {
 /// All of a file's skins as one skeleton with one bind pose, although each may have a space of its own.
 struct Armature {
     Skin skin;
-    std::vector<Index> joint_of_node;  ///< For a skin's joints and their ancestors.
+    std::vector<Index> joint_of_node;  ///< Set for the nodes that are a skin's joints or their ancestors.
     std::vector<Index> bone_of_node;   ///< The nearest of a skin's joints at or above each node.
-    std::map<Index, SkinMoves> moves;  ///< By skin.
+    std::map<Index, SkinMoves> moves;  ///< The key is the skin's index.
 };
 
-/// The nodes form trees, and every weighted place is in its skin's list. Nothing after a refusal.
+/// Builds the armature, or refuses. The nodes must form trees, and every weighted joint must be in its skin's list.
 [[nodiscard]] std::optional<Armature> read_armature(const Document& document, const std::map<Index, SkinUse>& uses,
                                                     Findings& refusals);
 

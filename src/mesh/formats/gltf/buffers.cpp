@@ -9,7 +9,7 @@
 namespace meshsmith::gltf {
 namespace {
 
-/// Nothing where the bytes cannot be had. The cause is reported once, and not again by what uses them.
+/// Bytes, or nothing if they cannot be read. The cause is reported once, and not again by what uses them.
 using MaybeBytes = std::optional<ByteView>;
 
 struct BufferView {

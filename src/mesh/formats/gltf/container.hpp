@@ -11,7 +11,7 @@ namespace meshsmith::gltf {
 struct Container {
     std::string_view json;
     ByteView binary;
-    std::size_t trailing_bytes = 0;  ///< After the length that the header declares.
+    std::size_t trailing_bytes = 0;  ///< The number of bytes after the length that the header declares.
 };
 
 [[nodiscard]] bool is_glb(ByteView file);

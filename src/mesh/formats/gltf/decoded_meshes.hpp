@@ -5,10 +5,10 @@
 
 namespace meshsmith::gltf {
 
-/// By mesh, then primitive. Only placed meshes are decoded, and each of them once.
+/// Decoded primitives, indexed by mesh and then by primitive. Only placed meshes are decoded, each of them once.
 using DecodedMeshes = std::vector<std::vector<DecodedPrimitive>>;
 
-/// Primitives that cannot be read are left empty, with refusals.
+/// Decodes the placed meshes in parallel. A primitive that cannot be read is left empty, with a refusal.
 [[nodiscard]] DecodedMeshes decode_meshes(const Document& document, std::span<const Placement> placements,
                                           Verdict& verdict);
 

@@ -18,16 +18,16 @@ namespace meshsmith::gltf {
 enum class Mode { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
 
 struct Primitive {
-    /// Its accessors are readable, of the right types and of one length.
+    /// The primitive's accessors are all readable, of the right types and of one length.
     bool readable = false;
     Mode mode = Mode::triangles;
     Index positions = no_index;
     Index normals = no_index;
-    Index uvs = no_index;  ///< The set that its material uses.
+    Index uvs = no_index;  ///< The UV set that the primitive's material uses.
     Index colours = no_index;
     Index indices = no_index;
     Index material = no_index;
-    std::uint64_t triangles = 0;  ///< As its counts claim.
+    std::uint64_t triangles = 0;  ///< The number that the accessors' counts claim.
     bool morphs = false;
     std::vector<std::pair<Index, Index>> skinning;  ///< Each JOINTS_n with its WEIGHTS_n.
 };
@@ -35,7 +35,7 @@ struct Primitive {
 struct Mesh {
     std::string name;
     std::vector<Primitive> primitives;
-    std::uint64_t triangles = 0;  ///< Saturates rather than overflows.
+    std::uint64_t triangles = 0;  ///< The sum over the primitives, which saturates rather than overflows.
 };
 
 struct Node {
@@ -44,12 +44,12 @@ struct Node {
     Index mesh = no_index;
     Index skin = no_index;
     std::vector<Index> children;
-    std::vector<Index> lower_levels;  ///< From MSFT_lod.
+    std::vector<Index> lower_levels;  ///< The nodes that MSFT_lod names.
 };
 
 struct SkinEntry {
     std::string name;
-    std::vector<Index> joints;  ///< Nodes. There are none if the skin has been refused.
+    std::vector<Index> joints;  ///< The joints' nodes. There are none if the skin has been refused.
     Index inverse_binds = no_index;
 };
 
@@ -66,9 +66,9 @@ struct ExtensionUse {
 
 struct Document {
     std::string generator;
-    std::vector<ExtensionUse> extensions;  ///< Declared or merely used, each once.
+    std::vector<ExtensionUse> extensions;  ///< Each extension that is declared or merely used, once.
     std::vector<Accessor> accessors;
-    std::vector<Image> images;  ///< Without sizes. One that was not found has an empty `file`, and has been reported.
+    std::vector<Image> images;  ///< Their sizes are not set. A missing one has an empty `file`, and has been reported.
     std::vector<MaterialEntry> materials;
     std::vector<Mesh> meshes;
     std::vector<Node> nodes;
@@ -83,11 +83,11 @@ struct Document {
 struct JsonLimits {
     std::uint64_t bytes = 0;
     std::uint64_t depth = 0;
-    std::uint64_t list_length = 0;  ///< Of nodes, meshes, accessors and the other top-level lists.
+    std::uint64_t list_length = 0;  ///< The most nodes, meshes, accessors or items of any other top-level list.
 };
 
-/// Reads a GLB's structure, adding every fault to `verdict`. The document points into `file`.
-/// Nothing if the file is too broken to look into.
+/// Reads a GLB's structure, adding every fault to `verdict`. The document points into `file`. There is none if the file
+/// is too broken to look into.
 [[nodiscard]] std::optional<Document> read_document(ByteView file, const JsonLimits& limits, Verdict& verdict);
 
 [[nodiscard]] std::string place_of_node(const Document& document, Index node);

@@ -4,7 +4,7 @@
 #include "base/json.hpp"
 #include "mesh/formats/gltf/accessor.hpp"
 
-/// A GLB in the making, whose JSON may be added to freely.
+/// A GLB that is being written. Callers may add to its JSON freely.
 namespace meshsmith::gltf {
 
 struct Draft {
@@ -14,13 +14,13 @@ struct Draft {
 
 enum class Target { none = 0, vertices = 34962, indices = 34963 };
 
-/// With one empty scene.
+/// A draft that holds only one empty scene.
 [[nodiscard]] Draft empty_draft();
 
 // Each of these returns the index of what it added.
 std::size_t add_view(Draft& draft, ByteView bytes, Target target = Target::none);
 std::size_t add_indices(Draft& draft, const std::vector<Triangle>& triangles, std::size_t vertices);
-/// With their bounds. They are written as they are, in glTF's axes.
+/// Adds an accessor of positions with its bounds. They are written as they are, so must be in glTF's axes.
 std::size_t add_positions(Draft& draft, const std::vector<Vec3>& positions);
 std::size_t add_scene_node(Draft& draft, Json node);
 

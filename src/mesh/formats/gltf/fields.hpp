@@ -33,7 +33,7 @@ public:
     [[nodiscard]] std::optional<double> number(std::string_view key) const;
     [[nodiscard]] std::optional<std::uint64_t> whole_number(std::string_view key) const;
     [[nodiscard]] std::optional<std::string_view> text(std::string_view key) const;
-    /// Exactly `count` numbers, or none.
+    /// Reads a list of exactly `count` numbers. The result is empty if the property is absent or bad.
     [[nodiscard]] std::vector<double> numbers(std::string_view key, std::size_t count) const;
 
     /// An index into a list of `count` things; `no_index` if it is absent or bad.

@@ -8,7 +8,7 @@
 namespace meshsmith::gltf {
 namespace {
 
-/// Nothing for a texture without an image, which is drawn as if it were absent.
+/// The map of each texture. One without an image has none, and is drawn as if it were absent.
 using Textures = std::vector<std::optional<Map>>;
 
 Wrap read_wrap(const Fields& sampler, std::string_view key) {

@@ -7,7 +7,7 @@ namespace meshsmith::gltf {
 
 [[nodiscard]] std::vector<MaterialEntry> read_materials(const Fields& root, std::size_t image_count);
 
-/// What a viewer can express: the core properties, UV transforms, and whether it is unlit.
+/// Writes what a viewer can express of a material: the core properties, UV transforms, and whether it is unlit.
 /// A map's texture has the index of its image. Extensions that it uses are added to `extensions`.
 [[nodiscard]] Json material_json(const Material& material, std::vector<std::string>& extensions);
 

@@ -10,7 +10,7 @@ class ModelBuilder {
 public:
     explicit ModelBuilder(const Document& document) : document_(document) {}
 
-    /// Every drawn primitive's colours are noted, and then settled, before any surface is added.
+    /// Call `note_colours` for every drawn primitive, and then `settle_colours`, before adding any surface.
     void note_colours(Index source_material, const VertexColours& colours);
     void settle_colours();
 

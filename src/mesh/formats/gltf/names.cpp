@@ -9,7 +9,7 @@
 namespace meshsmith::gltf {
 namespace {
 
-/// Without the ".001" that Blender gives a copy.
+/// A name without the ".001" that Blender gives a copy.
 std::string_view stem_of(std::string_view name) {
     const std::size_t dot = name.find_last_not_of("0123456789");
     return dot != std::string_view::npos && dot + 1 < name.size() && name[dot] == '.' ? name.substr(0, dot) : name;

@@ -11,8 +11,8 @@
 
 namespace meshsmith::gltf {
 
-/// A long name without its middle. Any number of nodes can borrow one mesh's name, so its length
-/// must not set the work.
+/// Cuts the middle out of a very long name. Any number of nodes can borrow one mesh's name, so its length must not
+/// decide how much work is done.
 [[nodiscard]] std::string shortened(std::string_view name);
 
 /// The number after "LOD" anywhere in a name, as other tools' conventions have it.

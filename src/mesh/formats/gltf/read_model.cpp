@@ -25,7 +25,7 @@ bool add_corners(DBox& world, const DBox& local, const glm::dmat4& transform) {
     return true;
 }
 
-/// Nothing if a placement is out of range.
+/// The world box of the declared bounds, or nothing if a placement is out of range.
 std::optional<DBox> declared_world_box(const Document& document, std::span<const Placement> placements,
                                        const DecodedMeshes& decoded, Findings& refusals) {
     DBox declared;

@@ -5,7 +5,7 @@
 
 namespace meshsmith::gltf {
 
-/// A GLB that the gate has admitted, with its default scene alone, under a new node of this scale.
+/// Copies a GLB that the gate has admitted, with its default scene alone, under a new node of this scale.
 [[nodiscard]] Bytes rescaled(ByteView glb, const DVec3& scale);
 
 }  // namespace meshsmith::gltf

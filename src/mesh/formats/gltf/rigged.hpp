@@ -6,7 +6,7 @@
 /// Placing the primitives of a file that has skins.
 namespace meshsmith::gltf {
 
-/// Nothing if the scene uses no skin, or after a refusal.
+/// Builds the scene's armature. There is none if the scene uses no skin, or after a refusal.
 [[nodiscard]] std::optional<Armature> armature_of(const Document& document, std::span<const Placement> placements,
                                                   const DecodedMeshes& decoded, Findings& refusals);
 

@@ -13,10 +13,10 @@ struct Placement {
     Index node = no_index;
     Index parent = no_index;
     Index mesh = no_index;
-    glm::dmat4 to_region{1};  ///< Every transform above it, then the axis map.
+    glm::dmat4 to_region{1};  ///< The node's world transform, followed by the change to region axes.
     Role role = Role::drawn;
     std::size_t level = 0;
-    LevelSet authored{1};  ///< The levels that its object has.
+    LevelSet authored{1};  ///< The levels of detail that the creator supplied for this object.
     std::optional<ProxyKind> collides;
 };
 
@@ -25,7 +25,7 @@ struct SceneLimits {
     std::uint64_t depth = 0;
 };
 
-/// From glTF's axes to the region's.
+/// The transform from glTF's axes to the region's.
 [[nodiscard]] glm::dmat4 axis_map();
 
 /// The node's name, or its mesh's where it has none.

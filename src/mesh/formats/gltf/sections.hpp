@@ -24,7 +24,7 @@ void report_animation_flaws(JsonView root, AnimationData data, Findings& warning
 void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, AnimationData& animations,
                       Document& document);
 
-/// A primitive with more is refused.
+/// The most JOINTS_n and WEIGHTS_n pairs that a primitive may have.
 inline constexpr std::size_t max_influence_sets = 8;
 
 // These three refuse nothing: a fault matters only in a skin that the scene uses.

@@ -15,7 +15,7 @@ using Tint = std::array<std::uint16_t, 4>;
 [[nodiscard]] Tint tint_of(const Vec4& colour);
 [[nodiscard]] Vec4 colour_of(const Tint& tint);
 
-/// In place of a tint, for a triangle that blends colours or is joined to one that does.
+/// Stands in place of a tint for a triangle that blends colours, or is joined to one that does.
 inline constexpr Tint blended{0xffff, 0xffff, 0xffff, 0xffff};
 
 struct MeanColour {
@@ -29,9 +29,9 @@ struct MeanColour {
 };
 
 struct VertexColours {
-    std::vector<Tint> tints;  ///< Of each triangle, or none if there are no colours.
+    std::vector<Tint> tints;  ///< One for each triangle, or none if there are no colours.
     MeanColour all;
-    MeanColour gradients;  ///< Of those that are `blended`.
+    MeanColour gradients;  ///< The mean of the triangles that are `blended`.
 };
 
 [[nodiscard]] VertexColours summarise_colours(const Surface& surface, const std::vector<Vec4>& colours);
@@ -41,7 +41,7 @@ class Palette {
 public:
     void add(const VertexColours& colours);
 
-    /// The faces that its flat colours would need.
+    /// The number of faces that the palette's flat colours would need.
     [[nodiscard]] std::size_t size() const { return tints_.size(); }
 
     /// Makes every primitive take the mean colour.

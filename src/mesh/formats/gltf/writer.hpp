@@ -6,7 +6,7 @@
 
 namespace meshsmith::gltf {
 
-/// The high level as one mesh in glTF's axes, with a primitive for each surface, and any skin.
+/// Writes the high level as one mesh in glTF's axes, with a primitive for each surface, and any skin.
 /// Images must be PNG or JPEG. `locks_scale` says whether overridden joints ignore the wearer's sliders.
 [[nodiscard]] Bytes write_glb(const Model& model, bool locks_scale = true);
 
@@ -17,7 +17,7 @@ struct BareShape {
     std::vector<Triangle> triangles;
 };
 
-/// A node for each shape, standing at `origin`.
+/// Writes a GLB with a node for each shape, standing at `origin`.
 [[nodiscard]] Bytes write_glb(std::span<const BareShape> shapes, const DVec3& origin, const Json& extras);
 
 }  // namespace meshsmith::gltf

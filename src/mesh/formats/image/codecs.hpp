@@ -20,27 +20,27 @@ using Decoded = std::expected<Picture, std::string>;
 /// `discard` halves the size that many times and, as in a viewer, lets the file be only a prefix.
 [[nodiscard]] Decoded decode_j2c(ByteView file, std::optional<int> discard = std::nullopt);
 
-/// A PNG or a JPEG.
+/// Decodes a PNG or a JPEG, or gives the refusal that names it.
 [[nodiscard]] std::expected<Picture, Finding> decode(const Image& image);
 
 /// The refusal for an image that cannot be read because of `fault`, a phrase.
 [[nodiscard]] Finding damaged_image(std::string_view fault, std::string where);
 
-/// Without an alpha channel if the picture is opaque.
+/// Writes a PNG, without an alpha channel if the picture is opaque.
 [[nodiscard]] Bytes encode_png(const Picture& picture);
 
 struct J2cSettings {
-    /// The quality floor, as OpenJPEG estimates it. None is lossless.
+    /// The quality floor, as OpenJPEG estimates it. Without one, the encoding is lossless.
     std::optional<float> decibels;
     /// The channels are of one colour. Where they are separate data, they are coded apart, so that
     /// one's error does not leak into another.
     bool colour = true;
-    bool each_channel = false;  ///< The floor holds for each, not only for their mean.
+    bool each_channel = false;  ///< The floor holds for each channel, not only for their mean.
     unsigned threads = 1;
 };
 
-/// A raw codestream that a viewer can decode from its first 600 bytes on, and that sharpens with
-/// each further range it fetches. Sides must be powers of two, at least 32. Unused alpha is dropped.
+/// Writes a raw codestream that a viewer can decode from its first 600 bytes on, and that sharpens with each further
+/// range it fetches. Sides must be powers of two, at least 32. Unused alpha is dropped.
 [[nodiscard]] Bytes encode_j2c(const Picture& picture, const J2cSettings& settings);
 
 }  // namespace meshsmith::image

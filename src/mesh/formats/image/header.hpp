@@ -17,7 +17,7 @@ inline constexpr std::string_view j2c_type = "image/x-j2c";
 /// so that a refusal can name them.
 [[nodiscard]] std::string_view media_type(ByteView file);
 
-/// The size in the header of a PNG, JPEG or JPEG 2000 file. Nothing if the header is damaged.
+/// The size in the header of a PNG, JPEG or JPEG 2000 file, or nothing if the header is damaged.
 [[nodiscard]] std::optional<PixelSize> declared_size(ByteView file);
 
 /// Walks the structure of a file that has a `declared_size`, and says what is wrong with it, as a

@@ -16,7 +16,7 @@ struct Parsed {
 /// Depth and the number of values are bounded. An error is a phrase such as "it ends early".
 [[nodiscard]] std::expected<Parsed, std::string> parse_binary(ByteView bytes);
 
-/// Maps are written in the order given, with no banner.
+/// Writes binary LLSD without a banner line. Maps are written in the order given.
 [[nodiscard]] Bytes format_binary(const Value& value);
 
 }  // namespace meshsmith::llsd

@@ -7,7 +7,7 @@
 
 namespace meshsmith::llsd {
 
-/// An error is a phrase such as "it ends early".
+/// A parsed value, or an error that is a phrase such as "it ends early".
 using Document = std::expected<Value, std::string>;
 
 inline constexpr std::string_view binary_banner = "<? LLSD/Binary ?>\n";
@@ -16,16 +16,16 @@ inline constexpr std::string_view binary_banner = "<? LLSD/Binary ?>\n";
 inline constexpr int max_depth = 96;                // The viewer's own limit.
 inline constexpr std::size_t max_values = 1 << 18;  // One byte of input can cost forty of memory.
 
-/// Any of the three forms, told apart as the viewer does: binary only after its banner line, and
-/// XML and notation with or without theirs.
+/// Parses any of LLSD's three forms, told apart as the viewer does: binary only after its banner line, and XML and
+/// notation with or without theirs.
 [[nodiscard]] Document parse_document(ByteView bytes);
 
 [[nodiscard]] Document parse_xml(std::string_view text);
 
-/// As the viewer writes it. What XML cannot carry in text, such as a control character, becomes U+FFFD.
+/// Writes XML as the viewer does. What XML cannot carry in text, such as a control character, becomes U+FFFD.
 [[nodiscard]] std::string format_xml(const Value& value);
 
-/// Maps, arrays, strings, numbers and booleans, which is all that the assets read here hold.
+/// Parses notation's maps, arrays, strings, numbers and booleans, which is all that the assets read here hold.
 [[nodiscard]] Document parse_notation(std::string_view text);
 
 }  // namespace meshsmith::llsd

@@ -44,7 +44,7 @@ struct Value {
     bool operator==(const Value& other) const;
 };
 
-/// From its hexadecimal form. Any other text gives the null UUID, as it does in the viewer.
+/// Parses a UUID's hexadecimal form. Any other text gives the null UUID, as it does in the viewer.
 [[nodiscard]] Uuid uuid_from(std::string_view text);
 
 /// What an absent key reads as. Defining it here also lets Clang complete `Value` before `Map` needs it.

@@ -6,7 +6,7 @@
 
 namespace meshsmith::llsd {
 
-/// One zlib stream, as assets wrap their LLSD blocks. `effort` is libdeflate's level, 1 to 12.
+/// Compresses to one zlib stream, as assets wrap their LLSD blocks. `effort` is libdeflate's level, 1 to 12.
 [[nodiscard]] Bytes deflate(ByteView plain, int effort);
 
 enum class InflateError { damaged, too_large };

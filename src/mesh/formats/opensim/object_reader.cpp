@@ -18,7 +18,7 @@ using Node = pugi::xml_node;
 
 constexpr double least_scale = 0.001;
 constexpr double largest_number = 1e7;
-/// Each can cost 128 bytes of memory. A prim has about 300.
+/// The most tags and attributes that are read. Each can cost 128 bytes of memory, and a prim has about 300.
 constexpr std::ptrdiff_t most_markup = 2'000'000;
 
 std::expected<Node, std::string> parse(pugi::xml_document& document, ByteView xml) {
@@ -43,7 +43,7 @@ std::string name_in(Node node) {
     return valid_utf8(text_in(node).substr(0, longest));
 }
 
-/// It stands alone, or inside a `UUID` or a `Guid`. Empty if it is null, or is no id.
+/// Reads an id that stands alone, or inside a `UUID` or a `Guid`. The result is empty if it is null or malformed.
 std::string id_in(Node node) {
     const std::string id =
         lower_case(text_in(node.first_child().type() == pugi::node_element ? node.first_child() : node));
@@ -150,7 +150,7 @@ void read_shape_number(PrimShape& shape, Node node, Values& values) {
     if (name == "HollowShape") set_profile_half(shape, node, {"same", "circle", "square", "triangle"}, 16, values);
 }
 
-/// Some things are said twice, and the later wins.
+/// Reads a `Shape` element. Some properties are stored twice, and the later wins.
 void read_shape(Part& part, Node shape, Values& values) {
     part.shape = {.path_curve = 0, .profile_curve = 0, .path_scale_x = 0, .path_scale_y = 0};
     slprim::Sculpt& sculpt = part.extra.sculpt;
@@ -176,7 +176,7 @@ void read_shape(Part& part, Node shape, Values& values) {
     part.is_plant = code == 95 || code == 111 || code == 255;
 }
 
-/// Its position is left to the caller, and its rotation is as written.
+/// Reads one prim. Its position is left to the caller, and its rotation is as written.
 Part read_part(Node node, Values& values) {
     Part part;
     const glm::dvec4 turn = unit_or(values.vector(node.child("RotationOffset")), glm::dvec4(0, 0, 0, 1));

@@ -13,12 +13,12 @@ enum class AssetType { texture = 0, sound = 1, object = 6, notecard = 7, script 
 enum class PhysicsShape { prim, none, convex };
 
 struct Part {
-    Pose pose;        ///< In the region, even for a child. It is finite, and its scale is positive.
-    PrimShape shape;  ///< Without a sculpt's type or map, which `extra` names.
+    Pose pose;        ///< The pose in the region, even for a child. It is finite, and its scale is positive.
+    PrimShape shape;  ///< A sculpt's type and map are not here, but in `extra`.
     Bytes texture_entry;
     slprim::ExtraParams extra;
     slprim::TextByFace overrides;
-    std::vector<AssetType> contents;  ///< Of its inventory. There are more types than are named.
+    std::vector<AssetType> contents;  ///< The type of each item in the prim's inventory, named in the enum or not.
     PhysicsShape physics = PhysicsShape::prim;
     bool is_plant = false;  ///< A tree or grass, which a viewer draws from its own files.
     bool has_particles = false;
@@ -32,7 +32,7 @@ struct Object {
     std::vector<Part> parts;  ///< The root is first. The parts of a phantom have no physics shape.
 };
 
-/// A linkset in either wrapper, or all those of a `CoalescedObject` as one. An error is a phrase.
+/// Reads a linkset from an OAR or an IAR, or all those of a `CoalescedObject` as one. An error is a phrase.
 [[nodiscard]] std::expected<Object, std::string> read_object(ByteView xml);
 
 struct Item {

@@ -31,7 +31,7 @@ void add_vector(pugi::xml_node parent, const char* name, const glm::dvec3& value
     add_vector(parent, name, {value.x, value.y, value.z});
 }
 
-/// What is left out is zero.
+/// Writes a prim's shape. A simulator reads the fields that are left out as zero.
 void add_shape(pugi::xml_node node, const MeshPrim& prim) {
     const PrimShape shape = slprim::mesh_shape(prim.faces.size());
     add(node, "ProfileCurve", shape.profile_curve);
@@ -62,7 +62,7 @@ void add_part(pugi::xml_node parent, const MeshObject& object, std::size_t index
     add(node, "PhysicsShapeType", part.shape_type == "prim" ? 0 : part.shape_type == "none" ? 1 : 2);
 }
 
-/// With neither a declaration nor a byte-order mark, which would stop a load.
+/// The XML with neither a declaration nor a byte-order mark, either of which would stop a simulator loading it.
 std::string xml_text_of(const pugi::xml_document& document) {
     std::ostringstream text;
     document.save(text, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);

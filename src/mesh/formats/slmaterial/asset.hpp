@@ -10,16 +10,16 @@
 /// The viewer's PBR material, asset type 57: glTF JSON in LLSD. docs/creators/materials.md describes it.
 namespace meshsmith::slmaterial {
 
-/// Only what a viewer reads is set. Occlusion is the metal-rough map's red channel.
+/// Only the properties that a viewer reads are set. Occlusion is the metal-rough map's red channel.
 struct Asset {
     Material material;
-    std::vector<std::string> texture_ids;  ///< What the maps' images index.
+    std::vector<std::string> texture_ids;  ///< Each map's `image` is an index into this list.
 };
 
-/// Keeps only the ids that the material uses, each once.
+/// Makes an asset that lists only the texture ids that the material uses, each once.
 [[nodiscard]] Asset make_asset(Material material, std::span<const std::string> texture_ids);
 
-/// As a glTF document whose images' URIs are their ids followed by `uri_ending`.
+/// The asset as a glTF document, whose images' URIs are their ids followed by `uri_ending`.
 [[nodiscard]] Json gltf_document(const Asset& asset, std::string_view uri_ending);
 
 [[nodiscard]] Bytes write_asset(const Asset& asset);

@@ -18,7 +18,7 @@ inline constexpr std::size_t max_header_bytes = 4096;
 inline constexpr std::size_t max_joints = 110;
 /// A viewer holds each weight between this and 1 less this, and then normalises them.
 inline constexpr float least_weight = 0.001F;
-/// It follows a vertex's influences in `Weights`, unless they are four.
+/// The byte that ends a vertex's influences in `Weights`, unless it has four.
 inline constexpr std::uint8_t end_of_influences = 0xff;
 
 inline constexpr PerLevel<std::string_view> level_keys{"high_lod", "medium_lod", "low_lod", "lowest_lod"};
@@ -49,10 +49,10 @@ struct Face {
     Domain<DVec3> position_domain = unit_box;
     Domain<glm::dvec2> uv_domain;
     std::vector<Packed3> positions;
-    std::vector<Packed3> normals;  ///< One a position, or none.
-    std::vector<Packed2> uvs;      ///< One a position, or none.
+    std::vector<Packed3> normals;  ///< One for each position, or none.
+    std::vector<Packed2> uvs;      ///< One for each position, or none.
     std::vector<Packed3> triangles;
-    std::vector<Influences> influences;  ///< One a position, or none. Their joints are places in the skin's list.
+    std::vector<Influences> influences;  ///< One for each position, or none. Their joints index the skin's list.
     DVec3 normalized_scale{1};           ///< The size before normalising, from which the viewer builds tangents.
 };
 
@@ -61,8 +61,8 @@ using Level = std::vector<Face>;
 /// Points in the unit box's space.
 using Hull = std::vector<DVec3>;
 
-/// The `skin` block. Its lists are of one length, but that there may be no overrides, and there are no
-/// matrices where a viewer would drop the skin. As read, its numbers may be anything.
+/// The `skin` block. Its lists have the same length, except that `overrides` may be empty, and `inverse_binds` is empty
+/// where a viewer would drop the skin. The numbers in a block that was read are not checked.
 struct SkinBlock {
     std::vector<std::string> joint_names;
     std::vector<DMat4> inverse_binds;
@@ -73,7 +73,7 @@ struct SkinBlock {
 };
 
 struct Asset {
-    PerLevel<Level> levels;  ///< Empty where the asset has no such level.
+    PerLevel<Level> levels;  ///< A level that the asset lacks is empty.
     PerLevel<std::size_t> level_bytes{};
     Hull bounding_hull;
     std::vector<Hull> hulls;

@@ -36,7 +36,7 @@ void gather_islands(std::vector<Vec2>& uvs, const std::vector<Triangle>& triangl
         uvs[vertex] -= glm::floor(bounds[islands.find(vertex)].center());
 }
 
-/// With V upward.
+/// A surface's UVs as a viewer has them, with V upward.
 std::vector<Vec2> viewer_uvs(const Surface& surface, const Material& material) {
     constexpr float widest_precise_range = 32;
     std::vector<Vec2> uvs = surface.uvs;

@@ -10,10 +10,10 @@ enum class Weights { dropped, kept };
 /// A face as it is drawn on a prim of size `scale`. The material is not set.
 [[nodiscard]] Surface unpack(const Face& face, const DVec3& scale, Weights weights = Weights::dropped);
 
-/// The highest that has triangles.
+/// The highest level of detail that has triangles.
 [[nodiscard]] const Level& highest_level(const Asset& asset);
 
-/// The highest level, in the unit box, with a material for each face and no skin.
+/// Makes a model of the highest level, in the unit box, with a material for each face and no skin.
 [[nodiscard]] Model read_model(const Asset& asset);
 
 }  // namespace meshsmith::slmesh

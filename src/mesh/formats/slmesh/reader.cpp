@@ -15,7 +15,7 @@ namespace {
 
 constexpr double max_version = 999;
 
-/// Whole elements only, as the viewer reads them.
+/// Binary data as an array. A partial element at the end is dropped, as it is in the viewer.
 template <typename Packed>
 std::vector<Packed> elements_of(const llsd::Value& value) {
     const ByteView bytes = value.binary();
@@ -24,7 +24,7 @@ std::vector<Packed> elements_of(const llsd::Value& value) {
     return elements;
 }
 
-/// The next vertex's, which may be none. A fourth needs no terminator.
+/// Reads the next vertex's influences, of which there may be none. A fourth needs no terminator.
 Influences read_influences(ByteReader& stream) {
     std::array<Influence, viewer_influences> stored{};
     for (Influence& influence : stored) {
@@ -95,7 +95,7 @@ private:
                refuse(concat("Viewers treat version ", rounded(version), " as a missing asset."), version, max_version);
     }
 
-    /// Nothing if the block is absent or refused.
+    /// Inflates and parses a block. Gives nothing if it is absent or refused.
     std::optional<llsd::Value> read_block(std::string_view key) {
         where_ = concat("/", key);
         const double offset = header_[key]["offset"].number();

@@ -38,7 +38,7 @@ llsd::Value text(const std::string& value) {
     return {value};
 }
 
-/// Column by column, which is the viewer's row by row. Rounding noise would not compress.
+/// Writes a matrix by columns, which are the viewer's rows. Rounding noise is zeroed, since it would not compress.
 llsd::Value matrix(const DMat4& transform) {
     llsd::Array items;
     for (int column = 0; column < 4; ++column) {

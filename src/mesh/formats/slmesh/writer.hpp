@@ -8,14 +8,14 @@ namespace meshsmith::slmesh {
 /// Compressed blocks. They are made one by one, since their sizes decide which levels are kept.
 struct Blocks {
     PerLevel<Bytes> levels;
-    Bytes physics_convex;  ///< This and the rest may be empty.
+    Bytes physics_convex;  ///< This block and those below may be empty.
     Bytes physics_mesh;
     Bytes skin;
 };
 
-/// `effort` is libdeflate's level, 1 to 12.
+/// Encodes and compresses one level. `effort` is libdeflate's level, 1 to 12.
 [[nodiscard]] Bytes write_level(const Level& level, int effort);
-/// At most 256 hulls, of at most 256 points each. There may be none.
+/// Encodes the `physics_convex` block. There may be from 0 to 256 hulls, of at most 256 points each.
 [[nodiscard]] Bytes write_convex(const Hull& bounding_hull, const std::vector<Hull>& hulls);
 [[nodiscard]] Bytes write_skin(const SkinBlock& skin);
 [[nodiscard]] Bytes write_asset(const Blocks& blocks);

@@ -8,7 +8,7 @@ namespace {
 
 enum class Parameter : std::uint16_t { sculpt = 0x30, render_materials = 0x80 };
 
-/// The first byte counts them.
+/// Appends one parameter, and counts it in the list's first byte.
 void add_parameter(Bytes& parameters, Parameter type, ByteView data) {
     ++parameters.front();
     append_little(parameters, type);

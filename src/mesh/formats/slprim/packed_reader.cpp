@@ -9,7 +9,7 @@ namespace {
 
 using llsd::Uuid;
 
-/// Zero ends a field. Faces that no prim has fall off the top.
+/// Reads a bit mask of faces, where zero ends a field. Bits for faces that no prim has fall off the top.
 std::uint64_t read_mask(ByteReader& reader) {
     std::uint64_t mask = 0;
     for (std::uint8_t group = 0x80; (group & 0x80) != 0 && reader.remaining() > 0;) {

@@ -10,15 +10,15 @@
 /// Readers of a prim's packed fields. Each gives nothing if its bytes are damaged.
 namespace meshsmith::slprim {
 
-/// A cut, hollow box has this many. A mesh has at most eight.
+/// The most faces of any prim, which a cut, hollow box has. A mesh has at most eight.
 inline constexpr std::size_t most_faces = 9;
 
-/// What a new prim wears. Viewers fetch it from the grid, so an archive seldom holds it.
+/// The texture of a new prim. Viewers fetch it from the grid, so an archive seldom holds it.
 inline constexpr std::string_view plywood_texture_id = "89556747-24cb-43ed-920b-47caed15465f";
 
 struct FaceEntry {
     LegacyLook look{.texture = std::string(plywood_texture_id)};
-    std::string legacy_material;  ///< Empty for none.
+    std::string legacy_material;  ///< The material's id, or empty for none.
     bool is_bumpy_or_shiny = false;
     bool has_media = false;
     bool is_planar = false;
@@ -27,10 +27,10 @@ struct FaceEntry {
 
 using TextureEntry = std::array<FaceEntry, most_faces>;
 
-/// No bytes at all are plywood. Repeats are as stored, and may not be finite.
+/// An empty entry gives plywood on every face. Repeats are as stored, and may not be finite.
 [[nodiscard]] std::optional<TextureEntry> read_texture_entry(ByteView bytes);
 
-/// By face number.
+/// A text, such as an id, for some of a prim's faces. The key is the face's number.
 using TextByFace = std::map<std::size_t, std::string>;
 
 struct ExtraParams {
@@ -46,7 +46,7 @@ struct ExtraParams {
 /// OpenSimulator's `MatOvrd`: each face's changes to its PBR material, in LLSD notation.
 [[nodiscard]] std::optional<TextByFace> read_material_overrides(ByteView bytes);
 
-/// In lower case, or empty for the null id.
+/// A UUID as lower-case text, or an empty text for the null id.
 [[nodiscard]] std::string id_text(const llsd::Uuid& id);
 
 }  // namespace meshsmith::slprim

@@ -8,7 +8,7 @@
 /// The packed fields by which a simulator tells a viewer what a prim looks like.
 namespace meshsmith::slprim {
 
-/// The faces' fallbacks. With no faces, every face is plain white.
+/// Writes the texture entry of the faces' legacy looks. With no faces, every face is plain white.
 [[nodiscard]] Bytes write_texture_entry(std::span<const FaceLook> faces);
 
 }  // namespace meshsmith::slprim

@@ -16,7 +16,7 @@ using FingerBones = std::array<Index, 3>;
 struct SideBones {
     Side side{};
     Index eye, collar, shoulder, elbow, wrist, hip, knee, ankle, foot, toe;
-    std::array<FingerBones, finger_count> fingers;  ///< From the thumb.
+    std::array<FingerBones, finger_count> fingers;  ///< The thumb comes first.
 };
 
 struct BodyBones {
@@ -30,7 +30,7 @@ struct BodyBones {
     return bento()[bone].position;
 }
 
-/// `bone` itself counts.
+/// Whether a Bento joint is `bone` or one of its descendants.
 [[nodiscard]] bool hangs_from(Index joint, Index bone);
 
 }  // namespace meshsmith::rig

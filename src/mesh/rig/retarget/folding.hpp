@@ -22,7 +22,7 @@ private:
         Index bone;
         DVec3 from;
         DVec3 span;
-        double girth;  ///< How far its flesh reaches, compared with a limb's.
+        double girth;  ///< How far the body reaches round the stick, compared with a limb.
     };
     std::vector<Stick> sticks_;
 };

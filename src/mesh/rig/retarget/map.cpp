@@ -13,7 +13,7 @@ namespace {
 using enum BodyPart;
 using Joints = std::vector<Index>;
 
-/// A map while it is made.
+/// The state of the matching while a `BoneMap` is built.
 struct Matching {
     const SourceRig& rig;
     BoneMap map;
@@ -23,7 +23,7 @@ struct Matching {
     [[nodiscard]] bool is_settled(Index joint) const { return map.targets[joint] != no_index || map.set_aside[joint]; }
     [[nodiscard]] DVec3 at(Index bone) const { return rig[map.source(bone)].position; }
 
-    /// If the bone has its joint already, this one's weight folds into it.
+    /// Maps a joint to a bone. If the bone has its joint already, this one's weight folds into it.
     void assign(Index joint, Index bone, MappedBy by) {
         if (!map.has(bone)) map.matches[bone] = {.source = joint, .by = by};
         map.targets[joint] = bone;
@@ -256,7 +256,7 @@ Joints spine_of(const Matching& matching, Index top, const Trunk& trunk, const J
     return joints;
 }
 
-/// Of a spine of any length, the two joints that are nearest to where Bento bends.
+/// Maps, from a spine of any length, the two joints that are nearest to where Bento bends.
 void match_spine(Matching& matching, const Trunk& trunk, const Joints& column) {
     const BodyBones& bones = body_bones();
     const Index top = matching.map.has(bones.neck) ? bones.neck : bones.head;

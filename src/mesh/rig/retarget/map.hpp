@@ -24,7 +24,7 @@ struct BoneMap {
     [[nodiscard]] Index source(Index bone) const { return matches[bone].source; }
 };
 
-/// By the creator's map, then by VRM's table or by names. It may lack bones that a humanoid needs.
+/// Maps joints by the creator's map, and then by VRM's table or by names. Bones that a humanoid needs may be missing.
 [[nodiscard]] BoneMap map_joints(const SourceRig& rig, const Skin& skin, const JointMap& given, Findings& refusals);
 
 /// Where the mapped bones are in the bind pose.

@@ -17,17 +17,17 @@ enum class BodyPart {
     jaw,
     collar,
     shoulder,  ///< The collar, unless nothing else is the upper arm.
-    arm,       ///< Its place in the chain says which part of one.
+    arm,       ///< Its place in the chain says which part of an arm.
     upper_arm,
     forearm,
     hand,
     palm,  ///< The hand, if nothing else is.
-    leg,   ///< Likewise.
+    leg,   ///< Its place in the chain says which part of a leg.
     thigh,
     shin,
     foot,
     toe,
-    finger,  ///< Its number says which.
+    finger,  ///< Its number says which finger.
     thumb,
     index,
     middle,
@@ -36,17 +36,17 @@ enum class BodyPart {
 };
 
 struct NameMeaning {
-    BodyPart part = BodyPart::none;  ///< Also for twist, control and end joints.
+    BodyPart part = BodyPart::none;  ///< This is `none` for twist, control and end joints too.
     Side side = Side::middle;
     int strange_words = 0;  ///< "LeftEyeLid" has one, so "LeftEye" is the better eye.
-    int digit = -1;         ///< The first that follows the part's word.
+    int digit = -1;         ///< The first digit after the part's word, or -1 if there is none.
 };
 
 [[nodiscard]] NameMeaning meaning_of(std::string_view name);
 
 [[nodiscard]] bool is_twist(std::string_view name);
 
-/// Without a namespace, such as "mixamorig:", or the number that Sketchfab puts after every name.
+/// A name without its namespace, such as "mixamorig:", or the number that Sketchfab puts after every name.
 [[nodiscard]] std::string_view bare_name(std::string_view name);
 
 /// The family that the joints' names are from, such as "mixamo"; or "unknown".

@@ -4,11 +4,11 @@
 
 namespace meshsmith::rig {
 
-/// For each of Bento's joints.
+/// How a body is brought to a T-pose. Each list has an entry for each of Bento's joints.
 struct TPose {
-    std::vector<DMat4> moves;     ///< Rigid, from the bind pose to the upright T-pose.
-    std::vector<double> degrees;  ///< How far it was turned against its parent.
-    JointPositions positions;     ///< Where the mapped ones end up.
+    std::vector<DMat4> moves;     ///< The rigid transform from the bind pose to the upright T-pose.
+    std::vector<double> degrees;  ///< How far the joint was turned against its parent.
+    JointPositions positions;     ///< Where each mapped joint ends up.
 };
 
 /// Turns the limbs and fingers of a confirmed humanoid to Bento's rest directions. The trunk and head stay as they are.

@@ -12,8 +12,7 @@
 namespace meshsmith::rig {
 namespace {
 
-/// Of the vertices that mostly follow `bone` or a joint under it, in the T-pose. What a hand holds is not among a
-/// foot's.
+/// The bounds in the T-pose of the vertices that mostly follow `bone` or a joint under it.
 DBox flesh_of(const Model& model, const BoneMap& map, std::span<const DMat4> moves, Index bone) {
     std::vector<bool> follows;
     follows.reserve(map.targets.size());

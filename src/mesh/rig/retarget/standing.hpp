@@ -11,12 +11,12 @@ inline constexpr double most_plausible_height = 3;
 /// How an upright body in a T-pose is brought to size and stood on z = 0.
 struct Standing {
     DMat4 move{1};
-    double shown_height = 0;  ///< In metres, as its file shows it.
-    double scale = 1;         ///< From that height.
+    double shown_height = 0;  ///< The body's height in metres, as its file shows it.
+    double scale = 1;         ///< The factor that is applied to that height.
     double crown = 0;         ///< The top of its head, after the move.
 };
 
-/// `moves` take the file's joints to the T-pose, where the mapped bones are at `positions`.
+/// Works out the placement. `moves` take the file's joints to the T-pose, where the mapped bones are at `positions`.
 [[nodiscard]] Standing standing_of(const Model& model, const SourceRig& rig, const BoneMap& map,
                                    std::span<const DMat4> moves, const JointPositions& positions);
 

@@ -115,8 +115,7 @@ DVec3 across(const DVec3& vector, const DVec3& axis) {
     return unit_or(vector - axis * glm::dot(vector, axis), DVec3(0));
 }
 
-/// Of toes, eyes, fingers and the like. Either they hang from the other limb, or they have changed places with their
-/// twins.
+/// Refuses toes, eyes, fingers and the like that hang from the other side's limb, or are swapped with their twins.
 void confirm_sides(const Body& body, Findings& refusals) {
     const auto twin_of = [&](Index bone) {
         std::string name(bento()[bone].name);

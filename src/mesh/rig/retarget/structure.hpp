@@ -8,7 +8,7 @@ namespace meshsmith::rig {
 /// facing +X, with its pelvis over the origin. Where they do not, it refuses and gives nothing.
 [[nodiscard]] std::optional<DMat4> confirm_humanoid(const SourceRig& rig, const BoneMap& map, Findings& refusals);
 
-/// Along the legs and the trunk, from the ankles to the head, as a multiple of Bento's own.
+/// A body's length along the legs and the trunk, from the ankles to the head, as a multiple of Bento's own.
 [[nodiscard]] double relative_stature(const JointPositions& positions);
 
 }  // namespace meshsmith::rig

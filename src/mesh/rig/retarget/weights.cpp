@@ -10,7 +10,7 @@
 namespace meshsmith::rig {
 
 std::size_t bind_loose_vertices(Model& model, const SourceRig& rig, const BoneMap& map, const StickFigure& figure) {
-    // They stand beside the body as it rests, which may be far from where it was bound.
+    // Loose vertices stand beside the body as it rests, which may be far from where it was bound.
     const DMat4 to_bind = glm::inverse(rig.to_rest);
     const glm::dmat3 normal_to_bind = glm::transpose(glm::dmat3(rig.to_rest));
     std::size_t count = 0;
