@@ -41,25 +41,25 @@ std::unexpected<Verdict> not_cooked(std::string_view what, std::string_view reas
                     .remedy = "Derive the collision again, or simplify it."});
 }
 
-Result<CookedPiece> cook_hull(const Hull& hull, std::size_t index) {
+Result<CookedCollider> cook_hull(const Hull& hull, std::size_t index) {
     Bounds bounds;
     for (const glm::vec3& point : hull) bounds.add(point);
     const ReferenceBox box = bounds.box();
-    const auto piece = engine::cook_hull(within(box, hull));
-    if (!piece) return not_cooked(concat("hull ", index), piece.error());
-    return CookedPiece{.piece = *piece, .box = box, .solid = solid_within(engine::surface_of(**piece))};
+    const auto collider = engine::cook_hull(within(box, hull));
+    if (!collider) return not_cooked(concat("hull ", index), collider.error());
+    return CookedCollider{.collider = *collider, .box = box, .solid = solid_within(engine::surface_of(**collider))};
 }
 
-Result<CookedPiece> cook_mesh(const TriangleMesh& mesh) {
+Result<CookedCollider> cook_mesh(const TriangleMesh& mesh) {
     Bounds bounds;
     for (const auto& triangle : mesh.triangles)
         for (const std::uint32_t corner : triangle) bounds.add(mesh.positions[corner]);
     // A cube, since a mesh may be flat and the engine judges its edges by their angles.
     ReferenceBox box = bounds.box();
     box.extent = glm::dvec3(std::max({box.extent.x, box.extent.y, box.extent.z}));
-    const auto piece = engine::cook_mesh({.positions = within(box, mesh.positions), .triangles = mesh.triangles});
-    if (!piece) return not_cooked("the triangles", piece.error());
-    return CookedPiece{.piece = *piece, .box = box};
+    const auto collider = engine::cook_mesh({.positions = within(box, mesh.positions), .triangles = mesh.triangles});
+    if (!collider) return not_cooked("the triangles", collider.error());
+    return CookedCollider{.collider = *collider, .box = box};
 }
 
 }  // namespace
@@ -97,12 +97,12 @@ Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, con
     if (Findings faults = check_collision(source, limits); !faults.empty()) return refused_for(std::move(faults));
 
     Cooked cooked;
-    const std::size_t pieces = geometry.mesh ? 1 : source.convex.hulls.size();
-    for (std::size_t index = 0; index < pieces; ++index) {
+    const std::size_t colliders = geometry.mesh ? 1 : source.convex.hulls.size();
+    for (std::size_t index = 0; index < colliders; ++index) {
         if (deadline.passed()) return refused(timed_out(limits));
-        auto piece = geometry.mesh ? cook_mesh(source.mesh) : cook_hull(source.convex.hulls[index], index);
-        if (!piece) return std::unexpected(std::move(piece).error());
-        cooked.push_back(*std::move(piece));
+        auto collider = geometry.mesh ? cook_mesh(source.mesh) : cook_hull(source.convex.hulls[index], index);
+        if (!collider) return std::unexpected(std::move(collider).error());
+        cooked.push_back(*std::move(collider));
     }
     return cooked;
 }
@@ -116,10 +116,10 @@ Finding timed_out(const CollisionLimits& limits) {
 
 Bytes save_cooked(const Cooked& cooked) {
     Bytes saved;
-    for (const CookedPiece& piece : cooked) {
-        const Bytes engine_bytes = engine::save(*piece.piece);
-        append_little(saved, piece.box);
-        append_little(saved, piece.solid);
+    for (const CookedCollider& collider : cooked) {
+        const Bytes engine_bytes = engine::save(*collider.collider);
+        append_little(saved, collider.box);
+        append_little(saved, collider.solid);
         append_little<std::uint64_t>(saved, engine_bytes.size());
         append(saved, engine_bytes);
     }
@@ -130,12 +130,12 @@ std::optional<Cooked> load_cooked(ByteView saved) {
     Cooked cooked;
     ByteReader reader(saved);
     do {
-        CookedPiece piece{.box = reader.little<ReferenceBox>(), .solid = reader.little<Solid>()};
+        CookedCollider collider{.box = reader.little<ReferenceBox>(), .solid = reader.little<Solid>()};
         const ByteView engine_bytes = reader.take(reader.little<std::uint64_t>());
         if (reader.failed()) return std::nullopt;
-        piece.piece = engine::load(engine_bytes);
-        if (!piece.piece) return std::nullopt;
-        cooked.push_back(std::move(piece));
+        collider.collider = engine::load(engine_bytes);
+        if (!collider.collider) return std::nullopt;
+        cooked.push_back(std::move(collider));
     } while (reader.remaining() > 0);
     return cooked;
 }

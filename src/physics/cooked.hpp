@@ -13,15 +13,15 @@ struct Geometry {
     auto operator<=>(const Geometry&) const = default;
 };
 
-/// An engine's tolerances are absolute, so each piece is cooked in a box of its own, however small it is.
-struct CookedPiece {
-    engine::SharedPiece piece;
-    ReferenceBox box;  ///< Where the piece's own box is in the source's unit box.
-    Solid solid;       ///< The volume and moments in the piece's own box. A triangle mesh has none.
+/// An engine's tolerances are absolute, so each collider is cooked in a box of its own, however small it is.
+struct CookedCollider {
+    engine::SharedCollider collider;
+    ReferenceBox box;  ///< Where the collider's own box is in the source's unit box.
+    Solid solid;       ///< The volume and moments in the collider's own box. A triangle mesh has none.
 };
 
 /// A source in the engine's form, for any scale.
-using Cooked = std::vector<CookedPiece>;
+using Cooked = std::vector<CookedCollider>;
 
 /// A SHA-256 of all that decides what `cook` gives, whether it refuses included.
 [[nodiscard]] std::string cache_key(const Geometry& geometry, const CollisionLimits& limits);

@@ -13,26 +13,26 @@ namespace meshsmith::physics::engine {
 [[nodiscard]] std::string cook_settings();
 
 /// A cooked hull or triangle mesh.
-struct Piece;
-using SharedPiece = std::shared_ptr<const Piece>;
+struct Collider;
+using SharedCollider = std::shared_ptr<const Collider>;
 
 /// These cook points that are in the unit box and reach across it. An error is in the engine's words.
-[[nodiscard]] std::expected<SharedPiece, std::string> cook_hull(const Hull& hull);
-[[nodiscard]] std::expected<SharedPiece, std::string> cook_mesh(const TriangleMesh& mesh);
+[[nodiscard]] std::expected<SharedCollider, std::string> cook_hull(const Hull& hull);
+[[nodiscard]] std::expected<SharedCollider, std::string> cook_mesh(const TriangleMesh& mesh);
 
 /// The faces of a cooked hull, counter-clockwise from outside.
-[[nodiscard]] std::vector<Corners> surface_of(const Piece& hull);
+[[nodiscard]] std::vector<Corners> surface_of(const Collider& hull);
 
 /// The most memory that cooking takes.
 [[nodiscard]] std::uint64_t bytes_to_cook(std::uint64_t hull_vertices, std::uint64_t triangles);
 
-[[nodiscard]] Bytes save(const Piece& piece);
+[[nodiscard]] Bytes save(const Collider& collider);
 /// Reads what `save` wrote, or gives null if that fails. The bytes are trusted.
-[[nodiscard]] SharedPiece load(ByteView saved);
+[[nodiscard]] SharedCollider load(ByteView saved);
 
 struct Child {
-    ShapeKind kind{};  ///< A box or sphere fills the unit box, and has no use for the piece.
-    const Piece* piece = nullptr;
+    ShapeKind kind{};  ///< A box or sphere fills the unit box, and has no use for the collider.
+    const Collider* collider = nullptr;
     Pose pose;
     std::uint32_t part = 0;
 };
@@ -40,7 +40,7 @@ struct Child {
 /// All that one body is made of.
 struct Shape;
 
-/// Joins cooked pieces into a shape, sharing them. It fails only if the whole is more than the engine can address.
+/// Joins cooked colliders into a shape, sharing them. It fails only if the whole is more than the engine can address.
 [[nodiscard]] std::expected<std::shared_ptr<const Shape>, std::string> assemble(std::span<const Child> children);
 
 using Handle = std::uint32_t;

@@ -67,9 +67,9 @@ Pose pose_of(const ReferenceBox& box, const Pose& part) {
             .scale = glm::max(box.extent * part.scale, glm::dvec3(least_thickness))};
 }
 
-Solid solid_of(ShapeKind kind, const CookedPiece& piece) {
+Solid solid_of(ShapeKind kind, const CookedCollider& collider) {
     if (kind == ShapeKind::box) return solid_box();
-    return kind == ShapeKind::sphere ? solid_ball() : piece.solid;
+    return kind == ShapeKind::sphere ? solid_ball() : collider.solid;
 }
 
 }  // namespace
@@ -87,20 +87,20 @@ Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Par
     for (std::uint32_t index = 0; index < parts.size(); ++index) {
         const Part& part = parts[index];
         if (part.kind == ShapeKind::none) continue;
-        std::shared_ptr<const Cooked>& pieces = cooked[part.geometry];
-        if (!pieces) {
+        std::shared_ptr<const Cooked>& colliders = cooked[part.geometry];
+        if (!colliders) {
             auto supplied = supply(part.geometry, deadline);
             if (!supplied) {
                 report_for_part(faults, index, std::move(supplied).error().refusals);
                 return refused_for(std::move(faults));
             }
             if (deadline.passed()) return refused(timed_out(limits));
-            pieces = *std::move(supplied);
+            colliders = *std::move(supplied);
         }
-        for (const CookedPiece& piece : *pieces) {
-            const Pose pose = pose_of(part.kind == ShapeKind::sphere ? ReferenceBox{} : piece.box, part.pose);
-            children.push_back({.kind = part.kind, .piece = piece.piece.get(), .pose = pose, .part = index});
-            if (motion == Motion::dynamic) solids.push_back(posed(solid_of(part.kind, piece), pose));
+        for (const CookedCollider& collider : *colliders) {
+            const Pose pose = pose_of(part.kind == ShapeKind::sphere ? ReferenceBox{} : collider.box, part.pose);
+            children.push_back({.kind = part.kind, .collider = collider.collider.get(), .pose = pose, .part = index});
+            if (motion == Motion::dynamic) solids.push_back(posed(solid_of(part.kind, collider), pose));
         }
     }
 

@@ -30,7 +30,7 @@ struct ShapeCache::State {
     }
 
     std::shared_ptr<const Cooked> remember(const std::string& key, Cooked cooked, ByteView saved) {
-        // Loaded pieces are about the size of saved ones, but for their allocations and the entry's own.
+        // Loaded colliders are about the size of saved ones, but for their allocations and the entry's own.
         const std::uint64_t bytes = saved.size() + 256 * (cooked.size() + 1);
         return memory.keep(key, std::make_shared<const Cooked>(std::move(cooked)), bytes);
     }

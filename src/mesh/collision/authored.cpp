@@ -2,9 +2,9 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/collision/build_state.hpp"
 #include "mesh/collision/convex_hull.hpp"
 #include "mesh/collision/file.hpp"
-#include "mesh/collision/job.hpp"
 #include "mesh/collision/solid_hull.hpp"
 #include "mesh/collision/triangles.hpp"
 
@@ -12,7 +12,7 @@ namespace meshsmith::collision {
 namespace {
 
 /// Whether a surface, with its points in the frame, sinks visibly into its own hull.
-bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const Wrap& wrap) {
+bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const InitialHull& initial) {
     constexpr std::size_t most_tried = 500;
     const float visible = 0.02F * glm::length(bounds_of(points).extent()) + 4 * lattice_step;
     const auto sinks_into = [&](const Polytope& hull) {
@@ -22,18 +22,18 @@ bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const
         return false;
     };
     // The test uses a loose hull, which overlooks small bumps. A surface that fits the exact hull fits that too.
-    if (wrap.is_exact && !sinks_into(wrap.shape)) return false;
+    if (initial.is_exact && !sinks_into(initial.shape)) return false;
     return sinks_into(convex_hull(points, {.tolerance = visible / 4}));
 }
 
-void report_repaired(Job& job, const std::vector<std::string>& places, std::string_view message,
+void report_repaired(BuildState& state, const std::vector<std::string>& places, std::string_view message,
                      std::string_view remedy) {
     if (places.empty()) return;
-    report(job.made.warnings, {.code = Code::collision_repaired,
-                               .message = std::string(message),
-                               .where = listed(places),
-                               .found = figure(places.size()),
-                               .remedy = std::string(remedy)});
+    report(state.result.warnings, {.code = Code::collision_repaired,
+                                   .message = std::string(message),
+                                   .where = listed(places),
+                                   .found = figure(places.size()),
+                                   .remedy = std::string(remedy)});
 }
 
 struct Convex {
@@ -41,45 +41,45 @@ struct Convex {
     const Proxy* proxy;
 };
 
-void add_hulls(Job& job, const std::vector<Convex>& convex) {
+void add_hulls(BuildState& state, const std::vector<Convex>& convex) {
     // The creator's thin shapes stay as they are, if they have any volume to speak of.
-    Frame frame = job.frame;
+    Frame frame = state.frame;
     frame.flat_below = std::max(frame.thickness / 8, 8 * lattice_step);
-    const std::size_t most_vertices = job.limits.hull_vertices;
+    const std::size_t most_vertices = state.limits.hull_vertices;
     std::vector<std::string> flat;
     std::vector<std::string> concave;
     for (const auto& [mesh, proxy] : convex) {
-        if (job.deadline.passed()) return;
+        if (state.deadline.passed()) return;
         const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
-        Wrap wrap = wrap_of(points, most_vertices);
+        InitialHull initial = initial_hull(points, most_vertices);
         // A hull that may be over the limit is counted again, without the corners that rounding alone makes.
         const Polytope given =
-            wrap.is_exact && wrap.shape.vertices.size() <= most_vertices
-                ? wrap.shape
+            initial.is_exact && initial.shape.vertices.size() <= most_vertices
+                ? initial.shape
                 : convex_hull(points, {.tolerance = 3 * lattice_step, .max_vertices = 4 * most_vertices});
         if (is_flat(given, frame)) flat.push_back(proxy->where);
-        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, points, wrap)) concave.push_back(proxy->where);
+        if (proxy->kind == ProxyKind::hulls && is_concave(mesh, points, initial)) concave.push_back(proxy->where);
         if (given.vertices.size() > most_vertices)
-            report_reduced(job, "This hull has too many vertices, so a simpler one encloses it", proxy->where,
+            report_reduced(state, "This hull has too many vertices, so a simpler one encloses it", proxy->where,
                            given.vertices.size(), most_vertices);
-        job.made.source.convex.hulls.push_back(solid_hull(std::move(wrap), frame, most_vertices));
+        state.result.source.convex.hulls.push_back(solid_hull(std::move(initial), frame, most_vertices));
     }
     report_repaired(
-        job, flat,
+        state, flat,
         concat("These hulls are flat, so they were made ", rounded(frame.thickness / frame.metre), " m thick."), "");
-    report_repaired(job, concave, "These are named as hulls but are not convex, so their hollows are filled.",
+    report_repaired(state, concave, "These are named as hulls but are not convex, so their hollows are filled.",
                     "Split them into convex pieces, or end their names in _PHYS.");
 }
 
 }  // namespace
 
-void use_proxies(Job& job, const std::vector<Proxy>& proxies) {
+void use_proxies(BuildState& state, const std::vector<Proxy>& proxies) {
     std::vector<Convex> convex;
     TriangleMesh triangles;
     std::vector<std::string> triangle_places;
     Box bounds;
     for (const Proxy& proxy : proxies) {
-        TriangleMesh mesh = in_unit_box(job, proxy.mesh);
+        TriangleMesh mesh = in_unit_box(state, proxy.mesh);
         bounds.add(bounds_of(mesh.positions));
         if (proxy.kind == ProxyKind::hull || proxy.kind == ProxyKind::dynamic_hull) {
             convex.push_back({std::move(mesh), &proxy});
@@ -90,34 +90,35 @@ void use_proxies(Job& job, const std::vector<Proxy>& proxies) {
             triangle_places.push_back(proxy.where);
         }
     }
-    job.made.authored = true;
-    if (job.options.collision != Options{}.collision)
-        report(job.made.warnings,
+    state.result.authored = true;
+    if (state.options.collision != Options{}.collision)
+        report(state.result.warnings,
                {.code = Code::collision_from_file,
                 .message = "The file has its own collision, which is used in place of what --collision asks for.",
                 .where = proxies.front().where,
                 .remedy = "To have it derived, remove the file's proxies."});
-    job.frame = frame_for(bounds, job.scale);
+    state.frame = frame_for(bounds, state.scale);
     const bool mixed =
         !triangles.triangles.empty() && !std::ranges::contains(proxies, ProxyKind::dynamic_hull, &Proxy::kind);
-    add_hulls(job, convex);
-    std::vector<Hull>& hulls = job.made.source.convex.hulls;
-    const bool too_many = hulls.size() + (mixed ? 1 : 0) > job.limits.hulls;
+    add_hulls(state, convex);
+    std::vector<Hull>& hulls = state.result.source.convex.hulls;
+    const bool too_many = hulls.size() + (mixed ? 1 : 0) > state.limits.hulls;
 
     // A static body that has triangles is made of them alone, so they must hold the hulls too.
     TriangleMesh all = mixed ? triangles : TriangleMesh{};
     if (mixed || too_many)
         for (const Hull& hull : hulls) append(all, surface_of(hull));
-    if (!triangles.triangles.empty()) keep_triangles(job, mixed ? all : triangles, listed(triangle_places));
+    if (!triangles.triangles.empty()) keep_triangles(state, mixed ? all : triangles, listed(triangle_places));
 
     if (too_many) {
         hulls.clear();
-        add_decomposition(job, std::move(all),
-                          {.hulls = job.limits.hulls, .hull_vertices = job.limits.hull_vertices, .thrift = 0.01F});
-        report_reduced(job, concat("The file's ", counted(convex.size(), "hull"), " were merged into ", hulls.size()),
-                       convex.back().proxy->where, convex.size(), job.limits.hulls);
+        add_decomposition(
+            state, std::move(all),
+            {.hulls = state.limits.hulls, .hull_vertices = state.limits.hull_vertices, .price_factor = 0.01F});
+        report_reduced(state, concat("The file's ", counted(convex.size(), "hull"), " were merged into ", hulls.size()),
+                       convex.back().proxy->where, convex.size(), state.limits.hulls);
     } else if (mixed) {
-        add_decomposition(job, std::move(triangles), budget_within(job, job.limits.hulls - hulls.size()));
+        add_decomposition(state, std::move(triangles), budget_within(state, state.limits.hulls - hulls.size()));
     }
 }
 

@@ -5,7 +5,7 @@
 #include <glm/mat3x3.hpp>
 
 #include "mesh/collision/convex_hull.hpp"
-#include "mesh/collision/sketch.hpp"
+#include "mesh/collision/mesh_sample.hpp"
 #include "mesh/model/nearest.hpp"
 
 namespace meshsmith::collision {
@@ -22,8 +22,8 @@ struct Intrusion {
 };
 
 /// How much of the probes on one side of a plane a shape holds, and how deep.
-Intrusion intrusion_of(const Polytope& shape, std::span<const Probe> probes, const Plane& knife, bool front) {
-    const std::vector<Plane> fence = fence_of(shape);
+Intrusion intrusion_of(const Polytope& shape, std::span<const Probe> probes, const Plane& cut_plane, bool front) {
+    const std::vector<Plane> planes = bounding_planes(shape);
     Intrusion intrusion;
     LaneVectors points;
     Lanes radii{};
@@ -31,7 +31,7 @@ Intrusion intrusion_of(const Polytope& shape, std::span<const Probe> probes, con
     int filled = 0;
     const auto weigh = [&] {
         Lanes highest = Lanes{} - 4;
-        for (const Plane& plane : fence) {
+        for (const Plane& plane : planes) {
             const Lanes height = dot(points, plane.normal) - plane.offset;
             highest = height > highest ? height : highest;
         }
@@ -43,7 +43,7 @@ Intrusion intrusion_of(const Polytope& shape, std::span<const Probe> probes, con
         filled = 0;
     };
     for (const Probe& probe : probes) {
-        if (knife.height_of(probe.point) * (front ? 1.0F : -1.0F) <= -probe.radius) continue;
+        if (cut_plane.height_of(probe.point) * (front ? 1.0F : -1.0F) <= -probe.radius) continue;
         points.set(filled, probe.point);
         radii[filled] = probe.radius;
         weights[filled] = probe.weight;
@@ -53,11 +53,11 @@ Intrusion intrusion_of(const Polytope& shape, std::span<const Probe> probes, con
     return intrusion;
 }
 
-/// Tries cuts on a sketch of the piece, and keeps the best.
-class Trials {
+/// Tries cuts on a sample of the fragment, and keeps the best.
+class CutSearch {
 public:
-    Trials(const Sketch& sketch, std::span<const Probe> probes, const Polytope& hull, float slack)
-        : sketch_(sketch), probes_(probes), slack_(slack), whole_(intrusion_of(hull, probes, {.offset = -1}, true)) {}
+    CutSearch(const MeshSample& sample, std::span<const Probe> probes, const Polytope& hull, float slack)
+        : sample_(sample), probes_(probes), slack_(slack), whole_(intrusion_of(hull, probes, {.offset = -1}, true)) {}
 
     [[nodiscard]] const std::optional<Candidate>& best() const { return best_; }
 
@@ -81,7 +81,7 @@ private:
         constexpr float by_depth = 0.2F;
         constexpr float as_good_as_nothing = 0.03F;
         constexpr HullFit rough{.least_gain = 0.004F, .max_vertices = 24};
-        const Halves halves = halves_of(sketch_, {candidate.plane, slack_});
+        const Halves halves = halves_of(sample_, {candidate.plane, slack_});
         if (halves.points[0].empty() || halves.points[1].empty()) return std::numeric_limits<float>::max();
         float score = 0;
         float finished_area = 0;
@@ -95,10 +95,10 @@ private:
         }
         if (!candidate.is_own) return score;
         // The model's own planes win ties. Taking one wall off a room frees nothing either, but finishes that wall.
-        return score * (0.95F - std::min(1.5F * finished_area / sketch_.area, 0.45F)) - 0.01F;
+        return score * (0.95F - std::min(1.5F * finished_area / sample_.area, 0.45F)) - 0.01F;
     }
 
-    const Sketch& sketch_;
+    const MeshSample& sample_;
     std::span<const Probe> probes_;
     float slack_;
     Intrusion whole_;
@@ -107,30 +107,30 @@ private:
     float best_score_ = std::numeric_limits<float>::max();
 };
 
-/// The planes that hold most of the sketch's area, but for those that only skin a solid.
-std::vector<Plane> own_planes(const Sketch& sketch, const Polytope& hull, float slack) {
+/// The planes that hold most of the sample's area, but for those that only skin a solid.
+std::vector<Plane> own_planes(const MeshSample& sample, const Polytope& hull, float slack) {
     constexpr std::size_t most = 8;
     constexpr float least_share = 0.01F;
     std::vector<std::pair<float, Plane>> planes;
-    for (std::size_t i = 0; i < sketch.areas.size(); ++i) {
-        const float area = glm::length(sketch.areas[i]);
+    for (std::size_t i = 0; i < sample.areas.size(); ++i) {
+        const float area = glm::length(sample.areas[i]);
         if (area <= 1e-9F) continue;
-        const Corners corners = at_corners(sketch.mesh.positions, sketch.mesh.triangles[i]);
+        const Corners corners = at_corners(sample.mesh.positions, sample.mesh.triangles[i]);
         const auto known = std::ranges::find_if(planes, [&](const auto& entry) {
-            return glm::dot(entry.second.normal, sketch.areas[i]) > 0.99F * area &&
+            return glm::dot(entry.second.normal, sample.areas[i]) > 0.99F * area &&
                    std::ranges::all_of(corners,
                                        [&](const Vec3& c) { return std::abs(entry.second.height_of(c)) <= slack; });
         });
         if (known != planes.end()) {
             known->first += area;
-        } else if (area > least_share * sketch.area / 16) {
-            planes.emplace_back(area, Plane{sketch.areas[i] / area, glm::dot(sketch.areas[i] / area, corners[0])});
+        } else if (area > least_share * sample.area / 16) {
+            planes.emplace_back(area, Plane{sample.areas[i] / area, glm::dot(sample.areas[i] / area, corners[0])});
         }
     }
     std::ranges::stable_sort(planes, std::greater(), [](const auto& entry) { return entry.first; });
     std::vector<Plane> chosen;
     for (const auto& [area, plane] : planes) {
-        if (chosen.size() == most || area < least_share * sketch.area) break;
+        if (chosen.size() == most || area < least_share * sample.area) break;
         const bool is_outermost =
             std::ranges::all_of(hull.vertices, [&](const Vec3& vertex) { return plane.height_of(vertex) <= slack; });
         if (!is_outermost) chosen.push_back(plane);
@@ -138,20 +138,20 @@ std::vector<Plane> own_planes(const Sketch& sketch, const Polytope& hull, float 
     return chosen;
 }
 
-Vec3 nearest_in(const Sketch& sketch, const Vec3& point) {
+Vec3 nearest_in(const MeshSample& sample, const Vec3& point) {
     Vec3 nearest(1e6F);
     const auto offer = [&](const Vec3& candidate) {
         if (length_squared(candidate - point) < length_squared(nearest - point)) nearest = candidate;
     };
-    for (const Triangle& triangle : sketch.mesh.triangles)
-        offer(nearest_on_triangle(at_corners(sketch.mesh.positions, triangle), point));
-    for (const Vec3& dot : sketch.dots) offer(dot);
+    for (const Triangle& triangle : sample.mesh.triangles)
+        offer(nearest_on_triangle(at_corners(sample.mesh.positions, triangle), point));
+    for (const Vec3& dot : sample.dots) offer(dot);
     return nearest;
 }
 
 /// Planes that touch the surface where it is nearest a probe. They find a door's jamb even in a wall
 /// with no thickness, which has no face there.
-std::vector<Plane> tangent_planes(const Sketch& sketch, std::span<const Probe> probes, float total_weight) {
+std::vector<Plane> tangent_planes(const MeshSample& sample, std::span<const Probe> probes, float total_weight) {
     constexpr float count = 5;
     std::vector<Plane> planes;
     float ahead = total_weight / count / 2;
@@ -159,7 +159,7 @@ std::vector<Plane> tangent_planes(const Sketch& sketch, std::span<const Probe> p
         ahead -= probe.weight;
         if (ahead > 0) continue;
         ahead += total_weight / count;
-        const Vec3 nearest = nearest_in(sketch, probe.point);
+        const Vec3 nearest = nearest_in(sample, probe.point);
         const Vec3 normal = unit_or(probe.point - nearest, Vec3(0, 0, 1));
         planes.push_back({normal, glm::dot(normal, nearest)});
     }
@@ -196,9 +196,9 @@ std::pair<float, float> range_along(const Vec3& direction, const std::vector<Vec
 }
 
 /// Moved onto a corner of the model, if one is within `reach`: between corners a cut only adds vertices.
-Plane through_a_corner(Plane plane, const Sketch& sketch, float reach) {
+Plane through_a_corner(Plane plane, const MeshSample& sample, float reach) {
     float shift = 0;
-    for (const Vec3& corner : sketch.mesh.positions) {
+    for (const Vec3& corner : sample.mesh.positions) {
         if (std::abs(plane.height_of(corner)) >= reach) continue;
         shift = plane.height_of(corner);
         reach = std::abs(shift);
@@ -209,8 +209,8 @@ Plane through_a_corner(Plane plane, const Sketch& sketch, float reach) {
 
 }  // namespace
 
-std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance) {
-    const std::vector<Probe> probes = sample_harm(piece.hull, clearance);
+std::optional<Cut> best_cut(const Fragment& fragment, const Clearance& clearance) {
+    const std::vector<Probe> probes = sample_penalty(fragment.hull, clearance);
     if (probes.empty()) return std::nullopt;
     float weight = 0;
     Vec3 focus(0);
@@ -221,25 +221,25 @@ std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance) {
     focus /= weight;
 
     const float slack = std::max(tolerance_in(clearance) / 4, 3 * lattice_step);
-    const Sketch sketch = sketch_of(piece);
-    Trials trials(sketch, probes, piece.hull, slack);
-    for (const Plane& plane : own_planes(sketch, piece.hull, slack)) trials.attempt({plane, true});
+    const MeshSample sample = sample_mesh(fragment);
+    CutSearch search(sample, probes, fragment.hull, slack);
+    for (const Plane& plane : own_planes(sample, fragment.hull, slack)) search.attempt({plane, true});
 
-    std::vector<Vec3> points = sketch.mesh.positions;
-    points.append_range(sketch.dots);
+    std::vector<Vec3> points = sample.mesh.positions;
+    points.append_range(sample.dots);
     const glm::mat3 principal = principal_axes(points);
-    const float longest = largest(bounds_of(piece.hull.vertices).extent());
+    const float longest = largest(bounds_of(fragment.hull.vertices).extent());
     for (const Vec3& axis : {Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1), principal[0], principal[1], principal[2]}) {
-        const auto [low, high] = range_along(axis, piece.hull.vertices);
+        const auto [low, high] = range_along(axis, fragment.hull.vertices);
         const float span = high - low;
-        trials.attempt({through_a_corner({axis, glm::dot(axis, focus)}, sketch, span / 10)});
+        search.attempt({through_a_corner({axis, glm::dot(axis, focus)}, sample, span / 10)});
         if (span < longest * 0.4F) continue;
         for (const float share : {0.28F, 0.72F})
-            trials.attempt({through_a_corner({axis, low + span * share}, sketch, span / 10)});
+            search.attempt({through_a_corner({axis, low + span * share}, sample, span / 10)});
     }
-    for (const Plane& plane : tangent_planes(sketch, probes, weight)) trials.attempt({plane});
-    if (!trials.best()) return std::nullopt;
-    return Cut{.plane = trials.best()->plane, .slack = slack};
+    for (const Plane& plane : tangent_planes(sample, probes, weight)) search.attempt({plane});
+    if (!search.best()) return std::nullopt;
+    return Cut{.plane = search.best()->plane, .slack = slack};
 }
 
 }  // namespace meshsmith::collision

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "mesh/collision/piece.hpp"
+#include "mesh/collision/fragment.hpp"
 
 namespace meshsmith::collision {
 
-/// The cut that most reduces the penalty of a piece's hull, or nothing if no plane divides the piece.
-[[nodiscard]] std::optional<Cut> best_cut(const Piece& piece, const Clearance& clearance);
+/// The cut that most reduces the penalty of a fragment's hull, or nothing if no plane divides the fragment.
+[[nodiscard]] std::optional<Cut> best_cut(const Fragment& fragment, const Clearance& clearance);
 
 }  // namespace meshsmith::collision

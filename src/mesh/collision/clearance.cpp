@@ -14,7 +14,8 @@ constexpr std::size_t balls_in_a_run = 16;
 constexpr float unnoticed_rise = 0.01F;
 constexpr float passable_rise = 0.2F;
 
-/// The one setting that trades fit for land impact: the harm that a vertex must spare, by the area of the model's hull.
+/// The one setting that trades fit for land impact: the penalty that a vertex must spare, by the area of the model's
+/// hull.
 constexpr float vertex_price_by_area = 4e-6F;
 
 /// A raised floor weighs as much as open air in a model of this radius, and more in a larger one: to an avatar it is no
@@ -35,7 +36,7 @@ Probe ball_of(const Vec3& foot, int ball, float metre) {
             .radius = avatar_radius * metre};
 }
 
-void add(Balls& balls, Probe ball, float weight) {
+void add(ProbeList& balls, Probe ball, float weight) {
     ball.weight = weight;
     if (balls.probes.size() % balls_in_a_run == 0) balls.runs.emplace_back();
     balls.probes.push_back(ball);
@@ -53,7 +54,7 @@ void for_each_touched(const Polytope& shape, const Box& box, std::span<const Pro
 }
 
 template <typename Visit>
-void for_each_touched(const Polytope& shape, const Balls& balls, const Visit& visit) {
+void for_each_touched(const Polytope& shape, const ProbeList& balls, const Visit& visit) {
     if (balls.runs.empty()) return;
     const Box box = bounds_of(shape.vertices);
     for (std::span<const Probe> rest = balls.probes; const Box& run : balls.runs) {
@@ -91,33 +92,33 @@ bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const 
 
 }  // namespace
 
-Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float thrift) {
+Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float price_factor) {
     const float metre = frame.metre;
     Walkways walkways = find_walkways(mesh, frame);
     for (Vec3& room : walkways.rooms) room *= metre;
-    const float vertex_price = thrift * vertex_price_by_area * area_of(whole);
+    const float vertex_price = price_factor * vertex_price_by_area * area_of(whole);
     Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
                         .openings = std::move(walkways.openings),
                         .metre = metre,
                         .vertex_price = vertex_price,
                         .hull_price = (box_vertices + 1) * vertex_price};
 
-    const auto add_comfort = [&](const Vec3& foot, int ball, float weight) {
-        add(clearance.comforts, ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre), weight);
+    const auto add_margin = [&](const Vec3& foot, int ball, float weight) {
+        add(clearance.margins, ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre), weight);
     };
     for (const Vec3& foot : walkways.footings)
-        add_comfort(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
+        add_margin(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
 
     // Together, a maze's openings must not outweigh its shape.
     const float care =
         clearance.hull_price * few_openings / std::max(static_cast<float>(clearance.openings.size()), few_openings);
     for (const Opening& opening : clearance.openings) {
         for (const Stance& stance : opening.sides) {
-            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
-            for (const int ball : {2, 4}) add_comfort(stance.foot, ball, care / (jamb_worth_a_hull * metre));
+            add_margin(stance.foot, 0, care / (sill_worth_a_hull * metre));
+            for (const int ball : {2, 4}) add_margin(stance.foot, ball, care / (jamb_worth_a_hull * metre));
         }
         for (const Stance& stance : opening.path) {
-            add_comfort(stance.foot, 0, care / (sill_worth_a_hull * metre));
+            add_margin(stance.foot, 0, care / (sill_worth_a_hull * metre));
             for (int ball = 0; ball < balls_in_an_avatar; ++ball) {
                 add(clearance.passages, ball_of(stance.foot + Vec3(0, 0, rise_at(stance)), ball, metre),
                     weight_of_a_passage * care);
@@ -134,20 +135,20 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
     return clearance;
 }
 
-Harm harm_of(const Polytope& shape, const Clearance& clearance) {
-    Harm harm{.fill = air_taken(clearance.air, shape)};
-    for_each_touched(shape, clearance.comforts,
-                     [&](const Probe& ball, float depth) { harm.fill += ball.weight * depth; });
-    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { harm.shut += ball.weight; });
-    return harm;
+Penalty penalty_of(const Polytope& shape, const Clearance& clearance) {
+    Penalty penalty{.fill = air_taken(clearance.air, shape)};
+    for_each_touched(shape, clearance.margins,
+                     [&](const Probe& ball, float depth) { penalty.fill += ball.weight * depth; });
+    for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { penalty.shut += ball.weight; });
+    return penalty;
 }
 
-std::vector<Probe> sample_harm(const Polytope& shape, const Clearance& clearance) {
+std::vector<Probe> sample_penalty(const Polytope& shape, const Clearance& clearance) {
     constexpr std::size_t most_of_a_kind = 128;
     std::vector<Probe> probes = sample_air(clearance.air, shape, most_of_a_kind);
     std::vector<Probe> touched;
     // A margin's sphere is shrunk, so that a part avoids its weight by reaching only half as deep.
-    for_each_touched(shape, clearance.comforts, [&](const Probe& ball, float depth) {
+    for_each_touched(shape, clearance.margins, [&](const Probe& ball, float depth) {
         touched.push_back({.point = ball.point, .radius = ball.radius - depth / 2, .weight = ball.weight * depth});
     });
     for_each_touched(shape, clearance.passages, [&](const Probe& ball, float) { touched.push_back(ball); });

@@ -9,43 +9,43 @@ namespace {
 
 /// The faces round each vertex, and the vertex that follows it in each.
 struct Fans {
-    struct Blade {
+    struct FanFace {
         Index face;
         Index neighbour;
     };
 
     std::vector<Index> starts;
-    std::vector<Blade> blades;
+    std::vector<FanFace> fan_faces;
 
-    [[nodiscard]] std::span<const Blade> of(Index vertex) const {
-        return std::span(blades).subspan(starts[vertex], starts[vertex + 1] - starts[vertex]);
+    [[nodiscard]] std::span<const FanFace> of(Index vertex) const {
+        return std::span(fan_faces).subspan(starts[vertex], starts[vertex + 1] - starts[vertex]);
     }
 };
 
 Fans fans_of(const Polytope& shape) {
     Fans fans{.starts = std::vector<Index>(shape.vertices.size() + 1),
-              .blades = std::vector<Fans::Blade>(3 * shape.faces.size())};
+              .fan_faces = std::vector<Fans::FanFace>(3 * shape.faces.size())};
     for (const Triangle& face : shape.faces)
         for (const Index vertex : face) ++fans.starts[vertex];
     for (std::size_t vertex = 1; vertex < fans.starts.size(); ++vertex) fans.starts[vertex] += fans.starts[vertex - 1];
     for (Index face = 0; face < shape.faces.size(); ++face)
         for (std::size_t k = 0; k < 3; ++k)
-            fans.blades[--fans.starts[shape.faces[face][k]]] = {face, shape.faces[face][(k + 1) % 3]};
+            fans.fan_faces[--fans.starts[shape.faces[face][k]]] = {face, shape.faces[face][(k + 1) % 3]};
     return fans;
 }
 
 /// Whether a vertex lies on a triangle of its neighbours.
-bool is_flat_corner(const Polytope& shape, std::span<const Fans::Blade> fan, const Vec3& corner) {
+bool is_flat_corner(const Polytope& shape, std::span<const Fans::FanFace> fan, const Vec3& corner) {
     constexpr float rounding = 2.5F * lattice_step;
     constexpr std::size_t most_tried = 12;
     const auto neighbour = [&](std::size_t i) { return shape.vertices[fan[i].neighbour]; };
 
     // Such a vertex does not stand out in the direction that its faces share.
     Vec3 outward(0);
-    for (const Fans::Blade& blade : fan) outward += shape.planes[blade.face].normal;
+    for (const Fans::FanFace& fan_face : fan) outward += shape.planes[fan_face.face].normal;
     outward = unit_or(outward, Vec3(0));
-    if (std::ranges::all_of(fan, [&](const Fans::Blade& blade) {
-            return glm::dot(corner - shape.vertices[blade.neighbour], outward) > rounding;
+    if (std::ranges::all_of(fan, [&](const Fans::FanFace& fan_face) {
+            return glm::dot(corner - shape.vertices[fan_face.neighbour], outward) > rounding;
         }))
         return false;
     for (std::size_t i = 2; i < fan.size() && i < most_tried; ++i)
@@ -147,17 +147,17 @@ std::vector<Collapse> collapses_of(const Polytope& shape, const Fans& fans, cons
     return collapses;
 }
 
-enum class Fate : std::uint8_t { free, pinned, removed };
+enum class VertexState : std::uint8_t { free, pinned, removed };
 
-void remove(Index vertex, const Fans& fans, std::vector<Fate>& fates) {
-    fates[vertex] = Fate::removed;
-    for (const Fans::Blade& blade : fans.of(vertex))
-        if (fates[blade.neighbour] == Fate::free) fates[blade.neighbour] = Fate::pinned;
+void remove(Index vertex, const Fans& fans, std::vector<VertexState>& states) {
+    states[vertex] = VertexState::removed;
+    for (const Fans::FanFace& fan_face : fans.of(vertex))
+        if (states[fan_face.neighbour] == VertexState::free) states[fan_face.neighbour] = VertexState::pinned;
 }
 
-Polytope rebuilt(const Polytope& shape, const std::vector<Fate>& fates, std::vector<Vec3> added) {
-    for (Index vertex = 0; vertex < fates.size(); ++vertex)
-        if (fates[vertex] != Fate::removed) added.push_back(shape.vertices[vertex]);
+Polytope rebuilt(const Polytope& shape, const std::vector<VertexState>& states, std::vector<Vec3> added) {
+    for (Index vertex = 0; vertex < states.size(); ++vertex)
+        if (states[vertex] != VertexState::removed) added.push_back(shape.vertices[vertex]);
     return convex_hull(added);
 }
 
@@ -166,12 +166,12 @@ Polytope rebuilt(const Polytope& shape, const std::vector<Fate>& fates, std::vec
 Polytope without_flat_corners(Polytope shape) {
     for (;;) {
         const Fans fans = fans_of(shape);
-        std::vector fates(shape.vertices.size(), Fate::free);
-        for (Index vertex = 0; vertex < fates.size(); ++vertex)
-            if (fates[vertex] == Fate::free && is_flat_corner(shape, fans.of(vertex), shape.vertices[vertex]))
-                remove(vertex, fans, fates);
-        if (!std::ranges::contains(fates, Fate::removed)) return shape;
-        Polytope fewer = rebuilt(shape, fates, {});
+        std::vector states(shape.vertices.size(), VertexState::free);
+        for (Index vertex = 0; vertex < states.size(); ++vertex)
+            if (states[vertex] == VertexState::free && is_flat_corner(shape, fans.of(vertex), shape.vertices[vertex]))
+                remove(vertex, fans, states);
+        if (!std::ranges::contains(states, VertexState::removed)) return shape;
+        Polytope fewer = rebuilt(shape, states, {});
         if (fewer.vertices.size() >= shape.vertices.size()) return shape;
         shape = std::move(fewer);
     }
@@ -185,17 +185,17 @@ std::optional<Polytope> coarser(const Polytope& shape, const Box& bounds, std::s
 
     // Collapses that share no face can be made together. The last few matter most, and are made alone.
     const std::size_t wanted = std::clamp<std::size_t>(count * count / (6 * count + 64), 1, count - fewest);
-    std::vector fates(count, Fate::free);
+    std::vector states(count, VertexState::free);
     std::vector<Vec3> added;
     for (std::size_t i = 0; i < collapses.size() && i < 5 * wanted && added.size() < wanted; ++i) {
         const auto [first, second] = collapses[i].ends;
-        if (fates[first] != Fate::free || fates[second] != Fate::free) continue;
-        remove(first, fans, fates);
-        remove(second, fans, fates);
+        if (states[first] != VertexState::free || states[second] != VertexState::free) continue;
+        remove(first, fans, states);
+        remove(second, fans, states);
         added.push_back(collapses[i].point);
     }
     if (added.empty()) return std::nullopt;
-    Polytope fewer = without_flat_corners(rebuilt(shape, fates, std::move(added)));
+    Polytope fewer = without_flat_corners(rebuilt(shape, states, std::move(added)));
     return fewer.vertices.size() < count ? std::optional(std::move(fewer)) : std::nullopt;
 }
 

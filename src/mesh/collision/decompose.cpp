@@ -18,10 +18,10 @@ std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, Bu
     TriangleMesh placed = welded(std::exchange(mesh, {}));
     placed.positions = frame.from_unit_box(placed.positions);
     const Clearance clearance =
-        clearance_of(placed, convex_hull(placed.positions, {.least_gain = 0.001F}), frame, budget.thrift);
-    std::vector<Piece> pieces = first_pieces(std::move(placed), clearance, budget);
-    cut_pieces(pieces, clearance, budget, deadline);
-    const std::vector<Polytope> merged = merged_hulls(pieces, clearance, budget, deadline);
+        clearance_of(placed, convex_hull(placed.positions, {.least_gain = 0.001F}), frame, budget.price_factor);
+    std::vector<Fragment> fragments = first_fragments(std::move(placed), clearance, budget);
+    cut_fragments(fragments, clearance, budget, deadline);
+    const std::vector<Polytope> merged = merged_hulls(fragments, clearance, budget, deadline);
     if (deadline.passed()) return std::nullopt;
     const std::vector<Polytope> hulls = trimmed_hulls(merged, clearance, frame, budget);
 

@@ -16,7 +16,7 @@ struct Budget {
     std::size_t hull_vertices = 256;     ///< The most vertices in one hull. It must be at least 8.
     /// The limit on the sum of hulls and vertices, which is what physics weight counts. It must be at least 9.
     std::size_t hulls_and_vertices = std::numeric_limits<std::size_t>::max();
-    float thrift = 1;  ///< Under 1, hulls and vertices cost less, so detail is kept.
+    float price_factor = 1;  ///< Under 1, hulls and vertices cost less, so detail is kept.
 };
 
 struct Decomposition {

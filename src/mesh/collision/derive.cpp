@@ -4,8 +4,8 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/collision/build_state.hpp"
 #include "mesh/collision/coarsen.hpp"
-#include "mesh/collision/job.hpp"
 #include "mesh/collision/solid_hull.hpp"
 #include "mesh/collision/triangles.hpp"
 #include "mesh/collision/weight.hpp"
@@ -34,75 +34,78 @@ std::vector<Vec3> points_of(const CollisionSource& source) {
     return points;
 }
 
-Hull light_hull(const Job& job, const std::vector<Vec3>& points) {
-    return solid_hull(points, job.frame, std::min<std::size_t>(max_bounding_hull_vertices, job.limits.hull_vertices));
+Hull light_hull(const BuildState& state, const std::vector<Vec3>& points) {
+    return solid_hull(points, state.frame,
+                      std::min<std::size_t>(max_bounding_hull_vertices, state.limits.hull_vertices));
 }
 
-void derive(Job& job, const Model& model) {
-    TriangleMesh mesh = in_unit_box(job, drawn_mesh(model));
-    job.frame = frame_for(bounds_of(mesh.positions), job.scale);
-    switch (job.options.collision) {
+void derive(BuildState& state, const Model& model) {
+    TriangleMesh mesh = in_unit_box(state, drawn_mesh(model));
+    state.frame = frame_for(bounds_of(mesh.positions), state.scale);
+    switch (state.options.collision) {
         case Collision::box:
-            job.made.source.convex = {.analytic = Analytic::box, .hulls = {box_hull(job.frame)}};
+            state.result.source.convex = {.analytic = Analytic::box, .hulls = {box_hull(state.frame)}};
             break;
-        case Collision::hull: job.made.source.convex.hulls = {light_hull(job, mesh.positions)}; break;
-        case Collision::mesh: keep_triangles(job, mesh, ""); [[fallthrough]];
-        case Collision::hulls: add_decomposition(job, std::move(mesh), budget_within(job, job.limits.hulls)); break;
+        case Collision::hull: state.result.source.convex.hulls = {light_hull(state, mesh.positions)}; break;
+        case Collision::mesh: keep_triangles(state, mesh, ""); [[fallthrough]];
+        case Collision::hulls:
+            add_decomposition(state, std::move(mesh), budget_within(state, state.limits.hulls));
+            break;
         case Collision::none: break;
     }
 }
 
-void report_thin_triangle_shape(Job& job) {
+void report_thin_triangle_shape(BuildState& state) {
     constexpr double thinnest_hollow_shape = 0.5;
-    const double thinnest = -largest(-job.scale);
-    if (job.made.source.mesh.triangles.empty() || job.made.source.convex.hulls.size() < 2 ||
+    const double thinnest = -largest(-state.scale);
+    if (state.result.source.mesh.triangles.empty() || state.result.source.convex.hulls.size() < 2 ||
         thinnest >= thinnest_hollow_shape)
         return;
     report(
-        job.made.warnings,
+        state.result.warnings,
         with_remedy({.code = Code::thin_triangle_shape,
                      .message = concat(
                          "The model is ", rounded(thinnest), " m thick, and Second Life treats a triangle shape under ",
                          rounded(thinnest_hollow_shape), " m as one solid hull. Its openings close there."),
                      .found = thinnest,
                      .limit = thinnest_hollow_shape},
-                    job.made.authored ? Remedy("Build the proxy of convex pieces, with names that start with UCX_.")
-                                      : Remedy("Use ", Fix{"collision", "hulls"}, ".")));
+                    state.result.authored ? Remedy("Build the proxy of convex pieces, with names that start with UCX_.")
+                                          : Remedy("Use ", Fix{"collision", "hulls"}, ".")));
 }
 
 }  // namespace
 
-Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
-                            Overhang overhang) {
-    if (model.proxies.empty() && options.collision == Collision::none) return Made{};
+Result<CollisionResult> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
+                                       Overhang overhang) {
+    if (model.proxies.empty() && options.collision == Collision::none) return CollisionResult{};
     if (auto too_large = check_memory(model, options, limits)) return refused(std::move(*too_large));
-    Job job{.options = options,
-            .limits = workable(limits),
-            .box = model.box,
-            .overhang = overhang,
-            .scale = wrapper_scale(model.box, options.size),
-            .deadline = Deadline(limits.milliseconds)};
+    BuildState state{.options = options,
+                     .limits = workable(limits),
+                     .box = model.box,
+                     .overhang = overhang,
+                     .scale = wrapper_scale(model.box, options.size),
+                     .deadline = Deadline(limits.milliseconds)};
     if (model.proxies.empty()) {
-        derive(job, model);
+        derive(state, model);
     } else {
-        use_proxies(job, model.proxies);
+        use_proxies(state, model.proxies);
     }
-    if (job.deadline.passed())
+    if (state.deadline.passed())
         return refused(with_remedy(
             {.code = Code::collision_timeout,
              .message = concat("Preparing the collision took over ", grouped(limits.milliseconds), " ms."),
              .limit = figure(limits.milliseconds)},
-            job.made.authored
+            state.result.authored
                 ? Remedy("Give the model simpler collision proxies.")
                 : Remedy("Add a simple collision proxy to the model, or use ", Fix{"collision", "hull"}, ".")));
 
     // A viewer's own bounding hull is no heavier for being left as it is.
-    const std::vector<Hull>& hulls = job.made.source.convex.hulls;
+    const std::vector<Hull>& hulls = state.result.source.convex.hulls;
     const bool is_its_own =
         hulls.size() == 1 && (hulls[0].size() <= max_bounding_hull_vertices || overhang == Overhang::kept);
-    job.made.bounding_hull = is_its_own ? hulls[0] : light_hull(job, points_of(job.made.source));
-    report_thin_triangle_shape(job);
-    return std::move(job.made);
+    state.result.bounding_hull = is_its_own ? hulls[0] : light_hull(state, points_of(state.result.source));
+    report_thin_triangle_shape(state);
+    return std::move(state.result);
 }
 
 std::optional<Finding> check_memory(const Model& model, const Options& options, const CollisionLimits& limits) {

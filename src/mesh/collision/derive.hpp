@@ -9,7 +9,7 @@ namespace meshsmith::collision {
 /// What becomes of geometry outside the unit box. A mesh that meshsmith writes has none, but a viewer's can.
 enum class Overhang { pressed_in, kept };
 
-struct Made {
+struct CollisionResult {
     CollisionSource source;
     Hull bounding_hull;  ///< One light hull round all of it, or empty if nothing collides.
     bool authored = false;
@@ -18,8 +18,8 @@ struct Made {
 
 /// The model's own collision if it has proxies, and otherwise what the options ask for. It is always valid and
 /// within the limits: what had to change for that is a warning. Only the limits on time and memory refuse.
-[[nodiscard]] Result<Made> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
-                                          Overhang overhang);
+[[nodiscard]] Result<CollisionResult> make_collision(const Model& model, const Options& options,
+                                                     const CollisionLimits& limits, Overhang overhang);
 
 /// The refusal that `make_collision` would give for needing too much memory, if any.
 [[nodiscard]] std::optional<Finding> check_memory(const Model& model, const Options& options,

@@ -157,7 +157,7 @@ void for_each_run(const FreeSpace& space, const Polytope& shape, const Visit& vi
     };
     std::vector<Limit> lower;
     std::vector<Limit> upper;
-    for (const Plane& plane : fence_of(shape)) {
+    for (const Plane& plane : bounding_planes(shape)) {
         const float x = std::copysign(std::max(std::abs(plane.normal.x), 1e-4F), plane.normal.x);
         const float room = margin_in_cells - plane.height_of(space.origin) / space.cell;
         (x > 0 ? upper : lower).push_back({room / x, -plane.normal.y / x, -plane.normal.z / x});
@@ -258,11 +258,11 @@ std::vector<Probe> sample_air(const FreeSpace& space, const Polytope& shape, std
     return probes;
 }
 
-std::vector<Plane> fence_of(const Polytope& shape) {
+std::vector<Plane> bounding_planes(const Polytope& shape) {
     constexpr float sharp = -0.05F;
     constexpr float level = 0.999999F;
-    std::vector<Plane> fence;
-    fence.reserve(2 * shape.faces.size());
+    std::vector<Plane> planes;
+    planes.reserve(2 * shape.faces.size());
     for (Index face = 0; face < shape.faces.size(); ++face) {
         const Vec3& normal = shape.planes[face].normal;
         bool distinct = true;
@@ -274,11 +274,11 @@ std::vector<Plane> fence_of(const Polytope& shape) {
             const Vec3& from = shape.vertices[shape.faces[face][k]];
             const Vec3 edge = shape.vertices[shape.faces[face][(k + 1) % 3]] - from;
             const Vec3 outward = unit_or(glm::cross(edge, normal - other), normal);
-            fence.push_back({.normal = outward, .offset = glm::dot(outward, from)});
+            planes.push_back({.normal = outward, .offset = glm::dot(outward, from)});
         }
-        if (distinct) fence.push_back(shape.planes[face]);
+        if (distinct) planes.push_back(shape.planes[face]);
     }
-    return fence;
+    return planes;
 }
 
 }  // namespace meshsmith::collision

@@ -32,6 +32,6 @@ struct FreeSpace {
 [[nodiscard]] std::vector<Probe> sample_air(const FreeSpace& space, const Polytope& shape, std::size_t count);
 
 /// The shape's distinct planes, plus a bevel at each sharp edge so that the planes stay close when moved outwards.
-[[nodiscard]] std::vector<Plane> fence_of(const Polytope& shape);
+[[nodiscard]] std::vector<Plane> bounding_planes(const Polytope& shape);
 
 }  // namespace meshsmith::collision

@@ -8,10 +8,10 @@
 namespace meshsmith::collision {
 namespace {
 
-/// Pieces that share a hull.
+/// Fragments that share a hull.
 struct Group {
     Polytope hull;
-    Harm harm;
+    Penalty penalty;
     Box box = bounds_of(hull.vertices);
     float volume = volume_of(hull);
     bool merged_away = false;
@@ -39,9 +39,10 @@ float remoteness(const Group& a, const Group& b) {
 
 class Groups {
 public:
-    Groups(const std::vector<Piece>& pieces, const Clearance& clearance)
-        : clearance_(&clearance), count_(pieces.size()) {
-        for (const Piece& piece : pieces) groups_.push_back({.hull = piece.hull, .harm = piece.harm});
+    Groups(const std::vector<Fragment>& fragments, const Clearance& clearance)
+        : clearance_(&clearance), count_(fragments.size()) {
+        for (const Fragment& fragment : fragments)
+            groups_.push_back({.hull = fragment.hull, .penalty = fragment.penalty});
         offer_from(0);
     }
 
@@ -98,7 +99,7 @@ private:
         std::vector<Vec3> points = groups_[pair[0]].hull.vertices;
         points.append_range(groups_[pair[1]].hull.vertices);
         Group group{.hull = convex_hull(points, {.tolerance = tolerance_in(*clearance_) / 4})};
-        group.harm = harm_of(group.hull, *clearance_);
+        group.penalty = penalty_of(group.hull, *clearance_);
         return group;
     }
 
@@ -107,9 +108,9 @@ private:
         const Group& b = groups_[pair[1]];
         const Group both = group_of(pair);
         const float swelling = std::max(both.volume - a.volume - b.volume, 0.0F);
-        return {.cost = both.harm.total() - a.harm.total() - b.harm.total() + harm_of_swelling * swelling,
+        return {.cost = both.penalty.total() - a.penalty.total() - b.penalty.total() + penalty_per_volume * swelling,
                 .pair = pair,
-                .shuts = both.harm.shut > std::max(a.harm.shut, b.harm.shut)};
+                .shuts = both.penalty.shut > std::max(a.penalty.shut, b.penalty.shut)};
     }
 
     const Clearance* clearance_;
@@ -121,16 +122,16 @@ private:
 struct Goal {
     std::size_t wanted = 0;
     std::size_t most = 0;  ///< A union may close an opening only to get down to this many hulls.
-    float dearest = 0;     ///< The most that a union may cost while the count is between those two.
+    float max_cost = 0;    ///< The most that a union may cost while the count is between those two.
 };
 
-struct Outcome {
-    float dearest = 0;
+struct MergeResult {
+    float max_cost = 0;
     bool shut = false;
 };
 
-Outcome merge(Groups& groups, const Goal& goal, float hull_price, const Deadline& deadline) {
-    Outcome outcome{.dearest = hull_price};
+MergeResult merge(Groups& groups, const Goal& goal, float hull_price, const Deadline& deadline) {
+    MergeResult outcome{.max_cost = hull_price};
     bool must_shut = goal.wanted == goal.most;
     while (groups.count() > 1 && !deadline.passed()) {
         const std::optional<Union> next = groups.take_cheapest();
@@ -140,31 +141,32 @@ Outcome merge(Groups& groups, const Goal& goal, float hull_price, const Deadline
             must_shut = true;
             continue;
         }
-        if (!too_many && (!next || next->cost > (groups.count() <= goal.wanted ? hull_price : goal.dearest))) break;
+        if (!too_many && (!next || next->cost > (groups.count() <= goal.wanted ? hull_price : goal.max_cost))) break;
         if (next->shuts && !(too_many && must_shut)) continue;
         groups.join(*next);
-        outcome = {.dearest = std::max(outcome.dearest, next->cost), .shut = outcome.shut || next->shuts};
+        outcome = {.max_cost = std::max(outcome.max_cost, next->cost), .shut = outcome.shut || next->shuts};
     }
     return outcome;
 }
 
 }  // namespace
 
-std::vector<Polytope> merged_hulls(const std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget,
-                                   const Deadline& deadline) {
-    const Groups unmerged(pieces, clearance);
+std::vector<Polytope> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
+                                   const Budget& budget, const Deadline& deadline) {
+    const Groups unmerged(fragments, clearance);
     Groups groups = unmerged;
-    const Outcome in_budget =
+    const MergeResult in_budget =
         merge(groups, {.wanted = budget.hulls, .most = budget.hulls}, clearance.hull_price, deadline);
 
     // Openings get hulls beyond the budget, rather than those of the rest of the model.
     constexpr float most_sacrifice = 2;
     if (in_budget.shut && budget.hulls_for_openings > budget.hulls) {
         groups = unmerged;
-        merge(
-            groups,
-            {.wanted = budget.hulls, .most = budget.hulls_for_openings, .dearest = most_sacrifice * in_budget.dearest},
-            clearance.hull_price, deadline);
+        merge(groups,
+              {.wanted = budget.hulls,
+               .most = budget.hulls_for_openings,
+               .max_cost = most_sacrifice * in_budget.max_cost},
+              clearance.hull_price, deadline);
     }
     return groups.hulls();
 }

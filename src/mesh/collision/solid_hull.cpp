@@ -75,7 +75,7 @@ Hull in_unit_box(const Polytope& shape, const Frame& frame) {
     return hull;
 }
 
-Wrap wrap_of(std::span<const Vec3> placed, std::size_t max_vertices) {
+InitialHull initial_hull(std::span<const Vec3> placed, std::size_t max_vertices) {
     const std::size_t too_many = 2 * max_vertices + 16;
     Polytope exact = convex_hull(placed, {.tolerance = lattice_step, .max_vertices = too_many});
     if (exact.vertices.size() < too_many) return {.shape = std::move(exact), .is_exact = true};
@@ -84,13 +84,13 @@ Wrap wrap_of(std::span<const Vec3> placed, std::size_t max_vertices) {
     return {.shape = convex_hull(placed, {.tolerance = close_enough})};
 }
 
-Hull solid_hull(Wrap wrap, const Frame& frame, std::size_t max_vertices) {
-    Polytope shape = thickened(without_flat_corners(std::move(wrap.shape)), frame);
+Hull solid_hull(InitialHull initial, const Frame& frame, std::size_t max_vertices) {
+    Polytope shape = thickened(without_flat_corners(std::move(initial.shape)), frame);
     return in_unit_box(with_at_most(std::move(shape), frame.bounds, max_vertices), frame);
 }
 
 Hull solid_hull(std::span<const Vec3> points, const Frame& frame, std::size_t max_vertices) {
-    return solid_hull(wrap_of(frame.from_unit_box(points), max_vertices), frame, max_vertices);
+    return solid_hull(initial_hull(frame.from_unit_box(points), max_vertices), frame, max_vertices);
 }
 
 Hull box_hull(const Frame& frame) {

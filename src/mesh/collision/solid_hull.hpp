@@ -17,14 +17,14 @@ namespace meshsmith::collision {
 [[nodiscard]] Hull solid_hull(std::span<const Vec3> points, const Frame& frame, std::size_t max_vertices);
 
 /// The hull that `solid_hull` starts from. It is exact unless that would have far too many vertices.
-struct Wrap {
+struct InitialHull {
     Polytope shape;
     bool is_exact = false;
 };
 
 /// These are `solid_hull` in two steps, for a caller that inspects the first hull. The points are in the frame.
-[[nodiscard]] Wrap wrap_of(std::span<const Vec3> placed, std::size_t max_vertices);
-[[nodiscard]] Hull solid_hull(Wrap wrap, const Frame& frame, std::size_t max_vertices);
+[[nodiscard]] InitialHull initial_hull(std::span<const Vec3> placed, std::size_t max_vertices);
+[[nodiscard]] Hull solid_hull(InitialHull initial, const Frame& frame, std::size_t max_vertices);
 
 /// A box-shaped hull that fills the frame's bounds.
 [[nodiscard]] Hull box_hull(const Frame& frame);

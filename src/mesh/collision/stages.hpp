@@ -1,19 +1,21 @@
 #pragma once
 
 #include "mesh/collision/decompose.hpp"
-#include "mesh/collision/piece.hpp"
+#include "mesh/collision/fragment.hpp"
 
 /// The stages of a decomposition, in order. Past the deadline each returns at once with what it has.
 namespace meshsmith::collision {
 
-/// Splits a mesh into its larger convex components, each whole, and one more piece for all the rest.
-[[nodiscard]] std::vector<Piece> first_pieces(TriangleMesh mesh, const Clearance& clearance, const Budget& budget);
+/// Splits a mesh into its larger convex components, each whole, and one more fragment for all the rest.
+[[nodiscard]] std::vector<Fragment> first_fragments(TriangleMesh mesh, const Clearance& clearance,
+                                                    const Budget& budget);
 
-/// Cuts the pieces with the worst penalties until the fit is good, or there are a few times as many as the budget.
-void cut_pieces(std::vector<Piece>& pieces, const Clearance& clearance, const Budget& budget, const Deadline& deadline);
+/// Cuts the fragments with the worst penalties until the fit is good, or there are a few times as many as the budget.
+void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance, const Budget& budget,
+                   const Deadline& deadline);
 
 /// Merges the pairs of hulls that add least penalty, while saving a hull is worth it or the budget demands it.
-[[nodiscard]] std::vector<Polytope> merged_hulls(const std::vector<Piece>& pieces, const Clearance& clearance,
+[[nodiscard]] std::vector<Polytope> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
                                                  const Budget& budget, const Deadline& deadline);
 
 /// Thickens flat hulls, and drops the vertices that do not earn their physics weight.

@@ -10,36 +10,36 @@
 namespace meshsmith::collision {
 namespace {
 
-struct Version {
+struct HullCandidate {
     Polytope hull;
-    float harm = 0;
+    float penalty = 0;
 };
 
 /// Ever coarser hulls, down to a box's eight vertices.
-std::vector<Version> versions_of(const Polytope& close, const Clearance& clearance, const Frame& frame,
-                                 const Budget& budget) {
+std::vector<HullCandidate> candidates_of(const Polytope& close, const Clearance& clearance, const Frame& frame,
+                                         const Budget& budget) {
     constexpr std::size_t most_worth_weighing = 128;
     // Where hulls have been spent on openings, a few vertices are cheap beside them.
     const float shut_factor = budget.hulls_for_openings > budget.hulls ? 1000 : 1;
     std::optional<Polytope> hull = with_at_most(thickened(without_flat_corners(close), frame), frame.bounds,
                                                 std::min(budget.hull_vertices, most_worth_weighing));
-    std::vector<Version> versions;
+    std::vector<HullCandidate> candidates;
     while (hull) {
-        const Harm taken = harm_of(*hull, clearance);
-        const float harm = taken.fill + taken.shut * shut_factor + harm_of_swelling * volume_of(*hull);
-        versions.push_back({.hull = std::move(*hull), .harm = harm});
-        const Polytope& last = versions.back().hull;
+        const Penalty taken = penalty_of(*hull, clearance);
+        const float penalty = taken.fill + taken.shut * shut_factor + penalty_per_volume * volume_of(*hull);
+        candidates.push_back({.hull = std::move(*hull), .penalty = penalty});
+        const Polytope& last = candidates.back().hull;
         hull = coarser(last, frame.bounds, box_vertices);
         if (!hull && last.vertices.size() > box_vertices) hull = convex_hull(corners_of(bounds_of(last.vertices)));
     }
-    return versions;
+    return candidates;
 }
 
-const Polytope& best_at(const std::vector<Version>& versions, float vertex_price) {
-    return std::ranges::min_element(versions, {},
-                                    [&](const Version& version) {
-                                        return version.harm +
-                                               vertex_price * static_cast<float>(version.hull.vertices.size());
+const Polytope& best_at(const std::vector<HullCandidate>& candidates, float vertex_price) {
+    return std::ranges::min_element(candidates, {},
+                                    [&](const HullCandidate& candidate) {
+                                        return candidate.penalty +
+                                               vertex_price * static_cast<float>(candidate.hull.vertices.size());
                                     })
         ->hull;
 }
@@ -48,13 +48,13 @@ const Polytope& best_at(const std::vector<Version>& versions, float vertex_price
 
 std::vector<Polytope> trimmed_hulls(const std::vector<Polytope>& close_hulls, const Clearance& clearance,
                                     const Frame& frame, const Budget& budget) {
-    std::vector<std::vector<Version>> versions(close_hulls.size());
+    std::vector<std::vector<HullCandidate>> candidates(close_hulls.size());
     parallel_for(close_hulls.size(),
-                 [&](std::size_t i) { versions[i] = versions_of(close_hulls[i], clearance, frame, budget); });
+                 [&](std::size_t i) { candidates[i] = candidates_of(close_hulls[i], clearance, frame, budget); });
 
     const auto weight_at = [&](float price) {
-        std::size_t weight = versions.size();
-        for (const std::vector<Version>& of_one : versions) weight += best_at(of_one, price).vertices.size();
+        std::size_t weight = candidates.size();
+        for (const std::vector<HullCandidate>& of_one : candidates) weight += best_at(of_one, price).vertices.size();
         return weight;
     };
     constexpr std::size_t usual_most_a_hull = 16;
@@ -67,8 +67,8 @@ std::vector<Polytope> trimmed_hulls(const std::vector<Polytope>& close_hulls, co
     while (weight_at(price) > most && price < 1e9F) price *= 1.1F;
 
     std::vector<Polytope> hulls;
-    hulls.reserve(versions.size());
-    for (const std::vector<Version>& of_one : versions) hulls.push_back(best_at(of_one, price));
+    hulls.reserve(candidates.size());
+    for (const std::vector<HullCandidate>& of_one : candidates) hulls.push_back(best_at(of_one, price));
     return hulls;
 }
 

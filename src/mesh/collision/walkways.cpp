@@ -104,16 +104,16 @@ Walls nearest_walls(const FloorPlan& plan, const Steps& steps, const std::vector
     return walls;
 }
 
-struct Strait {
+struct Chokepoint {
     Vec3 middle;
     Vec2 to_one_side;
 };
 
 /// The places where neighbouring spots' nearest walls lie in opposite directions, narrowest first.
-std::vector<Strait> straits_of(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
-                               const Walls& walls) {
+std::vector<Chokepoint> find_chokepoints(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
+                                         const Walls& walls) {
     constexpr float opposite = -0.9F;
-    std::vector<Strait> straits;
+    std::vector<Chokepoint> chokepoints;
     for (const Spot& spot : spots) {
         if (!walls[spot.gap]) continue;
         for (std::size_t way = 0; way < 2; ++way) {
@@ -124,11 +124,12 @@ std::vector<Strait> straits_of(const FloorPlan& plan, const Steps& steps, const 
             const Vec2 half = (*walls[spot.gap] - *walls[next]) / 2.0F;
             if (glm::dot(one, other) < 0 && glm::length(half) >= avatar_radius &&
                 glm::dot(one, other) < opposite * glm::length(one) * glm::length(other))
-                straits.push_back({Vec3(*walls[next] + half, plan.gaps[spot.gap].floor), half});
+                chokepoints.push_back({Vec3(*walls[next] + half, plan.gaps[spot.gap].floor), half});
         }
     }
-    std::ranges::stable_sort(straits, {}, [](const Strait& strait) { return length_squared(strait.to_one_side); });
-    return straits;
+    std::ranges::stable_sort(chokepoints, {},
+                             [](const Chokepoint& chokepoint) { return length_squared(chokepoint.to_one_side); });
+    return chokepoints;
 }
 
 /// A wall that is nearest along a slope can lie wholly above or below an avatar, and hem nothing in.
@@ -139,36 +140,36 @@ bool is_obstacle_at(const FloorPlan& plan, const Vec2& wall, float floor) {
         [&](const glm::ivec2& step) { return gap_from(plan, column + step, floor) == no_index; });
 }
 
-/// An avatar must be able to go on both ways, or the strait is only a niche.
-std::optional<Opening> opening_at(const FloorPlan& plan, const Strait& strait) {
+/// An avatar must be able to go on both ways, or the chokepoint is only a niche.
+std::optional<Opening> opening_at(const FloorPlan& plan, const Chokepoint& chokepoint) {
     constexpr float stride = 0.45F;
-    for (const Vec2& side : {strait.to_one_side, -strait.to_one_side})
-        if (!is_obstacle_at(plan, Vec2(strait.middle) + side, strait.middle.z)) return std::nullopt;
-    const std::optional<Stance> middle = stance_at(plan, strait.middle);
+    for (const Vec2& side : {chokepoint.to_one_side, -chokepoint.to_one_side})
+        if (!is_obstacle_at(plan, Vec2(chokepoint.middle) + side, chokepoint.middle.z)) return std::nullopt;
+    const std::optional<Stance> middle = stance_at(plan, chokepoint.middle);
     if (!middle) return std::nullopt;
-    const Vec3 onward = glm::normalize(Vec3(-strait.to_one_side.y, strait.to_one_side.x, 0)) * stride;
+    const Vec3 onward = glm::normalize(Vec3(-chokepoint.to_one_side.y, chokepoint.to_one_side.x, 0)) * stride;
     const std::optional<Stance> before = stance_at(plan, middle->foot - onward);
     const std::optional<Stance> after = before ? stance_at(plan, middle->foot + onward) : std::nullopt;
     if (!after) return std::nullopt;
-    Opening opening{.path = {*before, *middle, *after}, .to_one_side = strait.to_one_side};
-    const float half_width = glm::length(strait.to_one_side);
-    const Vec3 aside(strait.to_one_side * (0.75F * (half_width - avatar_radius) / half_width), 0);
+    Opening opening{.path = {*before, *middle, *after}, .to_one_side = chokepoint.to_one_side};
+    const float half_width = glm::length(chokepoint.to_one_side);
+    const Vec3 aside(chokepoint.to_one_side * (0.75F * (half_width - avatar_radius) / half_width), 0);
     for (const Vec3& foot : {middle->foot + aside, middle->foot - aside})
         if (const auto stance = stance_at(plan, foot)) opening.sides.push_back(*stance);
     return opening;
 }
 
-std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Strait>& straits) {
+std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Chokepoint>& chokepoints) {
     constexpr std::size_t most_openings = 1000;
     constexpr std::size_t most_tried = 50'000;
     std::vector<Opening> openings;
-    for (std::size_t i = 0; i < straits.size() && i < most_tried && openings.size() < most_openings; ++i) {
-        const float spacing = std::max(1.0F, glm::length(straits[i].to_one_side));
+    for (std::size_t i = 0; i < chokepoints.size() && i < most_tried && openings.size() < most_openings; ++i) {
+        const float spacing = std::max(1.0F, glm::length(chokepoints[i].to_one_side));
         const auto is_near = [&](const Opening& other) {
-            return length_squared(other.path[1].foot - straits[i].middle) < spacing * spacing;
+            return length_squared(other.path[1].foot - chokepoints[i].middle) < spacing * spacing;
         };
         if (std::ranges::any_of(openings, is_near)) continue;
-        if (const auto opening = opening_at(plan, straits[i])) openings.push_back(*opening);
+        if (const auto opening = opening_at(plan, chokepoints[i])) openings.push_back(*opening);
     }
     return openings;
 }
@@ -189,7 +190,7 @@ Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
         std::max({closest_footings / plan.cell, std::sqrt(static_cast<float>(spots.size()) / most_footings), 1.0F}));
     const float pitch = static_cast<float>(stride) * plan.cell;
     const Walls walls = nearest_walls(plan, steps, spots);
-    Walkways walkways{.openings = openings_of(plan, straits_of(plan, steps, spots, walls)),
+    Walkways walkways{.openings = openings_of(plan, find_chokepoints(plan, steps, spots, walls)),
                       .area_of_a_footing = pitch * pitch};
     for (const Spot& spot : spots) {
         if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;

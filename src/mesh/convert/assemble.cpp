@@ -50,9 +50,9 @@ public:
         std::vector<const slmesh::SkinBlock*> skins;
         skins.reserve(meshes_.size());
         for (const auto& [id, mesh] : meshes_) skins.push_back(&mesh.asset.skin);
-        wearer_.emplace(skins);
-        for (auto& [id, mesh] : meshes_) mesh.worn = wearer_->wear(mesh.asset);
-        if (const std::size_t joints = wearer_->skin().joints.size(); joints > most_gltf_joints)
+        skeleton_.emplace(skins);
+        for (auto& [id, mesh] : meshes_) mesh.worn = skeleton_->add_mesh(mesh.asset);
+        if (const std::size_t joints = skeleton_->skin().joints.size(); joints > most_gltf_joints)
             report(verdict_.refusals, {.code = Code::too_many_joints,
                                        .message = concat("The meshes bind their joints in ", grouped(joints), " ways."),
                                        .found = figure(joints),
@@ -64,7 +64,7 @@ public:
     void add(const MeshPrim& prim, std::size_t number) {
         const bool looks_usable =
             std::ranges::all_of(prim.faces, [](const FaceLook& face) { return is_drawable(face.fallback); });
-        if ((!wearer_ && !is_usable(prim.pose)) || !looks_usable) {
+        if ((!skeleton_ && !is_usable(prim.pose)) || !looks_usable) {
             report(verdict_.refusals,
                    {.code = Code::invalid_option,
                     .message = "The prim's pose or faces are not finite, or its scale is not positive.",
@@ -78,9 +78,9 @@ public:
         if (triangles_ > source_.policy.max_triangles) return;
         for (std::size_t face = 0; face < faces.size(); ++face) {
             if (faces[face].triangles.empty()) continue;
-            Surface& surface = surfaces_.emplace_back(wearer_ ? bound_face(faces[face], found.worn)
-                                                              : placed_face(faces[face], prim.pose));
-            materials_.dress(surface, face < prim.faces.size() ? prim.faces[face] : FaceLook{});
+            Surface& surface = surfaces_.emplace_back(skeleton_ ? bound_face(faces[face], found.worn)
+                                                                : placed_face(faces[face], prim.pose));
+            materials_.apply_look(surface, face < prim.faces.size() ? prim.faces[face] : FaceLook{});
         }
     }
 
@@ -97,8 +97,8 @@ public:
         if (!verdict_.accepted()) return std::unexpected(std::move(verdict_));
         Model model{.materials = materials_.materials(), .images = materials_.images(), .groups = {LodGroup{}}};
         model.groups.front().levels.front() = std::move(surfaces_);
-        if (wearer_) model.skin = wearer_->skin();
-        return Assembly{.glb = gltf::write_glb(model, wearer_ && wearer_->locks_scale()),
+        if (skeleton_) model.skin = skeleton_->skin();
+        return Assembly{.glb = gltf::write_glb(model, skeleton_ && skeleton_->locks_scale()),
                         .warnings = std::move(verdict_.warnings)};
     }
 
@@ -117,7 +117,7 @@ private:
     Surfaces surfaces_;
     std::uint64_t triangles_ = 0;
     std::map<std::string, Mesh> meshes_;
-    std::optional<rig::Wearer> wearer_;
+    std::optional<rig::SharedSkeleton> skeleton_;
 };
 
 }  // namespace

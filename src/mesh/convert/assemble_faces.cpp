@@ -130,7 +130,7 @@ Index FaceMaterials::legacy_material(const LegacyLook& look, const LegacyFinish&
     return entry->second = add_material(std::move(material));
 }
 
-void FaceMaterials::dress(Surface& surface, const FaceLook& look, const LegacyFinish& finish) {
+void FaceMaterials::apply_look(Surface& surface, const FaceLook& look, const LegacyFinish& finish) {
     surface.material = pbr_material(look.material);
     const bool legacy = surface.material == no_index;
     if (legacy) surface.material = legacy_material(look.fallback, finish);

@@ -44,7 +44,7 @@ public:
     FaceMaterials(const AssetSource& source, Findings& warnings) : source_(source), warnings_(warnings) {}
 
     /// Sets the surface's material, and the UVs that go with it.
-    void dress(Surface& surface, const FaceLook& look, const LegacyFinish& finish = {});
+    void apply_look(Surface& surface, const FaceLook& look, const LegacyFinish& finish = {});
 
     [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }
     /// The images' bytes belong to this object.

@@ -12,16 +12,16 @@ slmesh::Hull widened(const Hull& hull) {
     return {hull.begin(), hull.end()};
 }
 
-bool is_one_hull(const collision::Made& made) {
-    return made.source.convex.hulls.size() == 1 && made.source.convex.hulls[0] == made.bounding_hull;
+bool is_one_hull(const collision::CollisionResult& result) {
+    return result.source.convex.hulls.size() == 1 && result.source.convex.hulls[0] == result.bounding_hull;
 }
 
 }  // namespace
 
 /// Set to Convex Hull, a mesh collides as its bounding hull alone.
-std::string_view shape_type_of(const collision::Made& made) {
-    if (made.bounding_hull.empty()) return "none";
-    return is_one_hull(made) && made.source.mesh.triangles.empty() ? "convex" : "prim";
+std::string_view shape_type_of(const collision::CollisionResult& result) {
+    if (result.bounding_hull.empty()) return "none";
+    return is_one_hull(result) && result.source.mesh.triangles.empty() ? "convex" : "prim";
 }
 
 void add_collision(Converted& converted, const CollisionSource& source, std::string_view policy,
@@ -39,19 +39,19 @@ void add_collision(Converted& converted, const CollisionSource& source, std::str
     converted.manifest.collision = std::move(entry);
 }
 
-void add_collision(Converted& converted, const collision::Made& made, const Options& options) {
-    converted.manifest.warnings.append_range(made.warnings);
-    add_collision(converted, made.source, made.authored ? "authored" : to_string(options.collision),
-                  shape_type_of(made));
+void add_collision(Converted& converted, const collision::CollisionResult& result, const Options& options) {
+    converted.manifest.warnings.append_range(result.warnings);
+    add_collision(converted, result.source, result.authored ? "authored" : to_string(options.collision),
+                  shape_type_of(result));
 }
 
-void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made) {
-    if (made.bounding_hull.empty()) return;
+void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result) {
+    if (result.bounding_hull.empty()) return;
     std::vector<slmesh::Hull> hulls;
-    if (!is_one_hull(made))
-        for (const Hull& hull : made.source.convex.hulls) hulls.push_back(widened(hull));
-    blocks.physics_convex = slmesh::write_convex(widened(made.bounding_hull), hulls);
-    const TriangleMesh& mesh = made.source.mesh;
+    if (!is_one_hull(result))
+        for (const Hull& hull : result.source.convex.hulls) hulls.push_back(widened(hull));
+    blocks.physics_convex = slmesh::write_convex(widened(result.bounding_hull), hulls);
+    const TriangleMesh& mesh = result.source.mesh;
     if (!mesh.triangles.empty())
         blocks.physics_mesh = slmesh::write_level(slmesh::pack_bare_faces(mesh.positions, mesh.triangles), 9);
 }

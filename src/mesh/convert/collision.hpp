@@ -11,13 +11,13 @@ void add_collision(Converted& converted, const CollisionSource& source, std::str
                    std::string_view shape_type);
 
 /// Adds the result of `make_collision` in the same way, along with its warnings.
-void add_collision(Converted& converted, const collision::Made& made, const Options& options);
+void add_collision(Converted& converted, const collision::CollisionResult& result, const Options& options);
 
 /// The physics shape type with which a viewer's prim has this collision.
-[[nodiscard]] std::string_view shape_type_of(const collision::Made& made);
+[[nodiscard]] std::string_view shape_type_of(const collision::CollisionResult& result);
 
 /// Adds the collision to a Second Life mesh as its physics blocks.
-void add_physics_blocks(slmesh::Blocks& blocks, const collision::Made& made);
+void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result);
 
 /// A viewer's physics blocks, as the proxies of its model.
 [[nodiscard]] std::vector<Proxy> proxies_of(const slmesh::Asset& asset);

@@ -15,15 +15,15 @@ namespace meshsmith {
 namespace {
 
 /// Gives the model that `read_model` made of a rigged mesh its true size and its skin.
-void put_on(Model& model, const slmesh::Asset& asset, rig::Wearer& wearer) {
-    const rig::WornMesh mesh = wearer.wear(asset);
+void apply_skin(Model& model, const slmesh::Asset& asset, rig::SharedSkeleton& skeleton) {
+    const rig::WornMesh mesh = skeleton.add_mesh(asset);
     for (Surface& surface : model.groups.front().levels.front()) {
         const Index material = surface.material;
         surface = rig::worn_face(slmesh::highest_level(asset)[model.materials[material].sources.front()], mesh);
         surface.material = material;
     }
     model.box = mesh.box;
-    model.skin = wearer.skin();
+    model.skin = skeleton.skin();
 }
 
 }  // namespace
@@ -34,8 +34,8 @@ Result<Converted> to_gltf(const slmesh::Asset& asset, const Options& options, co
     const auto made = collision::make_collision(model, options, limits, collision::Overhang::kept);
     if (!made) return std::unexpected(made.error());
     if (options.rig != Rig::rest_pose && rig::is_rigged(asset)) {
-        rig::Wearer wearer(std::array{&asset.skin});
-        put_on(model, asset, wearer);
+        rig::SharedSkeleton skeleton(std::array{&asset.skin});
+        apply_skin(model, asset, skeleton);
     }
     const DVec3 scale = wrapper_scale(model.box, options.size);
     Converted converted{.manifest = {.size = ModelSize{model.box, scale}}, .faces = model.materials.size()};

@@ -66,13 +66,13 @@ void describe(const gate::Glb& glb, const Policy& policy, Json& json) {
 }
 
 Json skin_json(const slmesh::Asset& asset) {
-    rig::Wearer wearer(std::array{&asset.skin});
-    const ReferenceBox box = wearer.wear(asset).box;
+    rig::SharedSkeleton skeleton(std::array{&asset.skin});
+    const ReferenceBox box = skeleton.add_mesh(asset).box;
     return Json::object({{"referenceExtent", box.extent},
                          {"referenceCenter", box.center},
                          {"overrides", rig::overridden_joints(asset.skin)},
-                         {"pelvisOffset", static_cast<float>(wearer.skin().pelvis_offset)},
-                         {"lockScale", wearer.locks_scale()}});
+                         {"pelvisOffset", static_cast<float>(skeleton.skin().pelvis_offset)},
+                         {"lockScale", skeleton.locks_scale()}});
 }
 
 void describe(const slmesh::Asset& asset, Json& json) {

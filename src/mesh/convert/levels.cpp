@@ -50,8 +50,8 @@ std::shared_ptr<const EncodedLevel> encode_own(const Model& model, const Authore
         surfaces = unsimplified(model, level);
         parts = authored.levels[level]->parts;
     }
-    return std::make_shared<EncodedLevel>(std::move(*parts),
-                                          lod::distance_between(*sources.whole, lod::gauge_of(surfaces, model)), true);
+    return std::make_shared<EncodedLevel>(
+        std::move(*parts), lod::distance_between(*sources.whole, lod::sample_surfaces(surfaces, model)), true);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ LevelSources prepare_sources(const Model& model, double finest_pixels) {
             prepared.sources[level] =
                 surfaces == previous ? prepared.sources[level - 1] : lod::prepare(surfaces, model, finest_pixels);
         if (is_authored(model, level) && !prepared.whole)
-            prepared.whole = lod::gauge_of(authored_surfaces(model, 0), model);
+            prepared.whole = lod::sample_surfaces(authored_surfaces(model, 0), model);
         previous = surfaces;
     }
     return prepared;

@@ -29,7 +29,7 @@ struct AuthoredLevels {
 /// For each lower level, what must be simplified to fill it. Levels often share one source.
 struct LevelSources {
     PerLevel<std::shared_ptr<lod::Source>> sources;
-    std::optional<lod::Gauge> whole;  ///< The high level, where authored levels must be measured against it.
+    std::optional<lod::SampledSurface> whole;  ///< The high level, where authored levels must be measured against it.
 };
 
 [[nodiscard]] LevelSources prepare_sources(const Model& model, double finest_pixels);

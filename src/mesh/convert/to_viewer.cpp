@@ -17,13 +17,13 @@ namespace meshsmith {
 namespace {
 
 /// The levels at one tolerance, and their land impact.
-struct Priced {
+struct CostedLevels {
     double pixels = 0;
     EncodedLevels levels;
     LandImpact impact;
 };
 
-Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, double physics) {
+CostedLevels with_land_impact(EncodedLevels levels, double pixels, const DVec3& scale, double physics) {
     const std::size_t parts = levels.front()->parts.size();
     double streaming = 0;
     for (std::size_t part = 0; part < parts; ++part) {
@@ -36,13 +36,13 @@ Priced priced(EncodedLevels levels, double pixels, const DVec3& scale, double ph
 }
 
 /// The least tolerance that meets the target, or else that reaches the least land impact there is.
-Priced loosened(const Priced& asked, int target, const std::function<Priced(double)>& price_at) {
+CostedLevels loosened(const CostedLevels& asked, int target, const std::function<CostedLevels(double)>& price_at) {
     constexpr double close_enough_ratio = 1.05;
-    Priced fitting = price_at(max_lod_pixels);
+    CostedLevels fitting = price_at(max_lod_pixels);
     if (fitting.impact.total >= asked.impact.total) return asked;
     target = std::max(target, fitting.impact.total);
     for (double too_tight = asked.pixels; fitting.pixels / too_tight > close_enough_ratio;) {
-        Priced between = price_at(std::sqrt(too_tight * fitting.pixels));
+        CostedLevels between = price_at(std::sqrt(too_tight * fitting.pixels));
         if (between.impact.total <= target) {
             fitting = std::move(between);
         } else {
@@ -52,7 +52,7 @@ Priced loosened(const Priced& asked, int target, const std::function<Priced(doub
     return fitting;
 }
 
-void report_loosening(const Priced& asked, const Priced& result, int target, bool authored_collision,
+void report_loosening(const CostedLevels& asked, const CostedLevels& result, int target, bool authored_collision,
                       Findings& warnings) {
     if (result.pixels > asked.pixels) {
         std::vector<std::string> errors;
@@ -147,7 +147,7 @@ std::vector<LinksetFace> faces_of(const PartLayout& part, const Model& model, st
 
 /// Encodes one part's mesh, and adds it to the linkset. Only the root has collision.
 void add_part(Converted& converted, std::vector<LinksetFace> faces, const EncodedLevels& levels,
-              const slmesh::SkinBlock* skin, const collision::Made* collision) {
+              const slmesh::SkinBlock* skin, const collision::CollisionResult* collision) {
     std::vector<LinksetPart>& parts = converted.manifest.linkset.parts;
     converted.faces += faces.size();
     LinksetPart part{.pose = {.scale = converted.manifest.size->scale},
@@ -186,7 +186,7 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     LevelSources sources;
     GeneratedLevels generated;
     AuthoredLevels authored;
-    Result<collision::Made> collision;
+    Result<collision::CollisionResult> collision;
     const auto make_materials = [&] { materials = make_viewer_materials(model, plan, progress, texture_share); };
     const auto make_lower_levels = [&] {
         sources = prepare_sources(model, options.lod_pixels);
@@ -217,13 +217,13 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     const DVec3 scale = wrapper_scale(model.box, options.size);
     const double physics = collision::physics_weight(collision->source, scale);
     const auto price = [&](const GeneratedLevels& levels, double pixels) {
-        return priced(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
+        return with_land_impact(assemble_levels(model, authored, sources, levels, pixels), pixels, scale, physics);
     };
-    Priced result = price(generated, options.lod_pixels);
+    CostedLevels result = price(generated, options.lod_pixels);
     Converted converted{.manifest = {.size = ModelSize{model.box, scale}}};
     Manifest& manifest = converted.manifest;
     if (options.max_land_impact && result.impact.total > *options.max_land_impact) {
-        const Priced asked = result;
+        const CostedLevels asked = result;
         result = loosened(asked, *options.max_land_impact, [&](double pixels) {
             advance(0.01);
             return price(generate_levels(sources, pixels), pixels);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "mesh/lod/trial.hpp"
+#include "mesh/lod/edge_collapser.hpp"
 
 namespace meshsmith::lod {
 namespace {
@@ -75,8 +75,8 @@ std::vector<Candidate> find_candidates(Mesh& mesh, const Reference& reference, c
 }
 
 bool try_collapse(const Mesh& mesh, const Reference& reference, const Fans& fans, const Candidate& edge,
-                  CollapseTrial& trial) {
-    if (!trial.open(edge.from, edge.to, fans)) return false;
+                  EdgeCollapser& collapser) {
+    if (!collapser.open(edge.from, edge.to, fans)) return false;
     const Vec3 from = mesh.positions[edge.from];
     const Vec3 to = mesh.positions[edge.to];
     const Quadric quadric = joint_quadric(mesh, edge.from, edge.to);
@@ -85,13 +85,14 @@ bool try_collapse(const Mesh& mesh, const Reference& reference, const Fans& fans
     Vec3 best = glm::clamp(Vec3(quadric.best_near(on_edge, spring)), -reference.half_extent, reference.half_extent);
     // Staying on an old vertex keeps flat walls exactly flat, and leaves less to check.
     if (length_squared(best - Vec3(on_edge)) < 1e-8F) best = on_edge;
-    if (trial.collapse_to(best)) return true;
+    if (collapser.collapse_to(best)) return true;
     const bool from_is_better = best == to || (best != from && quadric.error(from) <= quadric.error(to));
-    return trial.collapse_to(from_is_better ? from : to);
+    return collapser.collapse_to(from_is_better ? from : to);
 }
 
 /// Tries the cheaper candidates, no two at one vertex, so that the fans stay true throughout.
-bool run_pass(Mesh& mesh, const Reference& reference, float tolerance, CollapseTrial& trial, std::size_t& collapses) {
+bool run_pass(Mesh& mesh, const Reference& reference, float tolerance, EdgeCollapser& collapser,
+              std::size_t& collapses) {
     const Fans fans(mesh);
     std::vector<Candidate> candidates = find_candidates(mesh, reference, fans, tolerance);
     if (candidates.empty()) return false;
@@ -107,7 +108,7 @@ bool run_pass(Mesh& mesh, const Reference& reference, float tolerance, CollapseT
     std::vector<bool> changed(mesh.positions.size());
     for (const Candidate& edge : candidates) {
         if (changed[edge.from] || changed[edge.to]) continue;
-        if (try_collapse(mesh, reference, fans, edge, trial)) {
+        if (try_collapse(mesh, reference, fans, edge, collapser)) {
             changed[edge.from] = changed[edge.to] = true;
             ++collapses;
         } else {
@@ -147,8 +148,8 @@ void start_histories(Mesh& mesh, const EdgeKinds& kinds) {
 
 void collapse_edges(Mesh& mesh, const Reference& reference, float tolerance) {
     std::ranges::fill(mesh.refused_edges, 0);
-    CollapseTrial trial(mesh, reference, tolerance);
-    for (std::size_t collapses = 0; run_pass(mesh, reference, tolerance, trial, collapses);) {
+    EdgeCollapser collapser(mesh, reference, tolerance);
+    for (std::size_t collapses = 0; run_pass(mesh, reference, tolerance, collapser, collapses);) {
         if (collapses * 16 < mesh.triangles.size()) continue;
         compact(mesh);
         collapses = 0;

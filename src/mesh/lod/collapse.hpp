@@ -8,7 +8,7 @@ namespace meshsmith::lod {
 void start_histories(Mesh& mesh, const EdgeKinds& kinds);
 
 /// Collapses edges, the least harmful first, until none is left that keeps within `tolerance`.
-/// Quadrics only choose the order and the place; `CollapseTrial` decides by measuring.
+/// Quadrics only choose the order and the place; `EdgeCollapser` decides by measuring.
 void collapse_edges(Mesh& mesh, const Reference& reference, float tolerance);
 
 }  // namespace meshsmith::lod

@@ -25,7 +25,7 @@ std::vector<Anchor> spread_points(const std::vector<Vec3>& positions, const std:
 
 /// The greater of `floor` and the 99th percentile. Only points among the farthest so far need
 /// their exact distance, so most searches end at the first triangle they meet.
-float percentile_distance(const Gauge& from, const Gauge& to, float floor) {
+float percentile_distance(const SampledSurface& from, const SampledSurface& to, float floor) {
     constexpr float beyond_any_model = 16;
     std::priority_queue<float, std::vector<float>, std::greater<>> farthest(
         std::greater<>(), std::vector(from.points.size() / 100 + 1, floor));
@@ -54,7 +54,7 @@ Vec3 scattered_weights(std::size_t index) {
     return {1 - point.x - point.y, point.x, point.y};
 }
 
-Gauge gauge_of(const SurfaceRefs& surfaces, const Model& model) {
+SampledSurface sample_surfaces(const SurfaceRefs& surfaces, const Model& model) {
     Surface shape;
     std::vector<Vec3>& positions = shape.positions;
     std::vector<Triangle>& triangles = shape.triangles;
@@ -66,18 +66,18 @@ Gauge gauge_of(const SurfaceRefs& surfaces, const Model& model) {
         for (const auto& [a, b, c] : surface->triangles) triangles.push_back({first + a, first + b, first + c});
         shape.influences.append_range(surface->influences);
     }
-    Gauge gauge{.tree = TriangleTree(positions, triangles), .pivots = pivots_of(model)};
+    SampledSurface sampled{.tree = TriangleTree(positions, triangles), .pivots = pivots_of(model)};
     std::vector<Anchor> anchors = spread_points(positions, triangles);
     for (const auto& [triangle, weights] : anchors)
-        gauge.points.push_back(blend(at_corners(positions, triangles[triangle]), weights));
+        sampled.points.push_back(blend(at_corners(positions, triangles[triangle]), weights));
     if (model.skin) {
-        gauge.shape = std::move(shape);
-        gauge.anchors = std::move(anchors);
+        sampled.shape = std::move(shape);
+        sampled.anchors = std::move(anchors);
     }
-    return gauge;
+    return sampled;
 }
 
-double distance_between(const Gauge& one, const Gauge& other) {
+double distance_between(const SampledSurface& one, const SampledSurface& other) {
     if (one.points.empty() || other.points.empty()) return 1;
     return percentile_distance(other, one, percentile_distance(one, other, 0));
 }

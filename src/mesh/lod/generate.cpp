@@ -4,8 +4,8 @@
 
 #include "base/parallel.hpp"
 #include "mesh/lod/collapse.hpp"
+#include "mesh/lod/components.hpp"
 #include "mesh/lod/layers.hpp"
-#include "mesh/lod/pieces.hpp"
 #include "mesh/lod/samples.hpp"
 #include "mesh/lod/shading.hpp"
 #include "mesh/lod/snap.hpp"
@@ -19,7 +19,7 @@ struct Source {
     double radius = 1;
     float tolerance = 0;  ///< The finest, for which the mesh's samples are spaced.
     SurfaceRefs surfaces;
-    Gauge gauge;
+    SampledSurface sampled;
     Reference reference;
     std::optional<Mesh> mesh;
 };
@@ -44,12 +44,12 @@ Mesh base_mesh(const Source& source) {
 void record_shape(Mesh& mesh, Reference& reference, float tolerance) {
     reference.tree = TriangleTree(mesh.positions, mesh.triangles);
     reference.facings.clear();
-    reference.wears.clear();
+    reference.triangle_materials.clear();
     double area = 0;
     for (Index triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
         const Vec3 vector = area_vector(mesh.corners(triangle));
         reference.facings.push_back(unit_or(vector, Vec3(0)));
-        reference.wears.push_back(mesh.looks[triangle].material);
+        reference.triangle_materials.push_back(mesh.looks[triangle].material);
         area += glm::length(vector);
     }
     reference.area = static_cast<float>(area);
@@ -100,7 +100,7 @@ Generated finish(Mesh& mesh, const Source& source, float tolerance) {
     Generated level{.surfaces = to_surfaces(mesh, source.reference, source.radius, tolerance)};
     mesh.positions = std::move(positions);
     mesh.looks = std::move(looks);
-    level.error = distance_between(source.gauge, gauge_of(refs_to(level.surfaces), *source.model));
+    level.error = distance_between(source.sampled, sample_surfaces(refs_to(level.surfaces), *source.model));
     return level;
 }
 
@@ -116,7 +116,7 @@ std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model,
     source->reference.joints_of = joints_by_material(surfaces, model);
     source->tolerance = static_cast<float>(finest_pixels / radius_in_pixels[1]);
     source->surfaces = surfaces;
-    run_together({[&] { make_mesh(*source); }, [&] { source->gauge = gauge_of(surfaces, model); }});
+    run_together({[&] { make_mesh(*source); }, [&] { source->sampled = sample_surfaces(surfaces, model); }});
     return source;
 }
 

@@ -86,10 +86,10 @@ struct Mesh {
 struct Reference {
     std::vector<Material> materials;
     Vec3 half_extent{0};
-    TriangleTree tree;          ///< A search tree over the mesh as it was before any collapse.
-    std::vector<Vec3> facings;  ///< The unit normal of each of the tree's triangles.
-    std::vector<Index> wears;   ///< The material of each of the tree's triangles.
-    Surface shape;              ///< The triangles that the tree was made from. Empty for a huge model without a skin.
+    TriangleTree tree;                      ///< A search tree over the mesh as it was before any collapse.
+    std::vector<Vec3> facings;              ///< The unit normal of each of the tree's triangles.
+    std::vector<Index> triangle_materials;  ///< The material of each of the tree's triangles.
+    Surface shape;  ///< The triangles that the tree was made from. Empty for a huge model without a skin.
     float area = 0;
 
     // The rest is set only if the model has a skin.

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t largest_fan = 32;
 
 /// A triangle as seen from one of its vertices, the hub.
-struct Blade {
+struct FanTriangle {
     Index triangle;
     Index hub_wedge;
     Index next;  ///< The vertex after the hub.
@@ -76,26 +76,26 @@ private:
 
     /// Planes that stand on borders and seams, which hold their course.
     void add_walls(Index hub) {
-        for (const Blade& blade : fan()) {
+        for (const FanTriangle& blade : fan()) {
             const auto add_wall = [&](Index end) {
                 const Vec3 edge = positions_[end] - positions_[hub];
                 const Vec3 across =
                     unit_or(glm::cross(edge, unit_or(area_of(blade, positions_[hub]), Vec3(0))), Vec3(0));
                 quadrics_[hub] += QuadricOf<Vec3>::of_plane(across, positions_[hub], 2 * glm::length(edge));
             };
-            const auto has_blade = [&](Index Blade::* side, Index wedge) {
-                return std::ranges::any_of(fan(), [&](const Blade& other) {
+            const auto has_blade = [&](Index FanTriangle::* side, Index wedge) {
+                return std::ranges::any_of(fan(), [&](const FanTriangle& other) {
                     return other.hub_wedge == blade.hub_wedge && other.*side == wedge;
                 });
             };
-            if (!has_blade(&Blade::previous_wedge, blade.next_wedge)) add_wall(blade.next);
-            if (!has_blade(&Blade::next_wedge, blade.previous_wedge)) add_wall(blade.previous);
+            if (!has_blade(&FanTriangle::previous_wedge, blade.next_wedge)) add_wall(blade.next);
+            if (!has_blade(&FanTriangle::next_wedge, blade.previous_wedge)) add_wall(blade.previous);
         }
     }
 
-    [[nodiscard]] std::span<Blade> fan() { return std::span(blades_).first(blade_count_); }
+    [[nodiscard]] std::span<FanTriangle> fan() { return std::span(blades_).first(blade_count_); }
 
-    [[nodiscard]] Vec3 area_of(const Blade& blade, const Vec3& hub) const {
+    [[nodiscard]] Vec3 area_of(const FanTriangle& blade, const Vec3& hub) const {
         return area_vector({hub, positions_[blade.next], positions_[blade.previous]});
     }
 
@@ -119,7 +119,7 @@ private:
     /// Whether the hub's fan is closed all round, with no seam.
     [[nodiscard]] bool is_plain() {
         std::uint64_t unpaired = 0;
-        for (const Blade& blade : fan())
+        for (const FanTriangle& blade : fan())
             unpaired += (scrambled(blade.next_wedge) - scrambled(blade.previous_wedge)) +
                         (blade.hub_wedge ^ blades_[0].hub_wedge);
         return unpaired == 0;
@@ -143,7 +143,7 @@ private:
             if (error > most_error || choice.cost >= best[1].cost || target == best[0].target) return;
             best = choice.cost < best[0].cost ? std::array{choice, best[0]} : std::array{best[0], choice};
         };
-        for (const Blade& blade : fan()) {
+        for (const FanTriangle& blade : fan()) {
             consider(blade.next);
             if (!plain) consider(blade.previous);
         }
@@ -159,17 +159,17 @@ private:
 
     /// False if one of the hub's UV islands or materials does not reach the target.
     bool find_moved_wedges(Index target) {
-        for (Blade& blade : fan()) blade.moved_wedge = no_index;
-        for (const Blade& dying : fan()) {
+        for (FanTriangle& blade : fan()) blade.moved_wedge = no_index;
+        for (const FanTriangle& dying : fan()) {
             if (!dying.touches(target)) continue;
             const Index wedge = dying.next == target ? dying.next_wedge : dying.previous_wedge;
-            for (Blade& blade : fan()) {
+            for (FanTriangle& blade : fan()) {
                 if (blade.hub_wedge != dying.hub_wedge) continue;
                 if (blade.moved_wedge != no_index && blade.moved_wedge != wedge) return false;
                 blade.moved_wedge = wedge;
             }
         }
-        return std::ranges::none_of(fan(), [](const Blade& blade) { return blade.moved_wedge == no_index; });
+        return std::ranges::none_of(fan(), [](const FanTriangle& blade) { return blade.moved_wedge == no_index; });
     }
 
     /// No triangle may turn far, and thin rods and the rims of sheets may not be worn away.
@@ -178,7 +178,7 @@ private:
         constexpr float most_lost_share = 0.2F;
         float old_area = 0;
         float new_area = 0;
-        for (const Blade& blade : fan()) {
+        for (const FanTriangle& blade : fan()) {
             const Vec3 before = area_of(blade, positions_[hub]);
             const float old_size = glm::length(before);
             old_area += old_size;
@@ -197,10 +197,10 @@ private:
     bool keeps_texture(Index hub, Index target) {
         const Vec3& origin = positions_[target];
         const Vec3 offset = positions_[hub] - origin;
-        const Blade* covering = nullptr;
+        const FanTriangle* covering = nullptr;
         Vec2 weights(0);
         float most_inside = std::numeric_limits<float>::lowest();
-        for (const Blade& blade : fan()) {
+        for (const FanTriangle& blade : fan()) {
             if (blade.touches(target)) continue;
             const Vec3 first = positions_[blade.next] - origin;
             const Vec3 second = positions_[blade.previous] - origin;
@@ -233,7 +233,7 @@ private:
     bool keeps_bending(Index hub, Index target) {
         if (bendings_.empty()) return true;
         bending_ = bendings_[hub];
-        const auto is_rigid = [&](const Blade& blade) {
+        const auto is_rigid = [&](const FanTriangle& blade) {
             const auto& weights = welded_.influences;
             return weights[blade.next] == weights[hub] && weights[blade.previous] == weights[hub];
         };
@@ -242,7 +242,7 @@ private:
         const auto bending_at = [&](const SkinPoint& point) {
             SkinPoint nearest;
             float least = std::numeric_limits<float>::max();
-            for (const Blade& blade : fan()) {
+            for (const FanTriangle& blade : fan()) {
                 if (blade.touches(target)) continue;
                 SkinPoint cover = point_at(welded_, {target, blade.next, blade.previous}, {});
                 cover.weights = nearest_weights(cover.corners, point.position());
@@ -254,7 +254,7 @@ private:
             return nearest.influences[0] ? bending_between(pivots_, point, nearest) : negligible_;
         };
         float most = bending_at(lone_point(positions_[hub], welded_.influences[hub]));
-        for (const Blade& blade : fan())
+        for (const FanTriangle& blade : fan())
             most = std::max(most, bending_at(point_at(welded_, {hub, blade.next, blade.previous}, {0.5F, 0.5F, 0})));
         bending_ += most;
         return bending_ < negligible_;
@@ -262,10 +262,10 @@ private:
 
     void move(Index hub, Index target) {
         if (!bendings_.empty())
-            for (const Blade& blade : fan())
+            for (const FanTriangle& blade : fan())
                 for (const Index neighbour : {blade.next, blade.previous})
                     bendings_[neighbour] = std::max(bendings_[neighbour], bending_);
-        for (const Blade& blade : fan()) {
+        for (const FanTriangle& blade : fan()) {
             for (const Index neighbour : {blade.next, blade.previous})
                 if (states_[neighbour] == State::settled) states_[neighbour] = State::untried;
             if (blade.touches(target)) {
@@ -302,7 +302,7 @@ private:
     std::vector<float> bendings_;  ///< The most that the surface round a vertex strays when bent. None without a skin.
     std::vector<State> states_;
 
-    std::array<Blade, largest_fan> blades_{};
+    std::array<FanTriangle, largest_fan> blades_{};
     std::size_t blade_count_ = 0;
     float lost_area_ = 0;  ///< The area lost by the move last checked, and those that led to it.
     float bending_ = 0;    ///< The bending error of the same moves.

@@ -10,9 +10,9 @@ namespace {
 constexpr Texel white{255, 255, 255, 255};
 
 /// Makes one texture. An image that fails to decode reads as white, and the failure is kept.
-class Oven {
+class TextureBaker {
 public:
-    Oven(const Recipe& recipe, std::span<const Image> images) : recipe_(recipe), images_(images) {}
+    TextureBaker(const Recipe& recipe, std::span<const Image> images) : recipe_(recipe), images_(images) {}
 
     std::expected<Baked, Finding> bake() {
         Picture picture = recipe_.role == Role::colour ? colour() : recipe_.role == Role::normal ? normals() : packed();
@@ -135,7 +135,7 @@ private:
 }  // namespace
 
 std::expected<Baked, Finding> bake(const Recipe& recipe, std::span<const Image> images) {
-    return Oven(recipe, images).bake();
+    return TextureBaker(recipe, images).bake();
 }
 
 }  // namespace meshsmith::materials

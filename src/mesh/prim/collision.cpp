@@ -17,7 +17,7 @@ CollisionSource swept_source(const Parameters& given, const CollisionLimits& lim
                            .hulls = {collision::corners_of({.low = Vec3(-0.5), .high = Vec3(0.5)})}}};
     const Parameters parameters = without_needless_splits(given, details.front());
     CollisionSource source{.convex = {.hulls = swept_hulls(parameters, limits)}};
-    if (given == Parameters{.outline = Outline::half_circle, .course = Course::circle})
+    if (given == Parameters{.outline = Outline::half_circle, .path_kind = PathKind::circle})
         source.convex.analytic = Analytic::sphere;
     for (Face& face : sweep(parameters, details.front()))
         collision::append(source.mesh, {std::move(face.surface.positions), std::move(face.surface.triangles)});

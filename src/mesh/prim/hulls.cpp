@@ -31,7 +31,7 @@ std::size_t vertices_for_each(std::size_t hulls, const CollisionLimits& limits) 
 }
 
 /// The wedges between two spokes, over the steps between two frames.
-struct Piece {
+struct Segment {
     Index first_spoke = 0;
     Index last_spoke = 0;
     Index first_frame = 0;
@@ -46,17 +46,17 @@ struct Lattice {
     [[nodiscard]] const Vec3& outer(Index spoke, Index frame) const { return points[2 * (frame * spokes + spoke)]; }
     [[nodiscard]] const Vec3& inner(Index spoke, Index frame) const { return points[2 * (frame * spokes + spoke) + 1]; }
 
-    [[nodiscard]] std::vector<Vec3> points_of(const Piece& piece) const {
+    [[nodiscard]] std::vector<Vec3> points_of(const Segment& segment) const {
         std::vector<Vec3> chosen;
-        for (Index frame = piece.first_frame; frame <= piece.last_frame; ++frame)
-            chosen.insert(chosen.end(), &outer(piece.first_spoke, frame), &inner(piece.last_spoke, frame) + 1);
+        for (Index frame = segment.first_frame; frame <= segment.last_frame; ++frame)
+            chosen.insert(chosen.end(), &outer(segment.first_spoke, frame), &inner(segment.last_spoke, frame) + 1);
         return chosen;
     }
 };
 
 /// How far hulls stand off the surface, along its normals. Unlike the nearest distance, that sees
 /// the hole in a thin washer, which a scale may stretch into a pipe.
-struct Misfit {
+struct FitError {
     float deepest = 0;
     float area = 0;
     float squares = 0;  ///< The squared depth, integrated over that area.
@@ -77,9 +77,9 @@ struct Misfit {
     }
 };
 
-class Divider {
+class HullPartitioner {
 public:
-    Divider(const Parameters& parameters, float detail)
+    HullPartitioner(const Parameters& parameters, float detail)
         : profile_(profile_of(parameters, detail)), spokes_(spokes_of(profile_)), path_(path_of(parameters, detail)) {
         unit_.spokes = static_cast<Index>(spokes_.size());
         for (const Frame& frame : path_.frames)
@@ -87,54 +87,54 @@ public:
                 unit_.points.insert(unit_.points.end(), {frame.place(spoke.outer), frame.place(spoke.inner)});
         frame_ = frame_round(unit_.points);
         placed_ = {.spokes = unit_.spokes, .points = frame_.from_unit_box(unit_.points)};
-        Misfit whole;
+        FitError whole;
         measure(divided({0, unit_.spokes - 1}, 1).front(), {}, whole);
         area_ = std::max(whole.area, 1e-7F);
     }
 
     /// Of all ways to divide the profile and the path, the one with the least misfit and price.
-    [[nodiscard]] std::vector<Piece> best_pieces(std::size_t most) const {
-        std::vector<Piece> best;
+    [[nodiscard]] std::vector<Segment> best_segments(std::size_t most) const {
+        std::vector<Segment> best;
         float to_beat = std::numeric_limits<float>::max();
         std::vector<std::vector<Index>> bounds(1);
         for (std::size_t count = 1; count <= most && price_of(count) < to_beat; ++count) {
             if (count < spokes_.size()) bounds.push_back(cell_bounds(spokes_, count));
             for (std::size_t cells = 1; cells < bounds.size(); ++cells) {
                 if (count % cells != 0 || count / cells >= path_.frames.size()) continue;
-                std::vector<Piece> pieces = divided(bounds[cells], static_cast<Index>(count / cells));
-                const float cost = cost_of(pieces, to_beat);
+                std::vector<Segment> segments = divided(bounds[cells], static_cast<Index>(count / cells));
+                const float cost = cost_of(segments, to_beat);
                 if (cost >= to_beat) continue;
                 to_beat = cost;
-                best = std::move(pieces);
+                best = std::move(segments);
             }
         }
         return best;
     }
 
-    [[nodiscard]] Hull hull_of(const Piece& piece, std::size_t max_vertices) const {
-        return collision::solid_hull(unit_.points_of(piece), frame_, max_vertices);
+    [[nodiscard]] Hull hull_of(const Segment& segment, std::size_t max_vertices) const {
+        return collision::solid_hull(unit_.points_of(segment), frame_, max_vertices);
     }
 
 private:
     static float price_of(std::size_t hulls) { return price_of_a_hull * static_cast<float>(hulls); }
 
-    [[nodiscard]] std::vector<Piece> divided(const std::vector<Index>& bounds, Index runs) const {
+    [[nodiscard]] std::vector<Segment> divided(const std::vector<Index>& bounds, Index runs) const {
         const auto steps = static_cast<Index>(path_.frames.size() - 1);
-        std::vector<Piece> pieces;
+        std::vector<Segment> segments;
         for (Index run = 0; run < runs; ++run)
             for (std::size_t cell = 1; cell < bounds.size(); ++cell)
-                pieces.push_back({bounds[cell - 1], bounds[cell], steps * run / runs, steps * (run + 1) / runs});
-        return pieces;
+                segments.push_back({bounds[cell - 1], bounds[cell], steps * run / runs, steps * (run + 1) / runs});
+        return segments;
     }
 
     /// The price and the fit error of a division, summed. Counting stops at `enough`.
-    [[nodiscard]] float cost_of(const std::vector<Piece>& pieces, float enough) const {
-        Misfit misfit;
+    [[nodiscard]] float cost_of(const std::vector<Segment>& segments, float enough) const {
+        FitError fit_error;
         float cost = 0;
-        for (const Piece& piece : pieces) {
-            measure(piece, collision::convex_hull(placed_.points_of(piece), {.tolerance = price_of_a_hull / 4}),
-                    misfit);
-            cost = price_of(pieces.size()) + misfit.deepest + std::sqrt(misfit.squares / area_);
+        for (const Segment& segment : segments) {
+            measure(segment, collision::convex_hull(placed_.points_of(segment), {.tolerance = price_of_a_hull / 4}),
+                    fit_error);
+            cost = price_of(segments.size()) + fit_error.deepest + std::sqrt(fit_error.squares / area_);
             if (cost >= enough) break;
         }
         return cost;
@@ -150,13 +150,13 @@ private:
     }
 
     /// Measures over the prim's own surface only: where segments meet, a hull may reach into its neighbour.
-    void measure(const Piece& piece, const collision::Polytope& hull, Misfit& misfit) const {
+    void measure(const Segment& segment, const collision::Polytope& hull, FitError& fit_error) const {
         const Lattice& at = placed_;
         const bool cut = !profile_.cuts.empty();
-        for (Index j = piece.first_frame; j < piece.last_frame; ++j) {
-            for (Index i = piece.first_spoke; i < piece.last_spoke; ++i) {
+        for (Index j = segment.first_frame; j < segment.last_frame; ++j) {
+            for (Index i = segment.first_spoke; i < segment.last_spoke; ++i) {
                 const auto add = [&, side = facing(i, j)](const std::array<Vec3, 4>& quad) {
-                    misfit.add(quad, side, hull);
+                    fit_error.add(quad, side, hull);
                 };
                 const Index k = i + 1;
                 const Index l = j + 1;
@@ -183,11 +183,13 @@ private:
 }  // namespace
 
 std::vector<Hull> swept_hulls(const Parameters& parameters, const CollisionLimits& limits) {
-    const Divider divider(parameters, details.front());
-    const std::vector<Piece> pieces = divider.best_pieces(std::clamp<std::size_t>(limits.hulls, 1, most_hulls));
+    const HullPartitioner partitioner(parameters, details.front());
+    const std::vector<Segment> segments =
+        partitioner.best_segments(std::clamp<std::size_t>(limits.hulls, 1, most_hulls));
     std::vector<Hull> hulls;
-    hulls.reserve(pieces.size());
-    for (const Piece& piece : pieces) hulls.push_back(divider.hull_of(piece, vertices_for_each(pieces.size(), limits)));
+    hulls.reserve(segments.size());
+    for (const Segment& segment : segments)
+        hulls.push_back(partitioner.hull_of(segment, vertices_for_each(segments.size(), limits)));
     return hulls;
 }
 

@@ -53,16 +53,16 @@ Range unpack_cut(const Field& begin, const Field& end) {
             .end = 1 - from_end * cut_step};
 }
 
-Course unpack_course(int curve, Findings& warnings) {
+PathKind unpack_path_kind(int curve, Findings& warnings) {
     constexpr int flexible_curve = 128;
     switch (curve & 0xf0) {
         case line_curve:
-        case flexible_curve: return Course::line;
-        case circle_curve: return Course::circle;
-        case 48: return Course::zigzag;
+        case flexible_curve: return PathKind::line;
+        case circle_curve: return PathKind::circle;
+        case 48: return PathKind::zigzag;
         default: warn(warnings, "path_curve", curve, line_curve, "the known paths are 16, 32, 48 and 128");
     }
-    return Course::line;
+    return PathKind::line;
 }
 
 /// Returns the legal `profile_curve`.
@@ -110,9 +110,9 @@ void unpack_path(const PrimShape& shape, Parameters& parameters, Findings& warni
     const auto scale = [&](std::string_view key, int packed, int least, int most) {
         return (200 - Field{key, packed, warnings}.within(least, most)) * hundredth;
     };
-    parameters.course = unpack_course(shape.path_curve, warnings);
+    parameters.path_kind = unpack_path_kind(shape.path_curve, warnings);
     parameters.path = unpack_cut({"path_begin", shape.path_begin, warnings}, {"path_end", shape.path_end, warnings});
-    const bool is_torus = parameters.course == Course::circle && parameters.outline != Outline::half_circle;
+    const bool is_torus = parameters.path_kind == PathKind::circle && parameters.outline != Outline::half_circle;
     parameters.scale = {scale("path_scale_x", shape.path_scale_x, is_torus ? 100 : 0, is_torus ? 199 : 200),
                         scale("path_scale_y", shape.path_scale_y, is_torus ? 150 : 0, is_torus ? 199 : 200)};
     parameters.shear = {hundredths("path_shear_x", shape.path_shear_x, 50),
@@ -123,7 +123,7 @@ void unpack_path(const PrimShape& shape, Parameters& parameters, Findings& warni
     const auto unused = [&](std::string_view key, int packed, std::string_view why) {
         if (packed != 0) warn(warnings, key, packed, 0, why);
     };
-    if (parameters.course == Course::line) {
+    if (parameters.path_kind == PathKind::line) {
         constexpr std::string_view why = "it has no effect on a straight path";
         unused("path_taper_x", shape.path_taper_x, "a straight path is tapered by path_scale_x");
         unused("path_taper_y", shape.path_taper_y, "a straight path is tapered by path_scale_y");
@@ -193,7 +193,7 @@ Result<Parameters> unpack(const PrimShape& shape, Findings& warnings) {
     Parameters parameters;
     const int profile_curve = unpack_profile(shape, parameters, warnings);
     unpack_path(shape, parameters, warnings);
-    const bool tapers = parameters.course == Course::line && parameters.scale != Parameters{}.scale;
+    const bool tapers = parameters.path_kind == PathKind::line && parameters.scale != Parameters{}.scale;
     parameters.split_edges = !tapers || profile_curve < 1 || profile_curve > 4;
     return parameters;
 }

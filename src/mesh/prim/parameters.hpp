@@ -7,7 +7,7 @@
 namespace meshsmith::prim {
 
 enum class Outline { circle, square, triangle, half_circle };
-enum class Course { line, circle, zigzag };
+enum class PathKind { line, circle, zigzag };
 enum class Stitching { none, sphere, torus, plane, cylinder };
 
 /// The share of an outline or a path that a cut keeps.
@@ -27,7 +27,7 @@ struct Parameters {
     float hollow = 0;
     bool split_edges = true;  ///< Straight edges get extra points, which limit warping.
 
-    Course course = Course::line;
+    PathKind path_kind = PathKind::line;
     Range path;
     std::array<float, 2> scale{1, 1};
     std::array<float, 2> shear{};

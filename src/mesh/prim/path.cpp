@@ -86,8 +86,8 @@ Vec3 Frame::place(const DVec2& point) const {
 }
 
 Path path_of(const Parameters& parameters, float detail) {
-    if (parameters.course == Course::line) return line(parameters, detail);
-    if (parameters.course == Course::zigzag) return zigzag(parameters, detail);
+    if (parameters.path_kind == PathKind::line) return line(parameters, detail);
+    if (parameters.path_kind == PathKind::zigzag) return zigzag(parameters, detail);
     const float steps_a_turn = std::floor(6 * detail + steps_for_twist(parameters, detail));
     return circle(parameters, static_cast<int>(steps_a_turn * parameters.revolutions));
 }

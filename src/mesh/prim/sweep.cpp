@@ -44,7 +44,7 @@ std::vector<Face> sweep(const Parameters& parameters, float detail) {
     const Path path = path_of(parameters, detail);
     const std::vector<DVec2> loop = boundary_of(profile);
     const std::vector<Triangle> filling = path.capped ? triangulate(loop) : std::vector<Triangle>();
-    const bool is_sphere = parameters.outline == Outline::half_circle && parameters.course == Course::circle;
+    const bool is_sphere = parameters.outline == Outline::half_circle && parameters.path_kind == PathKind::circle;
 
     std::vector<Face> faces;
     if (path.capped) faces.push_back(cap(Role::top, loop, filling, path.frames.back()));

@@ -20,10 +20,10 @@ struct Match {
     bool used = false;
 };
 
-enum class Stance { bind, stored };
+enum class PoseKind { bind, stored };
 
-DVec3 position_in(Stance stance, const Joint& joint) {
-    return stance == Stance::bind ? bind_position(joint) : origin_of(joint.rest);
+DVec3 position_in(PoseKind pose_kind, const Joint& joint) {
+    return pose_kind == PoseKind::bind ? bind_position(joint) : origin_of(joint.rest);
 }
 
 /// Matches joints to Bento's by name, with the weighted ones first. Gives nothing if a weighted joint has no match.
@@ -45,27 +45,27 @@ std::optional<std::vector<Match>> match_names(const Model& model, const Skin& sk
 }
 
 /// The rig in one of its two poses, turned to face +X.
-struct Reading {
-    Stance stance{};
+struct PoseFit {
+    PoseKind pose_kind{};
     Facing facing;
     Comparison used;
 };
 
-Reading read_in(Stance stance, const Skin& skin, std::span<const Match> matches) {
-    std::vector<Sighting> sightings;
+PoseFit fit_pose(PoseKind pose_kind, const Skin& skin, std::span<const Match> matches) {
+    std::vector<NamedJoint> named_joints;
     for (const Match& match : matches)
-        sightings.push_back({match.joint, position_in(stance, skin.joints[match.source]), match.used});
-    Reading reading{.stance = stance, .facing = find_facing(sightings)};
-    const DMat4 turn = turned_by(reading.facing.quarter_turns);
+        named_joints.push_back({match.joint, position_in(pose_kind, skin.joints[match.source]), match.used});
+    PoseFit fit{.pose_kind = pose_kind, .facing = find_facing(named_joints)};
+    const DMat4 turn = turned_by(fit.facing.quarter_turns);
     for (std::size_t i = 0; i < matches.size() && matches[i].used; ++i) {
         const Joint& joint = skin.joints[matches[i].source];
-        reading.used.push_back({joint.name, joint.node, matches[i].joint, transformed(turn, sightings[i].position)});
+        fit.used.push_back({joint.name, joint.node, matches[i].joint, transformed(turn, named_joints[i].position)});
     }
-    return reading;
+    return fit;
 }
 
-bool is_in_place(const Reading& reading) {
-    return !reading.facing.mirrored && outcome_of(reading.used) != Outcome::disagrees;
+bool is_in_place(const PoseFit& fit) {
+    return !fit.facing.mirrored && agreement_of(fit.used) != Agreement::disagrees;
 }
 
 /// How far apart two transforms put any point of the model.
@@ -93,9 +93,9 @@ double farthest_move(const Model& model, std::span<const DMat4> moves) {
 }
 
 /// A mesh has one matrix for each of Bento's joints, which must be able to stand for all the file's that are it.
-void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<const DMat4> moves,
-                    const Reading& reading, const ReferenceBox& box, Findings& refusals) {
-    for (std::size_t i = 0; i < reading.used.size(); ++i) {
+void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<const DMat4> moves, const PoseFit& fit,
+                    const ReferenceBox& box, Findings& refusals) {
+    for (std::size_t i = 0; i < fit.used.size(); ++i) {
         const Joint& joint = skin.joints[matches[i].source];
         const std::string where = place(joint.name, concat("/nodes/", joint.node));
         if (!(std::abs(glm::determinant(moves[matches[i].source])) > 1e-12))
@@ -104,11 +104,11 @@ void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<
                               .where = where,
                               .remedy = "Reset its scale, or delete the vertices that it hides."});
         if (i == 0 || matches[i].joint != matches[i - 1].joint) continue;
-        const double gap = std::max(glm::distance(reading.used[i].position, reading.used[i - 1].position),
+        const double gap = std::max(glm::distance(fit.used[i].position, fit.used[i - 1].position),
                                     gap_between(moves[matches[i].source], moves[matches[i - 1].source], box));
         if (gap <= joint_tolerance) continue;
         report(refusals, with_remedy({.code = Code::joint_conflict,
-                                      .message = concat("This joint and ", in_quotes(reading.used[i - 1].name),
+                                      .message = concat("This joint and ", in_quotes(fit.used[i - 1].name),
                                                         " are both ", bento()[matches[i].joint].name,
                                                         ", but differ by ", rounded(1000 * gap), " mm."),
                                       .where = where,
@@ -165,15 +165,15 @@ void renumber_weights(Model& model, std::span<const Match> matches, std::size_t 
                           .remedy = "Limit each vertex to 4 weights."});
 }
 
-void report_binding(const Skin& skin, const Reading& reading, bool poses_differ, Findings& warnings) {
-    if (outcome_of(reading.used) == Outcome::unproven)
+void report_binding(const Skin& skin, const PoseFit& fit, bool poses_differ, Findings& warnings) {
+    if (agreement_of(fit.used) == Agreement::unproven)
         report(warnings, {.code = Code::rig_unproven,
                           .message = "The rig is unproven: each joint in use rests where another of Bento's does, so "
                                      "its position cannot show that it has the right name.",
                           .remedy = "Try it on, and watch it move."});
     if (poses_differ)
         report(warnings, {.code = Code::pose_differs,
-                          .message = reading.stance == Stance::bind
+                          .message = fit.pose_kind == PoseKind::bind
                                          ? "The file stores a pose that is not Bento's. It is left out: a viewer, the "
                                            "collision and bento.glb have the pose that the mesh was bound in."
                                          : "The pose that the file stores is not the one that the mesh was bound in. "
@@ -198,49 +198,49 @@ Binding bind(Model& model, Proportions proportions, Verdict& verdict) {
 
     // Overrides follow the stored pose, which a glTF client shows and turns its joints about. Without them the bind
     // pose must fit, and a stored one that was only left on a sound rig by an animation is set aside.
-    const Reading stored = read_in(Stance::stored, source, *matches);
-    const Reading bound = read_in(Stance::bind, source, *matches);
-    const Reading& reading =
+    const PoseFit stored = fit_pose(PoseKind::stored, source, *matches);
+    const PoseFit bound = fit_pose(PoseKind::bind, source, *matches);
+    const PoseFit& fit =
         proportions == Proportions::own || (is_in_place(stored) && is_in_place(bound)) ? stored : bound;
     std::vector<DMat4> moves = moves_to_rest(source);
     const bool poses_differ = farthest_move(model, moves) > joint_tolerance;
-    if (reading.stance == Stance::bind) std::ranges::fill(moves, DMat4(1));
+    if (fit.pose_kind == PoseKind::bind) std::ranges::fill(moves, DMat4(1));
 
     Findings refusals;
-    if (reading.facing.mirrored) {
-        refusals.push_back(mirrored_rig(reading.used));
-    } else if (proportions == Proportions::standard && !is_in_place(reading)) {
-        refusals.push_back(misplaced_joints(reading.used));
+    if (fit.facing.mirrored) {
+        refusals.push_back(mirrored_rig(fit.used));
+    } else if (proportions == Proportions::standard && !is_in_place(fit)) {
+        refusals.push_back(misplaced_joints(fit.used));
     } else {
-        check_matrices(source, *matches, moves, reading, model.box, refusals);
+        check_matrices(source, *matches, moves, fit, model.box, refusals);
     }
     verdict.refusals.append_range(refusals);
     if (!refusals.empty()) return {};
 
     // The viewer discards a file's joint frames for its own, so each matrix is re-based onto those.
-    const DMat4 turn = turned_by(reading.facing.quarter_turns);
+    const DMat4 turn = turned_by(fit.facing.quarter_turns);
     JointPositions positions;
     if (proportions == Proportions::own) {
         positions = own_positions(source, *matches, turn);
         report_implausible(positions, verdict.warnings);
     }
     Skin skin = bento_skin(with_gaps_filled(std::move(positions)));
-    skin.to_model = turned_by(-reading.facing.quarter_turns);
+    skin.to_model = turned_by(-fit.facing.quarter_turns);
     for (Joint& joint : skin.joints) joint.inverse_bind *= turn;
-    for (std::size_t i = 0; i < reading.used.size(); ++i)
+    for (std::size_t i = 0; i < fit.used.size(); ++i)
         if (const Match& match = (*matches)[i]; i == 0 || match.joint != (*matches)[i - 1].joint)
             skin.joints[match.joint].inverse_bind *= moves[match.source];
 
     renumber_weights(model, *matches, source.joints.size(), verdict.warnings);
-    report_binding(skin, reading, poses_differ, verdict.warnings);
-    const Reading& telling = is_in_place(reading) && !is_in_place(bound) ? bound : reading;
-    RigReport joints = report_of(telling.used, skin, reading.facing.quarter_turns);
+    report_binding(skin, fit, poses_differ, verdict.warnings);
+    const PoseFit& reported = is_in_place(fit) && !is_in_place(bound) ? bound : fit;
+    RigReport joints = report_of(reported.used, skin, fit.facing.quarter_turns);
     model.skin = std::move(skin);
     // Its collision is of the rest pose, and shares the box.
     DBox bounds = bounds_of(model);
     bounds.add(bounds_of(at_rest(model)));
     set_box(model, bounds);
-    return {.report = std::move(joints), .reposed = poses_differ && reading.stance == Stance::bind};
+    return {.report = std::move(joints), .reposed = poses_differ && fit.pose_kind == PoseKind::bind};
 }
 
 RigReport describe_joints(const Model& model) {

@@ -8,7 +8,7 @@
 namespace meshsmith::rig {
 namespace {
 
-DVec3 offset_of(const Compared& compared) {
+DVec3 offset_of(const ComparedJoint& compared) {
     return compared.position - bento()[compared.joint].position;
 }
 
@@ -32,11 +32,12 @@ std::string pointer_to(std::string_view name, Index node) {
 
 /// `lead` is followed by the joints that disagree, the farthest first.
 Finding with_distances(Finding finding, std::string_view lead, Comparison joints) {
-    std::erase_if(joints,
-                  [](const Compared& one) { return outcome_of(one.joint, one.position) != Outcome::disagrees; });
-    std::ranges::stable_sort(joints, std::greater(), [](const Compared& one) { return glm::length(offset_of(one)); });
+    std::erase_if(
+        joints, [](const ComparedJoint& one) { return agreement_of(one.joint, one.position) != Agreement::disagrees; });
+    std::ranges::stable_sort(joints, std::greater(),
+                             [](const ComparedJoint& one) { return glm::length(offset_of(one)); });
     std::vector<std::string> items;
-    for (const Compared& one : joints)
+    for (const ComparedJoint& one : joints)
         items.push_back(concat(in_quotes(one.name), " ", rounded(1000 * glm::length(offset_of(one))), " mm"));
     finding.message = lead;
     if (joints.empty()) return finding;
@@ -51,21 +52,21 @@ Finding with_distances(Finding finding, std::string_view lead, Comparison joints
 
 }  // namespace
 
-Outcome outcome_of(const Comparison& joints) {
-    std::vector<Outcome> outcomes;
-    for (const Compared& one : joints) outcomes.push_back(outcome_of(one.joint, one.position));
-    return outcome_of(outcomes);
+Agreement agreement_of(const Comparison& joints) {
+    std::vector<Agreement> agreements;
+    for (const ComparedJoint& one : joints) agreements.push_back(agreement_of(one.joint, one.position));
+    return agreement_of(agreements);
 }
 
 RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns) {
-    RigReport rig{.outcome = std::string(to_string(outcome_of(joints))),
+    RigReport rig{.outcome = std::string(to_string(agreement_of(joints))),
                   .quarter_turns = quarter_turns,
                   .overrides = static_cast<std::size_t>(std::ranges::count_if(skin.joints, &Joint::overridden)),
                   .pelvis_offset = to_microns(skin.pelvis_offset)};
-    for (const Compared& one : joints)
+    for (const ComparedJoint& one : joints)
         rig.joints.push_back({.name = std::string(bento()[one.joint].name),
                               .source = one.name,
-                              .outcome = std::string(to_string(outcome_of(one.joint, one.position))),
+                              .outcome = std::string(to_string(agreement_of(one.joint, one.position))),
                               .distance = to_microns(glm::length(offset_of(one))),
                               .offset = to_microns(offset_of(one)),
                               .overridden = skin.joints[one.joint].overridden});

@@ -8,16 +8,16 @@
 namespace meshsmith::rig {
 
 /// A joint of the file, and the Bento joint that it is compared with.
-struct Compared {
+struct ComparedJoint {
     std::string name;  ///< The joint's name in the file.
     Index node = no_index;
     Index joint = no_index;  ///< The joint's index in Bento.
     DVec3 position{0};       ///< In the skeleton's space.
 };
 
-using Comparison = std::vector<Compared>;
+using Comparison = std::vector<ComparedJoint>;
 
-[[nodiscard]] Outcome outcome_of(const Comparison& joints);
+[[nodiscard]] Agreement agreement_of(const Comparison& joints);
 
 /// Describes the comparison for the manifest. The skin must be bound to Bento already.
 [[nodiscard]] RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns);

@@ -8,7 +8,7 @@ namespace {
 using DVec2 = glm::dvec2;
 
 /// A joint seen from above, in the file and in Bento.
-struct Plan {
+struct TopView {
     DVec2 found;
     DVec2 standard;
 };
@@ -18,47 +18,48 @@ DVec2 seen(DVec2 point, const Facing& facing) {
     return facing.mirrored ? DVec2(point.x, -point.y) : point;
 }
 
-bool fits_exactly(std::span<const Plan> plans, const Facing& facing) {
-    return std::ranges::all_of(plans, [&](const Plan& plan) {
-        return glm::distance(seen(plan.found, facing), plan.standard) <= joint_tolerance;
+bool fits_exactly(std::span<const TopView> views, const Facing& facing) {
+    return std::ranges::all_of(views, [&](const TopView& view) {
+        return glm::distance(seen(view.found, facing), view.standard) <= joint_tolerance;
     });
 }
 
-std::optional<Facing> exact_facing(std::span<const Plan> plans) {
+std::optional<Facing> exact_facing(std::span<const TopView> views) {
     for (const bool mirrored : {false, true})
         for (int turns = 0; turns < 4; ++turns)
-            if (const Facing facing{turns, mirrored}; fits_exactly(plans, facing)) return facing;
+            if (const Facing facing{turns, mirrored}; fits_exactly(views, facing)) return facing;
     return std::nullopt;
 }
 
 /// The least distance that is evidence of a facing. Any less is within the differences between bodies.
 constexpr double telling_distance = 0.05;
 
-bool stands_off_axis(std::span<const Plan> plans) {
-    return std::ranges::any_of(plans, [](const Plan& plan) { return glm::length(plan.standard) >= telling_distance; });
+bool stands_off_axis(std::span<const TopView> views) {
+    return std::ranges::any_of(views,
+                               [](const TopView& view) { return glm::length(view.standard) >= telling_distance; });
 }
 
-DVec2 standard_spread(std::span<const Plan> plans) {
+DVec2 standard_spread(std::span<const TopView> views) {
     BoxOf<DVec2> bounds;
-    for (const Plan& plan : plans) bounds.add(plan.standard);
+    for (const TopView& view : views) bounds.add(view.standard);
     return bounds.extent();
 }
 
-std::vector<Plan> centred(std::vector<Plan> plans) {
-    Plan mean{DVec2(0), DVec2(0)};
-    for (const Plan& plan : plans) mean = {mean.found + plan.found, mean.standard + plan.standard};
-    const auto count = static_cast<double>(plans.size());
-    for (Plan& plan : plans) plan = {plan.found - mean.found / count, plan.standard - mean.standard / count};
-    return plans;
+std::vector<TopView> centred(std::vector<TopView> views) {
+    TopView mean{DVec2(0), DVec2(0)};
+    for (const TopView& view : views) mean = {mean.found + view.found, mean.standard + view.standard};
+    const auto count = static_cast<double>(views.size());
+    for (TopView& view : views) view = {view.found - mean.found / count, view.standard - mean.standard / count};
+    return views;
 }
 
 /// The least-squares turn, which does not depend on the rig's size.
-Facing likeliest_facing(std::vector<Plan> plans) {
-    const DVec2 spread = standard_spread(plans);
-    if (largest(spread) >= telling_distance) plans = centred(std::move(plans));
+Facing likeliest_facing(std::vector<TopView> views) {
+    const DVec2 spread = standard_spread(views);
+    if (largest(spread) >= telling_distance) views = centred(std::move(views));
     const auto agreement = [&](int turns) {
         DVec2 sum(0);
-        for (const Plan& plan : plans) sum += seen(plan.found, {turns}) * plan.standard;
+        for (const TopView& view : views) sum += seen(view.found, {turns}) * view.standard;
         return sum;
     };
     const int turns =
@@ -67,9 +68,9 @@ Facing likeliest_facing(std::vector<Plan> plans) {
     // No turn undoes a mirror: one axis still runs against Bento's.
     DVec2 found(0);
     DVec2 standard(0);
-    for (const Plan& plan : plans) {
-        found += seen(plan.found, {turns}) * seen(plan.found, {turns});
-        standard += plan.standard * plan.standard;
+    for (const TopView& view : views) {
+        found += seen(view.found, {turns}) * seen(view.found, {turns});
+        standard += view.standard * view.standard;
     }
     const auto runs_backwards = [&](int axis) {
         return spread[axis] >= 2 * telling_distance &&
@@ -80,8 +81,8 @@ Facing likeliest_facing(std::vector<Plan> plans) {
 }
 
 /// Whether the body is lying down. Seen from above, such a body could be mistaken for a mirrored one.
-bool lies_down(std::span<const Sighting> joints) {
-    const auto height = [](const Sighting& joint) { return bento()[joint.joint].position.z; };
+bool lies_down(std::span<const NamedJoint> joints) {
+    const auto height = [](const NamedJoint& joint) { return bento()[joint.joint].position.z; };
     const auto [lowest, highest] = std::ranges::minmax(joints, {}, height);
     const DVec3 rise = highest.position - lowest.position;
     return height(highest) - height(lowest) > 0.5 && rise.z < 0.3 * glm::length(rise);
@@ -89,14 +90,14 @@ bool lies_down(std::span<const Sighting> joints) {
 
 }  // namespace
 
-Facing find_facing(std::span<const Sighting> joints) {
-    std::vector<Plan> used;
-    std::vector<Plan> all;
-    for (const Sighting& joint : joints) {
-        const Plan plan{.found = joint.position, .standard = bento()[joint.joint].position};
-        if (joint.used) used.push_back(plan);
+Facing find_facing(std::span<const NamedJoint> joints) {
+    std::vector<TopView> used;
+    std::vector<TopView> all;
+    for (const NamedJoint& joint : joints) {
+        const TopView view{.found = joint.position, .standard = bento()[joint.joint].position};
+        if (joint.used) used.push_back(view);
         // A foreign name, such as "Spine", can be an attachment point's by accident.
-        if (joint.used || bento()[joint.joint].kind != Kind::attachment) all.push_back(plan);
+        if (joint.used || bento()[joint.joint].kind != Kind::attachment) all.push_back(view);
     }
     // A skirt on the pelvis alone still faces the way that its unused legs do.
     const std::optional<Facing> by_used = exact_facing(used);
@@ -113,25 +114,25 @@ DMat4 turned_by(int quarter_turns) {
     return turn;
 }
 
-std::string_view to_string(Outcome outcome) {
+std::string_view to_string(Agreement agreement) {
     constexpr std::array<std::string_view, 3> names{"agrees", "disagrees", "unproven"};
-    return names.at(static_cast<std::size_t>(outcome));
+    return names.at(static_cast<std::size_t>(agreement));
 }
 
-Outcome outcome_of(Index joint, const DVec3& position) {
+Agreement agreement_of(Index joint, const DVec3& position) {
     const BentoJoint& own = bento()[joint];
-    if (!(glm::distance(position, own.position) <= joint_tolerance)) return Outcome::disagrees;
+    if (!(glm::distance(position, own.position) <= joint_tolerance)) return Agreement::disagrees;
     const bool has_twin = std::ranges::any_of(bento(), [&](const BentoJoint& other) {
         // Many attachment points sit on their bones, and few rigs use one, so they cast no doubt on a bone.
         return &other != &own && (other.kind != Kind::attachment || own.kind == Kind::attachment) &&
                glm::distance(other.position, own.position) < least_override;
     });
-    return has_twin ? Outcome::unproven : Outcome::agrees;
+    return has_twin ? Agreement::unproven : Agreement::agrees;
 }
 
-Outcome outcome_of(std::span<const Outcome> joints) {
-    if (std::ranges::contains(joints, Outcome::disagrees)) return Outcome::disagrees;
-    return std::ranges::contains(joints, Outcome::agrees) ? Outcome::agrees : Outcome::unproven;
+Agreement agreement_of(std::span<const Agreement> joints) {
+    if (std::ranges::contains(joints, Agreement::disagrees)) return Agreement::disagrees;
+    return std::ranges::contains(joints, Agreement::agrees) ? Agreement::agrees : Agreement::unproven;
 }
 
 }  // namespace meshsmith::rig

@@ -10,7 +10,7 @@ namespace meshsmith::rig {
 inline constexpr double joint_tolerance = 0.005;
 
 /// A joint of the file that has a Bento name.
-struct Sighting {
+struct NamedJoint {
     Index joint = no_index;  ///< The joint's index in Bento.
     DVec3 position{0};
     bool used = false;  ///< Some vertex is weighted to it.
@@ -22,18 +22,18 @@ struct Facing {
 };
 
 /// The turn that best fits the joints to Bento's, or no turn if their positions cannot tell.
-[[nodiscard]] Facing find_facing(std::span<const Sighting> joints);
+[[nodiscard]] Facing find_facing(std::span<const NamedJoint> joints);
 
 [[nodiscard]] DMat4 turned_by(int quarter_turns);
 
-enum class Outcome { agrees, disagrees, unproven };
+enum class Agreement { agrees, disagrees, unproven };
 
-[[nodiscard]] std::string_view to_string(Outcome outcome);
+[[nodiscard]] std::string_view to_string(Agreement agreement);
 
 /// Whether a joint is where Bento has it. It is unproven if it is in place, but another joint rests there too.
-[[nodiscard]] Outcome outcome_of(Index joint, const DVec3& position);
+[[nodiscard]] Agreement agreement_of(Index joint, const DVec3& position);
 
 /// A whole rig agrees when no joint disagrees and at least one agrees.
-[[nodiscard]] Outcome outcome_of(std::span<const Outcome> joints);
+[[nodiscard]] Agreement agreement_of(std::span<const Agreement> joints);
 
 }  // namespace meshsmith::rig

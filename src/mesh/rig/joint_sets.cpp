@@ -53,15 +53,15 @@ struct Patch {
     Index set = 0;
 };
 
-struct Patchwork {
+struct PatchList {
     std::vector<Patch> patches;
     std::vector<Index> of_triangles;  ///< In the order of `for_each_surface`.
 };
 
-Patchwork patchwork_of(const Model& model) {
+PatchList find_patches(const Model& model) {
     const std::vector<JointSet> needs = needs_of(*model.skin);
     const std::vector<Index> turns = walk_order(*model.skin);
-    Patchwork work;
+    PatchList work;
     std::unordered_map<JointSet, Index> numbers;
     for_each_surface(model, [&](const Surface& surface) {
         for (const Triangle& triangle : surface.triangles) {
@@ -97,7 +97,7 @@ std::vector<JointSet> fill_sets(std::vector<Patch>& patches, std::size_t most_jo
     return sets;
 }
 
-void cut_surfaces(Model& model, const Patchwork& work) {
+void cut_surfaces(Model& model, const PatchList& work) {
     std::map<std::pair<Index, Index>, Index> copies;  // By set and material.
     auto patch = work.of_triangles.begin();
     for_each_surface(model, [&](const Surface& surface) {
@@ -159,7 +159,7 @@ void split_by_joints(Model& model, std::size_t most_joints, Verdict& verdict) {
     for (const JointSet& joints : joints_by_material(model)) all |= joints;
     if (all.count() <= most_joints) return;
 
-    Patchwork work = patchwork_of(model);
+    PatchList work = find_patches(model);
     JointSet widest;
     for (const Patch& patch : work.patches)
         if (patch.joints.count() > widest.count()) widest = patch.joints;

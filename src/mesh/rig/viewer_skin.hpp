@@ -25,7 +25,7 @@ void report_skin(const slmesh::Asset& asset, Findings& warnings);
 /// The joints whose positions a skin changes, in the table's order.
 [[nodiscard]] std::vector<std::string> overridden_joints(const slmesh::SkinBlock& block);
 
-/// A rigged mesh on a `Wearer`.
+/// A rigged mesh on a `SharedSkeleton`.
 struct WornMesh {
     ReferenceBox box;           ///< The mesh's unit box, as the scale and translation of its bind shape place it.
     std::vector<Index> joints;  ///< For each joint in the mesh's list that a vertex uses, the shared skeleton's joint.
@@ -36,13 +36,13 @@ struct WornMesh {
 
 /// The one skeleton that some rigged meshes share when they are worn together. If they bind a joint with several
 /// different matrices, each further matrix gets a child of that joint, listed after Bento's own joints.
-class Wearer {
+class SharedSkeleton {
 public:
     /// If several skins override the same joint, the last wins.
-    explicit Wearer(std::span<const slmesh::SkinBlock* const> blocks);
+    explicit SharedSkeleton(std::span<const slmesh::SkinBlock* const> blocks);
 
     /// Binds a mesh, which must be rigged, to the skeleton.
-    WornMesh wear(const slmesh::Asset& asset);
+    WornMesh add_mesh(const slmesh::Asset& asset);
 
     [[nodiscard]] const Skin& skin() const { return skin_; }
     [[nodiscard]] bool locks_scale() const { return locks_scale_; }

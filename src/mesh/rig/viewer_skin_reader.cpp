@@ -157,7 +157,7 @@ Surface worn_face(const slmesh::Face& face, const WornMesh& mesh) {
     return extracted(surface, surface.triangles);
 }
 
-Wearer::Wearer(std::span<const slmesh::SkinBlock* const> blocks) {
+SharedSkeleton::SharedSkeleton(std::span<const slmesh::SkinBlock* const> blocks) {
     std::map<Index, DVec3> offsets;
     double pelvis_offset = 0;
     for (const slmesh::SkinBlock* block : blocks) {
@@ -175,7 +175,7 @@ Wearer::Wearer(std::span<const slmesh::SkinBlock* const> blocks) {
     skin_.pelvis_offset = pelvis_offset;
 }
 
-WornMesh Wearer::wear(const slmesh::Asset& asset) {
+WornMesh SharedSkeleton::add_mesh(const slmesh::Asset& asset) {
     const slmesh::SkinBlock& block = asset.skin;
     const std::vector<double> weights = usage_of(asset).weights;
     const auto joint_at = [&](std::size_t place) { return find_joint(block.joint_names[place]).value_or(pelvis); };
@@ -204,7 +204,7 @@ WornMesh Wearer::wear(const slmesh::Asset& asset) {
     return mesh;
 }
 
-Index Wearer::bind(Index joint, const DMat4& inverse_bind) {
+Index SharedSkeleton::bind(Index joint, const DMat4& inverse_bind) {
     auto& ways = bindings_[joint];
     const auto [way, is_new] = ways.try_emplace(std::bit_cast<std::array<float, 16>>(glm::mat4(inverse_bind)), joint);
     if (!is_new) return way->second;

@@ -22,7 +22,7 @@ struct AllBut final : JPH::BodyFilter {
 };
 
 /// Jolt would go on to find the deepest of all that a cast starts inside, which can be millions of triangles.
-struct FirstTouch final : JPH::ClosestHitCollisionCollector<JPH::CastShapeCollector> {
+struct FirstHitCollector final : JPH::ClosestHitCollisionCollector<JPH::CastShapeCollector> {
     void AddHit(const JPH::ShapeCastResult& found) override {
         ClosestHitCollisionCollector::AddHit(found);
         if (found.mFraction <= 0) ForceEarlyOut();
@@ -35,7 +35,7 @@ glm::dvec3 unit_or(const glm::dvec3& normal, const glm::dvec3& fallback) {
     return std::isfinite(length) && length > 0 ? normal / length : fallback;
 }
 
-std::optional<Touch> cast_point(const JPH::PhysicsSystem& system, const Ray& ray) {
+std::optional<JoltHit> cast_point(const JPH::PhysicsSystem& system, const Ray& ray) {
     const JPH::RRayCast cast(to_jolt(ray.origin), to_jolt(ray.direction * ray.distance));
     JPH::ClosestHitCollisionCollector<JPH::CastRayCollector> closest;
     system.GetNarrowPhaseQueryNoLock().CastRay(cast, {}, closest, {}, {}, AllBut(ray.ignore));
@@ -48,9 +48,9 @@ std::optional<Touch> cast_point(const JPH::PhysicsSystem& system, const Ray& ray
     const glm::dvec3 normal = distance > 0
                                   ? from_jolt(body.GetWorldSpaceSurfaceNormal(found.mSubShapeID2, to_jolt(position)))
                                   : glm::dvec3(0);
-    return Touch{.body = found.mBodyID,
-                 .place = found.mSubShapeID2,
-                 .hit = {.distance = distance, .position = position, .normal = unit_or(normal, -ray.direction)}};
+    return JoltHit{.body = found.mBodyID,
+                   .place = found.mSubShapeID2,
+                   .hit = {.distance = distance, .position = position, .normal = unit_or(normal, -ray.direction)}};
 }
 
 JPH::ShapeRefC shape_of(const Probe& probe) {
@@ -60,7 +60,7 @@ JPH::ShapeRefC shape_of(const Probe& probe) {
     return new JPH::SphereShape(radius);
 }
 
-std::optional<Touch> cast_volume(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe) {
+std::optional<JoltHit> cast_volume(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe) {
     const JPH::ShapeRefC shape = shape_of(probe);
     const JPH::Vec3 origin = to_jolt(ray.origin);
     // Jolt's capsule lies along Y.
@@ -72,21 +72,21 @@ std::optional<Touch> cast_volume(const JPH::PhysicsSystem& system, const Ray& ra
     settings.mReturnDeepestPoint = true;
     settings.mActiveEdgeMode = JPH::EActiveEdgeMode::CollideWithAll;
     settings.mUseShrunkenShapeAndConvexRadius = true;
-    FirstTouch closest;
+    FirstHitCollector closest;
     system.GetNarrowPhaseQueryNoLock().CastShape(cast, settings, origin, closest, {}, {}, AllBut(ray.ignore));
     if (!closest.HadHit()) return std::nullopt;
 
     const JPH::ShapeCastResult& found = closest.mHit;
-    return Touch{.body = found.mBodyID2,
-                 .place = found.mSubShapeID2,
-                 .hit = {.distance = found.mFraction * ray.distance,
-                         .position = from_jolt(origin) + from_jolt(found.mContactPointOn2),
-                         .normal = unit_or(-from_jolt(found.mPenetrationAxis), -ray.direction)}};
+    return JoltHit{.body = found.mBodyID2,
+                   .place = found.mSubShapeID2,
+                   .hit = {.distance = found.mFraction * ray.distance,
+                           .position = from_jolt(origin) + from_jolt(found.mContactPointOn2),
+                           .normal = unit_or(-from_jolt(found.mPenetrationAxis), -ray.direction)}};
 }
 
 }  // namespace
 
-std::optional<Touch> first_touch(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe) {
+std::optional<JoltHit> first_hit(const JPH::PhysicsSystem& system, const Ray& ray, const Probe& probe) {
     return probe.radius > 0 ? cast_volume(system, ray, probe) : cast_point(system, ray);
 }
 

@@ -43,9 +43,9 @@ struct Input final : JPH::StreamIn {
     ByteReader reader;
 };
 
-std::expected<SharedPiece, std::string> piece_from(const JPH::ShapeSettings::ShapeResult& result) {
+std::expected<SharedCollider, std::string> piece_from(const JPH::ShapeSettings::ShapeResult& result) {
     if (result.HasError()) return std::unexpected(result.GetError().c_str());
-    return std::make_shared<const Piece>(result.Get().GetPtr());
+    return std::make_shared<const Collider>(result.Get().GetPtr());
 }
 
 /// Jolt finds a triangle's neighbours by index, and bodies catch on edges that have none.
@@ -90,7 +90,7 @@ std::string cook_settings() {
     return concat("build ", JPH_VERSION_ID, ", recipe ", recipe);
 }
 
-std::expected<SharedPiece, std::string> cook_hull(const Hull& hull) {
+std::expected<SharedCollider, std::string> cook_hull(const Hull& hull) {
     // Jolt would leave the rest out in silence.
     if (hull.size() > JPH::ConvexHullShape::cMaxPointsInHull) return std::unexpected("It has over 256 vertices.");
     start_jolt();
@@ -112,7 +112,7 @@ std::expected<SharedPiece, std::string> cook_hull(const Hull& hull) {
     return piece_from(settings.Create());
 }
 
-std::expected<SharedPiece, std::string> cook_mesh(const TriangleMesh& mesh) {
+std::expected<SharedCollider, std::string> cook_mesh(const TriangleMesh& mesh) {
     start_jolt();
     JPH::MeshShapeSettings settings;
     add_welded(settings, mesh);
@@ -123,7 +123,7 @@ std::expected<SharedPiece, std::string> cook_mesh(const TriangleMesh& mesh) {
     return piece_from(settings.Create());
 }
 
-std::vector<Corners> surface_of(const Piece& hull) {
+std::vector<Corners> surface_of(const Collider& hull) {
     const auto& shape = static_cast<const JPH::ConvexHullShape&>(*hull.shape);
     const auto point = [&](JPH::uint index) {
         return from_jolt(shape.GetPoint(index)) + from_jolt(shape.GetCenterOfMass());
@@ -142,13 +142,13 @@ std::uint64_t bytes_to_cook(std::uint64_t hull_vertices, std::uint64_t triangles
     return 512 * hull_vertices + 768 * triangles;
 }
 
-Bytes save(const Piece& piece) {
+Bytes save(const Collider& collider) {
     Output output;
-    piece.shape->SaveBinaryState(output);
+    collider.shape->SaveBinaryState(output);
     return std::move(output.bytes);
 }
 
-SharedPiece load(ByteView saved) {
+SharedCollider load(ByteView saved) {
     start_jolt();
     Input input(saved);
     return piece_from(JPH::Shape::sRestoreFromBinaryState(input)).value_or(nullptr);

@@ -16,8 +16,8 @@ JPH::ShapeRefC sized(const Child& child) {
         // Rounded edges make contacts cheaper. Jolt's usual 5 cm would turn a small box into a ball.
         case ShapeKind::box: return new JPH::BoxShape(size / 2, std::min(0.01F, size.ReduceMin() / 20));
         case ShapeKind::sphere: return new JPH::SphereShape(size.GetX() / 2);
-        case ShapeKind::trimesh: return new JPH::ScaledShape(child.piece->shape, size / cooked_mesh_size);
-        default: return new JPH::ScaledShape(child.piece->shape, size);
+        case ShapeKind::trimesh: return new JPH::ScaledShape(child.collider->shape, size / cooked_mesh_size);
+        default: return new JPH::ScaledShape(child.collider->shape, size);
     }
 }
 

@@ -9,7 +9,7 @@ namespace meshsmith::physics::engine {
 /// Jolt drops triangles under a square millimetre, so a mesh is cooked as large as it can ever be.
 inline constexpr float cooked_mesh_size = max_scale;
 
-struct Piece {
+struct Collider {
     JPH::ShapeRefC shape;
 };
 

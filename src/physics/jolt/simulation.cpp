@@ -127,7 +127,7 @@ public:
     }
 
     [[nodiscard]] std::optional<Hit> cast(const Ray& ray, const Probe& probe) const override {
-        return first_touch(system_, ray, probe).transform([&](Touch touch) {
+        return first_hit(system_, ray, probe).transform([&](JoltHit touch) {
             touch.hit.body = BodyId{body_at(touch.body).GetUserData()};
             touch.hit.part = part_at(*shapes_[touch.body.GetIndex()], touch.place);
             return touch.hit;

@@ -41,8 +41,8 @@ UploadInfo info_of(const gate::Glb& glb, const Options& options) {
 
 UploadInfo info_of(const slmesh::Asset& mesh) {
     if (!rig::is_rigged(mesh)) return {};
-    rig::Wearer wearer(std::array{&mesh.skin});
-    return model_info({wearer.wear(mesh).box}, &wearer.skin());
+    rig::SharedSkeleton skeleton(std::array{&mesh.skin});
+    return model_info({skeleton.add_mesh(mesh).box}, &skeleton.skin());
 }
 
 Expected<NewAsset> admit_file(ByteView file, std::size_t index, std::initializer_list<Format> wanted,

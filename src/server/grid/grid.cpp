@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "base/rest.hpp"
+#include "base/sleep.hpp"
 #include "os/log.hpp"
 #include "server/grid/conversions.hpp"
 #include "server/grid/routes.hpp"
@@ -16,7 +16,7 @@ void keep_house(Store& store, const std::stop_token& stop) {
     const std::size_t assets_a_second = store.blobs->is_remote() ? 1 : 100;
     constexpr int seconds_between_rounds = 60;
     std::string last_checked;
-    for (int pause = 0; rest(std::chrono::seconds(1), stop);) {
+    for (int pause = 0; sleep_unless_stopped(std::chrono::seconds(1), stop);) {
         try {
             give_up_on_lapsed_jobs(store);
             if (--pause > 0) continue;

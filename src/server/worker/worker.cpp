@@ -8,7 +8,7 @@
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
 #include "base/hash.hpp"
-#include "base/rest.hpp"
+#include "base/sleep.hpp"
 #include "base/text.hpp"
 #include "meshsmith/version.hpp"
 #include "os/http/client.hpp"
@@ -78,7 +78,7 @@ http::Response deliver(Context& context, const std::string& path, ByteView body,
         http::Response response = call(context, "POST", path, body, 30s);
         if (response.status == 503) give_up = std::chrono::steady_clock::now() + lease_length;
         if ((response.status != 0 && response.status < 500) || std::chrono::steady_clock::now() > give_up ||
-            !rest(pause, stop))
+            !sleep_unless_stopped(pause, stop))
             return response;
     }
 }
@@ -89,7 +89,7 @@ std::string_view work_on(Context& context, const Bundle& job, ByteView job_bytes
     const milliseconds lease_length(job.head.root["milliseconds"].whole_number().value_or(30'000));
     std::atomic<bool> lapsed = false;
     const std::jthread renewer([&](const std::stop_token& done) {
-        while (!lapsed && rest(lease_length / 4, done))
+        while (!lapsed && sleep_unless_stopped(lease_length / 4, done))
             lapsed = call(context, "POST", lease + "/renewal", {}, lease_length / 4, done).status == 409;
     });
     const ChildOutcome outcome = run_child(context.settings.child, job_bytes, context.settings.limits,
@@ -98,7 +98,7 @@ std::string_view work_on(Context& context, const Bundle& job, ByteView job_bytes
         call(context, "DELETE", lease, {}, 2s);
         if (outcome.ending == Ending::cancelled) return lapsed ? "lapsed" : "returned";
         os::log(Level::error, "child_not_started", {{"cause", std::generic_category().message(outcome.number)}});
-        rest(5s, stop);
+        sleep_unless_stopped(5s, stop);
         return "returned";
     }
     std::string failure;
@@ -125,7 +125,7 @@ void take_one_job(Context& context, const std::stop_token& stop) {
     const bool answered = job || offer.status == 204;
     if (context.grid_answers.exchange(answered) && !answered && !stop.stop_requested())
         os::log(Level::warning, "grid_unavailable", {{"status", offer.status}, {"cause", reason_in(offer)}});
-    if (!answered) rest(500ms, stop);
+    if (!answered) sleep_unless_stopped(500ms, stop);
     if (!job) return;
 
     const auto start = std::chrono::steady_clock::now();
@@ -144,7 +144,7 @@ void keep_working(Context& context, const std::stop_token& stop) {
             take_one_job(context, stop);
         } catch (const std::exception& failure) {
             os::log(Level::error, "worker_failed", {{"cause", failure.what()}});
-            rest(1s, stop);
+            sleep_unless_stopped(1s, stop);
         }
     }
 }

@@ -53,8 +53,8 @@ TEST(Skeleton, TheToleranceLiesBetweenItsAsymmetryAndItsClosestDistinctPair) {
     EXPECT_LT(rig::joint_tolerance, closest);
 
     for (Index joint = 0; joint < joints.size(); ++joint)
-        EXPECT_EQ(rig::outcome_of(joint, joints[joint].position),
-                  coincident.contains(joints[joint].name) ? rig::Outcome::unproven : rig::Outcome::agrees);
+        EXPECT_EQ(rig::agreement_of(joint, joints[joint].position),
+                  coincident.contains(joints[joint].name) ? rig::Agreement::unproven : rig::Agreement::agrees);
 }
 
 TEST(Skeleton, NamesAreCaseSensitiveAndHaveAliases) {

@@ -166,7 +166,7 @@ private:
             if (surface.triangles.empty()) continue;
             triangles_ += surface.triangles.size();
             for (const Loss loss : looks[face].losses) ++losses_[loss];
-            materials_.dress(surface, looks[face].face, looks[face].finish);
+            materials_.apply_look(surface, looks[face].face, looks[face].finish);
             append(object.surfaces[surface.material], surface);
         }
     }

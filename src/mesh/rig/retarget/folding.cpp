@@ -9,26 +9,26 @@
 namespace meshsmith::rig {
 namespace {
 
-struct Original {
+struct MappedBone {
     Index bone;
     NameMeaning meaning;
 };
 
-std::vector<Original> originals_of(const SourceRig& rig, const BoneMap& map) {
-    std::vector<Original> originals;
+std::vector<MappedBone> mapped_bones_of(const SourceRig& rig, const BoneMap& map) {
+    std::vector<MappedBone> mapped_bones;
     for (Index bone = 0; bone < bento().size(); ++bone)
-        if (map.has(bone)) originals.push_back({.bone = bone, .meaning = meaning_of(rig[map.source(bone)].name)});
-    return originals;
+        if (map.has(bone)) mapped_bones.push_back({.bone = bone, .meaning = meaning_of(rig[map.source(bone)].name)});
+    return mapped_bones;
 }
 
 /// Biped hangs a twist joint beside the bone that it twists, not under it.
 Index twisted_bone(const SourceJoint& joint, Index above, const StickFigure& figure) {
     const Index bone = figure.nearest(joint.position).bone;
-    const bool lies_on_it = joint.weight == 0 || figure.nearest(joint.flesh).bone == bone;
+    const bool lies_on_it = joint.weight == 0 || figure.nearest(joint.skin_center).bone == bone;
     return lies_on_it && !hangs_from(above, bone) ? bone : above;
 }
 
-Finding stranger(const SourceJoint& joint) {
+Finding second_body_refusal(const SourceJoint& joint) {
     return with_remedy(
         {.code = Code::unmapped_joint,
          .message =
@@ -77,9 +77,9 @@ StickFigure::Nearest StickFigure::nearest(const DVec3& point) const {
 
 void fold_joints(const SourceRig& rig, const StickFigure& figure, BoneMap& map, Findings& refusals) {
     // Rigify has copies of the mapped joints for others to hang from, and some files a skeleton for each mesh.
-    const std::vector<Original> originals = originals_of(rig, map);
+    const std::vector<MappedBone> mapped_bones = mapped_bones_of(rig, map);
     const auto copied_bone = [&](Index joint, const NameMeaning& meaning) {
-        for (const auto& [bone, original] : originals)
+        for (const auto& [bone, original] : mapped_bones)
             if (original.part == meaning.part && original.side == meaning.side && rig.coincide(joint, map.source(bone)))
                 return bone;
         return no_index;
@@ -107,7 +107,7 @@ void fold_joints(const SourceRig& rig, const StickFigure& figure, BoneMap& map, 
             target = is_twist(joint.name) ? twisted_bone(joint, above, figure) : above;
         if (target == no_index && joint.weight > 0 && !is_root[index]) {
             const StickFigure::Nearest nearest = figure.nearest(joint.position);
-            if (is_named && nearest.distance > shin) report(refusals, stranger(joint));
+            if (is_named && nearest.distance > shin) report(refusals, second_body_refusal(joint));
             target = nearest.bone;
         }
         passed_down[index] = target;

@@ -151,8 +151,9 @@ JointPositions tips_of(const SourceRig& rig, const BoneMap& map) {
         const Index bone = map.targets[joint.parent];
         if (map.source(bone) != joint.parent) continue;
         // An exporter's end joint can point anywhere, so the flesh must agree with it.
-        const bool agrees = parent.weight > 0 && glm::dot(unit_or(joint.position - parent.position, DVec3(0)),
-                                                          unit_or(parent.flesh - parent.position, DVec3(0))) > 0.7;
+        const bool agrees =
+            parent.weight > 0 && glm::dot(unit_or(joint.position - parent.position, DVec3(0)),
+                                          unit_or(parent.skin_center - parent.position, DVec3(0))) > 0.7;
         tips[bone] = ++children[bone] == 1 && agrees ? std::optional(joint.position) : std::nullopt;
     }
     return tips;

@@ -4,7 +4,7 @@
 
 #include "base/findings.hpp"
 #include "mesh/model/posing.hpp"
-#include "mesh/rig/retarget/account.hpp"
+#include "mesh/rig/retarget/changes.hpp"
 #include "mesh/rig/retarget/structure.hpp"
 
 namespace meshsmith::rig {
@@ -39,21 +39,21 @@ RetargetReport retarget(Model& model, const JointMap& given, std::size_t most_in
     fold_joints(rig, figure, map, verdict.refusals);
     if (verdict.refusals.size() > earlier_refusals) return {};
     const TPose t = t_pose(rig, map, *upright);
-    Retargeting done{.rig = rig, .map = map, .pose = t};
-    done.loose_vertices = bind_loose_vertices(model, rig, map, figure);
-    for (Proxy& proxy : std::exchange(model.proxies, {})) done.dropped_proxies.push_back(std::move(proxy.where));
+    RetargetChanges changes{.rig = rig, .map = map, .pose = t};
+    changes.loose_vertices = bind_loose_vertices(model, rig, map, figure);
+    for (Proxy& proxy : std::exchange(model.proxies, {})) changes.dropped_proxies.push_back(std::move(proxy.where));
 
     std::vector<DMat4> moves;
     moves.reserve(map.targets.size());
     for (const Index bone : map.targets) moves.push_back(t.moves[bone]);
-    done.standing = standing_of(model, rig, map, moves, t.positions);
+    changes.placement = place_body(model, rig, map, moves, t.positions);
     // The box moves to the origin in the same step, so that a body bound far from it keeps its precision.
-    for (DMat4& move : moves) move = done.standing.move * move * translation(model.box.center);
+    for (DMat4& move : moves) move = changes.placement.move * move * translation(model.box.center);
     model.box.center = DVec3(0);
     pose(model, moves);
 
-    const JointPositions positions = standing_joints(t.positions, done.standing, map);
-    if (!(done.standing.crown > 0) || !is_within_reach(model, positions)) {
+    const JointPositions positions = placed_joints(t.positions, changes.placement, map);
+    if (!(changes.placement.crown > 0) || !is_within_reach(model, positions)) {
         report(verdict.refusals,
                with_remedy({.code = Code::not_humanoid,
                             .message = "At the size of an avatar, some joints or vertices are nowhere near the body.",
@@ -61,10 +61,10 @@ RetargetReport retarget(Model& model, const JointMap& given, std::size_t most_in
                            Remedy("Bind the mesh to its skeleton again, or use ", Fix{"rig", "static"}, ".")));
         return {};
     }
-    done.trimmed = move_weights(model, map, most_influences);
+    changes.trimmed = move_weights(model, map, most_influences);
     set_box(model, bounds_of(model));
     model.skin = bento_skin(positions);
-    return report_of(done, verdict.warnings);
+    return report_of(changes, verdict.warnings);
 }
 
 }  // namespace meshsmith::rig

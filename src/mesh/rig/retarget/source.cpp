@@ -15,14 +15,14 @@ void weigh(SourceRig& rig, const Model& model) {
         for (std::size_t vertex = 0; vertex < surface.influences.size(); ++vertex)
             for (const auto& [joint, weight] : surface.influences[vertex]) {
                 rig.joints[joint].weight += weight;
-                rig.joints[joint].flesh += DVec3(surface.positions[vertex]) * double{weight};
+                rig.joints[joint].skin_center += DVec3(surface.positions[vertex]) * double{weight};
                 total += weight;
             }
     });
     for (Index index = rig.size(); index-- > 0;) {
         SourceJoint& joint = rig.joints[index];
         if (joint.weight > 0) {
-            joint.flesh = joint.flesh / joint.weight + model.box.center;
+            joint.skin_center = joint.skin_center / joint.weight + model.box.center;
             joint.weight /= total;
             joint.carries = true;
         }

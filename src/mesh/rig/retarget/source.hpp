@@ -11,7 +11,7 @@ struct SourceJoint {
     std::size_t depth = 0;
     DVec3 position{0};
     double weight = 0;     ///< Its share of all the model's weight.
-    DVec3 flesh{0};        ///< The centre of the vertices that it moves, if it has weight.
+    DVec3 skin_center{0};  ///< The centre of the vertices that it moves, if it has weight.
     bool carries = false;  ///< The joint, or one under it, has weight.
 };
 

@@ -191,7 +191,7 @@ void confirm_facing(const Body& body, const DMat4& upright, Findings& refusals) 
     const auto points_back = [&](const SideBones& side) {
         const SourceJoint& ankle = body.rig[body.map.source(side.ankle)];
         if (!body.map.has(side.foot) && ankle.weight == 0) return false;
-        const DVec3 front = body.map.has(side.foot) ? body.at(side.foot) : ankle.flesh;
+        const DVec3 front = body.map.has(side.foot) ? body.at(side.foot) : ankle.skin_center;
         return transformed(upright, front).x - transformed(upright, ankle.position).x <
                -0.05 * glm::distance(body.at(side.knee), ankle.position);
     };

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "base/rest.hpp"
+#include "base/sleep.hpp"
 #include "base/text.hpp"
 #include "os/log.hpp"
 #include "server/region/scene/arrivals.hpp"
@@ -40,7 +40,7 @@ bool hear_news(Scene& scene, std::chrono::milliseconds patience, const std::stop
         settle(scene, read_custody(custody));
         if (custody["offer"].exists()) consider_offer(scene, custody, lock);
     }
-    if (news["crowded"].boolean() == true) rest(std::min(patience, 250ms), stop);
+    if (news["crowded"].boolean() == true) sleep_unless_stopped(std::min(patience, 250ms), stop);
     return reply.status == 200;
 }
 
@@ -86,9 +86,9 @@ void listen_for_news(Scene& scene, const std::stop_token& stop) {
             std::ignore = hear_news(scene, 20s, stop);
         } else if (const auto connected = connect(scene); !connected) {
             os::log(os::Level::error, "scene_of_another_region", {{"cause", connected.error()}});
-            rest(1min, stop);
+            sleep_unless_stopped(1min, stop);
         }
-        if (!is_connected()) rest(250ms, stop);
+        if (!is_connected()) sleep_unless_stopped(250ms, stop);
     }
 }
 

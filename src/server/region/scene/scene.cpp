@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/rest.hpp"
+#include "base/sleep.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/log.hpp"
@@ -60,7 +60,7 @@ bool is_being_restored(Scene& scene, const Entry& entry) {
 void start_stepping(Scene& scene, std::vector<std::string> awaited, const std::stop_token& stop) {
     // An answer is installed a moment before its rebuild is asked for, so one look is not enough.
     for (int quiet_looks = awaited.empty() ? 2 : 0; quiet_looks < 2;) {
-        if (!rest(100ms, stop)) return;
+        if (!sleep_unless_stopped(100ms, stop)) return;
         const std::scoped_lock lock(scene.mutex);
         std::erase_if(awaited, [&](const std::string& id) {
             return !scene.entries.contains(id) || scene.entries.at(id).builds > 0;
@@ -73,7 +73,7 @@ void start_stepping(Scene& scene, std::vector<std::string> awaited, const std::s
 
 void keep_records(Scene& scene, const std::stop_token& stop) {
     constexpr int seconds_between_sweeps = 300;
-    for (int second = 1; rest(1s, stop); ++second) {
+    for (int second = 1; sleep_unless_stopped(1s, stop); ++second) {
         save_moved(scene);
         if (second % seconds_between_sweeps == 0) scene.library.sweep();
     }
@@ -92,7 +92,7 @@ void start_thread(Scene& scene, void (*work)(Scene&, const std::stop_token&)) {
             } catch (const std::exception& failure) {
                 os::log(os::Level::error, "scene_failed", {{"cause", failure.what()}});
             }
-        } while (rest(1s, stop));
+        } while (sleep_unless_stopped(1s, stop));
     });
 }
 

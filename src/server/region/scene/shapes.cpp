@@ -28,8 +28,9 @@ Result<Source> prim_source(const Source& own, Collision mode, const CollisionLim
     Model model{.groups = {LodGroup{}}};
     model.groups.front().levels.front().push_back(std::move(corners));
     return collision::make_collision(model, {.collision = mode}, limits, collision::Overhang::kept)
-        .transform(
-            [](collision::Made made) { return std::make_shared<const CollisionSource>(std::move(made.source)); });
+        .transform([](collision::CollisionResult made) {
+            return std::make_shared<const CollisionSource>(std::move(made.source));
+        });
 }
 
 /// Nothing while it must wait, or if the build has failed.

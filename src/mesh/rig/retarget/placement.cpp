@@ -1,4 +1,4 @@
-#include "mesh/rig/retarget/standing.hpp"
+#include "mesh/rig/retarget/placement.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -13,7 +13,7 @@ namespace meshsmith::rig {
 namespace {
 
 /// The bounds in the T-pose of the vertices that mostly follow `bone` or a joint under it.
-DBox flesh_of(const Model& model, const BoneMap& map, std::span<const DMat4> moves, Index bone) {
+DBox skin_bounds(const Model& model, const BoneMap& map, std::span<const DMat4> moves, Index bone) {
     std::vector<bool> follows;
     follows.reserve(map.targets.size());
     for (const Index target : map.targets) follows.push_back(hangs_from(target, bone));
@@ -41,8 +41,8 @@ void place_between(JointPositions& positions, Index bone, Index below, Index abo
 
 }  // namespace
 
-Standing standing_of(const Model& model, const SourceRig& rig, const BoneMap& map, std::span<const DMat4> moves,
-                     const JointPositions& positions) {
+BodyPlacement place_body(const Model& model, const SourceRig& rig, const BoneMap& map, std::span<const DMat4> moves,
+                         const JointPositions& positions) {
     const BodyBones& bones = body_bones();
     const double stature = relative_stature(positions);
 
@@ -51,27 +51,27 @@ Standing standing_of(const Model& model, const SourceRig& rig, const BoneMap& ma
     for (const SideBones& side : bones.sides) {
         const double ankle = positions[side.ankle]->z;
         const double expected = standard_position(side.ankle).z * stature;
-        const DBox foot = flesh_of(model, map, moves, side.ankle);
+        const DBox foot = skin_bounds(model, map, moves, side.ankle);
         sole = std::min(sole, foot.low.z < ankle - expected / 4 ? foot.low.z : ankle - expected);
     }
-    const DBox head = flesh_of(model, map, moves, bones.head);
+    const DBox head = skin_bounds(model, map, moves, bones.head);
     const double head_joint = positions[bones.head]->z;
     const double expected = (avatar_height - standard_position(bones.head).z) * stature;
     const double crown = head.high.z > head_joint + expected / 4 ? head.high.z : head_joint + expected;
 
     // A file bound in centimetres may be shown in metres by its armature's scale.
     const double shown_scale = std::cbrt(std::abs(glm::determinant(rig.to_rest)));
-    Standing standing{.shown_height = (crown - sole) * shown_scale};
-    if (standing.shown_height < least_plausible_height || standing.shown_height > most_plausible_height)
-        standing.scale = avatar_height / standing.shown_height;
-    standing.move = glm::scale(DMat4(1), DVec3(standing.scale * shown_scale)) * translation({0, 0, -sole});
-    standing.crown = standing.shown_height * standing.scale;
-    return standing;
+    BodyPlacement placement{.shown_height = (crown - sole) * shown_scale};
+    if (placement.shown_height < least_plausible_height || placement.shown_height > most_plausible_height)
+        placement.scale = avatar_height / placement.shown_height;
+    placement.move = glm::scale(DMat4(1), DVec3(placement.scale * shown_scale)) * translation({0, 0, -sole});
+    placement.crown = placement.shown_height * placement.scale;
+    return placement;
 }
 
-JointPositions standing_joints(JointPositions positions, const Standing& standing, const BoneMap& map) {
+JointPositions placed_joints(JointPositions positions, const BodyPlacement& placement, const BoneMap& map) {
     for (std::optional<DVec3>& position : positions)
-        if (position) position = transformed(standing.move, *position);
+        if (position) position = transformed(placement.move, *position);
     const BodyBones& bones = body_bones();
     const double stature = relative_stature(positions);
     const bool is_foreign = map.convention != "bento";
@@ -81,7 +81,7 @@ JointPositions standing_joints(JointPositions positions, const Standing& standin
     place_between(positions, bones.torso, pelvis, bones.chest);
     // The viewer takes the head to end at the square root of two times the skull's offset.
     if (const DVec3 head = *positions[bones.head]; is_foreign && !positions[bones.skull])
-        positions[bones.skull] = head + DVec3(0, 0, (standing.crown - head.z) / std::numbers::sqrt2);
+        positions[bones.skull] = head + DVec3(0, 0, (placement.crown - head.z) / std::numbers::sqrt2);
 
     for (const SideBones& side : bones.sides) {
         if (!positions[side.collar]) {

@@ -1,4 +1,4 @@
-#include "mesh/lod/pieces.hpp"
+#include "mesh/lod/components.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 namespace meshsmith::lod {
 namespace {
 
-struct Piece {
+struct Component {
     std::span<const Index> triangles;
     std::span<const Index> vertices;
     Box bounds;
@@ -16,90 +16,93 @@ struct Piece {
     float source_area = 0;
 };
 
-struct Pieces {
-    std::vector<Piece> all;
+struct Components {
+    std::vector<Component> all;
     std::vector<Index> of_vertex;
-    std::vector<Index> members;  ///< What the pieces' spans point into.
+    std::vector<Index> members;  ///< What the components' spans point into.
 };
 
-Pieces find_pieces(const Mesh& mesh) {
+Components find_components(const Mesh& mesh) {
     DisjointSets sets(mesh.positions.size());
     for (const Triangle& triangle : mesh.triangles) sets.join(triangle);
-    Pieces pieces{.of_vertex = std::vector<Index>(mesh.positions.size())};
+    Components components{.of_vertex = std::vector<Index>(mesh.positions.size())};
     Index count = 0;
     for (Index vertex = 0; vertex < mesh.positions.size(); ++vertex)
-        pieces.of_vertex[vertex] = sets.find(vertex) == vertex ? count++ : pieces.of_vertex[sets.find(vertex)];
-    pieces.all.resize(count);
+        components.of_vertex[vertex] = sets.find(vertex) == vertex ? count++ : components.of_vertex[sets.find(vertex)];
+    components.all.resize(count);
 
-    pieces.members.resize(mesh.positions.size() + mesh.triangles.size());
-    Index* unused = pieces.members.data();
-    const auto deal = [&](std::size_t total, std::span<const Index> Piece::* list, const auto& piece_of) {
+    components.members.resize(mesh.positions.size() + mesh.triangles.size());
+    Index* unused = components.members.data();
+    const auto deal = [&](std::size_t total, std::span<const Index> Component::* list, const auto& component_of) {
         std::vector<Index> sizes(count);
-        for (Index member = 0; member < total; ++member) ++sizes[piece_of(member)];
+        for (Index member = 0; member < total; ++member) ++sizes[component_of(member)];
         std::vector<Index*> ends(count);
-        for (Index piece = 0; piece < count; unused += sizes[piece++])
-            pieces.all[piece].*list = {ends[piece] = unused, sizes[piece]};
-        for (Index member = 0; member < total; ++member) *ends[piece_of(member)]++ = member;
+        for (Index component = 0; component < count; unused += sizes[component++])
+            components.all[component].*list = {ends[component] = unused, sizes[component]};
+        for (Index member = 0; member < total; ++member) *ends[component_of(member)]++ = member;
     };
-    deal(mesh.positions.size(), &Piece::vertices, [&](Index vertex) { return pieces.of_vertex[vertex]; });
-    deal(mesh.triangles.size(), &Piece::triangles,
-         [&](Index triangle) { return pieces.of_vertex[mesh.triangles[triangle][0]]; });
+    deal(mesh.positions.size(), &Component::vertices, [&](Index vertex) { return components.of_vertex[vertex]; });
+    deal(mesh.triangles.size(), &Component::triangles,
+         [&](Index triangle) { return components.of_vertex[mesh.triangles[triangle][0]]; });
 
-    for (Piece& piece : pieces.all) {
-        for (const Index vertex : piece.vertices) {
-            piece.bounds.add(mesh.positions[vertex]);
-            piece.source_area += mesh.histories[vertex].area;
+    for (Component& component : components.all) {
+        for (const Index vertex : component.vertices) {
+            component.bounds.add(mesh.positions[vertex]);
+            component.source_area += mesh.histories[vertex].area;
         }
-        for (const Index triangle : piece.triangles) piece.area += glm::length(area_vector(mesh.corners(triangle)));
+        for (const Index triangle : component.triangles)
+            component.area += glm::length(area_vector(mesh.corners(triangle)));
     }
-    return pieces;
+    return components;
 }
 
 /// The components too small to see: the smallest first and, among those of like size, neighbours together.
-std::vector<Index> specks_in_order(const Pieces& pieces, float speck) {
-    std::vector<Vec3> centres(pieces.all.size());
-    std::ranges::transform(pieces.all, centres.begin(), [](const Piece& piece) { return piece.bounds.center(); });
+std::vector<Index> specks_in_order(const Components& components, float speck) {
+    std::vector<Vec3> centres(components.all.size());
+    std::ranges::transform(components.all, centres.begin(),
+                           [](const Component& component) { return component.bounds.center(); });
     std::array<std::vector<Index>, 4> by_size;
     for (const std::uint64_t entry : spatial_order(centres))
-        if (const float share = pieces.all[static_cast<Index>(entry)].source_area / speck; share < 1)
+        if (const float share = components.all[static_cast<Index>(entry)].source_area / speck; share < 1)
             by_size[static_cast<std::size_t>(std::sqrt(share) * 3.99F)].push_back(static_cast<Index>(entry));
     std::vector<Index> specks;
     for (const std::vector<Index>& alike : by_size) specks.append_range(alike);
     return specks;
 }
 
-/// Finds what can take over the samples of a piece.
-class Heirs {
+/// Finds what can take over the samples of a component.
+class SampleReassigner {
 public:
-    struct Bequest {
+    struct Reassignment {
         Index sample;
         Index triangle;
     };
 
-    Heirs(const Mesh& mesh, const Reference& reference, const Pieces& pieces)
-        : mesh_(mesh), reference_(reference), pieces_(pieces) {
+    SampleReassigner(const Mesh& mesh, const Reference& reference, const Components& components)
+        : mesh_(mesh), reference_(reference), components_(components) {
         rebuild();
     }
 
-    /// A triangle of another piece for each sample; nothing if one has none in reach.
-    std::optional<std::vector<Bequest>> of(Index piece, float tolerance) {
-        std::vector<Bequest> bequests;
-        for (const Index triangle : pieces_.all[piece].triangles) {
+    /// A triangle of another component for each sample; nothing if one has none in reach.
+    std::optional<std::vector<Reassignment>> of(Index component, float tolerance) {
+        std::vector<Reassignment> reassignments;
+        for (const Index triangle : components_.all[component].triangles) {
             for (Index sample = mesh_.first_samples[triangle]; sample != no_index;
                  sample = mesh_.samples[sample].next) {
                 const Sample& at = mesh_.samples[sample];
                 const float reach = reach_of(at, tolerance);
                 const auto may_inherit = [&](Index entry) {
-                    const Index heir = triangles_[entry];
-                    return mesh_.is_live(heir) && pieces_.of_vertex[mesh_.triangles[heir][0]] != piece &&
-                           moves_with(sample, heir, reach);
+                    const Index candidate = triangles_[entry];
+                    return mesh_.is_live(candidate) &&
+                           components_.of_vertex[mesh_.triangles[candidate][0]] != component &&
+                           moves_with(sample, candidate, reach);
                 };
                 const Index entry = tree_.nearest(at.position, reach, 0.6F * tolerance, hint_, may_inherit).triangle;
                 if (entry == no_index) return std::nullopt;
-                bequests.push_back({.sample = sample, .triangle = triangles_[entry]});
+                reassignments.push_back({.sample = sample, .triangle = triangles_[entry]});
             }
         }
-        return bequests;
+        return reassignments;
     }
 
     /// Searches slow down as the tree fills with removed triangles, so it is rebuilt now and then.
@@ -132,7 +135,7 @@ private:
 
     const Mesh& mesh_;
     const Reference& reference_;
-    const Pieces& pieces_;
+    const Components& components_;
     std::vector<Index> triangles_;  ///< The mesh's index of each triangle in the tree.
     TriangleTree tree_;
     TriangleTree::Hint hint_;
@@ -143,49 +146,50 @@ private:
 
 void drop_specks(Mesh& mesh, const Reference& reference, float tolerance) {
     const float speck = 0.4F * speck_area(tolerance);
-    Pieces pieces = find_pieces(mesh);
-    const std::vector<Index> specks = specks_in_order(pieces, speck);
+    Components components = find_components(mesh);
+    const std::vector<Index> specks = specks_in_order(components, speck);
     if (specks.empty()) return;
 
-    Heirs heirs(mesh, reference, pieces);
-    std::size_t pieces_left = pieces.all.size();
+    SampleReassigner reassigner(mesh, reference, components);
+    std::size_t components_left = components.all.size();
     for (const Index index : specks) {
-        const Piece& piece = pieces.all[index];
-        if (piece.source_area >= speck || pieces_left == 1) continue;  // It may have inherited enough to be seen.
-        if (const auto bequests = heirs.of(index, tolerance)) {
-            for (const auto [sample, triangle] : *bequests) {
+        const Component& component = components.all[index];
+        if (component.source_area >= speck || components_left == 1)
+            continue;  // It may have inherited enough to be seen.
+        if (const auto reassignments = reassigner.of(index, tolerance)) {
+            for (const auto [sample, triangle] : *reassignments) {
                 const Index vertex = mesh.triangles[triangle][0];
                 mesh.attach(sample, triangle);
                 mesh.samples[sample].misdrawn = true;
                 mesh.histories[vertex].area += mesh.samples[sample].area;
-                pieces.all[pieces.of_vertex[vertex]].source_area += mesh.samples[sample].area;
+                components.all[components.of_vertex[vertex]].source_area += mesh.samples[sample].area;
             }
         } else {
             // A lone speck may go too, while all such stay well inside the 1% that the error leaves out.
             constexpr float most_abandoned_share = 0.003F;
-            const float lost = std::max(piece.area, piece.source_area);
-            const bool invisible = lost < speck / 4 && largest(piece.bounds.extent()) < tolerance;
+            const float lost = std::max(component.area, component.source_area);
+            const bool invisible = lost < speck / 4 && largest(component.bounds.extent()) < tolerance;
             if (!invisible || mesh.abandoned_area + lost > most_abandoned_share * reference.area) continue;
             mesh.abandoned_area += lost;
         }
-        for (const Index triangle : piece.triangles) mesh.triangles[triangle] = removed_triangle;
-        heirs.note_removed(piece.triangles.size());
-        --pieces_left;
+        for (const Index triangle : component.triangles) mesh.triangles[triangle] = removed_triangle;
+        reassigner.note_removed(component.triangles.size());
+        --components_left;
     }
     compact(mesh);
 }
 
 void restore_coverage(Mesh& mesh, const Reference& reference, float tolerance) {
     TriangleTree::Hint hint;
-    const Pieces pieces = find_pieces(mesh);
-    for (const Piece& piece : pieces.all) {
-        const float reach = glm::length(piece.bounds.extent()) / 2;
-        if (piece.area <= 0 || piece.area > 0.9F * piece.source_area || reach > 3 * tolerance) continue;
+    const Components components = find_components(mesh);
+    for (const Component& component : components.all) {
+        const float reach = glm::length(component.bounds.extent()) / 2;
+        if (component.area <= 0 || component.area > 0.9F * component.source_area || reach > 3 * tolerance) continue;
         Vec3 centre(0);
-        for (const Index vertex : piece.vertices)
-            centre += mesh.positions[vertex] / static_cast<float>(piece.vertices.size());
+        for (const Index vertex : component.vertices)
+            centre += mesh.positions[vertex] / static_cast<float>(component.vertices.size());
 
-        const float wanted = std::min(std::sqrt(piece.source_area / piece.area) - 1, 0.5F * tolerance / reach);
+        const float wanted = std::min(std::sqrt(component.source_area / component.area) - 1, 0.5F * tolerance / reach);
         for (const float growth : {wanted, wanted / 2, wanted / 4}) {
             const auto grown = [&](Index vertex) {
                 return glm::clamp(centre + (mesh.positions[vertex] - centre) * (1 + growth), -reference.half_extent,
@@ -200,10 +204,10 @@ void restore_coverage(Mesh& mesh, const Reference& reference, float tolerance) {
                 const auto [a, b, c] = mesh.triangles[triangle];
                 return glm::dot(area_vector({grown(a), grown(b), grown(c)}), area_vector(mesh.corners(triangle))) >= 0;
             };
-            if (!std::ranges::all_of(piece.vertices, stays_near) ||
-                !std::ranges::all_of(piece.triangles, stays_upright))
+            if (!std::ranges::all_of(component.vertices, stays_near) ||
+                !std::ranges::all_of(component.triangles, stays_upright))
                 continue;
-            for (const Index vertex : piece.vertices) mesh.positions[vertex] = grown(vertex);
+            for (const Index vertex : component.vertices) mesh.positions[vertex] = grown(vertex);
             break;
         }
     }

@@ -1,4 +1,4 @@
-#include "mesh/collision/sketch.hpp"
+#include "mesh/collision/mesh_sample.hpp"
 
 #include <algorithm>
 
@@ -12,21 +12,21 @@ float scattered(Index number) {
 
 }  // namespace
 
-Sketch sketch_of(const Piece& piece) {
+MeshSample sample_mesh(const Fragment& fragment) {
     constexpr std::size_t most_triangles = 160;
     constexpr int cells = 8;
-    const TriangleMesh& mesh = piece.mesh;
-    const Box box = bounds_of(piece.hull.vertices);
+    const TriangleMesh& mesh = fragment.mesh;
+    const Box box = bounds_of(fragment.hull.vertices);
     const Vec3 cell = glm::max(box.extent(), largest(box.extent()) / 4) / static_cast<float>(cells);
     const float least_length = mesh.triangles.size() <= most_triangles ? 0 : length_squared(cell) / 3;
 
-    Sketch sketch{.dot_spacing = cell};
+    MeshSample sample{.dot_spacing = cell};
     std::vector<std::pair<float, Index>> ranked;
     for (Index i = 0; i < mesh.triangles.size(); ++i) {
         const Corners c = at_corners(mesh.positions, mesh.triangles[i]);
         const float area = glm::length(area_vector(c));
         const float length = std::max(length_squared(c[1] - c[0]), length_squared(c[2] - c[0]));
-        sketch.area += area;
+        sample.area += area;
         if (length >= least_length) ranked.emplace_back(-(area + length / 16) * (0.5F + scattered(i)), i);
     }
     if (ranked.size() > most_triangles) {
@@ -38,13 +38,13 @@ Sketch sketch_of(const Piece& piece) {
     for (const auto& [rank, triangle] : ranked) {
         for (const Index vertex : mesh.triangles[triangle]) {
             if (numbers[vertex] != no_index) continue;
-            numbers[vertex] = static_cast<Index>(sketch.mesh.positions.size());
-            sketch.mesh.positions.push_back(mesh.positions[vertex]);
+            numbers[vertex] = static_cast<Index>(sample.mesh.positions.size());
+            sample.mesh.positions.push_back(mesh.positions[vertex]);
         }
-        sketch.mesh.triangles.push_back(at_corners(numbers, mesh.triangles[triangle]));
-        sketch.areas.push_back(area_vector(at_corners(mesh.positions, mesh.triangles[triangle])));
+        sample.mesh.triangles.push_back(at_corners(numbers, mesh.triangles[triangle]));
+        sample.areas.push_back(area_vector(at_corners(mesh.positions, mesh.triangles[triangle])));
     }
-    if (ranked.size() == mesh.triangles.size()) return sketch;
+    if (ranked.size() == mesh.triangles.size()) return sample;
 
     // One point from each cell, and the hull's corners before any other.
     std::vector<bool> taken(static_cast<std::size_t>(cells) * cells * cells);
@@ -53,30 +53,30 @@ Sketch sketch_of(const Piece& piece) {
         auto mark = taken[at.x + cells * (at.y + cells * at.z)];
         if (mark) return;
         mark = true;
-        sketch.dots.push_back(point);
+        sample.dots.push_back(point);
     };
-    for (const Vec3& vertex : piece.hull.vertices) take(vertex);
+    for (const Vec3& vertex : fragment.hull.vertices) take(vertex);
     for (Index vertex = 0; vertex < numbers.size(); ++vertex)
         if (numbers[vertex] == no_index) take(mesh.positions[vertex]);
-    return sketch;
+    return sample;
 }
 
-Halves halves_of(const Sketch& sketch, const Cut& cut) {
-    const std::vector<Vec3>& positions = sketch.mesh.positions;
+Halves halves_of(const MeshSample& sample, const Cut& cut) {
+    const std::vector<Vec3>& positions = sample.mesh.positions;
     std::vector<float> heights;
     heights.reserve(positions.size());
     for (const Vec3& position : positions) heights.push_back(cut.plane.height_of(position));
 
     Halves halves;
-    for (std::vector<Vec3>& points : halves.points) points.reserve(positions.size() + sketch.dots.size());
+    for (std::vector<Vec3>& points : halves.points) points.reserve(positions.size() + sample.dots.size());
     std::vector<int> sides(positions.size());  // For each vertex, a bit for each half that it is in.
-    for (std::size_t i = 0; i < sketch.areas.size(); ++i) {
-        const Triangle& triangle = sketch.mesh.triangles[i];
+    for (std::size_t i = 0; i < sample.areas.size(); ++i) {
+        const Triangle& triangle = sample.mesh.triangles[i];
         const Side side = side_of(at_corners(heights, triangle), cut.slack,
-                                  [&] { return glm::dot(sketch.areas[i], cut.plane.normal) > 0; });
+                                  [&] { return glm::dot(sample.areas[i], cut.plane.normal) > 0; });
         if (side != Side::both) {
             for (const Index vertex : triangle) sides[vertex] |= side == Side::back ? 1 : 2;
-            halves.areas[static_cast<std::size_t>(side)] += glm::length(sketch.areas[i]);
+            halves.areas[static_cast<std::size_t>(side)] += glm::length(sample.areas[i]);
             continue;
         }
         for (std::size_t k = 0; k < 3; ++k) {
@@ -94,8 +94,8 @@ Halves halves_of(const Sketch& sketch, const Cut& cut) {
         for (std::size_t half = 0; half < 2; ++half)
             if (sides[i] >> half & 1) halves.points[half].push_back(positions[i]);
     // The surface goes on between dots. Were the nearest not drawn up to the plane, any cut would seem to open a gap.
-    const float near = 0.6F * glm::length(sketch.dot_spacing * cut.plane.normal);
-    for (const Vec3& dot : sketch.dots) {
+    const float near = 0.6F * glm::length(sample.dot_spacing * cut.plane.normal);
+    for (const Vec3& dot : sample.dots) {
         const float height = cut.plane.height_of(dot);
         if (std::abs(height) <= cut.slack) continue;
         std::vector<Vec3>& points = halves.points[height > 0 ? 1 : 0];

@@ -1,4 +1,4 @@
-#include "mesh/rig/retarget/account.hpp"
+#include "mesh/rig/retarget/changes.hpp"
 
 #include <algorithm>
 
@@ -18,16 +18,16 @@ std::string_view name_of(MappedBy by) {
     return "unknown";
 }
 
-std::vector<MappedJoint> map_of(const Retargeting& done, Findings& warnings) {
+std::vector<MappedJoint> map_of(const RetargetChanges& changes, Findings& warnings) {
     std::vector<MappedJoint> list;
     std::vector<std::string> inferred;
     for (Index bone = 0; bone < bento().size(); ++bone) {
-        if (!done.map.has(bone)) continue;
-        const auto [source, by] = done.map.matches[bone];
+        if (!changes.map.has(bone)) continue;
+        const auto [source, by] = changes.map.matches[bone];
         list.push_back(
-            {.from = done.rig[source].name, .to = std::string(bento()[bone].name), .by = std::string(name_of(by))});
+            {.from = changes.rig[source].name, .to = std::string(bento()[bone].name), .by = std::string(name_of(by))});
         if (by == MappedBy::structure)
-            inferred.push_back(concat(in_quotes(done.rig[source].name), " as ", bento()[bone].name));
+            inferred.push_back(concat(in_quotes(changes.rig[source].name), " as ", bento()[bone].name));
     }
     if (!inferred.empty())
         report(warnings,
@@ -39,14 +39,14 @@ std::vector<MappedJoint> map_of(const Retargeting& done, Findings& warnings) {
     return list;
 }
 
-std::vector<FoldedJoint> folds_of(const Retargeting& done, Findings& warnings) {
+std::vector<FoldedJoint> folds_of(const RetargetChanges& changes, Findings& warnings) {
     std::vector<FoldedJoint> list;
     std::vector<std::string> folds;
     double weight = 0;
-    for (Index index = 0; index < done.rig.size(); ++index) {
-        const SourceJoint& joint = done.rig[index];
-        const Index bone = done.map.targets[index];
-        if (joint.weight == 0 || done.map.source(bone) == index) continue;
+    for (Index index = 0; index < changes.rig.size(); ++index) {
+        const SourceJoint& joint = changes.rig[index];
+        const Index bone = changes.map.targets[index];
+        if (joint.weight == 0 || changes.map.source(bone) == index) continue;
         list.push_back(
             {.from = joint.name, .to = std::string(bento()[bone].name), .weight = static_cast<float>(joint.weight)});
         folds.push_back(concat(in_quotes(joint.name), " into ", bento()[bone].name));
@@ -63,20 +63,21 @@ std::vector<FoldedJoint> folds_of(const Retargeting& done, Findings& warnings) {
     return list;
 }
 
-std::vector<std::string> unused_of(const Retargeting& done) {
+std::vector<std::string> unused_of(const RetargetChanges& changes) {
     std::vector<std::string> list;
-    for (Index joint = 0; joint < done.rig.size(); ++joint)
-        if (done.rig[joint].weight == 0 && done.map.source(done.map.targets[joint]) != joint)
-            list.push_back(done.rig[joint].name);
+    for (Index joint = 0; joint < changes.rig.size(); ++joint)
+        if (changes.rig[joint].weight == 0 && changes.map.source(changes.map.targets[joint]) != joint)
+            list.push_back(changes.rig[joint].name);
     return list;
 }
 
-std::vector<TurnedJoint> turns_of(const Retargeting& done, Findings& warnings) {
+std::vector<TurnedJoint> turns_of(const RetargetChanges& changes, Findings& warnings) {
     std::vector<TurnedJoint> list;
-    const auto degrees = [&](std::size_t bone) { return std::round(done.pose.degrees[bone] * 10) / 10; };
+    const auto degrees = [&](std::size_t bone) { return std::round(changes.pose.degrees[bone] * 10) / 10; };
     for (Index bone = 0; bone < bento().size(); ++bone)
         if (degrees(bone) > 0) list.push_back({.joint = std::string(bento()[bone].name), .degrees = degrees(bone)});
-    const auto most = static_cast<std::size_t>(std::ranges::max_element(done.pose.degrees) - done.pose.degrees.begin());
+    const auto most =
+        static_cast<std::size_t>(std::ranges::max_element(changes.pose.degrees) - changes.pose.degrees.begin());
     if (degrees(most) >= 1)
         report(warnings,
                {.code = Code::rig_reposed,
@@ -87,29 +88,29 @@ std::vector<TurnedJoint> turns_of(const Retargeting& done, Findings& warnings) {
     return list;
 }
 
-void warn_of_the_rest(const Retargeting& done, Findings& warnings) {
-    if (done.standing.scale != 1)
+void warn_of_the_rest(const RetargetChanges& changes, Findings& warnings) {
+    if (changes.placement.scale != 1)
         report(warnings, {.code = Code::rig_rescaled,
-                          .message = concat("The body was ", rounded(done.standing.shown_height),
+                          .message = concat("The body was ", rounded(changes.placement.shown_height),
                                             " m tall, and is now ", rounded(avatar_height), " m."),
-                          .found = done.standing.shown_height,
-                          .limit = done.standing.scale > 1 ? least_plausible_height : most_plausible_height,
+                          .found = changes.placement.shown_height,
+                          .limit = changes.placement.scale > 1 ? least_plausible_height : most_plausible_height,
                           .remedy = concat("Export it between ", rounded(least_plausible_height), " and ",
                                            rounded(most_plausible_height), " m tall to keep its size.")});
-    if (done.trimmed.vertices > 0)
+    if (changes.trimmed.vertices > 0)
         report(warnings, {.code = Code::weights_trimmed,
-                          .message = concat("Only the heaviest weights were kept on ", grouped(done.trimmed.vertices),
-                                            " of the vertices; none lost more than ",
-                                            rounded(done.trimmed.most_weight * 100), "% of its weight."),
-                          .found = figure(done.trimmed.vertices),
+                          .message = concat("Only the heaviest weights were kept on ",
+                                            grouped(changes.trimmed.vertices), " of the vertices; none lost more than ",
+                                            rounded(changes.trimmed.most_weight * 100), "% of its weight."),
+                          .found = figure(changes.trimmed.vertices),
                           .remedy = "Limit each vertex to four weights before exporting, to choose which stay."});
-    if (done.loose_vertices > 0)
+    if (changes.loose_vertices > 0)
         report(warnings, {.code = Code::unweighted_vertices,
-                          .message = concat("No joint moved ", grouped(done.loose_vertices),
+                          .message = concat("No joint moved ", grouped(changes.loose_vertices),
                                             " of the vertices. Each now follows the nearest bone."),
-                          .found = figure(done.loose_vertices),
+                          .found = figure(changes.loose_vertices),
                           .remedy = "Weight them, or parent their mesh to a bone."});
-    for (const std::string& where : done.dropped_proxies)
+    for (const std::string& where : changes.dropped_proxies)
         report(
             warnings,
             with_remedy({.code = Code::proxy_unused,
@@ -120,20 +121,20 @@ void warn_of_the_rest(const Retargeting& done, Findings& warnings) {
 
 }  // namespace
 
-RetargetReport report_of(const Retargeting& done, Findings& warnings) {
-    RetargetReport account{
-        .convention = std::string(done.map.convention),
-        .scale = done.standing.scale,
-        .height = static_cast<float>(done.standing.crown),
-        .map = map_of(done, warnings),
-        .folded = folds_of(done, warnings),
-        .unused = unused_of(done),
-        .trimmed = {.vertices = done.trimmed.vertices, .most_weight = static_cast<float>(done.trimmed.most_weight)},
-        .reposed = turns_of(done, warnings),
-        .unweighted_vertices = done.loose_vertices,
-        .dropped_proxies = done.dropped_proxies.size()};
-    warn_of_the_rest(done, warnings);
-    return account;
+RetargetReport report_of(const RetargetChanges& changes, Findings& warnings) {
+    RetargetReport full_report{.convention = std::string(changes.map.convention),
+                               .scale = changes.placement.scale,
+                               .height = static_cast<float>(changes.placement.crown),
+                               .map = map_of(changes, warnings),
+                               .folded = folds_of(changes, warnings),
+                               .unused = unused_of(changes),
+                               .trimmed = {.vertices = changes.trimmed.vertices,
+                                           .most_weight = static_cast<float>(changes.trimmed.most_weight)},
+                               .reposed = turns_of(changes, warnings),
+                               .unweighted_vertices = changes.loose_vertices,
+                               .dropped_proxies = changes.dropped_proxies.size()};
+    warn_of_the_rest(changes, warnings);
+    return full_report;
 }
 
 }  // namespace meshsmith::rig

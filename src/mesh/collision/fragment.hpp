@@ -5,16 +5,16 @@
 namespace meshsmith::collision {
 
 /// Some of a model's surface, in its frame's space, and the hull that stands for it.
-struct Piece {
+struct Fragment {
     TriangleMesh mesh;
     Polytope hull;
-    Harm harm;
+    Penalty penalty;
 };
 
-/// How far the surface may stick out of a piece's hull.
+/// How far the surface may stick out of a fragment's hull.
 [[nodiscard]] float tolerance_in(const Clearance& clearance);
 
-[[nodiscard]] Piece piece_of(TriangleMesh mesh, const Clearance& clearance);
+[[nodiscard]] Fragment make_fragment(TriangleMesh mesh, const Clearance& clearance);
 
 /// A cutting plane, and the distance within which a point counts as lying on it.
 struct Cut {

@@ -6,9 +6,9 @@ namespace meshsmith::lod {
 
 /// Tries the collapse of one edge, and makes it only if the result keeps the source's shape and
 /// look. It exists to reuse its buffers from edge to edge.
-class CollapseTrial {
+class EdgeCollapser {
 public:
-    CollapseTrial(Mesh& mesh, const Reference& reference, float tolerance)
+    EdgeCollapser(Mesh& mesh, const Reference& reference, float tolerance)
         : mesh_(mesh), reference_(reference), tolerance_(tolerance) {}
 
     /// Selects an edge, whose two fans must be up to date. Returns false if it cannot collapse anywhere.
@@ -62,8 +62,8 @@ private:
     [[nodiscard]] bool keeps_coverage();
     void fill_packs();
     template <typename Locate>
-    [[nodiscard]] Move best_home(Index index, const Locate& locate) const;
-    [[nodiscard]] Move rehouse(Index sample) const;
+    [[nodiscard]] Move best_survivor(Index index, const Locate& locate) const;
+    [[nodiscard]] Move reassign_sample(Index sample) const;
     [[nodiscard]] bool keeps_samples();
     [[nodiscard]] bool stays_on_source();
     [[nodiscard]] bool is_near_its_material(const Survivor& survivor, const Vec3& point);

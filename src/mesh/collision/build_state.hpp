@@ -7,7 +7,7 @@
 namespace meshsmith::collision {
 
 /// The inputs and the result so far, while one model's collision is built.
-struct Job {
+struct BuildState {
     Options options;
     CollisionLimits limits;
     ReferenceBox box;
@@ -15,22 +15,22 @@ struct Job {
     DVec3 scale{1};
     Deadline deadline;
     Frame frame;  ///< The frame round everything that collides.
-    Made made;
+    CollisionResult result;
 };
 
-[[nodiscard]] TriangleMesh in_unit_box(const Job& job, TriangleMesh mesh);
+[[nodiscard]] TriangleMesh in_unit_box(const BuildState& state, TriangleMesh mesh);
 
 /// Cleans a mesh, reduces it to the limit, and stores it as the triangles of a static body.
-void keep_triangles(Job& job, const TriangleMesh& mesh, const std::string& where);
+void keep_triangles(BuildState& state, const TriangleMesh& mesh, const std::string& where);
 
 /// The budget that the options allow, with `room` for this many more hulls. Call any `keep_triangles` first.
-[[nodiscard]] Budget budget_within(const Job& job, std::size_t room);
+[[nodiscard]] Budget budget_within(const BuildState& state, std::size_t room);
 
-void add_decomposition(Job& job, TriangleMesh mesh, const Budget& budget);
+void add_decomposition(BuildState& state, TriangleMesh mesh, const Budget& budget);
 
-void report_reduced(Job& job, std::string_view what, std::string where, std::size_t found, std::size_t limit);
+void report_reduced(BuildState& state, std::string_view what, std::string where, std::size_t found, std::size_t limit);
 
 /// Builds all the collision from the creator's proxies, of which there must be at least one.
-void use_proxies(Job& job, const std::vector<Proxy>& proxies);
+void use_proxies(BuildState& state, const std::vector<Proxy>& proxies);
 
 }  // namespace meshsmith::collision

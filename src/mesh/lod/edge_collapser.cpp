@@ -1,4 +1,4 @@
-#include "mesh/lod/trial.hpp"
+#include "mesh/lod/edge_collapser.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 
 namespace meshsmith::lod {
 
-bool CollapseTrial::open(Index kept, Index merged, const Fans& fans) {
+bool EdgeCollapser::open(Index kept, Index merged, const Fans& fans) {
     kept_ = kept;
     merged_ = merged;
     dropped_.clear();
@@ -39,7 +39,7 @@ bool CollapseTrial::open(Index kept, Index merged, const Fans& fans) {
     return !survivors_.empty();
 }
 
-void CollapseTrial::add_survivor(Index triangle, Index end) {
+void EdgeCollapser::add_survivor(Index triangle, Index end) {
     const Triangle& vertices = mesh_.triangles[triangle];
     const Look& look = mesh_.looks[triangle];
     const int corner = corner_of(vertices, end);
@@ -79,7 +79,7 @@ void CollapseTrial::add_survivor(Index triangle, Index end) {
                           .corners = corners});
 }
 
-bool CollapseTrial::collapse_to(const Vec3& position) {
+bool EdgeCollapser::collapse_to(const Vec3& position) {
     if (!place(position) || (mesh_.is_skinned() && !weigh())) return false;
     if (!keeps_coverage() || !keeps_materials_in_place() || !keeps_samples() || !stays_on_source()) return false;
     if (mesh_.is_skinned() && !bends_with_source()) return false;
@@ -88,7 +88,7 @@ bool CollapseTrial::collapse_to(const Vec3& position) {
 }
 
 /// Moves the survivors' corner to `position`. Returns false if a triangle would turn over or lose its area.
-bool CollapseTrial::place(const Vec3& position) {
+bool EdgeCollapser::place(const Vec3& position) {
     constexpr float least_cosine = 0.2F;
     const Vec3 edge = mesh_.positions[merged_] - mesh_.positions[kept_];
     along_ = std::clamp(glm::dot(position - mesh_.positions[kept_], edge) / std::max(length_squared(edge), 1e-30F),
@@ -117,7 +117,7 @@ bool CollapseTrial::place(const Vec3& position) {
 }
 
 /// Blends the ends' weights. Each part has a budget of joints, so no material may gain one.
-bool CollapseTrial::weigh() {
+bool EdgeCollapser::weigh() {
     const auto all_use = [&](Index joint) {
         return std::ranges::all_of(survivors_, [&](const Survivor& survivor) -> bool {
             return reference_.joints_of[material_of(survivor)][joint];
@@ -131,7 +131,7 @@ bool CollapseTrial::weigh() {
 
 /// Distance alone would let a thin leg shrink to a line, which is near its source and invisible,
 /// or swell to twice its width.
-bool CollapseTrial::keeps_coverage() {
+bool EdgeCollapser::keeps_coverage() {
     constexpr float most_lost_share = 0.15F;
     const float inherited = mesh_.histories[kept_].lost_area + mesh_.histories[merged_].lost_area;
     lost_area_ = exposed_ && is_seen() ? inherited + old_area_ - new_area_ : inherited;
@@ -139,7 +139,7 @@ bool CollapseTrial::keeps_coverage() {
     return lost_area_ <= std::max(inherited, allowance) && lost_area_ >= std::min(inherited, -2 * allowance);
 }
 
-void CollapseTrial::fill_packs() {
+void EdgeCollapser::fill_packs() {
     packs_.assign((survivors_.size() + lane_count - 1) / lane_count, Pack{});
     for (std::size_t i = 0; i < survivors_.size(); ++i) {
         const Survivor& survivor = survivors_[i];
@@ -168,7 +168,7 @@ void CollapseTrial::fill_packs() {
 /// Of the survivors that `locate` finds within tolerance, the nearest that looks like the sample,
 /// or else the nearest of any look.
 template <typename Locate>
-CollapseTrial::Move CollapseTrial::best_home(Index index, const Locate& locate) const {
+EdgeCollapser::Move EdgeCollapser::best_survivor(Index index, const Locate& locate) const {
     const Sample& sample = mesh_.samples[index];
     const float reach = reach_of(sample, tolerance_) * reach_of(sample, tolerance_);
     const float slack = uv_slack(sample, tolerance_);
@@ -202,9 +202,9 @@ CollapseTrial::Move CollapseTrial::best_home(Index index, const Locate& locate) 
             .misdrawn = best >> 32 >= std::bit_cast<std::uint32_t>(reach)};
 }
 
-CollapseTrial::Move CollapseTrial::rehouse(Index sample) const {
+EdgeCollapser::Move EdgeCollapser::reassign_sample(Index sample) const {
     // Most samples lie straight over a triangle, which is a third of the work to find.
-    const Move over = best_home(sample, [](const Pack& pack, const Vec3& point) {
+    const Move over = best_survivor(sample, [](const Pack& pack, const Vec3& point) {
         constexpr float margin = 0.02F;
         const LaneVectors offset{point.x - pack.shape.origin.x, point.y - pack.shape.origin.y,
                                  point.z - pack.shape.origin.z};
@@ -217,11 +217,11 @@ CollapseTrial::Move CollapseTrial::rehouse(Index sample) const {
             .distance_squared = inside ? height * height : Lanes{} + 1e9F, .first = first, .second = second};
     });
     if (!over.misdrawn) return over;
-    return best_home(sample, [](const Pack& pack, const Vec3& point) { return nearest_points(pack.shape, point); });
+    return best_survivor(sample, [](const Pack& pack, const Vec3& point) { return nearest_points(pack.shape, point); });
 }
 
 /// Every sample must stay within tolerance, and all but a speck must keep its material, texel and facing.
-bool CollapseTrial::keeps_samples() {
+bool EdgeCollapser::keeps_samples() {
     moves_.clear();
     float was_misdrawn = 0;
     const auto gather = [&](Index triangle) {
@@ -238,7 +238,7 @@ bool CollapseTrial::keeps_samples() {
     fill_packs();
     float allowance = std::max(was_misdrawn * 1.001F, speck_area(tolerance_));
     for (Move& move : moves_) {
-        move = rehouse(move.sample);
+        move = reassign_sample(move.sample);
         const Sample& sample = mesh_.samples[move.sample];
         if (move.misdrawn) allowance -= sample.area;
         if (move.survivor == no_index || allowance < 0) return false;
@@ -249,7 +249,7 @@ bool CollapseTrial::keeps_samples() {
 }
 
 /// The other direction: no new triangle may bridge a gap, or face away from all the source near it.
-bool CollapseTrial::stays_on_source() {
+bool EdgeCollapser::stays_on_source() {
     const float reach = tolerance_;
     const auto is_near = [&](const Vec3& point) {
         return reference_.tree.nearest(point, reach, reach, hint_).triangle != no_index;
@@ -285,13 +285,15 @@ bool CollapseTrial::stays_on_source() {
 
 /// Samples only ask that something near them looks right, which would let a dark trim be drawn out across a
 /// pale wall, or a frame fill its window.
-bool CollapseTrial::is_near_its_material(const Survivor& survivor, const Vec3& point) {
-    const auto wears_it = [&](Index triangle) { return reference_.wears[triangle] == material_of(survivor); };
-    return reference_.tree.nearest(point, tolerance_, tolerance_, hint_, wears_it, 1500).triangle != no_index;
+bool EdgeCollapser::is_near_its_material(const Survivor& survivor, const Vec3& point) {
+    const auto has_its_material = [&](Index triangle) {
+        return reference_.triangle_materials[triangle] == material_of(survivor);
+    };
+    return reference_.tree.nearest(point, tolerance_, tolerance_, hint_, has_its_material, 1500).triangle != no_index;
 }
 
 /// Where materials meet, the new vertex must be near the source of each.
-bool CollapseTrial::keeps_materials_in_place() {
+bool EdgeCollapser::keeps_materials_in_place() {
     const auto is_like_first = [&](const Survivor& one) { return material_of(one) == material_of(survivors_.front()); };
     if (!is_seen() || std::ranges::all_of(survivors_, is_like_first)) return true;
     return std::ranges::all_of(survivors_, [&](const Survivor& survivor) {
@@ -299,7 +301,7 @@ bool CollapseTrial::keeps_materials_in_place() {
     });
 }
 
-SkinPoint CollapseTrial::point_on(const Survivor& survivor, const Vec3& weights) const {
+SkinPoint EdgeCollapser::point_on(const Survivor& survivor, const Vec3& weights) const {
     SkinPoint point = point_at(mesh_, mesh_.triangles[survivor.triangle], weights);
     point.corners = survivor.corners;
     point.influences[survivor.corner] = &influences_;
@@ -307,7 +309,7 @@ SkinPoint CollapseTrial::point_on(const Survivor& survivor, const Vec3& weights)
 }
 
 /// Checks the distances in both directions again with joints bent, when even a small triangle can span a gap.
-bool CollapseTrial::bends_with_source() {
+bool EdgeCollapser::bends_with_source() {
     const auto keeps_sample = [&](const Move& move) {
         return posed_distance(reference_.pivots, point_at(reference_.shape, mesh_.anchors[move.sample]),
                               point_on(survivors_[move.survivor])) < reach_of(mesh_.samples[move.sample], tolerance_);
@@ -323,7 +325,7 @@ bool CollapseTrial::bends_with_source() {
 }
 
 /// A corner's normal slides along the edge too, where the surface is smooth.
-Vec3 CollapseTrial::moved_normal(const Survivor& survivor) const {
+Vec3 EdgeCollapser::moved_normal(const Survivor& survivor) const {
     const Index end = mesh_.triangles[survivor.triangle][survivor.corner];
     const Vec3& normal = mesh_.looks[survivor.triangle].normals[survivor.corner];
     for (const Index dying : std::span(dropped_).first(on_edge_)) {
@@ -336,7 +338,7 @@ Vec3 CollapseTrial::moved_normal(const Survivor& survivor) const {
     return normal;
 }
 
-void CollapseTrial::commit(const Vec3& position) {
+void EdgeCollapser::commit(const Vec3& position) {
     for (const Survivor& survivor : survivors_)
         if (survivor.moved) mesh_.looks[survivor.triangle].normals[survivor.corner] = moved_normal(survivor);
     for (const Index triangle : dropped_) {

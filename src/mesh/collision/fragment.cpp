@@ -1,4 +1,4 @@
-#include "mesh/collision/piece.hpp"
+#include "mesh/collision/fragment.hpp"
 
 #include "mesh/collision/convex_hull.hpp"
 
@@ -10,11 +10,11 @@ float tolerance_in(const Clearance& clearance) {
     return std::min(in_radii, in_metres * clearance.metre);
 }
 
-Piece piece_of(TriangleMesh mesh, const Clearance& clearance) {
-    Piece piece{.mesh = std::move(mesh)};
-    piece.hull = convex_hull(piece.mesh.positions, {.tolerance = tolerance_in(clearance)});
-    piece.harm = harm_of(piece.hull, clearance);
-    return piece;
+Fragment make_fragment(TriangleMesh mesh, const Clearance& clearance) {
+    Fragment fragment{.mesh = std::move(mesh)};
+    fragment.hull = convex_hull(fragment.mesh.positions, {.tolerance = tolerance_in(clearance)});
+    fragment.penalty = penalty_of(fragment.hull, clearance);
+    return fragment;
 }
 
 std::array<TriangleMesh, 2> split(const TriangleMesh& mesh, const Cut& cut) {
