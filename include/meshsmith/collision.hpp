@@ -27,11 +27,11 @@ struct TriangleMesh {
     bool operator==(const TriangleMesh&) const = default;
 };
 
-/// An engine's own shape that may take the place of a lone hull.
+/// An engine's own shape that may take the place of a lone hull. The numbers are part of the disk cache's keys.
 enum class Analytic {
-    none,
-    box,     ///< The hull is an axis-aligned box.
-    sphere,  ///< The ball that fills the unit box. It is exact only while the scale is even.
+    none = 0,
+    box = 1,     ///< The hull is an axis-aligned box.
+    sphere = 2,  ///< The ball that fills the unit box. It is exact only while the scale is even.
 };
 
 /// The convex hulls of a source. A dynamic body can be made only of these, and never of triangles.

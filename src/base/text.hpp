@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace meshsmith {
 
@@ -25,6 +26,15 @@ namespace meshsmith {
 
 /// A short list for a message: "a, b and c", or "a, b, c, d, e and 7 more".
 [[nodiscard]] std::string listed(std::span<const std::string> items);
+
+/// The name that a table of pairs gives to a value of an enum. Unlike an array, it survives reordering the enum.
+template <typename Enum>
+[[nodiscard]] constexpr std::string_view enum_name(
+    Enum value, std::initializer_list<std::pair<std::type_identity_t<Enum>, std::string_view>> names) {
+    for (const auto& [known, name] : names)
+        if (known == value) return name;
+    return "unknown";
+}
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 

@@ -18,7 +18,10 @@ constexpr std::uint64_t format_version = 1;
 constexpr std::string_view extras_key = "meshsmithCollision";
 constexpr std::string_view hull_prefix = "hull-";
 constexpr std::string_view mesh_name = "triangles";
-constexpr std::array<std::string_view, 3> analytic_names{"none", "box", "sphere"};
+
+std::string_view analytic_name(Analytic analytic) {
+    return enum_name(analytic, {{Analytic::none, "none"}, {Analytic::box, "box"}, {Analytic::sphere, "sphere"}});
+}
 
 std::unexpected<Verdict> invalid(std::string message, std::string where = {}) {
     return refused({.code = Code::invalid_collision,
@@ -42,11 +45,10 @@ Result<Header> read_header(ByteView glb) {
         return invalid("The collision source is in a version of the format that this release does not know.", where);
     const auto center = extras["referenceCenter"].vector<DVec3>();
     const auto extent = extras["referenceExtent"].vector<DVec3>();
-    const auto* analytic = std::ranges::find(analytic_names, extras["analytic"].text().value_or(""));
-    if (!center || !extent || largest(-*extent) >= 0 || analytic == analytic_names.end())
-        return invalid("The reference box or the analytic shape is missing or wrong.", where);
-    return Header{.box = {.center = *center, .extent = *extent},
-                  .analytic = static_cast<Analytic>(analytic - analytic_names.begin())};
+    for (const Analytic analytic : {Analytic::none, Analytic::box, Analytic::sphere})
+        if (center && extent && largest(-*extent) < 0 && extras["analytic"].text() == analytic_name(analytic))
+            return Header{.box = {.center = *center, .extent = *extent}, .analytic = analytic};
+    return invalid("The reference box or the analytic shape is missing or wrong.", where);
 }
 
 /// Reads a shape into the unit box. A point that is too far away is left for `check_collision` to refuse.
@@ -119,11 +121,10 @@ Bytes collision::write_collision(const CollisionSource& source, const ReferenceB
     if (!source.mesh.triangles.empty()) add(std::string(mesh_name), source.mesh);
 
     Json extras;
-    extras[extras_key] =
-        Json::object({{"version", format_version},
-                      {"referenceCenter", box.center},
-                      {"referenceExtent", box.extent},
-                      {"analytic", analytic_names.at(static_cast<std::size_t>(source.convex.analytic))}});
+    extras[extras_key] = Json::object({{"version", format_version},
+                                       {"referenceCenter", box.center},
+                                       {"referenceExtent", box.extent},
+                                       {"analytic", analytic_name(source.convex.analytic)}});
     return gltf::write_glb(shapes, origin, extras);
 }
 

@@ -55,7 +55,7 @@ std::array<TriangleMesh, 2> split(const TriangleMesh& mesh, const Cut& cut) {
             add_clipped(0, triangle);
             add_clipped(1, triangle);
         } else {
-            const auto half = static_cast<std::size_t>(side);
+            const std::size_t half = side == Side::back ? 0 : 1;
             halves[half].triangles.push_back(
                 {add_vertex(half, triangle[0]), add_vertex(half, triangle[1]), add_vertex(half, triangle[2])});
         }

@@ -76,7 +76,7 @@ Halves halves_of(const MeshSample& sample, const Cut& cut) {
                                   [&] { return glm::dot(sample.areas[i], cut.plane.normal) > 0; });
         if (side != Side::both) {
             for (const Index vertex : triangle) sides[vertex] |= side == Side::back ? 1 : 2;
-            halves.areas[static_cast<std::size_t>(side)] += glm::length(sample.areas[i]);
+            halves.areas[side == Side::back ? 0 : 1] += glm::length(sample.areas[i]);
             continue;
         }
         for (std::size_t k = 0; k < 3; ++k) {

@@ -1,11 +1,14 @@
+#include "base/text.hpp"
 #include "mesh/model/geometry.hpp"
 #include "meshsmith/collision.hpp"
 
 namespace meshsmith {
 
 std::string_view to_string(ShapeKind kind) {
-    constexpr std::array<std::string_view, 6> names{"none", "box", "sphere", "trimesh", "hull", "hulls"};
-    return names.at(static_cast<std::size_t>(kind));
+    using enum ShapeKind;
+    return enum_name(
+        kind,
+        {{none, "none"}, {box, "box"}, {sphere, "sphere"}, {trimesh, "trimesh"}, {hull, "hull"}, {hulls, "hulls"}});
 }
 
 ShapeKind dynamic_kind(const ConvexShape& shape, const DVec3& scale) {

@@ -71,8 +71,9 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
 }
 
 std::string_view to_string(Format format) {
-    constexpr std::array<std::string_view, 4> names{"glb", "sl-mesh", "sl-material", "j2c-texture"};
-    return names.at(static_cast<std::size_t>(format));
+    using enum Format;
+    return enum_name(format,
+                     {{glb, "glb"}, {sl_mesh, "sl-mesh"}, {sl_material, "sl-material"}, {j2c_texture, "j2c-texture"}});
 }
 
 std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {

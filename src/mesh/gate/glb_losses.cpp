@@ -45,11 +45,11 @@ void report_primitives(const Glb& glb, Findings& warnings) {
     using gltf::Mode;
     using gltf::Primitive;
     warn(warnings, Code::primitive_skipped,
-         primitives_where(glb, [](const Primitive& p) { return p.mode < Mode::triangles; }),
+         primitives_where(glb, [](const Primitive& p) { return !draws_triangles(p.mode); }),
          "Points and lines are skipped: a viewer draws only triangles.", "Turn them into meshes with some thickness.");
     warn(warnings, Code::primitive_skipped,
-         primitives_where(
-             glb, [](const Primitive& p) { return p.readable && p.mode >= Mode::triangles && p.triangles == 0; }),
+         primitives_where(glb,
+                          [](const Primitive& p) { return p.readable && draws_triangles(p.mode) && p.triangles == 0; }),
          "Primitives without positions, or without a whole triangle, are skipped.");
     warn(warnings, Code::partial_triangle,
          primitives_where(

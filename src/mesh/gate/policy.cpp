@@ -104,14 +104,15 @@ Json naming_json(const NamingRules& naming) {
 }
 
 Json rig_json() {
-    constexpr std::array<std::string_view, 3> kinds{"bone", "volume", "attachment"};
+    using enum rig::Kind;
     // The table's figures have at most six decimals; sums of them pick up noise.
     const auto exact = [](const DVec3& figures) { return Json(glm::round(figures * 1e6) / 1e6 + 0.0); };
     Json joints;
     for (const rig::BentoJoint& joint : rig::bento()) {
+        const auto kind = enum_name(joint.kind, {{bone, "bone"}, {volume, "volume"}, {attachment, "attachment"}});
         Json entry =
             Json::object({{"name", joint.name},
-                          {"kind", kinds.at(static_cast<std::size_t>(joint.kind))},
+                          {"kind", kind},
                           {"parent", joint.parent == no_index ? Json() : Json(rig::bento()[joint.parent].name)},
                           {"position", exact(joint.position)},
                           {"aliases", joint.aliases}});

@@ -5,9 +5,6 @@
 namespace meshsmith::materials {
 namespace {
 
-constexpr std::array<std::string_view, all_slots.size()> slot_names{
-    "base colour", "emissive", "normal", "metallic-roughness", "specular-glossiness", "occlusion", "transmission"};
-
 std::string_view what_differs_without(std::string_view extension) {
     if (extension.ends_with("_anisotropy")) return "highlights will be round rather than stretched";
     if (extension.ends_with("_clearcoat")) return "the glossy coat will be missing";
@@ -24,7 +21,13 @@ std::string_view what_differs_without(std::string_view extension) {
 }  // namespace
 
 std::string_view name_of(Slot slot) {
-    return slot_names[static_cast<std::size_t>(slot)];
+    return enum_name(slot, {{Slot::colour, "base colour"},
+                            {Slot::emissive, "emissive"},
+                            {Slot::normal, "normal"},
+                            {Slot::metal_rough, "metallic-roughness"},
+                            {Slot::specular, "specular-glossiness"},
+                            {Slot::occlusion, "occlusion"},
+                            {Slot::transmission, "transmission"}});
 }
 
 Finding effect_ignored(const Material& material, const std::string& extension) {

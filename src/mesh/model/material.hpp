@@ -9,7 +9,8 @@
 namespace meshsmith {
 
 enum class AlphaMode { opaque, mask, blend };
-enum class Wrap { repeat, clamp, mirror };
+/// The numbers fix the order of a written GLB's textures, and make repeating the default.
+enum class Wrap { repeat = 0, clamp = 1, mirror = 2 };
 
 /// KHR_texture_transform: scale, then turn, then offset.
 struct UvTransform {

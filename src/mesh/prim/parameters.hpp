@@ -8,7 +8,8 @@ namespace meshsmith::prim {
 
 enum class Outline { circle, square, triangle, half_circle };
 enum class PathKind { line, circle, zigzag };
-enum class Stitching { none, sphere, torus, plane, cylinder };
+/// How a sculpt's edges join, with the numbers of the viewer's protocol.
+enum class Stitching { none = 0, sphere = 1, torus = 2, plane = 3, cylinder = 4 };
 
 /// The share of an outline or a path that a cut keeps.
 struct Range {

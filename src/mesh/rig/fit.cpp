@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace meshsmith::rig {
 namespace {
 
@@ -115,8 +117,8 @@ DMat4 turned_by(int quarter_turns) {
 }
 
 std::string_view to_string(Agreement agreement) {
-    constexpr std::array<std::string_view, 3> names{"agrees", "disagrees", "unproven"};
-    return names.at(static_cast<std::size_t>(agreement));
+    using enum Agreement;
+    return enum_name(agreement, {{agrees, "agrees"}, {disagrees, "disagrees"}, {unproven, "unproven"}});
 }
 
 Agreement agreement_of(Index joint, const DVec3& position) {

@@ -79,7 +79,7 @@ bool check_list_lengths(const Fields& root, std::uint64_t limit) {
 
 std::uint64_t triangles_in(Mode mode, std::size_t corners) {
     if (mode == Mode::triangles) return corners / 3;
-    return mode > Mode::triangles && corners > 2 ? corners - 2 : 0;
+    return draws_triangles(mode) && corners > 2 ? corners - 2 : 0;
 }
 
 Primitive read_primitive(const Fields& fields, const Document& document) {

@@ -15,7 +15,12 @@
 /// glTF 2.0. In a `Document` every index is in range or `no_index`, and every view is inside the file.
 namespace meshsmith::gltf {
 
-enum class Mode { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
+/// A primitive's `mode`, with glTF's own numbers.
+enum class Mode { points = 0, lines = 1, line_loop = 2, line_strip = 3, triangles = 4, strip = 5, fan = 6 };
+
+[[nodiscard]] inline bool draws_triangles(Mode mode) {
+    return mode == Mode::triangles || mode == Mode::strip || mode == Mode::fan;
+}
 
 struct Primitive {
     /// The primitive's accessors are all readable, of the right types and of one length.

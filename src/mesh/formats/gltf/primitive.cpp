@@ -35,10 +35,8 @@ std::vector<Triangle> assemble(const Primitive& primitive, const std::vector<Ind
     std::vector<Triangle> triangles(primitive.triangles);
     for (std::size_t i = 0; i < triangles.size(); ++i) {
         switch (primitive.mode) {
-            case Mode::triangle_strip:
-                triangles[i] = {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]};
-                break;
-            case Mode::triangle_fan: triangles[i] = {corners[i + 1], corners[i + 2], corners[0]}; break;
+            case Mode::strip: triangles[i] = {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]}; break;
+            case Mode::fan: triangles[i] = {corners[i + 1], corners[i + 2], corners[0]}; break;
             default: triangles[i] = {corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]};
         }
     }

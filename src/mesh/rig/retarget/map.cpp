@@ -178,7 +178,7 @@ void name_numbered_fingers(Matching& matching, const SideBones& bones) {
     const int thumb_digit = has_digit(0) || !matching.called(thumb, bones.side).empty() ? 0 : 1;
     for (const Index joint : joints)
         if (const int place = digit(joint) - thumb_digit; place >= 0 && std::cmp_less(place, finger_count))
-            matching.meanings[joint].part = static_cast<BodyPart>(std::to_underlying(thumb) + place);
+            matching.meanings[joint].part = finger_parts[place];
 }
 
 void match_fingers(Matching& matching, const SideBones& bones) {
@@ -188,7 +188,7 @@ void match_fingers(Matching& matching, const SideBones& bones) {
     const double reach = 2 * glm::distance(wrist, matching.at(bones.elbow));
     const auto from_wrist = [&](Index joint) { return glm::distance(matching.rig[joint].position, wrist); };
     for (std::size_t place = 0; place < finger_count; ++place) {
-        const auto part = static_cast<BodyPart>(std::to_underlying(thumb) + static_cast<int>(place));
+        const BodyPart part = finger_parts[place];
         Joints chain = matching.called_under(bones.wrist, part, bones.side);
         std::erase_if(chain, [&](Index joint) { return !(from_wrist(joint) < reach); });
         std::ranges::stable_sort(chain, {},

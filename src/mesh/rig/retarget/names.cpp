@@ -116,12 +116,14 @@ std::vector<std::string> words_of(std::string_view name) {
 /// Of two parts in one name, the one within the other: "LeftHandIndex1" is a finger, but "IndexToe" is nothing.
 BodyPart both(BodyPart one, BodyPart other) {
     const auto holds = [](BodyPart whole, BodyPart part) {
+        const bool is_finger = part == finger || std::ranges::contains(finger_parts, part);
+        constexpr std::array arm_parts{collar, shoulder, arm, upper_arm, forearm, hand, palm};
         switch (whole) {
             case head: return part == eye || part == jaw;
-            case arm: return (part >= collar && part <= palm) || part >= finger;
-            case leg: return part >= leg && part <= toe;
+            case arm: return is_finger || std::ranges::contains(arm_parts, part);
+            case leg: return std::ranges::contains(std::array{leg, thigh, shin, foot, toe}, part);
             case hand:
-            case finger: return part >= finger;
+            case finger: return is_finger;
             default: return part == whole;
         }
     };

@@ -35,6 +35,10 @@ enum class BodyPart {
     little,
 };
 
+/// The five fingers, in the order of `SideBones::fingers`.
+inline constexpr std::array finger_parts{BodyPart::thumb, BodyPart::index, BodyPart::middle, BodyPart::ring,
+                                         BodyPart::little};
+
 struct NameMeaning {
     BodyPart part = BodyPart::none;  ///< This is `none` for twist, control and end joints too.
     Side side = Side::middle;
