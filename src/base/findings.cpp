@@ -69,10 +69,20 @@ void report(Findings& findings, Finding finding) {
     }
 }
 
+void report_places(Findings& findings, Code code, std::span<const std::string> places, std::string_view message,
+                   std::string_view remedy) {
+    if (places.empty()) return;
+    report(findings, {code, std::string(message), listed(places), figure(places.size()), {}, std::string(remedy)});
+}
+
+Finding over_limit(Code code, std::string_view fact, std::uint64_t found, std::uint64_t limit, std::string where,
+                   std::string_view remedy) {
+    std::string message = concat(fact, "; the limit is ", grouped(limit), ".");
+    return {code, std::move(message), std::move(where), figure(found), figure(limit), std::string(remedy)};
+}
+
 std::unexpected<Verdict> refused(Finding refusal) {
-    Verdict verdict;
-    verdict.refusals.push_back(std::move(refusal));
-    return std::unexpected(std::move(verdict));
+    return std::unexpected(Verdict{.refusals = {std::move(refusal)}});
 }
 
 std::string flag_of(std::string_view option) {

@@ -24,6 +24,14 @@ enum class CodeTrait : unsigned {
 /// are only counted, in a single `more_findings` entry.
 void report(Findings& findings, Finding finding);
 
+/// Adds one finding for all of `places`, which it names and counts, or adds nothing if there are none.
+void report_places(Findings& findings, Code code, std::span<const std::string> places, std::string_view message,
+                   std::string_view remedy = {});
+
+/// A finding about a count that is too high. Its message is `fact`, followed by "; the limit is" and the limit.
+[[nodiscard]] Finding over_limit(Code code, std::string_view fact, std::uint64_t found, std::uint64_t limit,
+                                 std::string where, std::string_view remedy);
+
 /// A failed result with this one refusal.
 [[nodiscard]] std::unexpected<Verdict> refused(Finding refusal);
 

@@ -62,7 +62,11 @@ std::string uuid_of(ByteView bits, int version) {
     Bytes marked(bits.begin(), bits.begin() + 16);
     marked[6] = static_cast<std::uint8_t>((marked[6] & 0x0f) | version << 4);
     marked[8] = (marked[8] & 0x3f) | 0x80;
-    std::string id = hexadecimal(marked);
+    return uuid_text(marked);
+}
+
+std::string uuid_text(ByteView bits) {
+    std::string id = hexadecimal(bits);
     for (const std::size_t at : {20, 16, 12, 8}) id.insert(at, 1, '-');
     return id;
 }

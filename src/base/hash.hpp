@@ -19,6 +19,9 @@ namespace meshsmith {
 /// Viewers cache by id forever, so different bytes must never share one.
 [[nodiscard]] std::string derived_id(std::string_view kind, ByteView bytes);
 
+/// Sixteen bytes as the text of a UUID, in lower case and with its hyphens.
+[[nodiscard]] std::string uuid_text(ByteView bits);
+
 /// A UUID made of the first 16 bytes of `bits`, with the version and variant marks of RFC 9562.
 [[nodiscard]] std::string uuid_of(ByteView bits, int version);
 

@@ -34,12 +34,16 @@ std::string in_quotes(std::string_view name) {
     return concat("\"", valid_utf8(name.substr(0, longest)), name.size() > longest ? "...\"" : "\"");
 }
 
-std::string listed(std::span<const std::string> items) {
-    const std::size_t shown = items.size() > 6 ? 5 : items.size();
+std::string comma_separated(std::span<const std::string> items, std::string_view last_separator) {
     std::string text;
-    for (std::size_t i = 0; i < shown; ++i)
-        text += concat(i == 0 ? "" : i + 1 == items.size() ? " and " : ", ", items[i]);
-    return shown == items.size() ? text : concat(text, " and ", grouped(items.size() - shown), " more");
+    for (std::size_t i = 0; i < items.size(); ++i)
+        text += concat(i == 0 ? "" : i + 1 == items.size() ? last_separator : ", ", items[i]);
+    return text;
+}
+
+std::string listed(std::span<const std::string> items) {
+    if (items.size() <= 6) return comma_separated(items, " and ");
+    return concat(comma_separated(items.first(5)), " and ", grouped(items.size() - 5), " more");
 }
 
 std::string lower_case(std::string_view text) {

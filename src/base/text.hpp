@@ -24,6 +24,9 @@ namespace meshsmith {
 /// A name from a file, in quotes and cut to a readable length.
 [[nodiscard]] std::string in_quotes(std::string_view name);
 
+/// Every item, with commas between them and `last_separator` before the last: "a, b or c" for " or ".
+[[nodiscard]] std::string comma_separated(std::span<const std::string> items, std::string_view last_separator = ", ");
+
 /// A short list for a message: "a, b and c", or "a, b, c, d, e and 7 more".
 [[nodiscard]] std::string listed(std::span<const std::string> items);
 

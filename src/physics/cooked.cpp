@@ -8,6 +8,7 @@
 #include "base/findings.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "mesh/model/geometry.hpp"
 #include "physics/checks.hpp"
 
 namespace meshsmith::physics {
@@ -16,19 +17,9 @@ namespace {
 /// Raise it when `cook`, `save_cooked`, an entry's layout on disk or what `check_collision` accepts changes.
 constexpr int format_version = 2;
 
-struct Bounds {
-    glm::dvec3 low{std::numeric_limits<double>::max()};
-    glm::dvec3 high{std::numeric_limits<double>::lowest()};
-
-    void add(const glm::dvec3& point) {
-        low = glm::min(low, point);
-        high = glm::max(high, point);
-    }
-
-    [[nodiscard]] ReferenceBox box() const {
-        return {.center = (low + high) / 2.0, .extent = glm::max(high - low, glm::dvec3(1e-12))};
-    }
-};
+ReferenceBox box_round(const DBox& bounds) {
+    return {.center = bounds.center(), .extent = glm::max(bounds.extent(), 1e-12)};
+}
 
 std::vector<glm::vec3> within(const ReferenceBox& box, std::vector<glm::vec3> points) {
     for (glm::vec3& point : points) point = (glm::dvec3(point) - box.center) / box.extent;
@@ -42,20 +33,20 @@ std::unexpected<Verdict> not_cooked(std::string_view what, std::string_view reas
 }
 
 Result<CookedCollider> cook_hull(const Hull& hull, std::size_t index) {
-    Bounds bounds;
-    for (const glm::vec3& point : hull) bounds.add(point);
-    const ReferenceBox box = bounds.box();
+    DBox bounds;
+    for (const glm::vec3& point : hull) bounds.add(DVec3(point));
+    const ReferenceBox box = box_round(bounds);
     const auto collider = engine::cook_hull(within(box, hull));
     if (!collider) return not_cooked(concat("hull ", index), collider.error());
     return CookedCollider{.collider = *collider, .box = box, .solid = solid_within(engine::surface_of(**collider))};
 }
 
 Result<CookedCollider> cook_mesh(const TriangleMesh& mesh) {
-    Bounds bounds;
+    DBox bounds;
     for (const auto& triangle : mesh.triangles)
-        for (const std::uint32_t corner : triangle) bounds.add(mesh.positions[corner]);
+        for (const std::uint32_t corner : triangle) bounds.add(DVec3(mesh.positions[corner]));
     // A cube, since a mesh may be flat and the engine judges its edges by their angles.
-    ReferenceBox box = bounds.box();
+    ReferenceBox box = box_round(bounds);
     box.extent = glm::dvec3(std::max({box.extent.x, box.extent.y, box.extent.z}));
     const auto collider = engine::cook_mesh({.positions = within(box, mesh.positions), .triangles = mesh.triangles});
     if (!collider) return not_cooked("the triangles", collider.error());

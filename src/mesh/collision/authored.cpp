@@ -26,16 +26,6 @@ bool is_concave(const TriangleMesh& mesh, const std::vector<Vec3>& points, const
     return sinks_into(convex_hull(points, {.tolerance = visible / 4}));
 }
 
-void report_repaired(BuildState& state, const std::vector<std::string>& places, std::string_view message,
-                     std::string_view remedy) {
-    if (places.empty()) return;
-    report(state.result.warnings, {.code = Code::collision_repaired,
-                                   .message = std::string(message),
-                                   .where = listed(places),
-                                   .found = figure(places.size()),
-                                   .remedy = std::string(remedy)});
-}
-
 struct Convex {
     TriangleMesh mesh;
     const Proxy* proxy;
@@ -64,11 +54,12 @@ void add_hulls(BuildState& state, const std::vector<Convex>& convex) {
                            given.vertices.size(), most_vertices);
         state.result.source.convex.hulls.push_back(solid_hull(std::move(initial), frame, most_vertices));
     }
-    report_repaired(
-        state, flat,
-        concat("These hulls are flat, so they were made ", rounded(frame.thickness / frame.metre), " m thick."), "");
-    report_repaired(state, concave, "These are named as hulls but are not convex, so their hollows are filled.",
-                    "Split them into convex pieces, or end their names in _PHYS.");
+    report_places(
+        state.result.warnings, Code::collision_repaired, flat,
+        concat("These hulls are flat, so they were made ", rounded(frame.thickness / frame.metre), " m thick."));
+    report_places(state.result.warnings, Code::collision_repaired, concave,
+                  "These are named as hulls but are not convex, so their hollows are filled.",
+                  "Split them into convex pieces, or end their names in _PHYS.");
 }
 
 }  // namespace

@@ -69,12 +69,8 @@ void keep_triangles(BuildState& state, const TriangleMesh& mesh, const std::stri
 }
 
 void report_reduced(BuildState& state, std::string_view what, std::string where, std::size_t found, std::size_t limit) {
-    report(state.result.warnings, {.code = Code::collision_reduced,
-                                   .message = concat(what, "; the limit is ", grouped(limit), "."),
-                                   .where = std::move(where),
-                                   .found = figure(found),
-                                   .limit = figure(limit),
-                                   .remedy = "To choose what is kept, give the model a simpler collision proxy."});
+    report(state.result.warnings, over_limit(Code::collision_reduced, what, found, limit, std::move(where),
+                                             "To choose what is kept, give the model a simpler collision proxy."));
 }
 
 }  // namespace meshsmith::collision

@@ -21,13 +21,8 @@ void refuse(Findings& refusals, std::string where, std::string message) {
 bool check_count(Findings& refusals, std::string where, std::string_view what, std::uint64_t found,
                  std::uint64_t limit) {
     if (found <= limit) return true;
-    report(refusals,
-           {.code = Code::collision_too_large,
-            .message = concat("There are ", grouped(found), " ", what, "; the limit is ", grouped(limit), "."),
-            .where = std::move(where),
-            .found = figure(found),
-            .limit = figure(limit),
-            .remedy = "Convert the model again under these limits."});
+    report(refusals, over_limit(Code::collision_too_large, concat("There are ", grouped(found), " ", what), found,
+                                limit, std::move(where), "Convert the model again under these limits."));
     return false;
 }
 
@@ -60,7 +55,7 @@ bool is_what_it_claims(const ConvexShape& shape) {
     if (shape.hulls.size() != 1) return false;
     const Hull& hull = shape.hulls.front();
     if (shape.analytic == Analytic::sphere) return true;
-    return std::ranges::all_of(collision::corners_of(collision::bounds_of(hull)), [&](const Vec3& corner) {
+    return std::ranges::all_of(collision::corners_of(bounds_of(hull)), [&](const Vec3& corner) {
         return std::ranges::any_of(hull, [&](const Vec3& point) { return glm::distance(point, corner) < slack; });
     });
 }

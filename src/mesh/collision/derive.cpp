@@ -115,15 +115,12 @@ std::optional<Finding> check_memory(const Model& model, const Options& options, 
     if (model.proxies.empty() && decomposes) triangles = triangle_count(authored_surfaces(model, 0));
     const std::uint64_t bytes = bytes_to_decompose(triangles);
     if (triangles == 0 || bytes <= limits.bytes) return std::nullopt;
-    return with_remedy(
-        {.code = Code::collision_too_large,
-         .message = concat("Preparing collision from ", counted(triangles, "triangle"), " can take ",
-                           counted(bytes, "byte"), " of memory; the limit is ", grouped(limits.bytes), "."),
-         .found = figure(bytes),
-         .limit = figure(limits.bytes)},
-        model.proxies.empty()
-            ? Remedy("Add a simple collision proxy to the model, or use ", Fix{"collision", "hull"}, ".")
-            : Remedy("Give the collision proxies fewer triangles."));
+    const std::string fact = concat("Preparing collision from ", counted(triangles, "triangle"), " can take ",
+                                    counted(bytes, "byte"), " of memory");
+    return with_remedy(over_limit(Code::collision_too_large, fact, bytes, limits.bytes, "", ""),
+                       model.proxies.empty()
+                           ? Remedy("Add a simple collision proxy to the model, or use ", Fix{"collision", "hull"}, ".")
+                           : Remedy("Give the collision proxies fewer triangles."));
 }
 
 }  // namespace meshsmith::collision

@@ -151,13 +151,9 @@ Result<CollisionSource> read_collision(ByteView glb, const CollisionLimits& limi
         const std::uint64_t triangles = document->meshes[placement.mesh].triangles;
         const std::uint64_t limit = is_hull ? 2 * limits.hull_vertices : limits.triangles;
         if (triangles > limit)
-            return refused({.code = Code::collision_too_large,
-                            .message = concat("The shape has ", counted(triangles, "triangle"), "; the limit is ",
-                                              grouped(limit), "."),
-                            .where = where,
-                            .found = figure(triangles),
-                            .limit = figure(limit),
-                            .remedy = "Convert the model again under these limits."});
+            return refused(over_limit(Code::collision_too_large,
+                                      concat("The shape has ", counted(triangles, "triangle")), triangles, limit, where,
+                                      "Convert the model again under these limits."));
         Result<TriangleMesh> shape = read_shape(*document, placement, header->box);
         if (!shape) return std::unexpected(std::move(shape.error()));
         if (is_hull) {

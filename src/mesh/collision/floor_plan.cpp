@@ -90,9 +90,8 @@ int top_over(const Corners& corners, int x, int y) {
 }
 
 /// X and Y are in columns, and Z in metres.
-void add_triangle(Columns& columns, int width, const Corners& corners) {
-    Box box;
-    for (const Vec3& corner : corners) box.add(corner);
+void rasterise(Columns& columns, int width, const Corners& corners) {
+    const Box box = bounds_of(corners);
     const glm::ivec2 first(box.low);
     const glm::ivec2 last(box.high);
     if (first == last)
@@ -151,7 +150,7 @@ FloorPlan floor_plan_of(const TriangleMesh& mesh, const Frame& frame) {
     for (Vec3& position : positions)
         position = Vec3((Vec2(position) / frame.metre - plan.origin) / cell, position.z / frame.metre);
     Columns columns(static_cast<std::size_t>(plan.size.x) * plan.size.y);
-    for (const Triangle& triangle : mesh.triangles) add_triangle(columns, plan.size.x, at_corners(positions, triangle));
+    for (const Triangle& triangle : mesh.triangles) rasterise(columns, plan.size.x, at_corners(positions, triangle));
     columns.list_gaps(plan);
     return plan;
 }

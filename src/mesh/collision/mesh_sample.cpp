@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mesh/collision/triangles.hpp"
+
 namespace meshsmith::collision {
 namespace {
 
@@ -36,12 +38,7 @@ MeshSample sample_mesh(const Fragment& fragment) {
     std::ranges::sort(ranked);
     std::vector<Index> numbers(mesh.positions.size(), no_index);
     for (const auto& [rank, triangle] : ranked) {
-        for (const Index vertex : mesh.triangles[triangle]) {
-            if (numbers[vertex] != no_index) continue;
-            numbers[vertex] = static_cast<Index>(sample.mesh.positions.size());
-            sample.mesh.positions.push_back(mesh.positions[vertex]);
-        }
-        sample.mesh.triangles.push_back(at_corners(numbers, mesh.triangles[triangle]));
+        add_triangle(sample.mesh, mesh.triangles[triangle], mesh.positions, numbers);
         sample.areas.push_back(area_vector(at_corners(mesh.positions, mesh.triangles[triangle])));
     }
     if (ranked.size() == mesh.triangles.size()) return sample;

@@ -6,12 +6,6 @@
 
 namespace meshsmith::collision {
 
-Box bounds_of(const std::vector<Vec3>& points) {
-    Box bounds;
-    for (const Vec3& point : points) bounds.add(point);
-    return bounds;
-}
-
 float volume_of(const Polytope& shape) {
     float volume = 0;
     for (const Triangle& face : shape.faces) {

@@ -32,7 +32,6 @@ struct Polytope {
     std::vector<Plane> planes;     ///< The plane of each face, pointing out.
 };
 
-[[nodiscard]] Box bounds_of(const std::vector<Vec3>& points);
 [[nodiscard]] float volume_of(const Polytope& shape);
 [[nodiscard]] float area_of(const Polytope& shape);
 

@@ -8,9 +8,7 @@
 #include "mesh/model/numbering.hpp"
 
 namespace meshsmith::collision {
-namespace {
 
-/// Adds a triangle and those of its positions that `numbers` has not yet placed.
 void add_triangle(TriangleMesh& mesh, const Triangle& triangle, const std::vector<Vec3>& positions,
                   std::vector<Index>& numbers) {
     for (const Index vertex : triangle) {
@@ -20,8 +18,6 @@ void add_triangle(TriangleMesh& mesh, const Triangle& triangle, const std::vecto
     }
     mesh.triangles.push_back(at_corners(numbers, triangle));
 }
-
-}  // namespace
 
 void append(TriangleMesh& whole, const TriangleMesh& piece) {
     const auto first = static_cast<Index>(whole.positions.size());

@@ -14,6 +14,10 @@ inline constexpr float farthest_point = 16;
 
 void append(TriangleMesh& whole, const TriangleMesh& piece);
 
+/// Copies a triangle from another mesh. `numbers` has the new index of each of its positions, or `no_index` as yet.
+void add_triangle(TriangleMesh& mesh, const Triangle& triangle, const std::vector<Vec3>& positions,
+                  std::vector<Index>& numbers);
+
 /// Rounds positions to a Second Life mesh's steps, and joins those that are then equal.
 [[nodiscard]] TriangleMesh welded(const TriangleMesh& mesh);
 

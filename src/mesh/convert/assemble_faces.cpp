@@ -82,7 +82,7 @@ FaceMaterials::Texture FaceMaterials::texture(const std::string& id) {
                            .message = concat("Only ", counted(policy.max_images, "texture"), " can be included."),
                            .limit = figure(policy.max_images)});
         if (!gate::admit_texture(file, policy, found)) return;
-        const auto picture = decode_texture(file);
+        const auto picture = image::decode_texture(file);
         if (!picture) return found.refusals.append_range(picture.error().refusals);
         const Bytes& png = pngs_.emplace_back(image::encode_png(*picture));
         entry->second = {.image = static_cast<Index>(images_.size()), .has_alpha = uses_alpha(*picture)};

@@ -60,14 +60,8 @@ Converted to_gltf(const slmaterial::Asset& asset) {
     return converted;
 }
 
-Result<Picture> decode_texture(ByteView file) {
-    image::Decoded picture = image::decode_j2c(file);
-    if (!picture) return refused(image::damaged_image(concat("the decoder says ", in_quotes(picture.error())), ""));
-    return std::move(*picture);
-}
-
 Result<Converted> to_png(ByteView file) {
-    return decode_texture(file).transform([](const Picture& picture) {
+    return image::decode_texture(file).transform([](const Picture& picture) {
         Converted converted;
         converted.manifest.textures = {{.asset = converted.add("png-texture", "texture", image::encode_png(picture)),
                                         .width = picture.size.width,

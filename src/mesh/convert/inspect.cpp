@@ -107,9 +107,7 @@ void describe(const slmaterial::Asset& asset, Json& json) {
     json["metallic"] = material.metallic;
     json["roughness"] = material.roughness;
     json["emissive"] = material.emissive;
-    json["alphaMode"] = material.alpha_mode == AlphaMode::opaque ? "OPAQUE"
-                        : material.alpha_mode == AlphaMode::mask ? "MASK"
-                                                                 : "BLEND";
+    json["alphaMode"] = to_string(material.alpha_mode);
     json["alphaCutoff"] = material.alpha_cutoff;
     json["doubleSided"] = material.double_sided;
     json["textures"] = Json::object();

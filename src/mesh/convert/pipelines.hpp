@@ -17,8 +17,7 @@ namespace meshsmith {
                                         const CollisionLimits& limits);
 [[nodiscard]] Converted to_gltf(const slmaterial::Asset& asset);
 
-/// Both take a JPEG 2000 texture.
+/// Converts a JPEG 2000 texture.
 [[nodiscard]] Result<Converted> to_png(ByteView file);
-[[nodiscard]] Result<Picture> decode_texture(ByteView file);
 
 }  // namespace meshsmith

@@ -78,12 +78,9 @@ std::string_view to_string(Format format) {
 
 std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy) {
     if (bytes <= policy.max_file_bytes) return std::nullopt;
-    return Finding{.code = Code::file_too_large,
-                   .message = concat("The file is ", counted(bytes, "byte"), "; the limit is ",
-                                     grouped(policy.max_file_bytes), "."),
-                   .found = figure(bytes),
-                   .limit = figure(policy.max_file_bytes),
-                   .remedy = "Make the images smaller or save them as JPEG, or split the model into several files."};
+    return over_limit(Code::file_too_large, concat("The file is ", counted(bytes, "byte")), bytes,
+                      policy.max_file_bytes, "",
+                      "Make the images smaller or save them as JPEG, or split the model into several files.");
 }
 
 Result<Format> identify(ByteView file, const Policy& policy) {
@@ -110,14 +107,10 @@ slmesh::Asset admit_sl_mesh(ByteView file, const Policy& policy, Verdict& verdic
     for (std::size_t level = 0; level < level_count; ++level) {
         const std::size_t triangles = triangle_count(asset.levels[level]);
         if (triangles <= triangle_budget(policy, level)) continue;
+        const std::string fact = concat("The ", level_names[level], " level has ", counted(triangles, "triangle"));
         report(verdict.refusals,
-               {.code = Code::too_many_triangles,
-                .message = concat("The ", level_names[level], " level has ", counted(triangles, "triangle"),
-                                  "; the limit is ", grouped(triangle_budget(policy, level)), "."),
-                .where = concat("/", slmesh::level_keys[level]),
-                .found = figure(triangles),
-                .limit = figure(triangle_budget(policy, level)),
-                .remedy = "Upload the model with fewer triangles."});
+               over_limit(Code::too_many_triangles, fact, triangles, triangle_budget(policy, level),
+                          concat("/", slmesh::level_keys[level]), "Upload the model with fewer triangles."));
     }
     if (mode != Rig::rest_pose) {
         if (verdict.accepted()) rig::report_skin(asset, verdict.warnings);

@@ -10,24 +10,12 @@
 namespace meshsmith::gate {
 namespace {
 
-struct Count {
-    Code code;
-    std::string what;  ///< A sentence with "{}" where the number goes.
-    std::uint64_t found;
-    std::uint64_t limit;
-    std::string where;
-    std::string_view remedy;
-};
-
-bool check_count(Findings& refusals, Count count) {
-    if (count.found <= count.limit) return true;
-    count.what.replace(count.what.find("{}"), 2, grouped(count.found));
-    report(refusals, {.code = count.code,
-                      .message = concat(count.what, "; the limit is ", grouped(count.limit), "."),
-                      .where = std::move(count.where),
-                      .found = figure(count.found),
-                      .limit = figure(count.limit),
-                      .remedy = std::string(count.remedy)});
+/// Refuses a count that is over its limit, and says whether it is within it. `fact` has "{}" where the count goes.
+bool check_count(Findings& refusals, Code code, std::string fact, std::uint64_t found, std::uint64_t limit,
+                 std::string where, std::string_view remedy) {
+    if (found <= limit) return true;
+    fact.replace(fact.find("{}"), 2, grouped(found));
+    report(refusals, over_limit(code, fact, found, limit, std::move(where), remedy));
     return false;
 }
 
@@ -91,13 +79,12 @@ std::uint64_t triangle_budget(const Policy& policy, std::size_t level) {
 
 void check_document(gltf::Document& document, const Policy& policy, Findings& refusals) {
     check_extensions(document, policy, refusals);
-    check_count(refusals, {Code::too_many_nodes, "The file has {} nodes", document.nodes.size(), policy.max_nodes,
-                           "/nodes", "Join objects that belong together."});
-    check_count(refusals,
-                {Code::too_many_materials, "The file has {} materials", document.materials.size(), policy.max_materials,
-                 "/materials", "Share materials between objects, or bake them into an atlas."});
-    check_count(refusals, {Code::too_many_images, "The file has {} images", document.images.size(), policy.max_images,
-                           "/images", "Share images between materials, or bake them into an atlas."});
+    check_count(refusals, Code::too_many_nodes, "The file has {} nodes", document.nodes.size(), policy.max_nodes,
+                "/nodes", "Join objects that belong together.");
+    check_count(refusals, Code::too_many_materials, "The file has {} materials", document.materials.size(),
+                policy.max_materials, "/materials", "Share materials between objects, or bake them into an atlas.");
+    check_count(refusals, Code::too_many_images, "The file has {} images", document.images.size(), policy.max_images,
+                "/images", "Share images between materials, or bake them into an atlas.");
     // Images can overlap in the file, so only a bounded number are looked into.
     for (std::size_t i = 0; i < document.images.size() && i <= policy.max_images; ++i)
         check_image(document.images[i], policy, refusals);
@@ -116,20 +103,19 @@ bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) 
         if (placement.role == gltf::Role::drawn) by_level[placement.level] += mesh.triangles;
     }
     for (std::size_t level = 1; level < level_count; ++level)
-        check_count(refusals, {Code::too_many_triangles, concat("The ", level_names[level], " level has {} triangles"),
-                               by_level[level], triangle_budget(policy, level), "",
-                               "Simplify that level, or leave it out to have it generated."});
+        check_count(refusals, Code::too_many_triangles, concat("The ", level_names[level], " level has {} triangles"),
+                    by_level[level], triangle_budget(policy, level), "",
+                    "Simplify that level, or leave it out to have it generated.");
 
     const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(by_mesh) - by_mesh.begin());
     const std::string where =
         by_mesh.empty() ? "" : place(glb.document.meshes[heaviest].name, concat("/meshes/", heaviest));
     const bool few_triangles = check_count(
-        refusals,
-        {Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
-         policy.max_triangles, where,
-         "Decimate the model, starting with this mesh, which adds the most. Its geometry is checked once it fits."});
-    return check_count(refusals, {Code::too_many_primitives, "Counting every copy, the scene places {} primitives",
-                                  primitives, policy.max_primitives, "", "Join objects that share a material."}) &&
+        refusals, Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
+        policy.max_triangles, where,
+        "Decimate the model, starting with this mesh, which adds the most. Its geometry is checked once it fits.");
+    return check_count(refusals, Code::too_many_primitives, "Counting every copy, the scene places {} primitives",
+                       primitives, policy.max_primitives, "", "Join objects that share a material.") &&
            few_triangles;
 }
 
@@ -173,10 +159,10 @@ void check_parts(const Model& model, const Policy& policy, Findings& refusals) {
         }
         faces += slmesh::most_faces_for(std::ranges::max(vertices), std::ranges::max(triangles));
     }
-    check_count(refusals,
-                {Code::too_many_parts, concat("At ", slmesh::max_faces, " faces a part, the model needs {} parts"),
-                 (faces + slmesh::max_faces - 1) / slmesh::max_faces, policy.max_parts, "",
-                 "Use fewer materials or vertices, or split the model into several files."});
+    check_count(refusals, Code::too_many_parts,
+                concat("At ", slmesh::max_faces, " faces a part, the model needs {} parts"),
+                (faces + slmesh::max_faces - 1) / slmesh::max_faces, policy.max_parts, "",
+                "Use fewer materials or vertices, or split the model into several files.");
 }
 
 void check_something_is_drawn(const Glb& glb, Findings& refusals) {

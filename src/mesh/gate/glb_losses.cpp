@@ -9,17 +9,6 @@
 namespace meshsmith::gate {
 namespace {
 
-/// One warning that names everything it applies to.
-void warn(Findings& warnings, Code code, const std::vector<std::string>& places, std::string_view message,
-          std::string_view remedy = {}) {
-    if (places.empty()) return;
-    report(warnings, {.code = code,
-                      .message = std::string(message),
-                      .where = listed(places),
-                      .found = figure(places.size()),
-                      .remedy = std::string(remedy)});
-}
-
 template <typename Test>
 std::vector<std::string> primitives_where(const Glb& glb, const Test& test) {
     std::set<Index> meshes;
@@ -44,24 +33,27 @@ std::vector<std::string> nodes_with_role(const Glb& glb, gltf::Role role) {
 void report_primitives(const Glb& glb, Findings& warnings) {
     using gltf::Mode;
     using gltf::Primitive;
-    warn(warnings, Code::primitive_skipped,
-         primitives_where(glb, [](const Primitive& p) { return !draws_triangles(p.mode); }),
-         "Points and lines are skipped: a viewer draws only triangles.", "Turn them into meshes with some thickness.");
-    warn(warnings, Code::primitive_skipped,
-         primitives_where(glb,
-                          [](const Primitive& p) { return p.readable && draws_triangles(p.mode) && p.triangles == 0; }),
-         "Primitives without positions, or without a whole triangle, are skipped.");
-    warn(warnings, Code::partial_triangle,
-         primitives_where(
-             glb,
-             [&](const Primitive& p) {
-                 return p.mode == Mode::triangles && p.triangles > 0 &&
-                        glb.document.accessors[p.indices == no_index ? p.positions : p.indices].count % 3 != 0;
-             }),
-         "A list of triangles ends in part of one, which is skipped.");
-    warn(warnings, Code::morph_targets_ignored, primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
-         "A viewer has no morph targets, and shows the base shape.",
-         "To show another shape, apply it before exporting.");
+    report_places(warnings, Code::primitive_skipped,
+                  primitives_where(glb, [](const Primitive& p) { return !draws_triangles(p.mode); }),
+                  "Points and lines are skipped: a viewer draws only triangles.",
+                  "Turn them into meshes with some thickness.");
+    report_places(
+        warnings, Code::primitive_skipped,
+        primitives_where(glb,
+                         [](const Primitive& p) { return p.readable && draws_triangles(p.mode) && p.triangles == 0; }),
+        "Primitives without positions, or without a whole triangle, are skipped.");
+    report_places(warnings, Code::partial_triangle,
+                  primitives_where(
+                      glb,
+                      [&](const Primitive& p) {
+                          return p.mode == Mode::triangles && p.triangles > 0 &&
+                                 glb.document.accessors[p.indices == no_index ? p.positions : p.indices].count % 3 != 0;
+                      }),
+                  "A list of triangles ends in part of one, which is skipped.");
+    report_places(warnings, Code::morph_targets_ignored,
+                  primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
+                  "A viewer has no morph targets, and shows the base shape.",
+                  "To show another shape, apply it before exporting.");
 }
 
 /// Names that look meant to mark levels or proxies, but are not where the rules look.
@@ -95,15 +87,16 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
         if (hints.level) levels.push_back(place_of_node(glb.document, placement.node));
         if (hints.level) levels_drawn_together.insert(*hints.level);
     }
-    warn(warnings, Code::proxy_unused, proxies,
-         "These are drawn and are not collision proxies, although their meshes or parents are named as such.",
-         "Give the name to the node that has the mesh.");
+    report_places(warnings, Code::proxy_unused, proxies,
+                  "These are drawn and are not collision proxies, although their meshes or parents are named as such.",
+                  "Give the name to the node that has the mesh.");
     if (levels_drawn_together.size() > 1 ||
         (!levels.empty() && *levels_drawn_together.begin() >= std::ssize(naming.lod_suffixes)))
-        warn(warnings, Code::lod_ignored, levels,
-             "These look like levels of detail, but their names do not follow the rule, so they are drawn at every "
-             "level.",
-             "Name the nodes that have the meshes alike, ending in _LOD0 to _LOD3.");
+        report_places(
+            warnings, Code::lod_ignored, levels,
+            "These look like levels of detail, but their names do not follow the rule, so they are drawn at every "
+            "level.",
+            "Name the nodes that have the meshes alike, ending in _LOD0 to _LOD3.");
 }
 
 /// Some engines take a shape from the way that a modelling tool draws an empty node, which glTF does not record.
@@ -116,9 +109,9 @@ void report_empty_proxies(const Glb& glb, const NamingRules& naming, Findings& w
         if (is_empty && gltf::proxy_kind(gltf::shortened(node.name), naming))
             places.push_back(place_of_node(glb.document, index));
     }
-    warn(warnings, Code::proxy_unused, places,
-         "These are named as collision proxies, but have no triangles to collide with.",
-         "Give each a mesh of the shape that is meant.");
+    report_places(warnings, Code::proxy_unused, places,
+                  "These are named as collision proxies, but have no triangles to collide with.",
+                  "Give each a mesh of the shape that is meant.");
 }
 
 /// Stretching a flat axis moves no vertex, but it tilts every normal that is not along it.
@@ -146,14 +139,14 @@ void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings
                           .where = use->pointer,
                           .found = use->name});
     report_empty_proxies(glb, naming, warnings);
-    warn(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
-         "A viewer has four levels of detail, so further ones are not used.");
+    report_places(warnings, Code::lod_ignored, nodes_with_role(glb, gltf::Role::spare_level),
+                  "A viewer has four levels of detail, so further ones are not used.");
 
     std::vector<std::string> materials;
     for (const gltf::MaterialEntry& entry : document.materials)
         if (entry.has_lower_levels) materials.push_back(place_of(entry.material));
-    warn(warnings, Code::lod_ignored, materials,
-         "A face keeps one material at every distance, so a material's own lower levels are not used.");
+    report_places(warnings, Code::lod_ignored, materials,
+                  "A face keeps one material at every distance, so a material's own lower levels are not used.");
 
     if (document.scenes.size() > 1 && document.scene != no_index) {
         report(warnings,

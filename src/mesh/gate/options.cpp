@@ -110,10 +110,7 @@ std::optional<Enum> parse_choice(std::string_view name) {
 
 /// "a, b or c".
 std::string one_of(const Json& names) {
-    std::string text;
-    for (std::size_t i = 0; i < names.size(); ++i)
-        text += concat(i == 0 ? "" : i + 1 == names.size() ? " or " : ", ", names[i].get<std::string>());
-    return text;
+    return comma_separated(names.get<std::vector<std::string>>(), " or ");
 }
 
 // Each type of option has three functions: its JSON, its schema, and `read_value`, which is `set_option` for that type.

@@ -12,13 +12,10 @@ namespace {
 
 void check_influences(const gltf::PlacedModel& placed, const Policy& policy, Findings& refusals) {
     if (placed.most_influences <= policy.max_influences) return;
-    report(refusals, {.code = Code::too_many_influences,
-                      .message = concat("A vertex is weighted to ", placed.most_influences, " joints; the limit is ",
-                                        policy.max_influences, "."),
-                      .where = placed.most_influenced,
-                      .found = figure(placed.most_influences),
-                      .limit = figure(policy.max_influences),
-                      .remedy = concat("Limit each vertex to ", policy.max_influences, " weights, and export again.")});
+    report(refusals,
+           over_limit(Code::too_many_influences, concat("A vertex is weighted to ", placed.most_influences, " joints"),
+                      placed.most_influences, policy.max_influences, placed.most_influenced,
+                      concat("Limit each vertex to ", policy.max_influences, " weights, and export again.")));
 }
 
 rig::Binding bind_as_asked(gltf::PlacedModel& placed, const Options& options, const Policy& policy, Verdict& verdict) {

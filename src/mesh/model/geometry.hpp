@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -16,6 +17,7 @@ namespace meshsmith {
 using Vec2 = glm::vec2;
 using Vec3 = glm::vec3;
 using Vec4 = glm::vec4;
+using DVec2 = glm::dvec2;
 using DVec3 = glm::dvec3;
 
 using Index = std::uint32_t;
@@ -46,6 +48,13 @@ struct BoxOf {
 
 using Box = BoxOf<Vec3>;
 using DBox = BoxOf<DVec3>;
+
+template <std::ranges::range Points>
+[[nodiscard]] auto bounds_of(const Points& points) {
+    BoxOf<std::ranges::range_value_t<Points>> bounds;
+    for (const auto& point : points) bounds.add(point);
+    return bounds;
+}
 
 template <typename Vector>
 [[nodiscard]] auto length_squared(const Vector& v) {

@@ -14,6 +14,10 @@ Vec2 UvTransform::apply(const Vec2& uv) const {
     return offset + Vec2(cosine * scaled.x + sine * scaled.y, cosine * scaled.y - sine * scaled.x);
 }
 
+std::string_view to_string(AlphaMode mode) {
+    return enum_name(mode, {{AlphaMode::opaque, "OPAQUE"}, {AlphaMode::mask, "MASK"}, {AlphaMode::blend, "BLEND"}});
+}
+
 bool is_textured(const Material& material) {
     return std::ranges::any_of(material.maps, [](const std::optional<Map>& map) { return map.has_value(); });
 }

@@ -72,6 +72,9 @@ struct Material {
     [[nodiscard]] const std::optional<Map>& map(Slot slot) const { return maps[static_cast<std::size_t>(slot)]; }
 };
 
+/// glTF's name for the mode, such as "MASK".
+[[nodiscard]] std::string_view to_string(AlphaMode mode);
+
 [[nodiscard]] bool is_textured(const Material& material);
 [[nodiscard]] bool is_see_through(const Material& material);
 

@@ -36,8 +36,7 @@ std::pair<Entries, Entries> halves(Entries entries) {
 
 std::vector<std::uint64_t> spatial_order(std::span<const Vec3> points) {
     constexpr std::size_t cells = 1024;
-    Box bounds;
-    for (const Vec3& point : points) bounds.add(point);
+    const Box bounds = bounds_of(points);
     const float to_cells = (cells - 1) / std::max(largest(bounds.extent()), 1e-20F);
     std::vector<std::uint64_t> entries(points.size());
     for (std::size_t i = 0; i < points.size(); ++i) {

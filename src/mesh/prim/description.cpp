@@ -37,6 +37,28 @@ std::size_t edits_between(std::string_view one, std::string_view other) {
     return row.back();
 }
 
+/// Calls `visit(key, field)` for the path and the profile, adding the `most` of `read_packed` where a field has one.
+void for_each_packed_field(auto& shape, const auto& visit) {
+    visit("path_curve", shape.path_curve);
+    visit("profile_curve", shape.profile_curve);
+    visit("path_begin", shape.path_begin);
+    visit("path_end", shape.path_end);
+    visit("path_scale_x", shape.path_scale_x);
+    visit("path_scale_y", shape.path_scale_y);
+    visit("path_shear_x", shape.path_shear_x, 255);
+    visit("path_shear_y", shape.path_shear_y, 255);
+    visit("path_twist", shape.path_twist);
+    visit("path_twist_begin", shape.path_twist_begin);
+    visit("path_radius_offset", shape.path_radius_offset);
+    visit("path_taper_x", shape.path_taper_x);
+    visit("path_taper_y", shape.path_taper_y);
+    visit("path_revolutions", shape.path_revolutions);
+    visit("path_skew", shape.path_skew);
+    visit("profile_begin", shape.profile_begin);
+    visit("profile_end", shape.profile_end);
+    visit("profile_hollow", shape.profile_hollow);
+}
+
 class Reader {
 public:
     explicit Reader(JsonView json) : json_(json) {}
@@ -76,7 +98,7 @@ public:
 
     void read_name(std::string_view key, std::string& name) {
         const JsonView value = take(key);
-        if (!value.exists() || value.copy().compact() == "null") return;
+        if (!value.exists() || value.is_null()) return;
         const auto text = value.text();
         if (!text || text->contains('\0')) return refuse(key, "a file's name", "Give the path of an image, in quotes.");
         if (*text != "-") name = *text;
@@ -135,9 +157,7 @@ private:
 
     void warn_of(std::span<const std::string> ignored) {
         constexpr std::size_t most_named = 100;
-        std::string names;
-        for (const std::string& name : ignored.first(std::min(ignored.size(), most_named)))
-            names += concat(names.empty() ? "" : ", ", name);
+        const std::string names = comma_separated(ignored.first(std::min(ignored.size(), most_named)));
         verdict_.warnings.push_back({.code = Code::prim_adjusted,
                                      .message = concat("Ignored ", counted(ignored.size(), "unknown key"), ": ", names,
                                                        ignored.size() > most_named ? " and more." : "."),
@@ -166,24 +186,8 @@ Result<Description> read_description(JsonView json) {
     Description description;
     PrimShape& shape = description.shape;
     Reader reader(json);
-    reader.read_packed("path_curve", shape.path_curve);
-    reader.read_packed("profile_curve", shape.profile_curve);
-    reader.read_packed("path_begin", shape.path_begin);
-    reader.read_packed("path_end", shape.path_end);
-    reader.read_packed("path_scale_x", shape.path_scale_x);
-    reader.read_packed("path_scale_y", shape.path_scale_y);
-    reader.read_packed("path_shear_x", shape.path_shear_x, 255);
-    reader.read_packed("path_shear_y", shape.path_shear_y, 255);
-    reader.read_packed("path_twist", shape.path_twist);
-    reader.read_packed("path_twist_begin", shape.path_twist_begin);
-    reader.read_packed("path_radius_offset", shape.path_radius_offset);
-    reader.read_packed("path_taper_x", shape.path_taper_x);
-    reader.read_packed("path_taper_y", shape.path_taper_y);
-    reader.read_packed("path_revolutions", shape.path_revolutions);
-    reader.read_packed("path_skew", shape.path_skew);
-    reader.read_packed("profile_begin", shape.profile_begin);
-    reader.read_packed("profile_end", shape.profile_end);
-    reader.read_packed("profile_hollow", shape.profile_hollow);
+    for_each_packed_field(
+        shape, [&](std::string_view key, auto& field, auto... most) { reader.read_packed(key, field, most...); });
     reader.read_side("scale_x", description.scale.x);
     reader.read_side("scale_y", description.scale.y);
     reader.read_side("scale_z", description.scale.z);
@@ -200,25 +204,10 @@ Result<Description> read_description(JsonView json) {
 }
 
 Json json_of(const PrimShape& shape) {
-    return Json::object({{"path_curve", shape.path_curve},
-                         {"profile_curve", shape.profile_curve},
-                         {"path_begin", shape.path_begin},
-                         {"path_end", shape.path_end},
-                         {"path_scale_x", shape.path_scale_x},
-                         {"path_scale_y", shape.path_scale_y},
-                         {"path_shear_x", shape.path_shear_x},
-                         {"path_shear_y", shape.path_shear_y},
-                         {"path_twist", shape.path_twist},
-                         {"path_twist_begin", shape.path_twist_begin},
-                         {"path_radius_offset", shape.path_radius_offset},
-                         {"path_taper_x", shape.path_taper_x},
-                         {"path_taper_y", shape.path_taper_y},
-                         {"path_revolutions", shape.path_revolutions},
-                         {"path_skew", shape.path_skew},
-                         {"profile_begin", shape.profile_begin},
-                         {"profile_end", shape.profile_end},
-                         {"profile_hollow", shape.profile_hollow},
-                         {"sculpt_type", shape.sculpt_type}});
+    Json json;
+    for_each_packed_field(shape, [&](std::string_view key, auto field, auto...) { json[key] = field; });
+    json["sculpt_type"] = shape.sculpt_type;
+    return json;
 }
 
 }  // namespace meshsmith::prim

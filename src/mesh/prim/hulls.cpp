@@ -19,7 +19,7 @@ constexpr float price_of_a_hull = 0.003F;
 /// A source has no scale, so flat pieces are thickened as for a large prim, where that changes least.
 collision::Frame frame_round(const std::vector<Vec3>& points) {
     constexpr double metres = 10;
-    return collision::frame_for(collision::bounds_of(points), DVec3(metres));
+    return collision::frame_for(bounds_of(points), DVec3(metres));
 }
 
 std::size_t vertices_for_each(std::size_t hulls, const CollisionLimits& limits) {

@@ -7,8 +7,6 @@
 
 namespace meshsmith::prim {
 
-using DVec2 = glm::dvec2;
-
 /// A regular polygon, or half of one.
 struct Polygon {
     int sides = 4;

@@ -75,11 +75,7 @@ Result<Picture> decode_map(ByteView file, const Policy& policy) {
     const std::string_view type = image::media_type(file);
     Verdict verdict;
     if (type == image::j2c_type) {
-        if (gate::admit_texture(file, policy, verdict)) {
-            image::Decoded picture = image::decode_j2c(file);
-            if (picture) return std::move(*picture);
-            return refused(image::damaged_image(concat("the decoder says ", in_quotes(picture.error())), ""));
-        }
+        if (gate::admit_texture(file, policy, verdict)) return image::decode_texture(file);
     } else if (type == image::png_type || type == image::jpeg_type) {
         if (const auto size = gate::admit_image(file, "", policy, verdict.refusals)) {
             auto picture = image::decode({.size = *size, .file = file});

@@ -21,8 +21,7 @@ Value to_microns(const Value& metres) {
 /// Joins names with commas. Unlike `listed`, it leaves out none of any real rig's.
 std::string all_of_them(const std::vector<std::string>& items) {
     constexpr std::size_t most = 1000;
-    std::string text;
-    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) text += concat(i == 0 ? "" : ", ", items[i]);
+    const std::string text = comma_separated(std::span(items).first(std::min(items.size(), most)));
     return items.size() <= most ? text : concat(text, " and ", grouped(items.size() - most), " more");
 }
 

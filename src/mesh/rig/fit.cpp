@@ -7,8 +7,6 @@
 namespace meshsmith::rig {
 namespace {
 
-using DVec2 = glm::dvec2;
-
 /// A joint seen from above, in the file and in Bento.
 struct TopView {
     DVec2 found;

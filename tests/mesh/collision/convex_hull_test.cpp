@@ -47,7 +47,7 @@ TEST(ConvexHull, PointsWithoutVolumeGetALittle) {
         const std::vector<Vec3> points = random_points(1, 40, 8, reach);
         const Polytope shape = convex_hull(points);
         EXPECT_GT(collision::volume_of(shape), 0);
-        EXPECT_TRUE(near(collision::bounds_of(shape.vertices).extent(), 2.0F * reach, 2e-4F));
+        EXPECT_TRUE(near(bounds_of(shape.vertices).extent(), 2.0F * reach, 2e-4F));
     }
 }
 

@@ -18,12 +18,8 @@ constexpr std::string_view make_it_simpler =
 
 std::optional<JsonDocument> parse_chunk(std::string_view json, const JsonLimits& limits, Findings& refusals) {
     if (json.size() > limits.bytes) {
-        report(refusals, {.code = Code::json_too_large,
-                          .message = concat("The file's JSON is ", counted(json.size(), "byte"), "; the limit is ",
-                                            grouped(limits.bytes), "."),
-                          .found = figure(json.size()),
-                          .limit = figure(limits.bytes),
-                          .remedy = std::string(make_it_simpler)});
+        report(refusals, over_limit(Code::json_too_large, concat("The file's JSON is ", counted(json.size(), "byte")),
+                                    json.size(), limits.bytes, "", make_it_simpler));
         return std::nullopt;
     }
     auto parsed = parse_json(json, limits.depth);

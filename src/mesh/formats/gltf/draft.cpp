@@ -37,8 +37,7 @@ std::size_t add_indices(Draft& draft, const std::vector<Triangle>& triangles, st
 }
 
 std::size_t add_positions(Draft& draft, const std::vector<Vec3>& positions) {
-    Box bounds;
-    for (const Vec3& position : positions) bounds.add(position);
+    const Box bounds = bounds_of(positions);
     const std::size_t accessor = add_accessor(draft, positions, "VEC3", Component::f32, Target::vertices);
     draft.json["accessors"].at(accessor)["min"] = DVec3(bounds.low);
     draft.json["accessors"].at(accessor)["max"] = DVec3(bounds.high);

@@ -128,8 +128,7 @@ Json material_json(const Material& material, std::vector<std::string>& extension
     if (strength > 1)
         add_extension(json, "KHR_materials_emissive_strength", Json::object({{"emissiveStrength", strength}}),
                       extensions);
-    if (material.alpha_mode != AlphaMode::opaque)
-        json["alphaMode"] = material.alpha_mode == AlphaMode::mask ? "MASK" : "BLEND";
+    if (material.alpha_mode != AlphaMode::opaque) json["alphaMode"] = to_string(material.alpha_mode);
     if (material.alpha_mode == AlphaMode::mask) json["alphaCutoff"] = material.alpha_cutoff;
     if (material.double_sided) json["doubleSided"] = true;
     if (material.unlit) add_extension(json, "KHR_materials_unlit", Json::object(), extensions);

@@ -61,9 +61,9 @@ std::optional<Map> read_map(const Fields& owner, std::string_view key, const Tex
 
 AlphaMode read_alpha_mode(const Fields& material) {
     const std::string_view mode = material.text("alphaMode").value_or("OPAQUE");
-    if (mode == "MASK") return AlphaMode::mask;
-    if (mode == "BLEND") return AlphaMode::blend;
-    if (mode != "OPAQUE") material.refuse_value("alphaMode", "OPAQUE, MASK or BLEND");
+    for (const AlphaMode known : {AlphaMode::opaque, AlphaMode::mask, AlphaMode::blend})
+        if (mode == to_string(known)) return known;
+    material.refuse_value("alphaMode", "OPAQUE, MASK or BLEND");
     return AlphaMode::opaque;
 }
 

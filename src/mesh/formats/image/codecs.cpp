@@ -1,5 +1,6 @@
 #include "mesh/formats/image/codecs.hpp"
 
+#include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/image/header.hpp"
 
@@ -10,6 +11,12 @@ std::expected<Picture, Finding> decode(const Image& image) {
     if (!decoded)
         return std::unexpected(damaged_image(concat("the decoder says \"", decoded.error(), "\""), image.where));
     return std::move(*decoded);
+}
+
+Result<Picture> decode_texture(ByteView file) {
+    Decoded picture = decode_j2c(file);
+    if (!picture) return refused(damaged_image(concat("the decoder says ", in_quotes(picture.error())), ""));
+    return std::move(*picture);
 }
 
 Finding damaged_image(std::string_view fault, std::string where) {

@@ -23,6 +23,9 @@ using Decoded = std::expected<Picture, std::string>;
 /// Decodes a PNG or a JPEG, or gives the refusal that names it.
 [[nodiscard]] std::expected<Picture, Finding> decode(const Image& image);
 
+/// Decodes a JPEG 2000 texture whole, or refuses it.
+[[nodiscard]] Result<Picture> decode_texture(ByteView file);
+
 /// The refusal for an image that cannot be read because of `fault`, a phrase.
 [[nodiscard]] Finding damaged_image(std::string_view fault, std::string where);
 

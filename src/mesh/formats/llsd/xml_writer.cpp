@@ -60,11 +60,7 @@ struct Writer {
         element("date", concat(text.data(), ".", concat(1000 + milliseconds % 1000).substr(1), "Z"));
     }
 
-    void operator()(const Uuid& id) {
-        std::string text = hexadecimal(id);
-        for (const std::size_t at : {20, 16, 12, 8}) text.insert(at, 1, '-');
-        element("uuid", text);
-    }
+    void operator()(const Uuid& id) { element("uuid", uuid_text(id)); }
 
     void operator()(const Bytes& bytes) {
         out += concat(R"(<binary encoding="base64">)", encode_base64(bytes), "</binary>");

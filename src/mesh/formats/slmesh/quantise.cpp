@@ -19,12 +19,6 @@ struct Vertex {
     Index influences = 0;  ///< The number of its rounded influences.
 };
 
-BoxOf<Vec2> bounds_of(const std::vector<Vec2>& uvs) {
-    BoxOf<Vec2> bounds;
-    for (const Vec2& uv : uvs) bounds.add(uv);
-    return bounds;
-}
-
 /// Sixteen bits over hundreds of repeats cannot place a texel. Moving each island by whole repeats
 /// to the origin looks the same, and narrows the range.
 void gather_islands(std::vector<Vec2>& uvs, const std::vector<Triangle>& triangles) {

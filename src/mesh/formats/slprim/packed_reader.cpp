@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/bytes.hpp"
+#include "base/hash.hpp"
 
 namespace meshsmith::slprim {
 namespace {
@@ -46,15 +47,7 @@ TextByFace read_materials(ByteReader& reader) {
 }  // namespace
 
 std::string id_text(const Uuid& id) {
-    if (id == Uuid{}) return {};
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (std::size_t at = 0; at < id.size(); ++at) {
-        if (at == 4 || at == 6 || at == 8 || at == 10) text += '-';
-        text += digits[id[at] >> 4];
-        text += digits[id[at] & 15];
-    }
-    return text;
+    return id == Uuid{} ? "" : uuid_text(id);
 }
 
 std::optional<TextureEntry> read_texture_entry(ByteView bytes) {

@@ -9,13 +9,8 @@ namespace meshsmith::rig {
 namespace {
 
 std::string_view name_of(MappedBy by) {
-    switch (by) {
-        case MappedBy::name: return "name";
-        case MappedBy::vrm: return "vrm";
-        case MappedBy::given: return "given";
-        case MappedBy::structure: return "structure";
-    }
-    return "unknown";
+    using enum MappedBy;
+    return enum_name(by, {{name, "name"}, {vrm, "vrm"}, {given, "given"}, {structure, "structure"}});
 }
 
 std::vector<MappedJoint> map_of(const RetargetChanges& changes, Findings& warnings) {
@@ -101,7 +96,7 @@ void warn_of_the_rest(const RetargetChanges& changes, Findings& warnings) {
         report(warnings, {.code = Code::weights_trimmed,
                           .message = concat("Only the heaviest weights were kept on ",
                                             grouped(changes.trimmed.vertices), " of the vertices; none lost more than ",
-                                            rounded(changes.trimmed.most_weight * 100), "% of its weight."),
+                                            rounded(double{changes.trimmed.most_weight} * 100), "% of its weight."),
                           .found = figure(changes.trimmed.vertices),
                           .remedy = "Limit each vertex to four weights before exporting, to choose which stay."});
     if (changes.loose_vertices > 0)
@@ -128,8 +123,7 @@ RetargetReport report_of(const RetargetChanges& changes, Findings& warnings) {
                                .map = map_of(changes, warnings),
                                .folded = folds_of(changes, warnings),
                                .unused = unused_of(changes),
-                               .trimmed = {.vertices = changes.trimmed.vertices,
-                                           .most_weight = static_cast<float>(changes.trimmed.most_weight)},
+                               .trimmed = changes.trimmed,
                                .reposed = turns_of(changes, warnings),
                                .unweighted_vertices = changes.loose_vertices,
                                .dropped_proxies = changes.dropped_proxies.size()};

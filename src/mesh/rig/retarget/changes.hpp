@@ -13,7 +13,7 @@ struct RetargetChanges {
     const BoneMap& map;
     const TPose& pose;
     BodyPlacement placement;
-    TrimmedWeights trimmed;
+    TrimReport trimmed;
     std::size_t loose_vertices = 0;
     std::vector<std::string> dropped_proxies;
 };

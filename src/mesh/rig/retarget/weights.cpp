@@ -29,8 +29,8 @@ std::size_t bind_loose_vertices(Model& model, const SourceRig& rig, const BoneMa
     return count;
 }
 
-TrimmedWeights move_weights(Model& model, const BoneMap& map, std::size_t most_influences) {
-    TrimmedWeights trimmed;
+TrimReport move_weights(Model& model, const BoneMap& map, std::size_t most_influences) {
+    TrimReport trimmed;
     for_each_surface(model, [&](Surface& surface) {
         for (Influences& influences : surface.influences) {
             const std::span used = std::span(influences.slots).first(influences.size());
@@ -39,7 +39,7 @@ TrimmedWeights move_weights(Model& model, const BoneMap& map, std::size_t most_i
             influences = result.kept;
             if (result.found <= most_influences) continue;
             ++trimmed.vertices;
-            trimmed.most_weight = std::max(trimmed.most_weight, double{result.lost});
+            trimmed.most_weight = std::max(trimmed.most_weight, result.lost);
         }
     });
     return trimmed;

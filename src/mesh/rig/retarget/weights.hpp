@@ -7,12 +7,7 @@ namespace meshsmith::rig {
 /// Binds each vertex that no joint moves to the joint nearest to it, and says how many there were.
 std::size_t bind_loose_vertices(Model& model, const SourceRig& rig, const BoneMap& map, const StickFigure& figure);
 
-struct TrimmedWeights {
-    std::size_t vertices = 0;
-    double most_weight = 0;  ///< The largest share that one of them lost.
-};
-
 /// Moves the weights to Bento's joints, and keeps each vertex's heaviest.
-TrimmedWeights move_weights(Model& model, const BoneMap& map, std::size_t most_influences);
+TrimReport move_weights(Model& model, const BoneMap& map, std::size_t most_influences);
 
 }  // namespace meshsmith::rig
