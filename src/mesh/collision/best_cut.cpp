@@ -1,11 +1,10 @@
-#include "mesh/collision/best_cut.hpp"
-
 #include <algorithm>
 
 #include <glm/mat3x3.hpp>
 
 #include "mesh/collision/convex_hull.hpp"
 #include "mesh/collision/mesh_sample.hpp"
+#include "mesh/collision/stages.hpp"
 #include "mesh/model/nearest.hpp"
 
 namespace meshsmith::collision {

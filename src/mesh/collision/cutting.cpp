@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "mesh/collision/best_cut.hpp"
 #include "mesh/collision/stages.hpp"
 #include "mesh/collision/triangles.hpp"
 

@@ -10,6 +10,9 @@ namespace meshsmith::collision {
 [[nodiscard]] std::vector<Fragment> first_fragments(TriangleMesh mesh, const Clearance& clearance,
                                                     const Budget& budget);
 
+/// The cut that most reduces the penalty of a fragment's hull, or nothing if no plane divides the fragment.
+[[nodiscard]] std::optional<Cut> best_cut(const Fragment& fragment, const Clearance& clearance);
+
 /// Cuts the fragments with the worst penalties until the fit is good, or there are a few times as many as the budget.
 void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance, const Budget& budget,
                    const Deadline& deadline);

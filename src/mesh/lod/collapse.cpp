@@ -1,9 +1,8 @@
-#include "mesh/lod/collapse.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "mesh/lod/edge_collapser.hpp"
+#include "mesh/lod/passes.hpp"
 
 namespace meshsmith::lod {
 namespace {

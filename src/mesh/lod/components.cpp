@@ -1,7 +1,6 @@
-#include "mesh/lod/components.hpp"
-
 #include <algorithm>
 
+#include "mesh/lod/passes.hpp"
 #include "mesh/lod/samples.hpp"
 #include "mesh/model/numbering.hpp"
 

@@ -3,14 +3,8 @@
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "mesh/lod/collapse.hpp"
-#include "mesh/lod/components.hpp"
-#include "mesh/lod/layers.hpp"
+#include "mesh/lod/passes.hpp"
 #include "mesh/lod/samples.hpp"
-#include "mesh/lod/shading.hpp"
-#include "mesh/lod/snap.hpp"
-#include "mesh/lod/sweep.hpp"
-#include "mesh/lod/visibility.hpp"
 
 namespace meshsmith::lod {
 

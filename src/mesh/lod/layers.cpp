@@ -1,9 +1,9 @@
-#include "mesh/lod/layers.hpp"
-
 #include <algorithm>
 #include <optional>
 
 #include <glm/mat3x3.hpp>
+
+#include "mesh/lod/passes.hpp"
 
 namespace meshsmith::lod {
 namespace {

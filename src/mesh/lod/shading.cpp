@@ -1,12 +1,10 @@
-#include "mesh/lod/shading.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
-#include "mesh/lod/snap.hpp"
+#include "mesh/lod/passes.hpp"
 
 namespace meshsmith::lod {
 namespace {

@@ -1,6 +1,6 @@
-#include "mesh/lod/visibility.hpp"
-
 #include <algorithm>
+
+#include "mesh/lod/passes.hpp"
 
 namespace meshsmith::lod {
 namespace {

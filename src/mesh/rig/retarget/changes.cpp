@@ -1,9 +1,8 @@
-#include "mesh/rig/retarget/changes.hpp"
-
 #include <algorithm>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

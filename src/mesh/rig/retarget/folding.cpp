@@ -1,10 +1,9 @@
-#include "mesh/rig/retarget/folding.hpp"
-
 #include <algorithm>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/rig/retarget/names.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

@@ -1,5 +1,3 @@
-#include "mesh/rig/retarget/placement.hpp"
-
 #include <algorithm>
 #include <numbers>
 
@@ -7,7 +5,7 @@
 #include <glm/matrix.hpp>
 
 #include "mesh/model/posing.hpp"
-#include "mesh/rig/retarget/structure.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

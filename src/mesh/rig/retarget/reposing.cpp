@@ -1,12 +1,10 @@
-#include "mesh/rig/retarget/reposing.hpp"
-
 #include <algorithm>
 
 #include <glm/ext/matrix_transform.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
-#include "mesh/rig/retarget/structure.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

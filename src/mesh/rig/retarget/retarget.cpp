@@ -4,8 +4,7 @@
 
 #include "base/findings.hpp"
 #include "mesh/model/posing.hpp"
-#include "mesh/rig/retarget/changes.hpp"
-#include "mesh/rig/retarget/structure.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

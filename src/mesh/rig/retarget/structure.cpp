@@ -1,5 +1,3 @@
-#include "mesh/rig/retarget/structure.hpp"
-
 #include <algorithm>
 
 #include <glm/mat3x3.hpp>
@@ -8,6 +6,7 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 namespace {

@@ -1,11 +1,10 @@
-#include "mesh/rig/retarget/weights.hpp"
-
 #include <algorithm>
 
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
 #include "mesh/model/posing.hpp"
+#include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
 
