@@ -8,8 +8,7 @@ namespace meshsmith {
 inline constexpr std::string_view bundle_type = "application/vnd.meshsmith.bundle";
 
 /// Some JSON and some files as one message, between two services or between a program and its child. It is a
-/// little-endian 32-bit count of pieces, each piece's 64-bit length, and then the pieces, of which the JSON is the
-/// first.
+/// little-endian 32-bit count of pieces, each piece's 64-bit length, and then the pieces, with the JSON first.
 struct Bundle {
     JsonDocument head;
     std::vector<ByteView> files;  ///< These views point into the body that was read.

@@ -1,7 +1,5 @@
 #include "physics/cooked.hpp"
 
-#include <limits>
-
 #include <glm/common.hpp>
 
 #include "base/bytes.hpp"

@@ -18,8 +18,7 @@ constexpr float passable_rise = 0.2F;
 /// hull.
 constexpr float vertex_price_by_area = 4e-6F;
 
-/// A raised floor weighs as much as open air in a model of this radius, and more in a larger one: to an avatar it is no
-/// smaller.
+/// In a model of this radius a raised floor weighs as much as open air. In a larger one it weighs more.
 constexpr float room_radius = 5;
 
 constexpr float weight_of_a_passage = 5;         ///< In units of a hull's price, for each sphere.

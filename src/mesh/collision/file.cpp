@@ -5,7 +5,6 @@
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/collision/convex_hull.hpp"
-#include "mesh/collision/triangles.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/primitive.hpp"
 #include "mesh/formats/gltf/scene.hpp"

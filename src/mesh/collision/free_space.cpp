@@ -58,8 +58,7 @@ void mark_surface(NearestField& field, const TriangleMesh& mesh, const FreeSpace
     double length = 0;
     for (const Triangle& triangle : mesh.triangles) {
         const Corners c = at_corners(positions, triangle);
-        const float longest =
-            std::max({length_squared(c[1] - c[0]), length_squared(c[2] - c[1]), length_squared(c[0] - c[2])});
+        const float longest = longest_edge_squared(c);
         if (longest <= finest_spacing * finest_spacing) continue;
         const Corners sorted = sharpest_first(c);
         large.push_back({sorted, std::sqrt(longest), glm::distance(sorted[1], sorted[2])});

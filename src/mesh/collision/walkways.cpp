@@ -21,8 +21,7 @@ Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
     return plan.gap_holding(column, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
 }
 
-/// Where a step each way leads from a gap. The searches below ask this many times over, and in no order that a cache
-/// could follow.
+/// Where a step each way leads from a gap. It is worked out once, since the searches below ask many times over.
 struct Ways {
     std::array<Index, sideways.size()> to;
     std::array<bool, sideways.size()> is_level;  ///< The step meets neither a wall nor a drop.

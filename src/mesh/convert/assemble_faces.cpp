@@ -3,7 +3,6 @@
 #include "base/findings.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/image/codecs.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
 #include "mesh/formats/slmaterial/legacy.hpp"

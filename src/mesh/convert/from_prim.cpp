@@ -3,7 +3,6 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "mesh/convert/collision.hpp"
-#include "mesh/convert/pipelines.hpp"
 #include "mesh/formats/gltf/writer.hpp"
 #include "mesh/prim/description.hpp"
 #include "mesh/prim/parameters.hpp"

@@ -1,6 +1,3 @@
-#include "base/bytes.hpp"
-#include "base/findings.hpp"
-#include "base/text.hpp"
 #include "mesh/collision/weight.hpp"
 #include "mesh/convert/collision.hpp"
 #include "mesh/convert/land_impact.hpp"

@@ -157,9 +157,7 @@ Result<std::string> inspect(ByteView file, const Policy& policy) {
     Json json = Json::object({{"format", to_string(*format)}, {"bytes", file.size()}});
     Verdict verdict;
     if (!describe(file, *format, policy, json, verdict)) return std::unexpected(std::move(verdict));
-    json["accepted"] = verdict.accepted();
-    json["refusals"] = json_of(verdict.refusals);
-    json["warnings"] = json_of(verdict.warnings);
+    json.update(json_of(verdict));
     return json.pretty();
 }
 

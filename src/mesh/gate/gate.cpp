@@ -1,7 +1,5 @@
 #include "mesh/gate/gate.hpp"
 
-#include <algorithm>
-
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
 #include "base/text.hpp"

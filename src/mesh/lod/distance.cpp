@@ -1,6 +1,5 @@
 #include "mesh/lod/distance.hpp"
 
-#include <algorithm>
 #include <queue>
 
 namespace meshsmith::lod {

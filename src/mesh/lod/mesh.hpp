@@ -145,11 +145,6 @@ using EdgeKinds = std::vector<std::array<EdgeKind, 3>>;
     return (neighbour + std::uint64_t{1}) * (neighbour + std::uint64_t{0x9e3779b9});
 }
 
-[[nodiscard]] inline float longest_edge_squared(const Corners& corners) {
-    return std::max({length_squared(corners[1] - corners[0]), length_squared(corners[2] - corners[1]),
-                     length_squared(corners[0] - corners[2])});
-}
-
 /// Whether a triangle is so thin that rounding decides which way it faces.
 [[nodiscard]] inline bool is_sliver(const Corners& corners, const Vec3& area) {
     constexpr float least_height = 1e-5F;

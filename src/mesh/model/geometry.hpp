@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -85,6 +86,11 @@ template <typename Vector>
 /// The vector along a triangle's normal whose length is the triangle's area.
 [[nodiscard]] inline Vec3 area_vector(const Corners& corners) {
     return glm::cross(corners[1] - corners[0], corners[2] - corners[0]) * 0.5F;
+}
+
+[[nodiscard]] inline float longest_edge_squared(const Corners& corners) {
+    return std::max({length_squared(corners[1] - corners[0]), length_squared(corners[2] - corners[1]),
+                     length_squared(corners[0] - corners[2])});
 }
 
 template <typename Values>

@@ -1,7 +1,5 @@
 #include "physics/jolt/library.hpp"
 
-#include <mutex>
-
 #include <Jolt/Core/Factory.h>
 #include <Jolt/RegisterTypes.h>
 

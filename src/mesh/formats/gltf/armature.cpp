@@ -6,7 +6,6 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
-#include "mesh/formats/gltf/fields.hpp"
 #include "mesh/formats/gltf/primitive.hpp"
 
 namespace meshsmith::gltf {

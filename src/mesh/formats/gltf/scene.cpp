@@ -173,7 +173,17 @@ struct NamedLevel {
     std::vector<Placement*> placements;
 };
 
-void order_levels(std::vector<NamedLevel> named) {
+/// The placements of one object, by the number in their names.
+using NamedLevels = std::map<std::optional<int>, std::vector<Placement*>>;
+
+/// Gives each placement of one object its level of detail, with the most triangles as the high level.
+void order_object(const Document& document, const NamedLevels& by_number) {
+    std::vector<NamedLevel> named;
+    for (const auto& [number, placements] : by_number) {
+        named.push_back({.number = number, .placements = placements});
+        for (const Placement* placement : placements)
+            named.back().triangles = std::max(named.back().triangles, document.meshes[placement->mesh].triangles);
+    }
     std::ranges::stable_sort(named, std::greater(),
                              [](const NamedLevel& level) { return std::pair(level.triangles, level.number); });
     std::vector<std::optional<int>> numbers;
@@ -191,19 +201,6 @@ void order_levels(std::vector<NamedLevel> named) {
             if (levels[i] >= level_count) placement->role = Role::spare_level;
         }
     }
-}
-
-/// The placements of one object, by the number in their names.
-using NamedLevels = std::map<std::optional<int>, std::vector<Placement*>>;
-
-void order_object(const Document& document, const NamedLevels& levels) {
-    std::vector<NamedLevel> named;
-    for (const auto& [number, placements] : levels) {
-        named.push_back({.number = number, .placements = placements});
-        for (const Placement* placement : placements)
-            named.back().triangles = std::max(named.back().triangles, document.meshes[placement->mesh].triangles);
-    }
-    order_levels(std::move(named));
 }
 
 void apply_names(const Document& document, const NamingRules& naming, std::vector<Placement>& placements) {

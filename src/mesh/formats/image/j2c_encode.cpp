@@ -110,8 +110,7 @@ bool is_grainy(const Picture& picture) {
 }
 
 Coding coding_for(const Picture& picture, const J2cSettings& settings) {
-    // Above this floor, halving costs several percent more bytes. A small picture keeps its bonus layers whatever it
-    // shows.
+    // Above this floor, halving costs several percent more bytes. A small picture always keeps its bonus layers.
     constexpr float highest_halved_floor = 42;
     constexpr std::size_t least_halved_texels = 256 * 256;
     // The mean square error that halving adds, and that the encoder cannot see.

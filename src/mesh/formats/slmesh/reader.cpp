@@ -1,7 +1,6 @@
 #include "mesh/formats/slmesh/reader.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/bytes.hpp"
 #include "base/findings.hpp"

@@ -82,9 +82,7 @@ llsd::Value face_value(const Face& face) {
 }  // namespace
 
 Bytes write_level(const Level& level, int effort) {
-    llsd::Array faces;
-    for (const Face& face : level) faces.push_back(face_value(face));
-    return llsd::deflate(llsd::format_binary({std::move(faces)}), effort);
+    return llsd::deflate(llsd::format_binary(each(level, face_value)), effort);
 }
 
 Bytes write_convex(const Hull& bounding_hull, const std::vector<Hull>& hulls) {

@@ -27,6 +27,12 @@ struct BoneMap {
 /// Maps joints by the creator's map, and then by VRM's table or by names. Bones that a humanoid needs may be missing.
 [[nodiscard]] BoneMap map_joints(const SourceRig& rig, const Skin& skin, const JointMap& given, Findings& refusals);
 
+[[nodiscard]] inline JointPositions moved(JointPositions positions, const DMat4& move) {
+    for (std::optional<DVec3>& position : positions)
+        if (position) position = transformed(move, *position);
+    return positions;
+}
+
 /// Where the mapped bones are in the bind pose.
 [[nodiscard]] JointPositions mapped_positions(const SourceRig& rig, const BoneMap& map);
 

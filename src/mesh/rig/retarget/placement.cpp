@@ -68,8 +68,7 @@ BodyPlacement place_body(const Model& model, const SourceRig& rig, const BoneMap
 }
 
 JointPositions placed_joints(JointPositions positions, const BodyPlacement& placement, const BoneMap& map) {
-    for (std::optional<DVec3>& position : positions)
-        if (position) position = transformed(placement.move, *position);
+    positions = moved(std::move(positions), placement.move);
     const BodyBones& bones = body_bones();
     const double stature = relative_stature(positions);
     const bool is_foreign = map.convention != "bento";

@@ -157,12 +157,6 @@ JointPositions tips_of(const SourceRig& rig, const BoneMap& map) {
     return tips;
 }
 
-JointPositions moved(JointPositions positions, const DMat4& move) {
-    for (std::optional<DVec3>& position : positions)
-        if (position) position = transformed(move, *position);
-    return positions;
-}
-
 double degrees_between(const Rotation& one, const Rotation& other) {
     const Rotation turn = glm::transpose(one) * other;
     return glm::degrees(std::acos(std::clamp((turn[0][0] + turn[1][1] + turn[2][2] - 1) / 2, -1.0, 1.0)));
