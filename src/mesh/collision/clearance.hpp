@@ -1,7 +1,7 @@
 #pragma once
 
+#include "mesh/collision/floor_plan.hpp"
 #include "mesh/collision/free_space.hpp"
-#include "mesh/collision/walkways.hpp"
 
 namespace meshsmith::collision {
 

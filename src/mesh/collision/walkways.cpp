@@ -1,8 +1,7 @@
-#include "mesh/collision/walkways.hpp"
-
 #include <algorithm>
 #include <queue>
 
+#include "mesh/collision/floor_plan.hpp"
 #include "mesh/model/numbering.hpp"
 
 namespace meshsmith::collision {

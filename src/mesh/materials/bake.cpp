@@ -1,6 +1,5 @@
-#include "mesh/materials/bake.hpp"
-
 #include "mesh/formats/image/codecs.hpp"
+#include "mesh/materials/recipe.hpp"
 #include "mesh/materials/resample.hpp"
 #include "mesh/materials/specular.hpp"
 

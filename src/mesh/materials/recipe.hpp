@@ -1,7 +1,11 @@
 #pragma once
 
+#include <expected>
+#include <span>
+
 #include "mesh/model/material.hpp"
 #include "mesh/model/picture.hpp"
+#include "meshsmith/finding.hpp"
 
 namespace meshsmith::materials {
 
@@ -53,5 +57,13 @@ struct Recipe {
 [[nodiscard]] inline float alpha_for_transmission(float transmission) {
     return std::max(1 - transmission, 0.2F);
 }
+
+struct Baked {
+    Picture picture;
+    bool clipped = false;  ///< The gain made some of it brighter than a texture can be.
+};
+
+/// Decodes, resizes and combines a recipe's images. A refusal names an image that does not decode.
+[[nodiscard]] std::expected<Baked, Finding> bake(const Recipe& recipe, std::span<const Image> images);
 
 }  // namespace meshsmith::materials

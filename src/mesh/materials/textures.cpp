@@ -11,7 +11,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/image/codecs.hpp"
-#include "mesh/materials/bake.hpp"
+#include "mesh/materials/recipe.hpp"
 
 namespace meshsmith::materials {
 namespace {

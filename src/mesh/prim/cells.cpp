@@ -1,9 +1,8 @@
-#include "mesh/prim/cells.hpp"
-
 #include <algorithm>
 #include <ranges>
 
-#include "mesh/prim/triangulate.hpp"
+#include "mesh/prim/collision.hpp"
+#include "mesh/prim/profile.hpp"
 
 namespace meshsmith::prim {
 namespace {

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "mesh/collision/coarsen.hpp"
 #include "mesh/collision/triangles.hpp"
-#include "mesh/prim/hulls.hpp"
 #include "mesh/prim/sculpt.hpp"
 #include "mesh/prim/sweep.hpp"
 

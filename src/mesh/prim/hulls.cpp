@@ -1,11 +1,9 @@
-#include "mesh/prim/hulls.hpp"
-
 #include <algorithm>
 
 #include "mesh/collision/coarsen.hpp"
 #include "mesh/collision/convex_hull.hpp"
 #include "mesh/collision/solid_hull.hpp"
-#include "mesh/prim/cells.hpp"
+#include "mesh/prim/collision.hpp"
 #include "mesh/prim/path.hpp"
 
 namespace meshsmith::prim {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "mesh/model/geometry.hpp"
@@ -47,5 +48,13 @@ struct Profile {
 
 /// The profile's boundary, counter-clockwise. A hole is reached along a seam whose ends appear twice.
 [[nodiscard]] std::vector<DVec2> boundary_of(const Profile& profile);
+
+/// Fills a counter-clockwise loop, using every point. It takes cubic time, so it is for dozens of points.
+/// Where the loop crosses itself, as a legal hole can make it do, as little area as possible faces backwards.
+[[nodiscard]] std::vector<Triangle> triangulate(std::span<const DVec2> loop);
+
+[[nodiscard]] inline double signed_area(const DVec2& a, const DVec2& b, const DVec2& c) {
+    return ((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)) / 2;
+}
 
 }  // namespace meshsmith::prim

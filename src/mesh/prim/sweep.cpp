@@ -2,7 +2,7 @@
 
 #include "mesh/prim/grid.hpp"
 #include "mesh/prim/path.hpp"
-#include "mesh/prim/triangulate.hpp"
+#include "mesh/prim/profile.hpp"
 
 namespace meshsmith::prim {
 namespace {

@@ -1,7 +1,7 @@
 // The cheapest triangulation, by dynamic programming over the loop's chords. Triangles that all face
 // forwards cannot overlap or leave the loop, so a high price on the others stands in for visibility tests.
 
-#include "mesh/prim/triangulate.hpp"
+#include "mesh/prim/profile.hpp"
 
 namespace meshsmith::prim {
 

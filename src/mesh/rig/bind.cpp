@@ -7,7 +7,7 @@
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/model/posing.hpp"
-#include "mesh/rig/comparison.hpp"
+#include "mesh/rig/fit.hpp"
 #include "mesh/rig/proportions.hpp"
 
 namespace meshsmith::rig {

@@ -1,9 +1,8 @@
-#include "mesh/rig/comparison.hpp"
-
 #include <algorithm>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/rig/fit.hpp"
 
 namespace meshsmith::rig {
 namespace {

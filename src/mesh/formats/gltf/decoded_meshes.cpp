@@ -1,8 +1,7 @@
-#include "mesh/formats/gltf/decoded_meshes.hpp"
-
 #include "base/findings.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "mesh/formats/gltf/primitive.hpp"
 
 namespace meshsmith::gltf {
 namespace {

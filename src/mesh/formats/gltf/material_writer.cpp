@@ -1,5 +1,3 @@
-#include "mesh/formats/gltf/material_writer.hpp"
-
 #include <algorithm>
 #include <map>
 

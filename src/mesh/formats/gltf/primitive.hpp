@@ -1,10 +1,24 @@
 #pragma once
 
 #include "mesh/formats/gltf/document.hpp"
+#include "mesh/formats/gltf/scene.hpp"
 #include "mesh/formats/gltf/vertex_colours.hpp"
-#include "mesh/formats/gltf/weights.hpp"
+#include "mesh/model/skin.hpp"
 
 namespace meshsmith::gltf {
+
+/// What a primitive's JOINTS_n and WEIGHTS_n hold.
+struct Weights {
+    /// One entry for each vertex, or none if there is a fault. The joints index a skin's list.
+    std::vector<Influences> influences;
+    std::vector<Index> joints;  ///< The joints that have any weight, in order.
+    std::size_t most = 0;       ///< The most joints on one vertex.
+    bool unnormalised = false;
+    std::optional<Finding> fault;  ///< The caller must fill in its `where`.
+};
+
+[[nodiscard]] Weights decode_weights(const Document& document, const Primitive& primitive,
+                                     std::span<const Index> vertices);
 
 /// The largest coordinate that is allowed, so that squares and products of coordinates stay finite.
 inline constexpr double max_coordinate = 1e9;
@@ -25,5 +39,12 @@ struct DecodedPrimitive {
 [[nodiscard]] std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document,
                                                                         const Primitive& primitive,
                                                                         bool with_weights = false);
+
+/// Decoded primitives, indexed by mesh and then by primitive. Only placed meshes are decoded, each of them once.
+using DecodedMeshes = std::vector<std::vector<DecodedPrimitive>>;
+
+/// Decodes the placed meshes in parallel. A primitive that cannot be read is left empty, with a refusal.
+[[nodiscard]] DecodedMeshes decode_meshes(const Document& document, std::span<const Placement> placements,
+                                          Verdict& verdict);
 
 }  // namespace meshsmith::gltf

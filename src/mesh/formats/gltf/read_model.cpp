@@ -7,8 +7,8 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/formats/gltf/armature.hpp"
 #include "mesh/formats/gltf/model_builder.hpp"
-#include "mesh/formats/gltf/rigged.hpp"
 #include "mesh/model/posing.hpp"
 
 namespace meshsmith::gltf {

@@ -1,9 +1,8 @@
-#include "mesh/formats/gltf/rigged.hpp"
-
 #include <glm/matrix.hpp>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/formats/gltf/armature.hpp"
 #include "mesh/formats/gltf/fields.hpp"
 #include "mesh/model/posing.hpp"
 

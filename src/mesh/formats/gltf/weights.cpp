@@ -1,9 +1,8 @@
-#include "mesh/formats/gltf/weights.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "base/text.hpp"
+#include "mesh/formats/gltf/primitive.hpp"
 #include "mesh/formats/gltf/sections.hpp"
 
 namespace meshsmith::gltf {

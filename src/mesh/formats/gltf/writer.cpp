@@ -1,7 +1,7 @@
 #include "mesh/formats/gltf/writer.hpp"
 
 #include "mesh/formats/gltf/draft.hpp"
-#include "mesh/formats/gltf/material_writer.hpp"
+#include "mesh/formats/gltf/materials.hpp"
 #include "mesh/formats/gltf/skin_writer.hpp"
 
 namespace meshsmith::gltf {
