@@ -84,7 +84,9 @@ public:
         }
     }
 
-    Result<Assembly> finish() {
+    /// Adds every prim, and writes the GLB.
+    Result<Assembly> run(std::span<const MeshPrim> prims) {
+        for (std::size_t number = 0; number < prims.size(); ++number) add(prims[number], number);
         if (triangles_ > source_.policy.max_triangles || (triangles_ == 0 && verdict_.accepted())) {
             report(verdict_.refusals,
                    {.code = triangles_ == 0 ? Code::no_triangles : Code::too_many_triangles,
@@ -123,9 +125,7 @@ private:
 }  // namespace
 
 Result<Assembly> assemble_glb(std::span<const MeshPrim> prims, const FindAsset& find, const Policy& policy) {
-    Assembler assembler(find, policy);
-    for (std::size_t number = 0; number < prims.size(); ++number) assembler.add(prims[number], number);
-    return assembler.finish();
+    return Assembler(find, policy).run(prims);
 }
 
 Result<Assembly> assemble_worn_glb(std::span<const MeshPrim> prims, const FindAsset& find, const Policy& policy) {
@@ -138,9 +138,7 @@ Result<Assembly> assemble_worn_glb(std::span<const MeshPrim> prims, const FindAs
         return known == meshes.end() ? find(id) : known->second;
     };
     Assembler assembler(find_once, policy);
-    if (!assembler.wear(prims)) return assemble_glb(prims, find_once, policy);
-    for (std::size_t number = 0; number < prims.size(); ++number) assembler.add(prims[number], number);
-    return assembler.finish();
+    return assembler.wear(prims) ? assembler.run(prims) : assemble_glb(prims, find_once, policy);
 }
 
 }  // namespace meshsmith

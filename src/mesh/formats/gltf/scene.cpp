@@ -186,9 +186,8 @@ void order_object(const Document& document, const NamedLevels& by_number) {
     }
     std::ranges::stable_sort(named, std::greater(),
                              [](const NamedLevel& level) { return std::pair(level.triangles, level.number); });
-    std::vector<std::optional<int>> numbers;
-    numbers.reserve(named.size());
-    for (const NamedLevel& level : named) numbers.push_back(level.number);
+    std::vector<std::optional<int>> numbers(named.size());
+    std::ranges::transform(named, numbers.begin(), &NamedLevel::number);
     const std::vector<std::size_t> levels = levels_of(numbers);
 
     LevelSet authored;
