@@ -95,8 +95,9 @@ std::expected<Json, std::string> copy_store(Store& source, Store& destination, c
         "That database holds another grid, or one has been started on it. Give an empty database and bucket.");
     const auto claim = [&](Sql& sql) {
         const auto mover = find_secret(sql, "moving-from");
-        if (mover == "") set_secret(sql, "moving-from", origin);
-        return mover == "" || mover == origin;
+        const bool is_unclaimed = mover && mover->empty();
+        if (is_unclaimed) set_secret(sql, "moving-from", origin);
+        return is_unclaimed || mover == origin;
     };
     if (!destination.database.transact(claim, Lock::exclusive)) return occupied;
 

@@ -116,7 +116,7 @@ Opened open_in_folder(const StoreLocation& location, IfMissing if_missing, proto
                                                : " is on SQLite. Leave out --database, or give another folder."));
     if (fs::create_directories(folder, error); error)
         return std::unexpected(os::file_error("make", folder, error).message);
-    // It holds the key that signs tickets, and SQLite gives its other files the same mode.
+    // The SQLite file holds the key that signs tickets, and SQLite gives its other files the same mode.
     if (embedded) os::Descriptor(open(sqlite.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).close();
 
     std::unique_ptr<Store> store(

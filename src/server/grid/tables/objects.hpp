@@ -1,6 +1,10 @@
 #pragma once
 
+#include <set>
+
+#include "base/text.hpp"
 #include "server/grid/store.hpp"
+#include "server/grid/tables/regions.hpp"
 
 /// The tables `objects`, of which region holds each rezzed object, and `object_assets`, of what it is made of.
 namespace meshsmith::grid {
@@ -15,23 +19,66 @@ struct ObjectRecord {
     std::string refusal;      ///< Why the last crossing did not happen.
 };
 
-[[nodiscard]] std::optional<ObjectRecord> find_object(Sql& sql, std::string_view id);
+inline constexpr std::string_view object_columns = "id, owner, region, turn, destination, offer, refusal";
+
+[[nodiscard]] inline std::optional<ObjectRecord> find_object(Sql& sql, std::string_view id) {
+    return sql.one<ObjectRecord>(concat("SELECT ", object_columns, " FROM objects WHERE id = $1"), {id});
+}
+
 /// The same, and locks the row until the transaction ends.
-[[nodiscard]] std::optional<ObjectRecord> lock_object(Sql& sql, std::string_view id);
+[[nodiscard]] inline std::optional<ObjectRecord> lock_object(Sql& sql, std::string_view id) {
+    return sql.one<ObjectRecord>(concat("UPDATE objects SET turn = turn WHERE id = $1 RETURNING ", object_columns),
+                                 {id});
+}
 
 /// False, with nothing changed, if an object has that id already.
-[[nodiscard]] bool insert_object(Sql& sql, const ObjectRecord& object, const std::vector<std::string>& asset_ids);
-void set_offer(Sql& sql, std::string_view id, std::string_view destination, JsonView offer);
+[[nodiscard]] inline bool insert_object(Sql& sql, const ObjectRecord& object,
+                                        const std::vector<std::string>& asset_ids) {
+    const char* insert =
+        "INSERT INTO objects (id, owner, region, turn) VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING RETURNING id";
+    if (!sql.has_rows(insert, {object.id, object.owner, object.region})) return false;
+    for (const std::string& asset_id : asset_ids)
+        sql.run("INSERT INTO object_assets VALUES ($1, $2) ON CONFLICT DO NOTHING", {asset_id, object.id});
+    return true;
+}
+
+inline void set_offer(Sql& sql, std::string_view id, std::string_view destination, JsonView offer) {
+    sql.run("UPDATE objects SET destination = $2, offer = $3, refusal = NULL WHERE id = $1",
+            {id, destination, offer.copy().compact()});
+}
 
 /// Ends any offer, and starts the next turn with the object in this region. An empty region deletes the object.
-void start_next_turn(Sql& sql, std::string_view id, std::string_view region, std::string_view refusal);
+inline void start_next_turn(Sql& sql, std::string_view id, std::string_view region, std::string_view refusal) {
+    sql.run(
+        "UPDATE objects SET region = NULLIF($2, ''), turn = turn + 1, destination = NULL, offer = NULL, "
+        "refusal = NULLIF($3, '') WHERE id = $1",
+        {id, region, refusal});
+    if (region.empty()) sql.run("DELETE FROM object_assets WHERE object_id = $1", {id});
+}
 
-[[nodiscard]] std::vector<std::string> assets_of_object(Sql& sql, std::string_view id);
+[[nodiscard]] inline std::vector<std::string> assets_of_object(Sql& sql, std::string_view id) {
+    return sql.all<std::string>("SELECT asset_id FROM object_assets WHERE object_id = $1", {id});
+}
+
+inline constexpr std::string_view objects_using_asset =
+    " FROM object_assets a JOIN objects o ON o.id = a.object_id WHERE a.asset_id = $1";
 
 /// Whether an object in the region, or on offer to it, uses the asset.
-[[nodiscard]] bool is_shown(Sql& sql, std::string_view asset_id, std::string_view region);
+[[nodiscard]] inline bool is_shown(Sql& sql, std::string_view asset_id, std::string_view region) {
+    return sql.has_rows(concat("SELECT 1", objects_using_asset, " AND (o.region = $2 OR o.destination = $2) LIMIT 1"),
+                        {asset_id, region});
+}
 
 /// Tells each region that shows the asset, or the model that it is collision for, that its conversion has ended.
-void notify_regions_showing(Sql& sql, std::string_view asset_id);
+inline void notify_regions_showing(Sql& sql, std::string_view asset_id) {
+    const auto shown =
+        sql.one<std::string>("SELECT COALESCE(source_id, id) FROM assets WHERE id = $1", {asset_id}).value();
+    std::set<std::string> regions;
+    for (const storage::Row& row :
+         sql.run(concat("SELECT DISTINCT o.region, o.destination", objects_using_asset), {shown}))
+        regions.insert_range(row.texts);
+    regions.erase("");
+    for (const std::string& region : regions) add_notice(sql, region, {"asset", shown});
+}
 
 }  // namespace meshsmith::grid

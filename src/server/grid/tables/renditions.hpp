@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
+#include "mesh/formats/slmaterial/asset.hpp"
 #include "server/grid/tables/blobs.hpp"
 
 /// The tables of what workers have made: `conversions`, `asset_renditions`, and the `mentions` that keep a rendition
@@ -14,10 +17,26 @@ struct StoredConversion {
     JsonDocument refusals;
 };
 
-[[nodiscard]] std::optional<StoredConversion> find_conversion(Sql& sql, std::string_view asset_id);
+[[nodiscard]] inline std::optional<StoredConversion> find_conversion(Sql& sql, std::string_view asset_id) {
+    return sql.one<StoredConversion>("SELECT manifest, refusals FROM conversions WHERE asset_id = $1", {asset_id});
+}
 
 /// The rendition that a viewer gets under a model's own id. It never changes, since viewers cache by id.
-[[nodiscard]] std::optional<std::string> first_mesh_id(Sql& sql, std::string_view asset_id);
+[[nodiscard]] inline std::optional<std::string> first_mesh_id(Sql& sql, std::string_view asset_id) {
+    return sql.one<std::string>(
+        "SELECT first_mesh_id FROM conversions WHERE asset_id = $1 AND first_mesh_id IS NOT NULL", {asset_id});
+}
+
+inline void add_mentions(Sql& sql, std::string_view holder, const std::vector<std::string>& ids) {
+    for (const std::string& id : ids)
+        sql.run("INSERT INTO mentions (holder, named_id) VALUES ($1, $2) ON CONFLICT DO NOTHING", {holder, id});
+}
+
+/// The ids of the textures that a viewer's material names.
+[[nodiscard]] inline std::vector<std::string> textures_of(ByteView material) {
+    Verdict unused;
+    return slmaterial::read_asset(material, unused).texture_ids;
+}
 
 struct NewRendition {
     std::string kind;
@@ -25,11 +44,45 @@ struct NewRendition {
     ByteView bytes;
 };
 
+/// With an asset's id after it, this is the holder that mentions the asset's current renditions.
+inline constexpr std::string_view manifest_prefix = "manifest:";
+
 /// Makes these the asset's current renditions. `blob_ids` gives the blob for each rendition's id.
-void save_conversion(Sql& sql, std::string_view asset_id, std::string_view generator, JsonView manifest,
-                     std::span<const NewRendition> renditions, const std::map<std::string, std::string>& blob_ids,
-                     Time now);
-void save_failure(Sql& sql, std::string_view asset_id, std::string_view generator, const Json& refusals);
+inline void save_conversion(Sql& sql, std::string_view asset_id, std::string_view generator, JsonView manifest,
+                            std::span<const NewRendition> renditions,
+                            const std::map<std::string, std::string>& blob_ids, Time now) {
+    const std::string holder = concat(manifest_prefix, asset_id);
+    sql.run("UPDATE asset_renditions SET superseded_at = $2 WHERE asset_id = $1 AND superseded_at IS NULL",
+            {asset_id, now});
+    sql.run("DELETE FROM mentions WHERE holder = $1", {holder});
+    std::map<std::string, int> parts;
+    for (const auto& [kind, id, bytes] : renditions)
+        sql.run(
+            "INSERT INTO asset_renditions (asset_id, kind, part, rendition_id, blob_id, generator, generated_at) "
+            "VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (asset_id, kind, part, rendition_id) "
+            "DO UPDATE SET blob_id = $5, generator = $6, generated_at = $7, superseded_at = NULL",
+            {asset_id, kind, parts[kind]++, id, blob_ids.at(id), generator, now});
+    // In the order of their ids, so that two assets that share materials cannot wait on each other.
+    for (const auto& [id, blob_id] : blob_ids) {
+        add_mentions(sql, holder, {id});
+        const NewRendition& rendition = *std::ranges::find(renditions, id, &NewRendition::id);
+        if (rendition.kind == "sl-material") add_mentions(sql, id, textures_of(rendition.bytes));
+    }
+    const auto mesh = std::ranges::find(renditions, "sl-mesh", &NewRendition::kind);
+    sql.run(
+        "INSERT INTO conversions (asset_id, manifest, first_mesh_id) VALUES ($1, $2, $3) ON CONFLICT (asset_id) DO "
+        "UPDATE "
+        "SET manifest = $2, refusals = NULL, failed_by = NULL, first_mesh_id = COALESCE(conversions.first_mesh_id, $3)",
+        {asset_id, manifest.copy().compact(), mesh == renditions.end() ? storage::Value() : storage::Value(mesh->id)});
+    if (const auto first = first_mesh_id(sql, asset_id)) add_mentions(sql, asset_id, {*first});
+}
+
+inline void save_failure(Sql& sql, std::string_view asset_id, std::string_view generator, const Json& refusals) {
+    sql.run(
+        "INSERT INTO conversions (asset_id, refusals, failed_by) VALUES ($1, $2, $3) "
+        "ON CONFLICT (asset_id) DO UPDATE SET refusals = $2, failed_by = $3",
+        {asset_id, refusals.compact(), generator});
+}
 
 struct FailedConversion {
     std::string asset_id;
@@ -37,8 +90,14 @@ struct FailedConversion {
     JsonDocument refusals;
 };
 
-[[nodiscard]] std::vector<FailedConversion> list_failures(Sql& sql, std::size_t limit);
-[[nodiscard]] std::int64_t count_failures(Sql& sql);
+[[nodiscard]] inline std::vector<FailedConversion> list_failures(Sql& sql, std::size_t limit) {
+    return sql.all<FailedConversion>(
+        "SELECT asset_id, failed_by, refusals FROM conversions WHERE failed_by IS NOT NULL LIMIT $1", {limit});
+}
+
+[[nodiscard]] inline std::int64_t count_failures(Sql& sql) {
+    return sql.one<std::int64_t>("SELECT COUNT(*) FROM conversions WHERE failed_by IS NOT NULL").value();
+}
 
 /// Which generator made an asset's renditions, and which has failed on it since. Either may be empty.
 struct AssetGenerators {
@@ -47,7 +106,12 @@ struct AssetGenerators {
     std::string failed_by;
 };
 
-[[nodiscard]] Pages<AssetGenerators> all_asset_generators(Sql& sql);
+[[nodiscard]] inline Pages<AssetGenerators> all_asset_generators(Sql& sql) {
+    // An asset's current renditions were made together, so any one's generator is that of all.
+    return sql.pages<AssetGenerators>(
+        "SELECT c.asset_id, (SELECT MIN(generator) FROM asset_renditions r WHERE r.asset_id = c.asset_id AND "
+        "superseded_at IS NULL), c.failed_by FROM conversions c WHERE c.asset_id > $1 ORDER BY c.asset_id");
+}
 
 struct StoredRendition {
     std::string kind;
@@ -55,29 +119,80 @@ struct StoredRendition {
     Blob blob;
 };
 
+inline constexpr std::string_view rendition_columns =
+    "r.kind, r.rendition_id, b.id, b.length, b.sha256 FROM asset_renditions r JOIN blobs b ON b.id = r.blob_id ";
+
 /// In the order of their kinds, and within a kind as the worker gave them.
-[[nodiscard]] std::vector<StoredRendition> current_renditions(Sql& sql, std::string_view asset_id);
+[[nodiscard]] inline std::vector<StoredRendition> current_renditions(Sql& sql, std::string_view asset_id) {
+    const char* where = "WHERE r.asset_id = $1 AND r.superseded_at IS NULL ORDER BY r.kind, r.part";
+    return sql.all<StoredRendition>(concat("SELECT ", rendition_columns, where), {asset_id});
+}
 
 /// Finds a copy whose file is there, whether it is current or superseded.
-[[nodiscard]] std::optional<StoredRendition> find_rendition(Store& store, std::string_view id);
+[[nodiscard]] inline std::optional<StoredRendition> find_rendition(Store& store, std::string_view id) {
+    // A million assets may share one plain material, so they are not all read: the first nearly always serves.
+    const std::string rows = concat(rendition_columns, "WHERE r.rendition_id = $1");
+    for (const std::string& statement : {"SELECT " + rows + " LIMIT 1", "SELECT DISTINCT " + rows}) {
+        const auto copies = store.database.all<StoredRendition>(statement, {id});
+        if (copies.empty()) break;
+        for (const StoredRendition& copy : copies)
+            if (is_present(store, copy.blob)) return copy;
+    }
+    return std::nullopt;
+}
 
 /// Whether each rendition of the asset's last conversion still has its row and its file.
-[[nodiscard]] bool has_all_renditions(const Store& store, Sql& sql, std::string_view asset_id);
+[[nodiscard]] inline bool has_all_renditions(const Store& store, Sql& sql, std::string_view asset_id) {
+    const auto blobs = sql.all<Blob>(
+        "SELECT b.id, b.length, b.sha256 FROM mentions m "
+        "LEFT JOIN asset_renditions r ON r.asset_id = $1 AND r.rendition_id = m.named_id AND r.superseded_at IS NULL "
+        "LEFT JOIN blobs b ON b.id = r.blob_id WHERE m.holder = $2",
+        {asset_id, concat(manifest_prefix, asset_id)});
+    const auto is_there = [&](const Blob& blob) { return !blob.id.empty() && is_present(store, blob); };
+    return !blobs.empty() && std::ranges::all_of(blobs, is_there);
+}
 
 /// A few of the assets whose last conversion made this rendition.
-[[nodiscard]] std::vector<std::string> assets_expecting(Sql& sql, std::string_view rendition_id);
+[[nodiscard]] inline std::vector<std::string> assets_expecting(Sql& sql, std::string_view rendition_id) {
+    auto holders = sql.all<std::string>("SELECT holder FROM mentions WHERE named_id = $1 AND holder LIKE $2 LIMIT 8",
+                                        {rendition_id, concat(manifest_prefix, "%")});
+    for (std::string& holder : holders) holder.erase(0, manifest_prefix.size());
+    return holders;
+}
 
 /// An asset that has a current rendition in this blob. One whose last conversion worked is preferred.
-[[nodiscard]] std::optional<AssetGenerators> find_current_user(Sql& sql, std::string_view blob_id);
-[[nodiscard]] std::vector<std::string> superseded_renditions_in(Sql& sql, std::string_view blob_id);
-void delete_renditions_in(Sql& sql, std::string_view blob_id);
+[[nodiscard]] inline std::optional<AssetGenerators> find_current_user(Sql& sql, std::string_view blob_id) {
+    const std::string select =
+        "SELECT r.asset_id, r.generator, c.failed_by FROM asset_renditions r "
+        "LEFT JOIN conversions c ON c.asset_id = r.asset_id WHERE r.blob_id = $1 AND r.superseded_at IS NULL";
+    const auto working = sql.one<AssetGenerators>(select + " AND c.failed_by IS NULL LIMIT 1", {blob_id});
+    return working ? working : sql.one<AssetGenerators>(select + " LIMIT 1", {blob_id});
+}
+
+[[nodiscard]] inline std::vector<std::string> superseded_renditions_in(Sql& sql, std::string_view blob_id) {
+    return sql.all<std::string>(
+        "SELECT DISTINCT rendition_id FROM asset_renditions WHERE blob_id = $1 AND superseded_at IS NOT NULL",
+        {blob_id});
+}
+
+inline void delete_renditions_in(Sql& sql, std::string_view blob_id) {
+    sql.run("DELETE FROM asset_renditions WHERE blob_id = $1", {blob_id});
+}
 
 /// Deletes a batch of the renditions that were superseded by `cutoff` and that nothing names. Returns how many.
-[[nodiscard]] std::size_t delete_superseded_renditions(Sql& sql, Time cutoff);
-
-void add_mentions(Sql& sql, std::string_view holder, const std::vector<std::string>& ids);
-
-/// The ids of the textures that a viewer's material names.
-[[nodiscard]] std::vector<std::string> textures_of(ByteView material);
+[[nodiscard]] inline std::size_t delete_superseded_renditions(Sql& sql, Time cutoff) {
+    const auto ids = sql.all<std::string>(
+        "DELETE FROM asset_renditions WHERE (asset_id, kind, part, rendition_id) IN ("
+        "SELECT asset_id, kind, part, rendition_id FROM asset_renditions r WHERE superseded_at <= $1 "
+        "AND NOT EXISTS (SELECT 1 FROM mentions WHERE named_id = r.rendition_id) LIMIT 200) RETURNING rendition_id",
+        {cutoff});
+    // A material that is gone lets go of its textures, which a later batch then finds.
+    for (const std::string& id : ids)
+        sql.run(
+            "DELETE FROM mentions WHERE holder = $1 "
+            "AND NOT EXISTS (SELECT 1 FROM asset_renditions WHERE rendition_id = $1)",
+            {id});
+    return ids.size();
+}
 
 }  // namespace meshsmith::grid
