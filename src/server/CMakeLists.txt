@@ -8,13 +8,14 @@ target_compile_definitions(meshsmith_server_http PRIVATE BOOST_ASIO_RECYCLING_AL
 target_include_directories(meshsmith_server_http SYSTEM PRIVATE ${MESHSMITH_BOOST_INCLUDE})
 
 meshsmith_module(server/storage USES os/http LIBRARIES PostgreSQL::PostgreSQL pugixml::pugixml SQLite3::SQLite3)
-meshsmith_module(server/protocol USES mesh/convert os/http LIBRARIES OpenSSL::Crypto)
+meshsmith_module(server/protocol USES mesh/convert LIBRARIES OpenSSL::Crypto)
 
 meshsmith_module(server/grid FOLDERS server/grid/tables USES server/http server/protocol server/storage)
 
 meshsmith_module(server/worker USES server/http server/protocol)
 
 meshsmith_module(server/region/preview USES export import server/http server/protocol)
-meshsmith_module(server/region/scene USES mesh/formats/slprim physics server/http server/protocol server/storage)
+meshsmith_module(server/region/grid_client USES server/http server/protocol)
+meshsmith_module(server/region/scene USES mesh/formats/slprim physics server/region/grid_client server/storage)
 meshsmith_module(server/region USES server/region/preview server/region/scene
     LIBRARIES libdeflate::libdeflate_shared OpenSSL::Crypto)

@@ -8,8 +8,7 @@ namespace {
 Status run_server(CommandLine words) {
     // Workers and regions start this same program for each conversion.
     if (words.size() == 2 && words[1] == worker::child_command) worker::run_as_child();
-    if (words.size() == 2 && words[1] == preview::child_command)
-        return preview::run_as_child() ? Status::done : Status::failed;
+    if (words.size() == 2 && words[1] == preview::child_command) preview::run_as_child();
 
     const auto arguments = parse_service_arguments(words);
     if (!arguments) return arguments.error();

@@ -6,16 +6,17 @@
 
 namespace meshsmith::protocol {
 
-/// Reads the members of an untrusted JSON object. Each gives nothing if it is absent, null or wrong.
+/// Reads the members of an untrusted JSON object. Each getter gives nothing if its member is absent, null or wrong,
+/// and `finish` then reports what was wrong.
 class Fields {
 public:
-    /// `where` comes before a key in a fault, as in "links[2].".
+    /// `where` is put before each key that a message names, as in "links[2].".
     explicit Fields(JsonView json, std::string where = "");
 
     [[nodiscard]] JsonView any(std::string_view key);
     [[nodiscard]] std::optional<bool> flag(std::string_view key);
     [[nodiscard]] std::optional<double> number(std::string_view key, double least, double most);
-    /// Of at most 255 bytes.
+    /// The text may have at most 255 bytes.
     [[nodiscard]] std::optional<std::string> text(std::string_view key);
     [[nodiscard]] std::optional<std::string> id(std::string_view key);
     [[nodiscard]] std::optional<DVec3> vector(std::string_view key, const DVec3& least, const DVec3& most);
@@ -23,12 +24,12 @@ public:
     [[nodiscard]] std::optional<glm::dquat> rotation(std::string_view key);
 
     void require(std::initializer_list<std::string_view> keys);
-    /// Says that the member must be `wanted`.
+    /// Records the fault "KEY must be WANTED."
     void refuse(std::string_view key, std::string_view wanted);
-    /// Takes on the outcome of reading a member's own members.
+    /// Finishes the reader of a nested object, and records its fault if it has one.
     void include(Fields& nested);
 
-    /// A sentence on the first thing that was wrong, or on a key that nothing asked for.
+    /// The error is a sentence about a key that no getter asked for, or else about the first fault.
     [[nodiscard]] std::expected<void, std::string> finish();
 
 private:

@@ -1,9 +1,10 @@
 #include "server/protocol/object.hpp"
 
-#include <algorithm>
+#include <limits>
 
 #include <glm/ext/quaternion_geometric.hpp>
 
+#include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "mesh/convert/manifest.hpp"
 #include "mesh/model/geometry.hpp"
@@ -16,72 +17,50 @@ constexpr std::size_t most_faces = 8;
 constexpr std::size_t longest_name = 255;
 constexpr double largest_number = 1e5;
 
-/// Reads members, and remembers the first that is wrong.
-struct Reader {
-    std::string fault;
+// The readers check nothing. They read a missing number as NaN, which then fails the checks on values.
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
-    void fail(std::string_view key) {
-        if (fault.empty()) fault = key;
-    }
+template <typename Vector>
+Vector read_vector(JsonView json) {
+    return json.vector<Vector>().value_or(Vector(static_cast<Vector::value_type>(missing)));
+}
 
-    double number(JsonView value, std::string_view key) {
-        const double found = value.number().value_or(largest_number * 2);
-        if (std::abs(found) <= largest_number) return found;
-        fail(key);
-        return 0;
-    }
+bool is_unit(const glm::dquat& turn) {
+    return std::abs(glm::length(turn) - 1) <= 0.01;
+}
 
-    template <typename Vector>
-    Vector vector(JsonView owner, std::string_view key) {
-        std::vector<JsonView> items = owner[key].items();
-        if (std::ssize(items) != Vector::length()) fail(key);
-        items.resize(Vector::length());
-        Vector found;
-        for (int k = 0; k < Vector::length(); ++k) found[k] = static_cast<Vector::value_type>(number(items[k], key));
-        return found;
-    }
+glm::dquat read_rotation(JsonView json) {
+    const auto parts = read_vector<glm::dvec4>(json);
+    const glm::dquat turn(parts.w, parts.x, parts.y, parts.z);
+    return is_unit(turn) ? glm::normalize(turn) : turn;
+}
 
-    std::string text(JsonView value, std::string_view key) {
-        if (value.text().value_or("").size() > longest_name) fail(key);
-        return std::string(value.text().value_or(""));
-    }
+FaceLook read_face(JsonView json) {
+    const JsonView look = json["fallback"];
+    return {.material = read_fields<std::string>(json["material"]),
+            .fallback = {.texture = read_fields<std::string>(look["texture"]),
+                         .tint = read_vector<Vec4>(look["tint"]),
+                         .repeats = read_vector<Vec2>(look["repeats"]),
+                         .offset = read_vector<Vec2>(look["offset"]),
+                         .rotation = static_cast<float>(look["rotation"].number().value_or(missing)),
+                         .fullbright = read_fields<bool>(look["fullbright"])}};
+}
 
-    FaceLook face(JsonView json) {
-        const JsonView look = json["fallback"];
-        return {.material = text(json["material"], "material"),
-                .fallback = {.texture = text(look["texture"], "texture"),
-                             .tint = vector<Vec4>(look, "tint"),
-                             .repeats = vector<Vec2>(look, "repeats"),
-                             .offset = vector<Vec2>(look, "offset"),
-                             .rotation = static_cast<float>(number(look["rotation"], "texture rotation")),
-                             .fullbright = look["fullbright"].boolean().value_or(false)}};
-    }
+template <typename Vector>
+bool is_bounded(const Vector& vector) {
+    return glm::all(glm::lessThanEqual(glm::abs(vector), Vector(largest_number)));
+}
 
-    glm::dquat rotation(JsonView owner) {
-        const auto turn = vector<glm::dvec4>(owner, "rotation");
-        if (std::abs(glm::length(turn) - 1) > 0.01) fail("rotation");
-        return glm::normalize(glm::dquat(turn.w, turn.x, turn.y, turn.z));
-    }
-
-    ObjectPrim prim(JsonView json) {
-        ObjectPrim found{.prim = {.mesh = text(json["assetId"], "mesh"),
-                                  .pose = {.position = vector<DVec3>(json, "position"),
-                                           .rotation = rotation(json),
-                                           .scale = vector<DVec3>(json, "scale")}},
-                         .name = text(json["name"], "name"),
-                         .shape_type = text(json["shapeType"], "physics shape type")};
-        const DVec3& scale = found.prim.pose.scale;
-        if (-largest(-scale) < min_linkset_scale * 0.999 || largest(scale) > max_linkset_scale)
-            fail(concat("scale, which must be from ", rounded(min_linkset_scale), " to ", rounded(max_linkset_scale),
-                        " m"));
-        if (found.shape_type != "prim" && found.shape_type != "none" && found.shape_type != "convex")
-            fail("physics shape type");
-        const std::vector<JsonView> faces = json["faces"].items();
-        if (faces.size() > most_faces) fail(concat("number of faces, which must be at most ", most_faces));
-        for (std::size_t i = 0; i < faces.size() && i < most_faces; ++i) found.prim.faces.push_back(face(faces[i]));
-        return found;
-    }
-};
+std::optional<std::string> face_fault(const FaceLook& face) {
+    const LegacyLook& look = face.fallback;
+    if (face.material.size() > longest_name) return "material";
+    if (look.texture.size() > longest_name) return "texture";
+    if (!is_bounded(look.tint)) return "tint";
+    if (!is_bounded(look.repeats)) return "repeats";
+    if (!is_bounded(look.offset)) return "offset";
+    if (!is_bounded(Vec2(look.rotation))) return "texture rotation";
+    return std::nullopt;
+}
 
 }  // namespace
 
@@ -118,17 +97,44 @@ Json json_of(const Object& object) {
     return Json::object({{"version", format_version}, {"rotation", rotation_json(object.rotation)}, {"prims", list}});
 }
 
-std::vector<FaceLook> read_faces(JsonView json) {
-    std::vector<FaceLook> faces;
-    for (const JsonView& face : json.items()) faces.push_back(Reader().face(face));
-    return faces;
+ObjectPrim read_prim(JsonView json) {
+    ObjectPrim found{.prim = {.mesh = read_fields<std::string>(json["assetId"]),
+                              .pose = {.position = read_vector<DVec3>(json["position"]),
+                                       .rotation = read_rotation(json["rotation"]),
+                                       .scale = read_vector<DVec3>(json["scale"])}},
+                     .name = read_fields<std::string>(json["name"]),
+                     .shape_type = read_fields<std::string>(json["shapeType"])};
+    // One face too many is enough for `prim_fault` to refuse.
+    for (const JsonView& face : json["faces"].items())
+        if (found.prim.faces.size() <= most_faces) found.prim.faces.push_back(read_face(face));
+    return found;
 }
 
-std::expected<ObjectPrim, std::string> read_prim(JsonView json) {
-    Reader reader;
-    ObjectPrim prim = reader.prim(json);
-    if (!reader.fault.empty()) return std::unexpected(reader.fault);
-    return prim;
+std::optional<std::string> prim_fault(const ObjectPrim& prim) {
+    const Pose& pose = prim.prim.pose;
+    if (prim.prim.mesh.size() > longest_name) return "mesh";
+    if (!is_bounded(pose.position)) return "position";
+    if (!is_unit(pose.rotation)) return "rotation";
+    if (!is_bounded(pose.scale)) return "scale";
+    if (prim.name.size() > longest_name) return "name";
+    if (-largest(-pose.scale) < min_linkset_scale * 0.999 || largest(pose.scale) > max_linkset_scale)
+        return concat("scale, which must be from ", rounded(min_linkset_scale), " to ", rounded(max_linkset_scale),
+                      " m");
+    if (prim.shape_type != "prim" && prim.shape_type != "none" && prim.shape_type != "convex")
+        return "physics shape type";
+    if (prim.prim.faces.size() > most_faces) return concat("number of faces, which must be at most ", most_faces);
+    for (const FaceLook& face : prim.prim.faces)
+        if (auto fault = face_fault(face)) return fault;
+    return std::nullopt;
+}
+
+std::expected<void, std::string> validate(const Object& object) {
+    for (std::size_t index = 0; index < object.prims.size(); ++index)
+        if (const auto fault = prim_fault(object.prims[index]))
+            return std::unexpected(
+                concat("Prim ", index + 1, ", ", in_quotes(object.prims[index].name), ", has a wrong ", *fault, "."));
+    if (!is_unit(object.rotation)) return std::unexpected("The object has a wrong rotation.");
+    return {};
 }
 
 std::expected<Object, std::string> read_object(JsonView json) {
@@ -138,18 +144,9 @@ std::expected<Object, std::string> read_object(JsonView json) {
     if (items.empty() || items.size() > max_linkset_prims)
         return std::unexpected(concat("The object has ", counted(items.size(), "prim"), "; it must have from 1 to ",
                                       max_linkset_prims, "."));
-    std::vector<ObjectPrim> prims;
-    for (const JsonView& item : items) {
-        Reader reader;
-        prims.push_back(reader.prim(item));
-        if (!reader.fault.empty())
-            return std::unexpected(
-                concat("Prim ", prims.size(), ", ", in_quotes(prims.back().name), ", has a wrong ", reader.fault, "."));
-    }
-    Reader reader;
-    const glm::dquat rotation = reader.rotation(json);
-    if (!reader.fault.empty()) return std::unexpected("The object has a wrong rotation.");
-    return Object{.prims = std::move(prims), .rotation = rotation};
+    Object object{.rotation = read_rotation(json["rotation"])};
+    for (const JsonView& item : items) object.prims.push_back(read_prim(item));
+    return validate(object).transform([&] { return std::move(object); });
 }
 
 }  // namespace meshsmith::protocol

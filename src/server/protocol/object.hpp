@@ -16,29 +16,33 @@ struct ObjectPrim {
     std::string shape_type = "convex";  ///< "prim", "none" or "convex".
 };
 
+/// A linkset that a viewer uploaded. The root prim is first.
 struct Object {
     std::vector<ObjectPrim> prims;
-    glm::dquat rotation{1, 0, 0, 0};  ///< Of the root as it was uploaded, which stands the whole upright.
+    glm::dquat rotation{1, 0, 0, 0};  ///< The root's rotation at upload, which stands the whole linkset upright.
 };
 
-/// In an upload, what stands for the id that the grid will give to the bundle's file of this index.
+/// The placeholder that an upload uses for the id that the grid will give to its file of this index.
 [[nodiscard]] std::string file_reference(std::size_t index);
 
-/// `[x, y, z, w]`
+/// A rotation is written as `[x, y, z, w]`.
 [[nodiscard]] Json rotation_json(const glm::dquat& turn);
 [[nodiscard]] Json faces_json(std::span<const FaceLook> faces);
 [[nodiscard]] Json json_of(const ObjectPrim& prim);
 
-/// Of an item's prim or a manifest's part. What is wrong in one reads as zero.
-[[nodiscard]] std::vector<FaceLook> read_faces(JsonView json);
+/// Reads a prim without checking it. What is missing is read as something that `prim_fault` refuses.
+[[nodiscard]] ObjectPrim read_prim(JsonView json);
 
-/// The error names the fault, to follow "has a wrong".
-[[nodiscard]] std::expected<ObjectPrim, std::string> read_prim(JsonView json);
+/// Names what is wrong with a prim, if anything is, in words that follow "has a wrong".
+[[nodiscard]] std::optional<std::string> prim_fault(const ObjectPrim& prim);
 
 /// The canonical bytes of an object asset: `{version, rotation, prims}`.
 [[nodiscard]] Json json_of(const Object& object);
 
-/// The error is a sentence that names the prim and the fault. Ids are not checked.
+/// Checks each prim, though not its ids. The error is a sentence that names the prim and the fault.
+[[nodiscard]] std::expected<void, std::string> validate(const Object& object);
+
+/// Reads what `json_of` wrote, and validates it.
 [[nodiscard]] std::expected<Object, std::string> read_object(JsonView json);
 
 }  // namespace meshsmith::protocol

@@ -14,7 +14,7 @@ using Clock = std::function<Time()>;
 
 [[nodiscard]] Time system_time();
 
-/// The grid's word that a user may act on one region for a while. Regions can check it, and cannot make one.
+/// Lets a user act on one region for a while. The grid signs it, so regions can check a ticket but cannot make one.
 struct Ticket {
     std::string user;
     std::string region;

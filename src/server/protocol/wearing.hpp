@@ -15,13 +15,13 @@ inline constexpr double farthest_from_point = 3.5;
 
 struct AttachmentPoint {
     const rig::BentoJoint& joint;
-    std::uint64_t number;  ///< By which a viewer knows it.
+    std::uint64_t number;  ///< A viewer knows the point by this.
 };
 
-/// In any case, and with `_` for a space. Null if there is none.
+/// The name may be in any letter case, and have `_` for a space. Null if there is no such point.
 [[nodiscard]] const AttachmentPoint* find_attachment_point(std::string_view name);
 
-/// Each one's `{name, number, joint, position, rotation}`, where the pose is in that joint's frame.
+/// Lists each point as `{name, number, joint, position, rotation}`, where the pose is in that joint's frame.
 [[nodiscard]] Json attachment_points_json();
 
 /// A request to wear an item. The pose is in the point's frame.
@@ -32,7 +32,7 @@ struct Wearing {
     std::optional<glm::dquat> rotation;
 };
 
-/// The error is a sentence.
+/// The error is a sentence for the user.
 [[nodiscard]] std::expected<Wearing, std::string> read_wearing(JsonView json);
 
 }  // namespace meshsmith::protocol

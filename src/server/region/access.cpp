@@ -5,7 +5,7 @@
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "server/region/seal.hpp"
+#include "server/region/url_token.hpp"
 
 namespace meshsmith::region {
 namespace {
@@ -13,39 +13,41 @@ namespace {
 constexpr std::string_view ticket_parameter = "ticket";
 constexpr std::string_view seed_purpose = "seed";
 
-void admit_with(Pass pass, http::Request& request) {
-    request.caller = std::move(pass.ticket.user);
-    request.parameters.emplace_back(ticket_parameter, std::move(pass.text));
+void admit_with(CheckedTicket checked, http::Request& request) {
+    request.caller = std::move(checked.ticket.user);
+    request.parameters.emplace_back(ticket_parameter, std::move(checked.text));
 }
 
-bool admit_again(Context& context, Passes& passes, std::string_view shown, http::Request& request) {
-    std::optional<Pass> pass = passes.find(sha256(bytes_of(shown)));
-    if (!pass || pass->ticket.expires <= context.settings.clock() || pass->terms.lock() != context.grid.known_terms())
+bool admit_again(Context& context, TicketCache& cache, std::string_view shown, http::Request& request) {
+    std::optional<CheckedTicket> checked = cache.find(sha256(bytes_of(shown)));
+    if (!checked || checked->ticket.expires <= context.settings.clock() ||
+        checked->checked_under.lock() != context.grid.known_settings())
         return false;
-    admit_with(std::move(*pass), request);
+    admit_with(std::move(*checked), request);
     return true;
 }
 
-Refusal admit_ticket(Context& context, Passes& passes, std::string_view shown, std::string text,
+Refusal admit_ticket(Context& context, TicketCache& cache, std::string_view shown, std::string text,
                      http::Request& request) {
     constexpr std::uint64_t bookkeeping_bytes = 512;
-    auto terms = context.grid.any_terms();
-    if (!terms) return relayed(std::unexpected(Outage::away));
-    const auto check = [&](const Terms& under) {
+    auto settings = context.grid.known_settings();
+    if (!settings) settings = context.grid.settings();
+    if (!settings) return error_response(GridError{});
+    const auto check = [&](const GridSettings& under) {
         return protocol::check_ticket(text, under.ticket_key, under.region, context.settings.clock());
     };
-    auto ticket = check(*terms);
+    auto ticket = check(*settings);
     if (!ticket && !text.empty()) {
         // The grid may have a new key. Bad tickets can make the region ask no more than once a second.
-        if (const auto newer = context.grid.terms(1000); newer != terms) {
-            terms = newer;
-            ticket = check(*terms);
+        if (const auto newer = context.grid.settings(1000); newer != settings) {
+            settings = newer;
+            ticket = check(*settings);
         }
     }
     if (!ticket) return http::problem(401, "ticket_refused", ticket.error());
-    Pass pass{.text = std::move(text), .ticket = std::move(*ticket), .terms = terms};
-    passes.replace(sha256(bytes_of(shown)), pass, pass.text.size() + bookkeeping_bytes);
-    admit_with(std::move(pass), request);
+    CheckedTicket checked{.text = std::move(text), .ticket = std::move(*ticket), .checked_under = settings};
+    cache.replace(sha256(bytes_of(shown)), checked, checked.text.size() + bookkeeping_bytes);
+    admit_with(std::move(checked), request);
     return std::nullopt;
 }
 
@@ -67,19 +69,22 @@ bool admit_known_capability(Context& context, http::Request& request) {
 
 Refusal admit_capability(Context& context, http::Request& request) {
     if (admit_known_capability(context, request)) return std::nullopt;
-    auto ticket = unseal(context.sealing_key, seed_purpose, capability_of(request));
+    auto ticket = decrypt_token(context.token_key, seed_purpose, capability_of(request));
     if (!ticket) return unknown_capability();
     const Refusal refusal =
         admit_ticket(context, context.capabilities, capability_of(request), std::move(*ticket), request);
     return refusal && refusal->status == 401 ? unknown_capability() : refusal;
 }
 
-std::string_view ticket_of(const http::Request& request) {
-    return http::find(request.parameters, ticket_parameter).value();
+Caller caller_of(const http::Request& request) {
+    return {.user = request.caller,
+            .ticket = std::string(http::find(request.parameters, ticket_parameter).value()),
+            .has_left = request.is_abandoned};
 }
 
 std::string new_seed_url(const Context& context, const http::Request& request) {
-    return concat(context.settings.public_url, "/caps/", seal(context.sealing_key, seed_purpose, ticket_of(request)));
+    return concat(context.settings.public_url, "/caps/",
+                  encrypt_token(context.token_key, seed_purpose, caller_of(request).ticket));
 }
 
 std::string seed_url_of(const Context& context, const http::Request& request) {
@@ -91,14 +96,13 @@ http::Response unknown_capability() {
                          "This capability has expired, or never existed. Ask for a new one.");
 }
 
-Refusal spend_token(Context& context, RateLimit& limit, const http::Request& request) {
+std::optional<Problem> count_upload(Context& context, RateLimit& limit, const http::Request& request) {
     const int seconds = limit.take(request.caller, context.settings.clock());
     if (seconds == 0) return std::nullopt;
-    http::Response refusal = http::problem(429, "rate_limited",
-                                           concat("You may make ", counted(context.settings.uploads_a_minute, "upload"),
-                                                  " a minute. Try again in ", counted(seconds, "second"), "."));
-    refusal.headers.emplace_back("Retry-After", concat(seconds));
-    return refusal;
+    return Problem{429, "rate_limited",
+                   concat("You may make ", counted(context.settings.uploads_a_minute, "upload"),
+                          " a minute. Try again in ", counted(seconds, "second"), "."),
+                   concat(seconds)};
 }
 
 std::uint64_t declared_bytes(const http::Request& request) {
@@ -108,16 +112,9 @@ std::uint64_t declared_bytes(const http::Request& request) {
     return bytes;
 }
 
-std::optional<std::string> label_fault(std::string_view what, std::string_view text) {
-    constexpr std::size_t longest = 255;
-    if (text.size() > longest)
-        return concat("The ", what, " is ", counted(text.size(), "byte"), " long. Shorten it to ", longest, ".");
-    return encoding_fault(what, text);
-}
-
-std::optional<std::string> encoding_fault(std::string_view what, std::string_view text) {
-    if (valid_utf8(text) != text) return concat("The ", what, " is not UTF-8. Send it in that encoding.");
-    return std::nullopt;
+std::string uuid_in(const http::Request& request) {
+    const std::string id = lower_case(http::find(request.parameters, "id").value_or(""));
+    return is_uuid(id) ? id : std::string(null_id);
 }
 
 }  // namespace meshsmith::region

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "server/region/context.hpp"
+#include "server/region/problems.hpp"
 
-/// Who a request is from. Each `admit` gives a refusal, or sets the request's `caller` and ticket.
+/// Finds out who a request is from. Each `admit` function gives a refusal, or sets the request's caller and ticket.
 namespace meshsmith::region {
 
 using Refusal = std::optional<http::Response>;
@@ -15,10 +16,10 @@ using Refusal = std::optional<http::Response>;
 /// The same without ever waiting. False unless the capability was admitted lately, and still holds.
 [[nodiscard]] bool admit_known_capability(Context& context, http::Request& request);
 
-/// Of a request that was admitted.
-[[nodiscard]] std::string_view ticket_of(const http::Request& request);
+/// The user of a request that was admitted.
+[[nodiscard]] Caller caller_of(const http::Request& request);
 
-/// A new seed capability for an admitted request's ticket.
+/// Makes a new seed capability for an admitted request's ticket.
 [[nodiscard]] std::string new_seed_url(const Context& context, const http::Request& request);
 
 /// The seed capability that a request came under.
@@ -26,16 +27,13 @@ using Refusal = std::optional<http::Response>;
 
 [[nodiscard]] http::Response unknown_capability();
 
-/// 429, unless the caller has a token left.
-[[nodiscard]] Refusal spend_token(Context& context, RateLimit& limit, const http::Request& request);
+/// Counts an upload against the caller's rate, or gives a 429 if they have used it up.
+[[nodiscard]] std::optional<Problem> count_upload(Context& context, RateLimit& limit, const http::Request& request);
 
-/// Its Content-Length, or 0.
+/// The request's Content-Length, or 0.
 [[nodiscard]] std::uint64_t declared_bytes(const http::Request& request);
 
-/// Nothing if the text can be an item's name or description, and otherwise a sentence that says why not.
-[[nodiscard]] std::optional<std::string> label_fault(std::string_view what, std::string_view text);
-
-/// The same for text of any length.
-[[nodiscard]] std::optional<std::string> encoding_fault(std::string_view what, std::string_view text);
+/// What the `{id}` of the request's route matched, in lower case. If that is no UUID, it is the id that nothing has.
+[[nodiscard]] std::string uuid_in(const http::Request& request);
 
 }  // namespace meshsmith::region

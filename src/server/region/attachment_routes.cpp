@@ -1,6 +1,4 @@
-#include "base/hash.hpp"
 #include "base/text.hpp"
-#include "server/region/access.hpp"
 #include "server/region/fetch.hpp"
 #include "server/region/ranges.hpp"
 #include "server/region/routes.hpp"
@@ -9,52 +7,59 @@
 namespace meshsmith::region {
 namespace {
 
-using http::Request;
-using http::Response;
-
-constexpr std::string_view attachments_path = "/region/attachments";
-
 std::string path_of_list(std::string_view user) {
-    return concat(attachments_path, "?user=", http::url_encoded(user));
+    return concat("/region/attachments?user=", http::url_encoded(user));
 }
 
-Response list(Context& context, const Request& request) {
+http::Response list_attachments(Context& context, const http::Request& request) {
     const bool names_user = request.query.size() == 1 && request.query.front().first == "user";
     if (!request.query.empty() && !names_user)
-        return http::problem(400, "invalid_request", "The only parameter is user. Give it once, or not at all.");
+        return response_of(invalid_request("The only parameter is user. Give it once, or not at all."));
     const std::string& user = names_user ? request.query.front().second : request.caller;
-    const Fetched fetched = fetch(context, path_of_list(user), Content::changing, request);
-    return fetched ? respond_with(*fetched, request) : fetched.error();
+    return respond_with(fetch(context, path_of_list(user), Content::changing, caller_of(request)), request);
 }
 
-Response change(Context& context, const Request& request, std::string_view path) {
-    const GridReply reply = context.grid.pass_on(request, path, ticket_of(request));
-    // Or the old list would be served if the grid went away.
-    if (reply && reply->status < 300) context.cache.drop(path_of_list(request.caller));
-    return relayed(reply);
+// After a change the cached list is dropped, or it would be served if the grid went away.
+
+http::Response wear(Context& context, const http::Request& request) {
+    const auto attachment = context.grid.wear(request.body.bytes, caller_of(request));
+    if (!attachment) return error_response(attachment.error());
+    context.cache.drop(path_of_list(request.caller));
+    return http::json_response(201, *attachment);
 }
 
-Response wear(Context& context, const Request& request) {
-    return change(context, request, attachments_path);
-}
-
-Response take_off(Context& context, const Request& request) {
-    const std::string id = lower_case(http::find(request.parameters, "id").value_or(""));
-    return change(context, request, concat(attachments_path, "/", is_uuid(id) ? id : null_id));
+http::Response take_off(Context& context, const http::Request& request) {
+    const auto taken_off = context.grid.take_off(uuid_in(request), caller_of(request));
+    if (!taken_off) return error_response(taken_off.error());
+    context.cache.drop(path_of_list(request.caller));
+    return {.status = 204};
 }
 
 }  // namespace
 
-Routes attachment_routes(Context& context) {
-    const auto route = [&](const char* method, const char* pattern, Response (*handle)(Context&, const Request&)) {
-        return http::Route{.method = method,
-                           .pattern = pattern,
-                           .max_body = 4096,
-                           .admit = std::bind_front(admit_bearer, std::ref(context)),
-                           .handle = std::bind_front(handle, std::ref(context))};
+std::vector<Route> attachment_routes() {
+    // clang-format off
+    return {
+        {.method = "POST", .pattern = "/session/attachments", .access = Access::ticket, .handle = wear,
+         .max_body = 4096, .key = "attachments",
+         .openapi = R"(
+            "summary": "Wear an item of your own: attach it to a point, or put on a rigged body or garment. One that is worn already moves",
+            "description": "What is worn does not collide, and is the user's in every region. limits.maxAttachments in /capabilities is the most at once.",
+            "requestBody": {"required": true, "json": "#Wear"},
+            "responses": {"201": {"description": "It is worn", "json": "#Attachment"}})"},
+        {.method = "GET", .pattern = "/session/attachments", .access = Access::ticket, .handle = list_attachments,
+         .max_body = 4096,
+         .openapi = R"("summary": "List what a user wears",
+            "parameters": [{"name": "user", "in": "query", "description": "By default the caller", "schema": {"type": "string"}}],
+            "responses": {"200": {"description": "In the order that it was put on",
+                "json": {"type": "object", "properties": {"user": {"type": "string"},
+                    "attachments": {"type": "array", "items": "#Attachment"}}}}, "304": "#Unchanged"})"},
+        {.method = "DELETE", .pattern = "/session/attachments/{id}", .access = Access::ticket, .handle = take_off,
+         .max_body = 4096, .key = "attachment",
+         .openapi = R"("summary": "Take off an item that you wear",
+            "responses": {"204": {"description": "It is off"}})"},
     };
-    return {route("POST", "/session/attachments", wear), route("GET", "/session/attachments", list),
-            route("DELETE", "/session/attachments/{id}", take_off)};
+    // clang-format on
 }
 
 }  // namespace meshsmith::region

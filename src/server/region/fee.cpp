@@ -1,12 +1,12 @@
 #include "server/region/fee.hpp"
 
-#include "base/findings.hpp"
 #include "mesh/collision/coarsen.hpp"
 #include "mesh/collision/weight.hpp"
 #include "mesh/convert/collision.hpp"
 #include "mesh/convert/land_impact.hpp"
 #include "mesh/formats/slmesh/cost.hpp"
 #include "mesh/gate/gate.hpp"
+#include "server/region/problems.hpp"
 
 namespace meshsmith::region {
 namespace {
@@ -30,7 +30,7 @@ Shapes shapes_of(const slmesh::Asset& asset) {
     return shapes;
 }
 
-/// Summed over the prims.
+/// Each weight is summed over the prims.
 struct Weights {
     double streaming = 0;
     double physics = 0;  ///< Of the shapes that were chosen.
@@ -67,25 +67,24 @@ llsd::Map data_of(const Weights& sum, std::size_t prims) {
 
 }  // namespace
 
-std::expected<llsd::Map, UploadRefusal> quote_fee(const Linkset& linkset, const Policy& policy,
+std::expected<llsd::Map, UploadRefusal> quote_fee(const ViewerModel& model, const Policy& policy,
                                                   const std::function<bool()>& is_abandoned) {
     Weights sum;
     // A mesh at a time, since each may inflate to many times its size.
-    for (std::size_t file = 0; file < linkset.mesh_count; ++file) {
+    for (std::size_t file = 0; file < model.mesh_count; ++file) {
         if (file > 0 && is_abandoned())
             return std::unexpected(UploadRefusal{"region_busy", "The region is stopping. Try again shortly."});
         Verdict verdict;
-        if (auto too_large = gate::check_file_size(linkset.files[file].size(), policy))
+        if (auto too_large = gate::check_file_size(model.files[file].size(), policy))
             verdict.refusals.push_back(std::move(*too_large));
         const slmesh::Asset asset =
-            verdict.accepted() ? gate::admit_sl_mesh(linkset.files[file], policy, verdict) : slmesh::Asset{};
-        if (!verdict.accepted())
-            return std::unexpected(refusal_in(http::json_response(422, json_of(verdict)), name_of_file(linkset, file)));
+            verdict.accepted() ? gate::admit_sl_mesh(model.files[file], policy, verdict) : slmesh::Asset{};
+        if (!verdict.accepted()) return std::unexpected(upload_refusal(problem_of(verdict), name_of_file(model, file)));
         const Shapes shapes = shapes_of(asset);
-        for (const protocol::ObjectPrim& prim : linkset.object.prims)
+        for (const protocol::ObjectPrim& prim : model.object.prims)
             if (prim.prim.mesh == protocol::file_reference(file)) add_prim(sum, prim, asset, shapes);
     }
-    return data_of(sum, linkset.object.prims.size());
+    return data_of(sum, model.object.prims.size());
 }
 
 }  // namespace meshsmith::region

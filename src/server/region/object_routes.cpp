@@ -1,111 +1,123 @@
 #include "base/bytes.hpp"
-#include "base/hash.hpp"
+#include "base/findings.hpp"
 #include "base/text.hpp"
-#include "os/log.hpp"
-#include "server/region/access.hpp"
 #include "server/region/rez.hpp"
 #include "server/region/routes.hpp"
-#include "server/region/scene/crossing.hpp"
-#include "server/region/scene/weights.hpp"
 #include "server/region/viewer_messages.hpp"
+#include "server/region/viewer_model.hpp"
 
 namespace meshsmith::region {
 namespace {
 
-using http::Response;
+constexpr std::uint64_t largest_json = 1 << 20;
 
-/// An admitted request, and its JSON.
-struct Call {
-    Context& context;
-    const http::Request& request;
-    scene::Scene& scene;
-    scene::Caller caller;
-    std::string id;
-    JsonView json;
-};
-
-Response answer_with(const scene::Answer<Json>& answer) {
-    return answer ? http::json_response(200, *answer) : answer.error();
+/// Turns a handler that takes the body's JSON into a route's. If there is no body, the JSON does not exist.
+template <http::Response (*handle)(Context&, const http::Request&, JsonView)>
+http::Response with_json(Context& context, const http::Request& request) {
+    const auto body = parse_json(text_of(request.body.bytes));
+    if (!body && !request.body.bytes.empty())
+        return response_of(invalid_request(concat("The body is not JSON. ", body.error().reason)));
+    return handle(context, request, body ? body->root : JsonView{});
 }
 
-Response rez(const Call& call) {
-    const auto place = call.context.grid.waiting_place(0.5);
-    if (!place) return relayed(std::unexpected(Outage::crowded));
-    auto draft = read_rez(call.context, call.request, call.json);
-    if (!draft) return draft.error();
-    draft->object.id = scene::new_object_id();
-    auto object = scene::rez(call.scene, draft->object, call.caller, draft->made);
-    if (!object) return object.error();
-    (*object)["warnings"] = draft->warnings;
-    Response response = http::json_response(201, *object);
+http::Response object_response(const scene::SceneResult<Json>& object) {
+    return object ? http::json_response(200, *object) : error_response(object.error());
+}
+
+http::Response rez(Context& context, const http::Request& request, JsonView json) {
+    const Permit thread = context.grid.try_reserve_thread(0.5);
+    if (!thread) return error_response(GridError{GridError::Kind::busy});
+    const Caller caller = caller_of(request);
+    auto made = read_rez(context, caller, json);
+    if (!made) return response_of(made.error());
+    made->object.id = scene::new_object_id();
+    auto object = context.scene->rez(made->object, caller, made->prims);
+    if (!object) return error_response(object.error());
+    (*object)["warnings"] = json_of(made->warnings);
+    http::Response response = http::json_response(201, *object);
     response.headers.emplace_back("Location",
-                                  concat(call.context.settings.public_url, "/session/objects/", draft->object.id));
+                                  concat(context.settings.public_url, "/session/objects/", made->object.id));
     return response;
 }
 
-Response list(const Call& call) {
-    return answer_with(list_objects(call.scene, lower_case(http::find(call.request.query, "after").value_or(""))));
+http::Response list_objects(Context& context, const http::Request& request, JsonView) {
+    return object_response(context.scene->list(lower_case(http::find(request.query, "after").value_or(""))));
 }
 
-Response describe(const Call& call) {
-    return answer_with(describe_object(call.scene, call.id, call.caller));
+http::Response get_object(Context& context, const http::Request& request, JsonView) {
+    return object_response(context.scene->get(uuid_in(request), caller_of(request)));
 }
 
-Response change(const Call& call) {
-    return answer_with(change_object(call.scene, call.id, call.caller, call.json));
+http::Response change_object(Context& context, const http::Request& request, JsonView json) {
+    return object_response(context.scene->change(uuid_in(request), caller_of(request), json));
 }
 
-Response remove(const Call& call) {
-    return delete_object(call.scene, call.id, call.caller).error_or(Response{.status = 204});
+http::Response delete_object(Context& context, const http::Request& request, JsonView) {
+    const auto removed = context.scene->remove(uuid_in(request), caller_of(request));
+    return removed ? http::Response{.status = 204} : error_response(removed.error());
 }
 
-Response hand_off(const Call& call) {
-    return answer_with(scene::hand_off(call.scene, call.id, call.caller, call.json));
+http::Response hand_off(Context& context, const http::Request& request, JsonView json) {
+    protocol::Fields fields(json);
+    fields.require({"region"});
+    const std::string destination = fields.text("region").value_or("");
+    if (!protocol::is_name(destination)) fields.refuse("region", "a region's name");
+    const std::optional<DVec3> position = fields.vector("position", scene::region_low, scene::region_high);
+    if (const auto read = fields.finish(); !read) return response_of(invalid_request(read.error()));
+
+    const auto state = context.scene->hand_off(uuid_in(request), caller_of(request), destination, position);
+    if (!state) return error_response(state.error());
+    Json arrived = *state ? scene::json_of(**state) : Json();
+    arrived["id"] = uuid_in(request);
+    arrived["region"] = destination;
+    return http::json_response(200, arrived);
 }
 
-Response cast(const Call& call) {
-    return answer_with(scene::cast(call.scene, call.json));
+http::Response cast_ray(Context& context, const http::Request&, JsonView json) {
+    // A cast holds up the simulation, so it may not sweep the whole region.
+    constexpr double widest = 8;
+    constexpr double longest = 16'384;
+    protocol::Fields fields(json);
+    fields.require({"origin", "direction", "length"});
+    const physics::Ray ray{.origin = fields.vector_within("origin", longest).value_or(DVec3(0)),
+                           .direction = fields.vector_within("direction", 1e8).value_or(DVec3(1)),
+                           .distance = fields.number("length", 0.001, longest).value_or(0)};
+    const double radius = fields.number("radius", 0, widest).value_or(0);
+    if (glm::length(ray.direction) < 1e-8) fields.refuse("direction", "other than zero");
+    if (const auto read = fields.finish(); !read) return response_of(invalid_request(read.error()));
+
+    const auto found = context.scene->cast(ray, radius);
+    if (!found) return response_of(invalid_request(problem_of(found.error()).detail));
+    const auto hit = found->transform([](const scene::Simulation::Hit& first) {
+        const bool is_ground = first.object_id.empty();
+        return Json::object({{"objectId", is_ground ? Json() : Json(first.object_id)},
+                             {"prim", is_ground ? Json() : Json(first.where.part)},
+                             {"distance", first.where.distance},
+                             {"position", first.where.position},
+                             {"normal", first.where.normal}});
+    });
+    return http::json_response(200, Json::object({{"hit", hit.value_or(Json())}}));
 }
 
-Response serve(Context& context, Response (*handle)(const Call&), const http::Request& request) try {
-    const auto body = parse_json(text_of(request.body.bytes));
-    if (!body && !request.body.bytes.empty())
-        return scene::invalid(concat("The body is not JSON. ", body.error().reason)).error();
-    const std::string id = lower_case(http::find(request.parameters, "id").value_or(""));
-    return handle({.context = context,
-                   .request = request,
-                   .scene = *context.scene,
-                   .caller = {.user = request.caller,
-                              .ticket = std::string(ticket_of(request)),
-                              .has_left = request.is_abandoned},
-                   .id = is_uuid(id) ? id : std::string(null_id),
-                   .json = body ? body->root : JsonView{}});
-} catch (const storage::Outage& outage) {
-    os::log(os::Level::error, "storage_failed", {{"cause", outage.what()}});
-    return http::try_later("storage_unavailable",
-                           "The region's storage has failed, and nothing was changed. Try again shortly.", 5);
+llsd::Map object_cost(const scene::PrimCosts& prim) {
+    return {{"resource_cost", {prim.resource_cost}},
+            {"linked_set_resource_cost", {prim.linkset_resource_cost}},
+            {"physics_cost", {prim.physics_cost}},
+            {"linked_set_physics_cost", {prim.linkset_physics_cost}}};
 }
 
-llsd::Map cost_of(const scene::PrimFacts& facts) {
-    return {{"resource_cost", {facts.resource_cost}},
-            {"linked_set_resource_cost", {facts.linkset_resource_cost}},
-            {"physics_cost", {facts.physics_cost}},
-            {"linked_set_physics_cost", {facts.linkset_physics_cost}}};
-}
-
-llsd::Map physics_data_of(const scene::PrimFacts& facts) {
-    return {{"PhysicsShapeType",
-             {facts.shape_type == "prim"   ? 0
-              : facts.shape_type == "none" ? 1
-                                           : 2}},
-            {"Density", {facts.material.density}},
-            {"Friction", {facts.material.friction}},
-            {"Restitution", {facts.material.restitution}},
+llsd::Map physics_data(const scene::PrimCosts& prim) {
+    const auto shape_type = std::ranges::find(shape_types, prim.shape_type) - shape_types.begin();
+    return {{"PhysicsShapeType", {static_cast<std::int32_t>(shape_type)}},
+            {"Density", {prim.material.density}},
+            {"Friction", {prim.material.friction}},
+            {"Restitution", {prim.material.restitution}},
             {"GravityMultiplier", {1.0}}};
 }
 
-Response answer_for_prims(Context& context, llsd::Map (*entry_of)(const scene::PrimFacts&),
-                          const http::Request& request) {
+/// Answers a viewer with one entry for each prim that it asks about.
+template <llsd::Map (*entry_of)(const scene::PrimCosts&)>
+http::Response for_each_prim(Context& context, const http::Request& request) {
     const auto asked = llsd_in(request);
     if (!asked || !std::holds_alternative<llsd::Array>((*asked)["object_ids"].data))
         return http::problem(400, "malformed_llsd",
@@ -114,38 +126,66 @@ Response answer_for_prims(Context& context, llsd::Map (*entry_of)(const scene::P
     std::set<std::string> ids;
     for (const llsd::Value& id : (*asked)["object_ids"].items()) ids.insert(lower_case(id.text()));
     llsd::Map answer;
-    for (const auto& [id, facts] : facts_of_prims(*context.scene, ids))
-        answer.emplace_back(id, llsd::Value{entry_of(facts)});
+    for (const auto& [id, prim] : context.scene->costs_of_prims(ids))
+        answer.emplace_back(id, llsd::Value{entry_of(prim)});
     return llsd_response(std::move(answer));
 }
 
 }  // namespace
 
-Routes object_routes(Context& context) {
-    constexpr std::uint64_t largest_body = 1 << 20;
-    const auto session = [&](const char* method, std::string_view path, Response (*handle)(const Call&)) {
-        return http::Route{.method = method,
-                           .pattern = concat("/session/", path),
-                           .max_body = largest_body,
-                           .admit = std::bind_front(admit_bearer, std::ref(context)),
-                           .handle = std::bind_front(serve, std::ref(context), handle)};
+std::vector<Route> object_routes() {
+    // clang-format off
+    return {
+        {.method = "POST", .pattern = "/session/objects", .access = Access::ticket, .handle = with_json<rez>,
+         .max_body = largest_json, .key = "objects",
+         .openapi = R"("summary": "Rez an item or a prim, with any links",
+            "requestBody": {"required": true, "json": "#Rez"}, "responses": {"201": "#Object"})"},
+        {.method = "GET", .pattern = "/session/objects", .access = Access::ticket, .handle = with_json<list_objects>,
+         .max_body = largest_json,
+         .openapi = R"("summary": "The scene's objects, a page at a time",
+            "parameters": [{"name": "after", "in": "query", "description": "The last page's next", "schema": "#Id"}],
+            "responses": {"200": {"description": "A page", "json": {"type": "object",
+                  "properties": {"objects": {"type": "array", "items": "#Object"},
+                    "next": {"type": ["string", "null"]}}}}})"},
+        {.method = "GET", .pattern = "/session/objects/{id}", .access = Access::ticket, .handle = with_json<get_object>,
+         .max_body = largest_json, .key = "object",
+         .openapi = R"("summary": "An object as it is now", "responses": {"200": "#Object"})"},
+        {.method = "PATCH", .pattern = "/session/objects/{id}", .access = Access::ticket,
+         .handle = with_json<change_object>, .max_body = largest_json,
+         .openapi = R"("summary": "Change an object of your own",
+            "requestBody": {"required": true, "json": "#Change"}, "responses": {"200": "#Object"})"},
+        {.method = "DELETE", .pattern = "/session/objects/{id}", .access = Access::ticket,
+         .handle = with_json<delete_object>, .max_body = largest_json,
+         .openapi = R"("summary": "Delete an object of your own",
+            "responses": {"204": {"description": "It is gone"}})"},
+        {.method = "POST", .pattern = "/session/objects/{id}/handoff", .access = Access::ticket,
+         .handle = with_json<hand_off>, .max_body = largest_json, .key = "handoff",
+         .openapi = R"("summary": "Send an object of your own to another region. A repeat changes nothing",
+            "requestBody": {"required": true, "json": {"type": "object", "required": ["region"],
+                "properties": {"region": {"type": "string"}, "position": "#Vector"}}},
+            "responses": {"200": {"description": "It has crossed: its id, region, position, rotation and velocities",
+                "content": {"application/json": {}}}})"},
+        {.method = "POST", .pattern = "/session/rays", .access = Access::ticket, .handle = with_json<cast_ray>,
+         .max_body = largest_json, .key = "rays",
+         .openapi = R"("summary": "The first thing in the way of a ray, or with a radius of a sphere",
+            "requestBody": {"required": true, "json": {"type": "object",
+                "required": ["origin", "direction", "length"], "properties": {"origin": "#Vector",
+                  "direction": "#Vector", "length": {"type": "number", "minimum": 0.001, "maximum": 16384},
+                  "radius": {"type": "number", "minimum": 0, "maximum": 8}}}},
+            "responses": {"200": {"description": "The hit, or null. The ground has no objectId",
+                "json": {"type": "object", "properties": {"hit": {"type": ["object", "null"],
+                      "properties": {"objectId": {"type": ["string", "null"]}, "prim": {"type": ["integer", "null"]},
+                        "distance": {"type": "number"}, "position": "#Vector", "normal": "#Vector"}}}}}})"},
+        {.method = "POST", .pattern = "/caps/{capability}/GetObjectCost", .access = Access::capability,
+         .handle = for_each_prim<object_cost>, .max_body = 4 << 20,
+         .openapi = R"("summary": "The land impact and physics weight of each of object_ids", "requestBody": "#Llsd",
+            "responses": {"200": "#Llsd", "4XX": "#Problem"})"},
+        {.method = "POST", .pattern = "/caps/{capability}/GetObjectPhysicsData", .access = Access::capability,
+         .handle = for_each_prim<physics_data>, .max_body = 4 << 20,
+         .openapi = R"("summary": "The shape type and material of each of object_ids", "requestBody": "#Llsd",
+            "responses": {"200": "#Llsd", "4XX": "#Problem"})"},
     };
-    const auto capability = [&](std::string_view name, llsd::Map (*entry_of)(const scene::PrimFacts&)) {
-        return http::Route{.method = "POST",
-                           .pattern = concat("/caps/{capability}/", name),
-                           .max_body = 4 * largest_body,
-                           .admit = std::bind_front(admit_capability, std::ref(context)),
-                           .handle = std::bind_front(answer_for_prims, std::ref(context), entry_of)};
-    };
-    return {session("POST", "objects", rez),
-            session("GET", "objects", list),
-            session("GET", "objects/{id}", describe),
-            session("PATCH", "objects/{id}", change),
-            session("DELETE", "objects/{id}", remove),
-            session("POST", "objects/{id}/handoff", hand_off),
-            session("POST", "rays", cast),
-            capability("GetObjectCost", cost_of),
-            capability("GetObjectPhysicsData", physics_data_of)};
+    // clang-format on
 }
 
 }  // namespace meshsmith::region

@@ -1,234 +1,39 @@
+#include <ranges>
+
+#include "base/text.hpp"
+#include "mesh/gate/options.hpp"
 #include "server/region/routes.hpp"
 
 namespace meshsmith::region {
+namespace {
 
-std::string_view openapi_description() {
-    return R"json({
+/// All of the document but its paths and servers, in the short form that `Route::openapi` describes.
+constexpr std::string_view document_frame = R"json({
 "openapi": "3.1.0",
 "info": {"title": "meshsmith region", "version": "1",
   "description": "Uploads and serves meshes, materials and textures, and runs a scene of them. glTF clients use /session, and Second Life viewers /caps. Every GET answers HEAD too."},
 "security": [{"ticket": []}],
-"paths": {
-  "/": {"get": {"summary": "The page that previews and uploads models", "security": [],
-    "responses": {"200": {"description": "The page", "content": {"text/html": {}}}}}},
-  "/openapi.json": {"get": {"summary": "This description", "security": [],
-    "responses": {"200": {"description": "OpenAPI 3.1", "content": {"application/json": {}}}}}},
-  "/metrics": {"get": {"summary": "Prometheus figures", "security": [],
-    "responses": {"200": {"description": "The text exposition format", "content": {"text/plain": {}}}}}},
-  "/healthz": {"get": {"summary": "Whether the region can serve", "security": [],
-    "responses": {
-      "200": {"description": "It can, if only from its cache", "content": {"application/json": {"schema": {"type": "object",
-        "properties": {"status": {"const": "ok"}, "grid": {"enum": ["available", "unavailable"]}}}}}},
-      "503": {"$ref": "#/components/responses/Later"}}}},
-  "/capabilities": {"get": {"summary": "What the region accepts, and where", "security": [],
-    "responses": {
-      "200": {"description": "The manifest", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Capabilities"}}}},
-      "503": {"$ref": "#/components/responses/Later"}}}},
-
-  "/session/uploads/mesh": {"post": {"summary": "Upload a GLB",
-    "description": "A blank parameter takes its default. The options' defaults are under mesh.defaultOptions in /capabilities.",
-    "parameters": [
-      {"name": "name", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string", "default": "Untitled"}},
-      {"name": "description", "in": "query", "description": "At most 255 bytes", "schema": {"type": "string"}},
-      {"name": "collision", "in": "query", "description": "What to derive where the file has none", "schema": {"enum": ["hulls", "hull", "mesh", "box", "none"]}},
-      {"name": "rig", "in": "query", "description": "How to treat a rigged model", "schema": {"enum": ["check", "keep-proportions", "retarget", "static"]}},
-      {"name": "rigMap", "in": "query", "description": "For rig=retarget: a JSON object from the file's joint names to Bento's", "schema": {"type": "string"}},
-      {"name": "size", "in": "query", "description": "The longest side in the world, in metres", "schema": {"type": "number"}},
-      {"name": "maxHulls", "in": "query", "schema": {"type": "integer", "minimum": 1, "maximum": 256}},
-      {"name": "lodPixels", "in": "query", "description": "How far a generated level may stray", "schema": {"type": "number"}},
-      {"name": "maxLandImpact", "in": "query", "schema": {"type": "integer", "minimum": 1}},
-      {"name": "maxTextureSize", "in": "query", "schema": {"enum": [32, 64, 128, 256, 512, 1024, 2048]}},
-      {"name": "skipTextures", "in": "query", "schema": {"type": "boolean"}}],
-    "requestBody": {"required": true, "content": {"model/gltf-binary": {}}},
-    "responses": {
-      "201": {"description": "It is stored durably", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Upload"}}}},
-      "400": {"$ref": "#/components/responses/Problem"}, "401": {"$ref": "#/components/responses/Problem"},
-      "413": {"$ref": "#/components/responses/Problem"}, "422": {"$ref": "#/components/responses/Problem"},
-      "429": {"$ref": "#/components/responses/Later"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/previews": {"post": {"summary": "Convert a model to look at, and store nothing",
-    "description": "The body is a little-endian 32-bit count of pieces, each piece's 64-bit length, and the pieces. The first is the JSON of Drop, and the rest are its files. Its limits are under preview in /capabilities.",
-    "requestBody": {"required": true, "content": {"application/vnd.meshsmith.bundle": {}}},
-    "responses": {
-      "202": {"description": "It is queued", "content": {"application/json": {"schema": {"type": "object", "required": ["id"],
-        "properties": {"id": {"$ref": "#/components/schemas/Id"}}}}}},
-      "400": {"$ref": "#/components/responses/Problem"}, "401": {"$ref": "#/components/responses/Problem"},
-      "413": {"$ref": "#/components/responses/Problem"}, "415": {"$ref": "#/components/responses/Problem"},
-      "429": {"$ref": "#/components/responses/Later"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/previews/{id}": {
-    "get": {"summary": "How a preview stands, for its owner",
-      "parameters": [{"$ref": "#/components/parameters/id"}],
-      "responses": {
-        "200": {"description": "Its state, even if that is a refusal", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Preview"}}}},
-        "4XX": {"$ref": "#/components/responses/Problem"}}},
-    "delete": {"summary": "Cancel a preview, or forget it",
-      "parameters": [{"$ref": "#/components/parameters/id"}],
-      "responses": {"204": {"description": "It is gone"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
-  "/session/previews/{id}/files/{name}": {"get": {"summary": "A file of a preview that is ready",
-    "description": "Takes Range and If-None-Match.",
-    "parameters": [{"$ref": "#/components/parameters/id"},
-      {"name": "name", "in": "path", "required": true, "description": "A file of the manifest, source.glb, model.oar or model.iar", "schema": {"type": "string"}}],
-    "responses": {
-      "200": {"description": "The file", "content": {"model/gltf-binary": {}, "application/octet-stream": {}}},
-      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/assets/{id}": {"get": {"summary": "An asset's modern form, or a rendition by its own id",
-    "description": "Takes Range and If-None-Match. It waits up to 3 s for a conversion that is under way.",
-    "parameters": [{"$ref": "#/components/parameters/id"}],
-    "responses": {
-      "200": {"description": "The file", "content": {"model/gltf-binary": {}, "model/gltf+json": {}, "image/png": {}}},
-      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/assets/{id}/renditions": {"get": {"summary": "How an asset's conversion stands",
-    "parameters": [{"$ref": "#/components/parameters/id"}],
-    "responses": {
-      "200": {"description": "Its state", "content": {"application/json": {"schema": {"type": "object", "required": ["state"],
-        "properties": {"state": {"enum": ["pending", "ready", "failed"]}, "manifest": {"type": ["object", "null"]},
-                       "error": {"description": "Why it failed"}}}}}},
-      "304": {"$ref": "#/components/responses/Unchanged"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/items/{id}": {"get": {"summary": "An item and its prims, for its owner",
-    "parameters": [{"$ref": "#/components/parameters/id"}],
-    "responses": {
-      "200": {"description": "The item", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Item"}}}},
-      "304": {"$ref": "#/components/responses/Unchanged"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/items/{id}/model": {"get": {"summary": "An item as one textured GLB, in metres",
-    "description": "Takes Range and If-None-Match. It waits up to 3 s for a conversion that is under way.",
-    "parameters": [{"$ref": "#/components/parameters/id"}],
-    "responses": {
-      "200": {"description": "The model", "content": {"model/gltf-binary": {}}},
-      "206": {"$ref": "#/components/responses/Part"}, "304": {"$ref": "#/components/responses/Unchanged"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/viewer": {"post": {"summary": "A seed capability to hand to a viewer. It expires with the ticket",
-    "responses": {
-      "200": {"description": "Its URL, which is a secret", "content": {"application/json": {"schema": {"type": "object",
-        "required": ["seedCapability"], "properties": {"seedCapability": {"type": "string", "format": "uri"}}}}}},
-      "401": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-
-  "/session/objects": {
-    "post": {"summary": "Rez an item or a prim, with any links",
-      "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Rez"}}}},
-      "responses": {"201": {"$ref": "#/components/responses/Object"},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}},
-    "get": {"summary": "The scene's objects, a page at a time",
-      "parameters": [{"name": "after", "in": "query", "description": "The last page's next", "schema": {"$ref": "#/components/schemas/Id"}}],
-      "responses": {"200": {"description": "A page", "content": {"application/json": {"schema": {"type": "object", "properties": {
-        "objects": {"type": "array", "items": {"$ref": "#/components/schemas/Object"}}, "next": {"type": ["string", "null"]}}}}}},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/objects/{id}": {
-    "get": {"summary": "An object as it is now", "parameters": [{"$ref": "#/components/parameters/id"}],
-      "responses": {"200": {"$ref": "#/components/responses/Object"},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}},
-    "patch": {"summary": "Change an object of your own", "parameters": [{"$ref": "#/components/parameters/id"}],
-      "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Change"}}}},
-      "responses": {"200": {"$ref": "#/components/responses/Object"},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}},
-    "delete": {"summary": "Delete an object of your own", "parameters": [{"$ref": "#/components/parameters/id"}],
-      "responses": {"204": {"description": "It is gone"},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/objects/{id}/handoff": {"post": {"summary": "Send an object of your own to another region. A repeat changes nothing",
-    "parameters": [{"$ref": "#/components/parameters/id"}],
-    "requestBody": {"required": true, "content": {"application/json": {"schema": {"type": "object", "required": ["region"],
-      "properties": {"region": {"type": "string"}, "position": {"$ref": "#/components/schemas/Vector"}}}}}},
-    "responses": {"200": {"description": "It has crossed: its id, region, position, rotation and velocities", "content": {"application/json": {}}},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/rays": {"post": {"summary": "The first thing in the way of a ray, or with a radius of a sphere",
-    "requestBody": {"required": true, "content": {"application/json": {"schema": {"type": "object", "required": ["origin", "direction", "length"],
-      "properties": {"origin": {"$ref": "#/components/schemas/Vector"}, "direction": {"$ref": "#/components/schemas/Vector"},
-        "length": {"type": "number", "minimum": 0.001, "maximum": 16384}, "radius": {"type": "number", "minimum": 0, "maximum": 8}}}}}},
-    "responses": {"200": {"description": "The hit, or null. The ground has no objectId", "content": {"application/json": {"schema": {"type": "object",
-      "properties": {"hit": {"type": ["object", "null"], "properties": {"objectId": {"type": ["string", "null"]}, "prim": {"type": ["integer", "null"]},
-        "distance": {"type": "number"}, "position": {"$ref": "#/components/schemas/Vector"}, "normal": {"$ref": "#/components/schemas/Vector"}}}}}}}},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-
-  "/session/attachments": {
-    "post": {"summary": "Wear an item of your own: attach it to a point, or put on a rigged body or garment. One that is worn already moves",
-      "description": "What is worn does not collide, and is the user's in every region. limits.maxAttachments in /capabilities is the most at once.",
-      "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Wear"}}}},
-      "responses": {"201": {"description": "It is worn", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Attachment"}}}},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}},
-    "get": {"summary": "List what a user wears",
-      "parameters": [{"name": "user", "in": "query", "description": "By default the caller", "schema": {"type": "string"}}],
-      "responses": {"200": {"description": "In the order that it was put on", "content": {"application/json": {"schema": {"type": "object", "properties": {
-        "user": {"type": "string"}, "attachments": {"type": "array", "items": {"$ref": "#/components/schemas/Attachment"}}}}}}},
-        "304": {"$ref": "#/components/responses/Unchanged"},
-        "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/session/attachments/{id}": {"delete": {"summary": "Take off an item that you wear", "parameters": [{"$ref": "#/components/parameters/id"}],
-    "responses": {"204": {"description": "It is off"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-
-  "/caps/{capability}": {"post": {"summary": "The seed: an array of names gives a map of URLs", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/SimulatorFeatures": {"get": {"summary": "What a viewer may switch on", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "404": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/MeshUploadFlag": {"get": {"summary": "Whether the user may upload models", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "404": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/ViewerAsset": {"get": {"summary": "A mesh, texture or material", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"},
-                   {"$ref": "#/components/parameters/texture"}, {"$ref": "#/components/parameters/material"}],
-    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/caps/{capability}/GetMesh": {"get": {"summary": "A mesh, for older viewers", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"}],
-    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/caps/{capability}/GetMesh2": {"get": {"summary": "The same as GetMesh", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/mesh"}],
-    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/caps/{capability}/GetTexture": {"get": {"summary": "A texture, for older viewers", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}, {"$ref": "#/components/parameters/texture"}],
-    "responses": {"200": {"$ref": "#/components/responses/ViewerAsset"}, "206": {"$ref": "#/components/responses/Part"},
-      "4XX": {"$ref": "#/components/responses/Problem"}, "503": {"$ref": "#/components/responses/Later"}}}},
-  "/caps/{capability}/GetObjectCost": {"post": {"summary": "The land impact and physics weight of each of object_ids", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/GetObjectPhysicsData": {"post": {"summary": "The shape type and material of each of object_ids", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/Llsd"}, "4XX": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/NewFileAgentInventory": {"post": {"summary": "Begin to upload a model, texture or material", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/UpdateMaterialAgentInventory": {"post": {"summary": "Begin to save a material to item_id", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/UpdateMaterialTaskInventory": {"post": {"summary": "Always refuses, since objects have no contents", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"}],
-    "requestBody": {"$ref": "#/components/requestBodies/Llsd"},
-    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}},
-  "/caps/{capability}/uploaders/{uploader}": {"post": {"summary": "Finish an upload. A repeat changes nothing", "security": [],
-    "parameters": [{"$ref": "#/components/parameters/capability"},
-      {"name": "uploader", "in": "path", "required": true, "description": "It lasts an hour at most", "schema": {"type": "string"}}],
-    "requestBody": {"required": true, "description": "A model's asset_resources, or the bytes of a texture or material",
-      "content": {"application/llsd+xml": {}}},
-    "responses": {"200": {"$ref": "#/components/responses/UploadStep"}, "404": {"$ref": "#/components/responses/Problem"}}}}
-},
+"paths": {},
 "components": {
   "securitySchemes": {"ticket": {"type": "http", "scheme": "bearer", "description": "A ticket that the grid signed for this region"}},
   "parameters": {
-    "id": {"name": "id", "in": "path", "required": true, "schema": {"$ref": "#/components/schemas/Id"}},
+    "id": {"name": "id", "in": "path", "required": true, "schema": "#Id"},
     "capability": {"name": "capability", "in": "path", "required": true,
       "description": "From /session/viewer. It is the request's only credential", "schema": {"type": "string"}},
-    "mesh": {"name": "mesh_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}},
-    "texture": {"name": "texture_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}},
-    "material": {"name": "material_id", "in": "query", "schema": {"$ref": "#/components/schemas/Id"}}},
+    "name": {"name": "name", "in": "path", "required": true, "description": "A file of the manifest, source.glb, model.oar or model.iar", "schema": {"type": "string"}},
+    "uploader": {"name": "uploader", "in": "path", "required": true, "description": "It lasts an hour at most", "schema": {"type": "string"}},
+    "mesh": {"name": "mesh_id", "in": "query", "schema": "#Id"},
+    "texture": {"name": "texture_id", "in": "query", "schema": "#Id"},
+    "material": {"name": "material_id", "in": "query", "schema": "#Id"}},
   "requestBodies": {"Llsd": {"required": true, "content": {"application/llsd+xml": {}}}},
   "responses": {
     "Problem": {"description": "The request is refused",
-      "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}},
+      "content": {"application/problem+json": {"schema": "#Problem"}}},
     "Later": {"description": "Ask again later", "headers": {"Retry-After": {"description": "Seconds", "schema": {"type": "integer"}}},
-      "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}},
+      "content": {"application/problem+json": {"schema": "#Problem"}}},
     "Part": {"description": "The range that was asked for, cut at the file's end", "headers": {"Content-Range": {"schema": {"type": "string"}}}},
     "Unchanged": {"description": "If-None-Match has the ETag, which is the body's SHA-256 in quotes"},
-    "Object": {"description": "The object", "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Object"}}}},
+    "Object": {"description": "The object", "json": "#Object"},
     "ViewerAsset": {"description": "The whole asset", "content": {"*/*": {}}},
     "Llsd": {"description": "A map", "content": {"application/llsd+xml": {}}},
     "UploadStep": {"description": "A map whose state is upload with an uploader, complete with new_asset and new_inventory_item, or error with a message",
@@ -238,20 +43,20 @@ std::string_view openapi_description() {
     "Vector": {"description": "In region axes", "type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3},
     "Rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},
     "Change": {"type": "object", "properties": {"name": {"type": "string"}, "description": {"type": "string"},
-      "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"},
-      "scale": {"$ref": "#/components/schemas/Vector"}, "dynamic": {"type": "boolean"}, "phantom": {"type": "boolean"},
-      "linearVelocity": {"$ref": "#/components/schemas/Vector"}, "angularVelocity": {"$ref": "#/components/schemas/Vector"},
+      "position": "#Vector", "rotation": "#Rotation",
+      "scale": "#Vector", "dynamic": {"type": "boolean"}, "phantom": {"type": "boolean"},
+      "linearVelocity": "#Vector", "angularVelocity": "#Vector",
       "collision": {"type": ["object", "string"], "properties": {
         "mode": {"enum": ["default", "hulls", "hull", "mesh", "box", "none", "authored", "prim"]}}},
       "material": {"type": "object", "properties": {"density": {"type": "number"}, "friction": {"type": "number"}, "restitution": {"type": "number"}}}}},
     "Piece": {"type": "object", "required": ["position"], "oneOf": [{"required": ["itemId"]}, {"required": ["prim"]}], "properties": {
-      "itemId": {"$ref": "#/components/schemas/Id"}, "prim": {"type": "object", "description": "A prim's packed parameters"},
-      "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"},
-      "scale": {"$ref": "#/components/schemas/Vector"}}},
-    "Rez": {"allOf": [{"$ref": "#/components/schemas/Piece"}, {"$ref": "#/components/schemas/Change"}],
-      "properties": {"links": {"type": "array", "items": {"$ref": "#/components/schemas/Piece"}}}},
-    "Object": {"allOf": [{"$ref": "#/components/schemas/Change"}], "required": ["id", "owner", "collision", "prims"], "properties": {
-      "id": {"$ref": "#/components/schemas/Id"}, "owner": {"type": "string"}, "halted": {"type": ["string", "null"]},
+      "itemId": "#Id", "prim": {"type": "object", "description": "A prim's packed parameters"},
+      "position": "#Vector", "rotation": "#Rotation",
+      "scale": "#Vector"}},
+    "Rez": {"allOf": ["#Piece", "#Change"],
+      "properties": {"links": {"type": "array", "items": "#Piece"}}},
+    "Object": {"allOf": ["#Change"], "required": ["id", "owner", "collision", "prims"], "properties": {
+      "id": "#Id", "owner": {"type": "string"}, "halted": {"type": ["string", "null"]},
       "handoffError": {"type": ["string", "null"]},
       "collision": {"type": "object", "properties": {"state": {"enum": ["preparing", "ready", "failed"]},
         "error": {"type": ["object", "null"]}, "builds": {"type": "integer"}}},
@@ -262,38 +67,40 @@ std::string_view openapi_description() {
         "viewer": {"type": ["array", "null"], "items": {"type": "object",
           "required": ["id", "meshId", "materialIds", "textureIds", "shape", "shapeType", "textureEntry", "extraParams"]}}}}}}},
     "Wear": {"type": "object", "required": ["itemId"], "additionalProperties": false, "properties": {
-      "itemId": {"$ref": "#/components/schemas/Id"},
+      "itemId": "#Id",
       "point": {"type": ["string", "integer"], "examples": ["Skull", "left_hand"],
         "description": "A name or number from attachmentPoints in /capabilities. A rigged item needs none, and any other takes Right Hand"},
       "position": {"$ref": "#/components/schemas/Vector", "description": "From the point, within 3.5 m"},
-      "rotation": {"$ref": "#/components/schemas/Rotation"}}},
-    "Attachment": {"allOf": [{"$ref": "#/components/schemas/Figure"}], "required": ["id", "itemId", "point", "position", "rotation"], "properties": {
-      "id": {"$ref": "#/components/schemas/Id"}, "itemId": {"$ref": "#/components/schemas/Id"}, "assetId": {"$ref": "#/components/schemas/Id"},
+      "rotation": "#Rotation"}},
+    "Attachment": {"allOf": ["#Figure"], "required": ["id", "itemId", "point", "position", "rotation"], "properties": {
+      "id": "#Id", "itemId": "#Id", "assetId": "#Id",
       "owner": {"type": "string"}, "name": {"type": "string"},
       "point": {"type": ["string", "null"]}, "pointNumber": {"type": ["integer", "null"]},
-      "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"},
+      "position": "#Vector", "rotation": "#Rotation",
       "error": {"type": ["string", "null"], "description": "Why it has no prims"},
       "conflicts": {"type": "array", "description": "Other worn items whose overrides put joints elsewhere", "items": {"type": "object",
-        "properties": {"id": {"$ref": "#/components/schemas/Id"}, "joints": {"type": "array", "items": {"type": "string"}}}}}}},
+        "properties": {"id": "#Id", "joints": {"type": "array", "items": {"type": "string"}}}}}}},
     "Rig": {"type": ["object", "null"], "description": "Null unless a GLB came with a skin", "properties": {
       "mode": {"type": "string"}, "outcome": {"type": ["string", "null"]}}},
     "JointOverrides": {"type": "object", "description": "Each moved joint's offset from its parent",
-      "additionalProperties": {"$ref": "#/components/schemas/Vector"}},
+      "additionalProperties": "#Vector"},
     "Findings": {"type": "array", "items": {"type": "object", "required": ["code", "message"], "properties": {
       "code": {"type": "string"}, "message": {"type": "string"}, "where": {"type": "string"},
-      "found": {"type": ["number", "string"]}, "limit": {"type": ["number", "string"]}, "remedy": {"type": "string"}}}},
+      "found": {"type": ["number", "string"]}, "limit": {"type": ["number", "string"]}, "remedy": {"type": "string"},
+      "fixes": {"type": "array", "description": "The options that the remedy proposes", "items": {"type": "object", "required": ["option", "value"],
+        "properties": {"option": {"type": "string"}, "value": {"type": ["string", "null"], "description": "Null where the creator must choose one"}}}}}}},
     "Problem": {"type": "object", "required": ["title", "status", "code", "detail"], "properties": {
       "title": {"type": "string"}, "status": {"type": "integer"}, "code": {"type": "string"}, "detail": {"type": "string"},
-      "refusals": {"$ref": "#/components/schemas/Findings"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
+      "refusals": "#Findings", "warnings": "#Findings"}},
     "Capabilities": {"type": "object", "required": ["region", "generator", "mesh", "limits", "routes"], "properties": {
       "region": {"type": "string"}, "generator": {"type": "string"},
-      "mesh": {"type": "object", "description": "The policy that the gate enforces"},
+      "mesh": {"type": "object", "description": "The policy that the gate enforces. Its options has a JSON Schema for each option of an upload"},
       "limits": {"type": "object", "additionalProperties": {"type": "integer"}},
       "preview": {"type": "object", "properties": {
         "webImport": {"type": "boolean"}, "maxBytes": {"type": "integer"}, "maxFiles": {"type": "integer"}}},
       "attachmentPoints": {"type": "array", "items": {"type": "object", "properties": {
         "name": {"type": "string"}, "number": {"type": "integer"}, "joint": {"type": ["string", "null"]},
-        "position": {"$ref": "#/components/schemas/Vector"}, "rotation": {"$ref": "#/components/schemas/Rotation"}}}},
+        "position": "#Vector", "rotation": "#Rotation"}}},
       "routes": {"type": "object", "additionalProperties": {"type": "string", "format": "uri-template"}}}},
     "Drop": {"type": "object", "required": ["files", "model"], "properties": {
       "name": {"type": "string", "default": "Untitled"},
@@ -304,29 +111,82 @@ std::string_view openapi_description() {
     "Preview": {"type": "object", "required": ["state", "progress", "manifest", "refusals", "warnings", "imported"], "properties": {
       "state": {"enum": ["queued", "importing", "converting", "ready", "refused", "failed"]},
       "progress": {"type": "number", "minimum": 0, "maximum": 1}, "manifest": {"type": ["object", "null"]},
-      "refusals": {"$ref": "#/components/schemas/Findings"}, "warnings": {"$ref": "#/components/schemas/Findings"},
+      "refusals": "#Findings", "warnings": "#Findings",
       "imported": {"type": "boolean"}}},
     "Upload": {"type": "object", "required": ["assetId", "itemId", "scale", "referenceExtent", "referenceCenter", "warnings"], "properties": {
-      "assetId": {"$ref": "#/components/schemas/Id"}, "itemId": {"$ref": "#/components/schemas/Id"},
-      "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
-      "rigged": {"type": "boolean"}, "rig": {"$ref": "#/components/schemas/Rig"},
-      "jointOverrides": {"$ref": "#/components/schemas/JointOverrides"},
-      "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "warnings": {"$ref": "#/components/schemas/Findings"}}},
-    "Item": {"allOf": [{"$ref": "#/components/schemas/Figure"}], "required": ["name", "type", "assetId"], "properties": {
+      "assetId": "#Id", "itemId": "#Id",
+      "scale": "#Vector", "referenceExtent": "#Vector",
+      "rigged": {"type": "boolean"}, "rig": "#Rig",
+      "jointOverrides": "#JointOverrides",
+      "referenceCenter": "#Vector", "warnings": "#Findings"}},
+    "Item": {"allOf": ["#Figure"], "required": ["name", "type", "assetId"], "properties": {
       "name": {"type": "string"}, "description": {"type": "string"}, "type": {"enum": ["object", "texture", "material"]},
-      "assetId": {"$ref": "#/components/schemas/Id"},
+      "assetId": "#Id",
       "rotation": {"description": "Of the whole, as it was uploaded: x, y, z, w", "type": "array", "items": {"type": "number"}}}},
     "Figure": {"type": "object", "required": ["rigged", "prims"], "properties": {
-      "rigged": {"type": "boolean"}, "rig": {"$ref": "#/components/schemas/Rig"},
-      "jointOverrides": {"$ref": "#/components/schemas/JointOverrides"},
+      "rigged": {"type": "boolean"}, "rig": "#Rig",
+      "jointOverrides": "#JointOverrides",
       "prims": {"type": "array", "items": {"type": "object", "properties": {
         "modelId": {"type": ["string", "null"], "description": "The GLB to draw: assetId, or a re-posed body's rendition once it is made"},
         "rigged": {"type": "boolean"},
-        "assetId": {"$ref": "#/components/schemas/Id"}, "position": {"$ref": "#/components/schemas/Vector"},
+        "assetId": "#Id", "position": "#Vector",
         "rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},
-        "scale": {"$ref": "#/components/schemas/Vector"}, "referenceExtent": {"$ref": "#/components/schemas/Vector"},
-        "referenceCenter": {"$ref": "#/components/schemas/Vector"}, "faces": {"type": "array", "items": {"type": "object"}}}}}}}}
+        "scale": "#Vector", "referenceExtent": "#Vector",
+        "referenceCenter": "#Vector", "faces": {"type": "array", "items": {"type": "object"}}}}}}}}
 }})json";
+
+/// Writes out the short forms. `section` is the kind of component that a reference names at this place.
+Json expanded(JsonView json, std::string_view section = "schemas") {
+    if (const auto text = json.text(); text && text->starts_with('#') && !text->contains('/'))
+        return Json::object({{"$ref", concat("#/components/", section, "/", text->substr(1))}});
+    if (json.items().empty() && json.members().empty()) return json.copy();
+    Json full;
+    for (const JsonView& item : json.items()) full.push_back(expanded(item, section));
+    for (const auto& [key, value] : json.members()) {
+        if (key == "json") {
+            full["content"]["application/json"]["schema"] = expanded(value);
+        } else if (key == "responses") {
+            for (const auto& [status, response] : value.members()) full[key][status] = expanded(response, key);
+        } else {
+            full[key] = expanded(value, key == "requestBody" ? "requestBodies" : key == "parameters" ? key : "schemas");
+        }
+    }
+    return full;
+}
+
+Json expand_members(std::string_view members) {
+    return expanded(parse_json(concat("{", members, "}")).value().root);
+}
+
+Json operation_of(const Route& route) {
+    Json operation = expand_members(route.openapi);
+    if (route.access != Access::ticket) operation["security"] = Json::array();
+
+    Json parameters = Json::array();
+    for (const auto letters : std::views::split(route.pattern, '/'))
+        if (const std::string_view step(letters); step.starts_with('{'))
+            parameters.push_back(
+                Json::object({{"$ref", concat("#/components/parameters/", step.substr(1, step.size() - 2))}}));
+    for (const Json& each : route.query ? route.query() : operation.value("parameters", Json::array()))
+        parameters.push_back(each);
+    if (!parameters.empty()) operation["parameters"] = parameters;
+
+    bool lists_refusals = false;
+    for (const auto& response : operation["responses"].items()) lists_refusals |= response.key().starts_with('4');
+    if (route.access != Access::open && !lists_refusals)
+        operation.update(expand_members(R"("responses": {"4XX": "#Problem", "503": "#Later"})"), true);
+    return operation;
+}
+
+}  // namespace
+
+Json openapi_document(std::string_view public_url) {
+    Json document = expanded(parse_json(document_frame).value().root);
+    for (const Route& route : route_table())
+        document["paths"][route.pattern][lower_case(route.method)] = operation_of(route);
+    document["components"]["schemas"]["Drop"]["properties"]["options"]["properties"] = option_schemas();
+    document["servers"] = Json::array({Json::object({{"url", public_url}})});
+    return document;
 }
 
 }  // namespace meshsmith::region

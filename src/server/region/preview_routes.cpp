@@ -1,7 +1,6 @@
 #include "base/text.hpp"
-#include "server/region/access.hpp"
-#include "server/region/drop.hpp"
 #include "server/region/preview/previews.hpp"
+#include "server/region/preview_request.hpp"
 #include "server/region/ranges.hpp"
 #include "server/region/routes.hpp"
 
@@ -12,22 +11,22 @@ std::string_view id_of(const http::Request& request) {
     return http::find(request.parameters, "id").value_or("");
 }
 
-/// Another user's gets the same answer.
+/// Another user's preview gets the same answer as one that does not exist.
 http::Response no_such_preview() {
     return http::problem(404, "not_found", "You have no such preview. It may have expired: drop the model again.");
 }
 
-Refusal admit_drop(Context& context, http::Request& request) {
+Refusal check_preview(Context& context, http::Request& request) {
     constexpr std::uint64_t room_for_json = 2 << 20;
-    if (Refusal refusal = admit_bearer(context, request)) return refusal;
-    if (Refusal refusal = spend_token(context, context.uploads, request)) return refusal;
-    const DropLimits limits = drop_limits(context.grid.terms()->policy, context.settings.previews.web_import);
+    if (const auto too_many = count_upload(context, context.uploads, request)) return response_of(*too_many);
+    const PreviewLimits limits = preview_limits(context.grid.settings()->policy, context.settings.previews.web_import);
     request.max_body = limits.bytes + room_for_json;
-    return declared_bytes(request) > request.max_body ? Refusal(drop_too_large(limits)) : std::nullopt;
+    return declared_bytes(request) > request.max_body ? Refusal(preview_too_large(limits)) : std::nullopt;
 }
 
-http::Response start(Context& context, const http::Request& request) {
-    auto job = read_drop(request.body.bytes, context.grid.known_terms()->policy, context.settings.previews.web_import);
+http::Response start_preview(Context& context, const http::Request& request) {
+    auto job = read_preview_request(request.body.bytes, context.grid.known_settings()->policy,
+                                    context.settings.previews.web_import);
     if (!job) return std::move(job.error());
     const auto id = context.previews->add(request.caller, std::move(*job));
     if (!id) return http::try_later("region_busy", "Too many previews are waiting. Try again in a moment.", 5);
@@ -37,45 +36,63 @@ http::Response start(Context& context, const http::Request& request) {
 }
 
 http::Response describe_preview(Context& context, const http::Request& request) {
-    const auto outcome = context.previews->find(request.caller, id_of(request));
-    if (!outcome) return no_such_preview();
-    http::Response response = http::json_response(200, json_of(*outcome));
+    const auto status = context.previews->find(request.caller, id_of(request));
+    if (!status) return no_such_preview();
+    http::Response response = http::json_response(200, json_of(*status));
     response.headers.emplace_back("Cache-Control", "no-store");
     return response;
 }
 
-http::Response send_file(Context& context, const http::Request& request) {
-    const auto outcome = context.previews->find(request.caller, id_of(request));
-    if (!outcome) return no_such_preview();
-    if (outcome->progress < 1) return http::try_later("not_yet", "The preview is not ready. Try again in a moment.", 1);
+http::Response get_preview_file(Context& context, const http::Request& request) {
+    const auto status = context.previews->find(request.caller, id_of(request));
+    if (!status) return no_such_preview();
+    if (status->progress < 1) return http::try_later("not_yet", "The preview is not ready. Try again in a moment.", 1);
     const std::string_view name = http::find(request.parameters, "name").value_or("");
-    const auto file = outcome->files.find(name);
-    if (file == outcome->files.end())
+    const auto file = status->files.find(name);
+    if (file == status->files.end())
         return http::problem(404, "not_found",
                              concat("The preview has no file ", in_quotes(name),
                                     ". One that is ready has its manifest's, source.glb, model.oar and model.iar."));
-    return respond_with({.body = file->second.body,
-                         .type = name.ends_with(".glb") ? "model/gltf-binary" : "application/octet-stream",
-                         .etag = concat("\"", file->second.sha256, "\"")},
-                        request);
+    return respond_with(
+        Resource{.body = file->second.body,
+                 .type = name.ends_with(".glb") ? std::string(Kind("glb").media_type) : "application/octet-stream",
+                 .etag = concat("\"", file->second.sha256, "\"")},
+        request);
 }
 
-http::Response forget(Context& context, const http::Request& request) {
+http::Response forget_preview(Context& context, const http::Request& request) {
     return context.previews->forget(request.caller, id_of(request)) ? http::Response{.status = 204} : no_such_preview();
 }
 
 }  // namespace
 
-Routes preview_routes(Context& context) {
-    const auto route = [&](const char* method, std::string_view tail, auto admit, auto handle) {
-        return http::Route{.method = method,
-                           .pattern = concat("/session/previews", tail),
-                           .admit = std::bind_front(admit, std::ref(context)),
-                           .handle = std::bind_front(handle, std::ref(context))};
+std::vector<Route> preview_routes() {
+    // clang-format off
+    return {
+        {.method = "POST", .pattern = "/session/previews", .access = Access::ticket, .handle = start_preview,
+         .check = check_preview, .key = "previews",
+         .openapi = R"("summary": "Convert a model to look at, and store nothing",
+            "description": "The body is a little-endian 32-bit count of pieces, each piece's 64-bit length, and the pieces. The first is the JSON of Drop, and the rest are its files. Its limits are under preview in /capabilities.",
+            "requestBody": {"required": true, "content": {"application/vnd.meshsmith.bundle": {}}},
+            "responses": {"202": {"description": "It is queued",
+                "json": {"type": "object", "required": ["id"], "properties": {"id": "#Id"}}}, "400": "#Problem",
+              "401": "#Problem", "413": "#Problem", "415": "#Problem", "429": "#Later", "503": "#Later"})"},
+        {.method = "GET", .pattern = "/session/previews/{id}", .access = Access::ticket, .handle = describe_preview,
+         .openapi = R"("summary": "How a preview stands, for its owner",
+            "responses": {"200": {"description": "Its state, even if that is a refusal", "json": "#Preview"},
+              "4XX": "#Problem"})"},
+        {.method = "DELETE", .pattern = "/session/previews/{id}", .access = Access::ticket, .handle = forget_preview,
+         .openapi = R"("summary": "Cancel a preview, or forget it",
+            "responses": {"204": {"description": "It is gone"}, "4XX": "#Problem"})"},
+        {.method = "GET", .pattern = "/session/previews/{id}/files/{name}", .access = Access::ticket,
+         .handle = get_preview_file,
+         .openapi = R"("summary": "A file of a preview that is ready",
+            "description": "Takes Range and If-None-Match.",
+            "responses": {"200": {"description": "The file",
+                "content": {"model/gltf-binary": {}, "application/octet-stream": {}}}, "206": "#Part",
+              "304": "#Unchanged"})"},
     };
-    return {route("POST", "", admit_drop, start), route("GET", "/{id}", admit_bearer, describe_preview),
-            route("DELETE", "/{id}", admit_bearer, forget),
-            route("GET", "/{id}/files/{name}", admit_bearer, send_file)};
+    // clang-format on
 }
 
 }  // namespace meshsmith::region

@@ -40,25 +40,25 @@ std::optional<Range> read_range(std::string_view header, std::uint64_t total) {
 
 }  // namespace
 
-http::Response respond_with(const Answer& answer, const http::Request& request) {
+http::Response respond_with(const Resource& resource, const http::Request& request) {
     constexpr std::size_t most_headers = 6;
     http::Response response;
     response.headers.reserve(most_headers);
-    response.headers.emplace_back("ETag", answer.etag);
+    response.headers.emplace_back("ETag", resource.etag);
     response.headers.emplace_back("Cache-Control", "private, no-cache, no-transform");
     const std::string_view known = http::find(request.headers, "If-None-Match").value_or("");
-    if (known == "*" || known.contains(answer.etag)) {
+    if (known == "*" || known.contains(resource.etag)) {
         response.status = 304;
         return response;
     }
-    response.headers.emplace_back("Content-Type", answer.type);
+    response.headers.emplace_back("Content-Type", resource.type);
     response.headers.emplace_back("Accept-Ranges", "bytes");
     response.headers.emplace_back("X-Content-Type-Options", "nosniff");
-    response.body = answer.body;
+    response.body = resource.body;
 
-    const std::uint64_t total = answer.body.bytes.size();
+    const std::uint64_t total = resource.body.bytes.size();
     const auto range = read_range(http::find(request.headers, "Range").value_or(""), total);
-    if (!range || http::find(request.headers, "If-Range").value_or(answer.etag) != answer.etag) return response;
+    if (!range || http::find(request.headers, "If-Range").value_or(resource.etag) != resource.etag) return response;
     if (range->first >= total) {
         response = http::problem(
             416, "range_not_satisfiable",
@@ -69,7 +69,7 @@ http::Response respond_with(const Answer& answer, const http::Request& request) 
     const std::uint64_t last = std::min(range->last, total - 1);
     response.status = 206;
     response.headers.emplace_back("Content-Range", concat("bytes ", range->first, "-", last, "/", total));
-    response.body.bytes = answer.body.bytes.subspan(range->first, last - range->first + 1);
+    response.body.bytes = resource.body.bytes.subspan(range->first, last - range->first + 1);
     return response;
 }
 

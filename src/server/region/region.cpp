@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "server/region/data_folder.hpp"
 #include "server/region/preview/previews.hpp"
 #include "server/region/routes.hpp"
 #include "server/region/scene/scene.hpp"
+#include "server/region/url_token.hpp"
 
 namespace meshsmith::region {
 namespace {
 
-/// Without its last slashes. Nothing unless paths can be added to it.
+/// The URL without trailing slashes, or nothing if it is not HTTP or has a query or fragment.
 std::optional<std::string> base_url(std::string_view url) {
     url = url.substr(0, url.find_last_not_of('/') + 1);
     const bool plain =
@@ -27,17 +27,9 @@ std::unexpected<std::string> wrong_url(std::string_view which) {
 
 }  // namespace
 
-Routes all_routes(Context& context) {
-    Routes routes;
-    for (const auto group : {public_routes, session_routes, preview_routes, object_routes, attachment_routes,
-                             viewer_routes, viewer_upload_routes})
-        routes.append_range(group(context));
-    return routes;
-}
-
 struct Region::State {
     State(Settings settings, Bytes key, http::Server bound)
-        : context{.settings = std::move(settings), .sealing_key = std::move(key)}, server(std::move(bound)) {}
+        : context{.settings = std::move(settings), .token_key = std::move(key)}, server(std::move(bound)) {}
 
     Context context;
     http::Server server;  // Last, so that it stops before what its handlers use is destroyed.
@@ -47,7 +39,7 @@ std::expected<Region, std::string> Region::start(const Settings& settings) {
     if (settings.uploads_a_minute == 0) return std::unexpected("The upload rate is 0. Allow at least 1 a minute.");
     const auto grid_url = base_url(settings.grid_url);
     if (!grid_url) return wrong_url("grid's");
-    auto key = load_sealing_key(settings.data);
+    auto key = load_token_key(settings.data);
     if (!key) return std::unexpected(key.error());
     auto server = http::Server::listen(settings.listen, settings.limits);
     if (!server) return std::unexpected(server.error());
@@ -59,23 +51,23 @@ std::expected<Region, std::string> Region::start(const Settings& settings) {
     settled.public_url = *public_url;
     auto state = std::make_unique<State>(std::move(settled), std::move(*key), std::move(*server));
     // Any other outage may pass, and requests will ask again.
-    if (const auto heard = state->context.grid.refresh_terms(); !heard && heard.error() == Outage::credential_refused)
+    if (const auto heard = state->context.grid.refresh_settings();
+        !heard && heard.error().kind == GridError::Kind::credential_refused)
         return std::unexpected(
             "The grid refused this region's credential. Ask its operator for one made for a region.");
-    const auto terms = state->context.grid.known_terms();
-    auto scene = scene::open_scene({.folder = std::filesystem::path(settings.data) / "scene",
-                                    .grid_url = *grid_url,
-                                    .credential = settings.credential,
-                                    .policy = terms ? terms->policy : Policy{},
-                                    .max_objects = settings.max_objects,
-                                    .crossing_patience = settings.crossing_patience});
+    const auto from_grid = state->context.grid.known_settings();
+    auto scene = scene::Scene::open({.folder = std::filesystem::path(settings.data) / "scene",
+                                     .policy = from_grid ? from_grid->policy : Policy{},
+                                     .max_objects = settings.max_objects,
+                                     .crossing_patience = settings.crossing_patience},
+                                    state->context.grid);
     if (!scene) return std::unexpected(scene.error());
     state->context.scene = std::move(*scene);
     // Only now is the folder known to be this region's.
-    state->context.grid.keep_terms();
+    state->context.grid.start_saving_settings();
     state->context.previews = std::make_shared<preview::Previews>(
         settings.previews, std::filesystem::path(settings.data) / "drops", settings.clock, state->context.metrics);
-    state->server.start("region", all_routes(state->context), state->context.metrics);
+    state->server.start("region", server_routes(state->context), state->context.metrics);
     return Region(std::move(state));
 }
 

@@ -12,12 +12,12 @@ namespace meshsmith::region {
 
 struct Settings {
     std::string listen = "127.0.0.1:8080";
-    std::string public_url;  ///< What capabilities' URLs start with. Empty, it is the address that was bound.
-    std::string data;  ///< A folder for the region's scene, its own key, and the last that it heard from the grid.
+    std::string public_url;  ///< What the URLs that clients are given start with. By default, the bound address.
+    std::string data;        ///< A folder for the region's scene, its own key, and the grid's last settings.
     std::string grid_url;
     std::string credential;
     std::uint64_t cache_bytes = 512 << 20;
-    std::uint64_t uploads_a_minute = 600;                 ///< Of each user, who may also make that many at once.
+    std::uint64_t uploads_a_minute = 600;                 ///< For each user, who may also make them all at once.
     std::size_t max_objects = 20'000;                     ///< At most 65,536.
     std::chrono::milliseconds crossing_patience{15'000};  ///< For another region to prepare an object and accept it.
     http::ServerLimits limits;
@@ -25,10 +25,10 @@ struct Settings {
     preview::Settings previews;
 };
 
-/// Serves both client families, from `start` until it is destroyed.
+/// Serves glTF clients and Second Life viewers, from `start` until it is destroyed.
 class Region {
 public:
-    /// The error says why it cannot, and what to do.
+    /// The error says why the region cannot start, and what to do.
     [[nodiscard]] static std::expected<Region, std::string> start(const Settings& settings);
     Region(Region&&) noexcept;
     Region& operator=(Region&&) noexcept;
@@ -36,7 +36,7 @@ public:
 
     /// The address that was bound.
     [[nodiscard]] std::string url() const;
-    /// The address that clients use, without a last slash.
+    /// The address that clients use, without a trailing slash.
     [[nodiscard]] std::string public_url() const;
 
 private:

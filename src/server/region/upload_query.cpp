@@ -3,39 +3,58 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "server/region/access.hpp"
+#include "mesh/gate/options.hpp"
 
 namespace meshsmith::region {
-namespace {
-
-constexpr std::array<std::string_view, 11> upload_parameters{
-    "name",      "description",   "collision",      "rig",         "rigMap", "size", "maxHulls",
-    "lodPixels", "maxLandImpact", "maxTextureSize", "skipTextures"};
-
-}  // namespace
 
 std::optional<std::string> upload_query_fault(const http::Pairs& query) {
     for (const auto& [key, value] : query) {
-        if (!std::ranges::contains(upload_parameters, key)) {
-            std::string known;
-            for (const std::string_view name : upload_parameters) known += concat(known.empty() ? "" : ", ", name);
+        const Option* option = find_option(key);
+        if (!option && key != "name" && key != "description") {
+            std::string known = "name, description";
+            for (const Option& each : option_table()) known += concat(", ", each.key);
             return concat("An upload has no parameter ", in_quotes(key), ". Use these: ", known, ".");
         }
         if (std::ranges::count(query, key, &http::Pairs::value_type::first) > 1)
             return concat("The parameter ", key, " is given more than once. Give it once.");
-        // A map of joints is bounded only by the request's head.
-        if (auto fault = key == "rigMap" ? encoding_fault(key, value) : label_fault(key, value)) return fault;
+        // A document is bounded only by the size of the request.
+        if (auto fault =
+                option && option->is_document() ? label_fault(key, value, value.size()) : label_fault(key, value))
+            return fault;
     }
     return std::nullopt;
 }
 
-Json upload_head(const http::Pairs& query) {
-    Json head =
-        Json::object({{"type", "model"}, {"name", "Untitled"}, {"description", ""}, {"options", Json::object()}});
-    // A form sends its blank fields too, and means the default by them.
-    for (const auto& [key, value] : query)
-        if (!value.empty()) (key == "name" || key == "description" ? head : head["options"])[key] = value;
+UploadHead read_upload_query(const http::Pairs& query) {
+    UploadHead head{.type = "model", .name = "Untitled", .options = Json::object()};
+    for (const auto& [key, value] : query) {
+        // A form sends its blank fields too, and means the default by them.
+        if (value.empty()) continue;
+        if (key == "name") head.name = value;
+        if (key == "description") head.description = value;
+        if (find_option(key)) head.options[key] = value;
+    }
     return head;
+}
+
+Json upload_parameters() {
+    Json parameters;
+    const auto add = [&](std::string_view name, std::string_view description, const Json& schema) {
+        parameters.push_back(
+            Json::object({{"name", name}, {"in", "query"}, {"description", description}, {"schema", schema}}));
+    };
+    add("name", "At most 255 bytes", Json::object({{"type", "string"}, {"default", "Untitled"}}));
+    add("description", "At most 255 bytes", Json::object({{"type", "string"}}));
+    const Json schemas = option_schemas();
+    for (const Option& option : option_table()) add(option.key, option.help, schemas.at(option.key));
+    return parameters;
+}
+
+std::optional<std::string> label_fault(std::string_view what, std::string_view text, std::size_t longest) {
+    if (text.size() > longest)
+        return concat("The ", what, " is ", counted(text.size(), "byte"), " long. Shorten it to ", longest, ".");
+    if (valid_utf8(text) != text) return concat("The ", what, " is not UTF-8. Send it in that encoding.");
+    return std::nullopt;
 }
 
 }  // namespace meshsmith::region

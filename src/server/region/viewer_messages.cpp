@@ -3,7 +3,6 @@
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/llsd/document.hpp"
-#include "server/region/grid_link.hpp"
 
 namespace meshsmith::region {
 
@@ -28,17 +27,11 @@ http::Response refuse_upload(const UploadRefusal& refusal) {
     return llsd_response({{"state", {"error"}}, {"message", {refusal.message}}, {"error", {std::move(error)}}});
 }
 
-UploadRefusal refusal_in(const http::Response& problem, std::string_view subject) {
-    const JsonDocument document = json_in(problem);
-    const auto text = [](JsonView value) { return std::string(value.text().value_or("")); };
-    UploadRefusal refusal{.identifier = text(document.root["code"]), .message = text(document.root["detail"])};
-    const std::vector<JsonView> findings = document.root["refusals"].items();
-    for (const JsonView& finding : findings) {
-        const std::string remedy = text(finding["remedy"]);
-        refusal.details.push_back(concat(text(finding["message"]), remedy.empty() ? "" : " ", remedy));
-    }
-    if (findings.empty()) return refusal;
-    refusal.identifier = text(findings.front()["code"]);
+UploadRefusal upload_refusal(const Problem& problem, std::string_view subject) {
+    if (problem.refusals.empty()) return {.identifier = problem.code, .message = problem.detail};
+    UploadRefusal refusal{.identifier = problem.refusals.front().code};
+    for (const auto& [code, message, remedy] : problem.refusals)
+        refusal.details.push_back(concat(message, remedy.empty() ? "" : " ", remedy));
     refusal.message = concat(subject, " was refused. ", refusal.details.front());
     refusal.details.erase(refusal.details.begin());
     return refusal;

@@ -3,12 +3,12 @@
 #include <expected>
 
 #include "mesh/formats/llsd/value.hpp"
-#include "os/http/message.hpp"
+#include "server/region/grid_client/messages.hpp"
 
 /// LLSD over HTTP, as a viewer speaks it.
 namespace meshsmith::region {
 
-/// The error is a sentence.
+/// Parses a request's body. The error is a sentence for the user.
 [[nodiscard]] std::expected<llsd::Value, std::string> llsd_in(const http::Request& request);
 
 [[nodiscard]] http::Response llsd_response(llsd::Map members);
@@ -17,13 +17,13 @@ struct UploadRefusal {
     std::string identifier;
     std::string message;
     std::vector<std::string> details;
-    std::optional<std::size_t> texture;  ///< Its index in `texture_list`, by which the viewer names its file.
+    std::optional<std::size_t> texture;  ///< A refused texture's index in `texture_list`.
 };
 
-/// It has status 200, since a viewer throws away the body of any other.
+/// The response has status 200, since a viewer throws away the body of any other.
 [[nodiscard]] http::Response refuse_upload(const UploadRefusal& refusal);
 
-/// From a problem of the grid's or the region's. The gate's `refusals`, if it has any, are said to be of `subject`.
-[[nodiscard]] UploadRefusal refusal_in(const http::Response& problem, std::string_view subject = "The file");
+/// Words a problem for a viewer. If the gate refused something, the message says that it was `subject`.
+[[nodiscard]] UploadRefusal upload_refusal(const Problem& problem, std::string_view subject = "The file");
 
 }  // namespace meshsmith::region

@@ -2,7 +2,6 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "server/region/access.hpp"
 #include "server/region/fetch.hpp"
 #include "server/region/ranges.hpp"
 #include "server/region/routes.hpp"
@@ -14,41 +13,34 @@ namespace {
 /// A viewer asks six times and then never again, so it is given the longest wait that it obeys.
 constexpr std::string_view longest_retry_seconds = "29";
 
-constexpr std::array<std::string_view, 11> granted{"SimulatorFeatures",
-                                                   "ViewerAsset",
-                                                   "GetMesh",
-                                                   "GetMesh2",
-                                                   "GetTexture",
-                                                   "GetObjectCost",
-                                                   "GetObjectPhysicsData",
-                                                   "MeshUploadFlag",
-                                                   "NewFileAgentInventory",
-                                                   "UpdateMaterialAgentInventory",
-                                                   "UpdateMaterialTaskInventory"};
-
-struct AssetKind {
+/// A kind of asset, and the query parameter by which a viewer asks for one.
+struct AssetQuery {
     std::string_view parameter;
-    std::string_view name;
+    Kind kind;
 };
 
-constexpr AssetKind mesh{"mesh_id", "sl-mesh"};
-constexpr AssetKind texture{"texture_id", "j2c-texture"};
-constexpr AssetKind material{"material_id", "sl-material"};
+constexpr std::array<AssetQuery, 1> meshes{{{"mesh_id", "sl-mesh"}}};
+constexpr std::array<AssetQuery, 1> textures{{{"texture_id", "j2c-texture"}}};
+constexpr std::array<AssetQuery, 3> all_assets{{meshes[0], textures[0], {"material_id", "sl-material"}}};
 
-http::Response seed(const Context& context, const http::Request& request) {
+/// Grants each route of the form `/caps/{capability}/NAME` that the viewer asks for.
+http::Response seed(Context& context, const http::Request& request) {
     const auto wanted = llsd_in(request);
     if (!wanted || !std::holds_alternative<llsd::Array>(wanted->data))
         return http::problem(
             400, "malformed_llsd",
             concat(wanted.error_or("The request is not an array."), " Send an array of capabilities' names."));
     llsd::Map urls;
-    for (const std::string_view name : granted)
-        if (std::ranges::contains(wanted->items(), name, &llsd::Value::text))
+    for (const Route& route : route_table()) {
+        const std::string_view name = route.pattern.substr(route.pattern.rfind('/') + 1);
+        if (route.pattern == concat("/caps/{capability}/", name) &&
+            std::ranges::contains(wanted->items(), name, &llsd::Value::text))
             urls.emplace_back(name, llsd::Value{concat(seed_url_of(context, request), "/", name)});
+    }
     return llsd_response(std::move(urls));
 }
 
-http::Response features(const http::Request&) {
+http::Response features(Context&, const http::Request&) {
     const llsd::Map shape_types{{"convex", {true}}, {"none", {true}}, {"prim", {true}}};
     return llsd_response({{"MeshRezEnabled", {true}},
                           {"MeshUploadEnabled", {true}},
@@ -57,44 +49,36 @@ http::Response features(const http::Request&) {
                           {"PBRMaterialSwatchEnabled", {true}}});
 }
 
-http::Response upload_flag(const http::Request&) {
+http::Response upload_flag(Context&, const http::Request&) {
     return llsd_response({{"mesh_upload_status", {"valid"}}});
 }
 
-http::Response with_longest_retry(http::Response problem) {
-    if (problem.status != 503) return problem;
-    std::erase_if(problem.headers, [](const auto& header) { return header.first == "Retry-After"; });
-    problem.headers.emplace_back("Retry-After", longest_retry_seconds);
-    return problem;
-}
-
-std::string grid_path(const AssetKind& kind, std::string_view id) {
-    return concat("/region/viewer-assets/", kind.name, "/", id);
-}
-
-std::optional<http::Response> asset_at_once(Context& context, const std::vector<AssetKind>& kinds,
-                                            http::Request& request) {
+template <const auto& queries>
+std::optional<http::Response> asset_at_once(Context& context, http::Request& request) {
     if (request.query.size() != 1) return std::nullopt;
     const auto& [parameter, id] = request.query.front();
-    const auto kind = std::ranges::find(kinds, parameter, &AssetKind::parameter);
-    if (kind == kinds.end() || !is_uuid(id) || !admit_known_capability(context, request)) return std::nullopt;
-    return fetch_at_once(context, grid_path(*kind, id), request).transform([&](const Answer& answer) {
-        return respond_with(answer, request);
-    });
+    const auto query = std::ranges::find(queries, parameter, &AssetQuery::parameter);
+    if (query == queries.end() || !is_uuid(id) || !admit_known_capability(context, request)) return std::nullopt;
+    const auto resource = fetch_at_once(context, viewer_asset_path(query->kind, id), request.caller);
+    return resource ? std::optional(respond_with(*resource, request)) : std::nullopt;
 }
 
-http::Response asset(Context& context, const std::vector<AssetKind>& kinds, const http::Request& request) {
+template <const auto& queries>
+http::Response viewer_asset(Context& context, const http::Request& request) {
     std::vector<std::string> parameters;
-    for (const AssetKind& kind : kinds) {
-        parameters.emplace_back(kind.parameter);
-        const auto given = http::find(request.query, kind.parameter);
+    for (const auto& [parameter, kind] : queries) {
+        parameters.emplace_back(parameter);
+        const auto given = http::find(request.query, parameter);
         if (!given) continue;
         const std::string id = lower_case(*given);
         if (!is_uuid(id))
             return http::problem(400, "malformed_id",
-                                 concat(in_quotes(id), " is not a UUID. Give one as ", kind.parameter, "."));
-        const Fetched fetched = fetch(context, grid_path(kind, id), Content::fixed, request);
-        return fetched ? respond_with(*fetched, request) : with_longest_retry(fetched.error());
+                                 concat(in_quotes(id), " is not a UUID. Give one as ", parameter, "."));
+        const auto fetched = fetch(context, viewer_asset_path(kind, id), Content::fixed, caller_of(request));
+        if (fetched) return respond_with(*fetched, request);
+        Problem problem = problem_of(fetched.error());
+        if (problem.status == 503) problem.retry_after = longest_retry_seconds;
+        return response_of(problem);
     }
     // Viewers ask here for sounds and animations too, and 404 tells them not to ask again.
     return http::problem(404, "not_found", concat("This capability serves only ", listed(parameters), "."));
@@ -102,30 +86,38 @@ http::Response asset(Context& context, const std::vector<AssetKind>& kinds, cons
 
 }  // namespace
 
-Routes viewer_routes(Context& context) {
-    const auto admit = std::bind_front(admit_capability, std::ref(context));
-    const auto get = [&](std::string_view name, std::function<http::Response(const http::Request&)> handle) {
-        return http::Route{.method = "GET",
-                           .pattern = concat("/caps/{capability}/", name),
-                           .admit = admit,
-                           .handle = std::move(handle)};
+std::vector<Route> viewer_routes() {
+    // clang-format off
+    return {
+        {.method = "POST", .pattern = "/caps/{capability}", .access = Access::capability, .handle = seed,
+         .max_body = 64 << 10,
+         .openapi = R"("summary": "The seed: an array of names gives a map of URLs", "requestBody": "#Llsd",
+            "responses": {"200": "#Llsd", "4XX": "#Problem"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/SimulatorFeatures", .access = Access::capability,
+         .handle = features,
+         .openapi = R"("summary": "What a viewer may switch on", "responses": {"200": "#Llsd", "404": "#Problem"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/MeshUploadFlag", .access = Access::capability,
+         .handle = upload_flag,
+         .openapi = R"("summary": "Whether the user may upload models",
+            "responses": {"200": "#Llsd", "404": "#Problem"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/ViewerAsset", .access = Access::capability,
+         .handle = viewer_asset<all_assets>, .answer_at_once = asset_at_once<all_assets>,
+         .openapi = R"("summary": "A mesh, texture or material", "parameters": ["#mesh", "#texture", "#material"],
+            "responses": {"200": "#ViewerAsset", "206": "#Part"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/GetMesh", .access = Access::capability,
+         .handle = viewer_asset<meshes>, .answer_at_once = asset_at_once<meshes>,
+         .openapi = R"("summary": "A mesh, for older viewers", "parameters": ["#mesh"],
+            "responses": {"200": "#ViewerAsset", "206": "#Part"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/GetMesh2", .access = Access::capability,
+         .handle = viewer_asset<meshes>, .answer_at_once = asset_at_once<meshes>,
+         .openapi = R"("summary": "The same as GetMesh", "parameters": ["#mesh"],
+            "responses": {"200": "#ViewerAsset", "206": "#Part"})"},
+        {.method = "GET", .pattern = "/caps/{capability}/GetTexture", .access = Access::capability,
+         .handle = viewer_asset<textures>, .answer_at_once = asset_at_once<textures>,
+         .openapi = R"("summary": "A texture, for older viewers", "parameters": ["#texture"],
+            "responses": {"200": "#ViewerAsset", "206": "#Part"})"},
     };
-    const auto serving = [&](std::string_view name, const std::vector<AssetKind>& kinds) {
-        http::Route route = get(name, std::bind_front(asset, std::ref(context), kinds));
-        route.answer_at_once = std::bind_front(asset_at_once, std::ref(context), kinds);
-        return route;
-    };
-    return {{.method = "POST",
-             .pattern = "/caps/{capability}",
-             .max_body = 64 << 10,
-             .admit = admit,
-             .handle = std::bind_front(seed, std::cref(context))},
-            get("SimulatorFeatures", features),
-            get("MeshUploadFlag", upload_flag),
-            serving("ViewerAsset", {mesh, texture, material}),
-            serving("GetMesh", {mesh}),
-            serving("GetMesh2", {mesh}),
-            serving("GetTexture", {texture})};
+    // clang-format on
 }
 
 }  // namespace meshsmith::region

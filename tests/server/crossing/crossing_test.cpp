@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "base/random.hpp"
+#include "os/files.hpp"
 #include "server/crossing/fixtures.hpp"
-#include "server/region/data_folder.hpp"
 
 namespace meshsmith::testing::crossings {
 namespace {
@@ -203,11 +203,15 @@ TEST_F(Crossing, ARestoredFolderBringsBackNothingThatHasLeft) {
 TEST_F(Crossing, AFolderIsRefusedUnderAnotherRegionsCredential) {
     const std::string id = throw_linkset();
     const std::string own = std::exchange(west.credential, east.credential);
-    const std::optional<std::string> terms = region::load_terms(west.folder.path("region"));
-    ASSERT_TRUE(terms);
+    const auto saved_settings = [&] {
+        return std::string(
+            text_of(os::read_file(west.folder.path("region/grid-settings.json"), 1 << 20).value().bytes));
+    };
+    const std::string before = saved_settings();
+    ASSERT_FALSE(before.empty());
     EXPECT_THAT([&] { west.start(); },
                 ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("Use that region's credential")));
-    EXPECT_EQ(region::load_terms(west.folder.path("region")), terms);
+    EXPECT_EQ(saved_settings(), before);
     west.credential = own;
     west.start();
     expect_only_in(west, id);

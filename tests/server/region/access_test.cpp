@@ -2,7 +2,7 @@
 
 #include "base/base64.hpp"
 #include "server/region/fixtures.hpp"
-#include "server/region/rate.hpp"
+#include "server/region/rate_limit.hpp"
 
 namespace meshsmith::testing::regions {
 namespace {

@@ -138,7 +138,7 @@ TEST_F(RegionCache, OnlyAUuidReachesTheGrid) {
 }
 
 TEST(RegionCacheRoom, TheLeastRecentlyUsedMakeRoom) {
-    const auto of_size = [](std::size_t bytes) { return region::Answer{.body = body_of(Bytes(bytes))}; };
+    const auto of_size = [](std::size_t bytes) { return region::CachedResource{{.body = body_of(Bytes(bytes))}}; };
     region::Cache cache(25'000);
     cache.keep("a", of_size(10'000));
     cache.keep("b", of_size(10'000));

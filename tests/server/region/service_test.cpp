@@ -2,6 +2,8 @@
 #include <regex>
 #include <set>
 
+#include "mesh/gate/options.hpp"
+#include "os/files.hpp"
 #include "server/region/fixtures.hpp"
 #include "server/region/routes.hpp"
 
@@ -72,25 +74,55 @@ TEST_F(RegionService, TheDescriptionHasExactlyTheRoutes) {
             EXPECT_EQ(operation["security"].exists(), !path.starts_with("/session/")) << path;
         }
     }
-    region::Context context{.settings = settings};
     std::set<std::string> served;
-    for (const Route& route : region::all_routes(context))
+    for (const region::Route& route : region::route_table())
         served.insert(concat(lower_case(route.method), " ", route.pattern));
     EXPECT_EQ(described, served);
 
-    const std::string text(region::openapi_description());
+    const std::string text = description.root.copy().compact();
+    EXPECT_FALSE(std::regex_search(text, std::regex(R"("#\w)"))) << "A short form was not written out.";
     const std::regex reference(R"(#/components/(\w+)/(\w+))");
     for (std::sregex_iterator match(text.begin(), text.end(), reference); match != std::default_sentinel; ++match)
         EXPECT_TRUE(description.root["components"][match->str(1)][match->str(2)].exists()) << match->str();
 }
 
+TEST_F(RegionService, EveryOptionIsPublishedAndReachesTheGrid) {
+    script([](const Request&) { return json_response(201, Json::object({{"assetId", some_id}})); });
+    const Json published = json_in(call("GET", url("/capabilities"))).root["mesh"]["options"].copy();
+    const Json parameters =
+        json_in(call("GET", url("/openapi.json"))).root["paths"]["/session/uploads/mesh"]["post"]["parameters"].copy();
+    for (const Option& option : option_table()) {
+        const auto described =
+            std::ranges::find_if(parameters, [&](const Json& each) { return each.at("name") == Json(option.key); });
+        ASSERT_NE(described, parameters.end()) << option.key;
+        EXPECT_EQ(described->at("schema"), published.at(option.key));
+        ASSERT_EQ(
+            call("POST", url(concat("/session/uploads/mesh?", option.key, "=x")), bearer(ticket()), "glTF").status,
+            201);
+        const Request sent = last_call();
+        EXPECT_EQ(read_bundle(sent.body.bytes).value().head.root["options"][option.key].text(), "x");
+    }
+}
+
+TEST_F(RegionService, SettingsSavedWithoutOptionsStillGiveThePageItsForm) {
+    stop_grid();
+    region.reset();
+    const auto path = std::filesystem::path(settings.data) / "grid-settings.json";
+    Json saved = parse_json(text_of(os::read_file(path, 1 << 20).value().bytes)).value().root.copy();
+    ASSERT_EQ(saved["policy"].erase("options"), 1);
+    ASSERT_TRUE(os::replace_file(path, bytes_of(saved.compact())));
+    restart_region();
+    EXPECT_EQ(json_in(call("GET", url("/capabilities"))).root["mesh"]["options"]["maxHulls"]["maximum"].number(), 256);
+}
+
 TEST_F(RegionService, NoRouteOfAUsersAnswersWithoutItsCredential) {
-    region::Context context{.settings = settings};
-    for (const Route& route : region::all_routes(context)) {
+    for (const region::Route& route : region::route_table()) {
         const int expected = route.pattern.starts_with("/session/") ? 401
                              : route.pattern.starts_with("/caps/")  ? 404
                                                                     : 200;
-        EXPECT_EQ(call(route.method, url(std::regex_replace(route.pattern, std::regex(R"(\{\w+\})"), some_id))).status,
+        EXPECT_EQ(call(std::string(route.method),
+                       url(std::regex_replace(std::string(route.pattern), std::regex(R"(\{\w+\})"), some_id)))
+                      .status,
                   expected)
             << route.pattern;
     }

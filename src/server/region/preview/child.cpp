@@ -1,10 +1,5 @@
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "base/findings.hpp"
 #include "import/convert_file.hpp"
-#include "os/descriptor.hpp"
-#include "os/log.hpp"
 #include "server/region/preview/job.hpp"
 
 namespace meshsmith::preview {
@@ -12,8 +7,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// From here on every path is relative to the drop, so no message can show one of the server's.
-void enter_drop(const Job& job) {
+/// Writes the job's files. From then on every path is relative to their folder, so no message can show one of the
+/// server's.
+void enter_job_folder(const Job& job) {
     fs::create_directories(job.folder);
     fs::permissions(job.folder, fs::perms::owner_all);
     fs::current_path(job.folder);
@@ -25,13 +21,13 @@ void enter_drop(const Job& job) {
     }
 }
 
-std::expected<import::ConvertedFile, import::Failure> convert_drop(const Job& job, const Progress& progress) {
+std::expected<import::ConvertedFile, import::Failure> convert_job(const Job& job, const Progress& progress) {
     if (!job.may_import) {
         auto conversion = convert_upload(job.files.front(), job.options, job.policy, progress);
         if (!conversion) return std::unexpected(std::move(conversion.error()));
         return import::ConvertedFile{.converted = std::move(*conversion)};
     }
-    enter_drop(job);
+    enter_job_folder(job);
     const import::ConvertSettings settings{.options = job.options,
                                            .choices = {.unit = job.unit, .up = job.up, .drop = "."},
                                            .policy = job.policy,
@@ -43,7 +39,7 @@ Bytes make_preview(const Job& job) {
     constexpr double share_before_archives = 95;
     std::uint8_t told = 0;
     os::send_note(told);
-    auto outcome = convert_drop(job, [&](double done) {
+    auto outcome = convert_job(job, [&](double done) {
         const auto now = static_cast<std::uint8_t>(done * share_before_archives);
         if (std::exchange(told, now) != now || done == 0) os::send_note(now);
     });
@@ -59,17 +55,10 @@ Bytes make_preview(const Job& job) {
 
 }  // namespace
 
-bool run_as_child() try {
-    os::become_expendable();
-    // The region's simulation must not wait for a core. An importer inherits this.
-    setpriority(PRIO_PROCESS, 0, 10);
-    const Bytes job = os::Descriptor(STDIN_FILENO).read_all().value();
-    const Bytes output = make_preview(read_job(job));
-    return os::Descriptor(STDOUT_FILENO).write_all(output);
-} catch (const std::exception& failure) {
-    os::log(os::Level::error, "preview_failed", {{"cause", failure.what()}});
-    os::flush_log();
-    return false;
+void run_as_child() {
+    // The child runs at a low priority, since the region's simulation must not wait for a core.
+    constexpr int niceness = 10;
+    os::answer_parent([](ByteView job) { return os::ChildAnswer{make_preview(read_job(job))}; }, niceness);
 }
 
 }  // namespace meshsmith::preview

@@ -5,6 +5,7 @@
 #include "base/findings.hpp"
 #include "export/write_archive.hpp"
 #include "mesh/gate/options.hpp"
+#include "mesh/gate/policy.hpp"
 
 namespace meshsmith::preview {
 
@@ -18,7 +19,7 @@ Bytes write_job(const Job& job) {
                                       {"options", json_of(job.options)},
                                       {"unit", Json(job.unit)},
                                       {"zUp", job.up ? Json(*job.up == import::Up::z) : Json()},
-                                      {"policy", to_json(job.policy)},
+                                      {"policy", json_of(job.policy)},
                                       {"mayImport", job.may_import},
                                       {"memoryBytes", job.limits.memory_bytes},
                                       {"milliseconds", job.limits.time.count()}}),
@@ -33,7 +34,7 @@ Job read_job(ByteView bytes) {
             .options = parse_options(head["options"]).value(),
             .unit = head["unit"].number(),
             .up = head["zUp"].boolean().transform([](bool is_z) { return is_z ? import::Up::z : import::Up::y; }),
-            .policy = parse_policy(head["policy"].text().value()).value(),
+            .policy = read_policy(head["policy"]).value(),
             .may_import = head["mayImport"].boolean().value(),
             .limits = {.memory_bytes = head["memoryBytes"].whole_number().value(),
                        .time = std::chrono::milliseconds(head["milliseconds"].whole_number().value())},

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 /// So that small results, which cost the budget little, cannot make the list long.
 constexpr std::size_t most_entries = 1000;
 
-void remove_drops(const fs::path& folder) {
+void remove_job_folders(const fs::path& folder) {
     std::error_code error;
     for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator(); at.increment(error))
         if (std::error_code ignored; is_uuid(at->path().filename().string())) fs::remove_all(at->path(), ignored);
@@ -25,7 +25,7 @@ void remove_drops(const fs::path& folder) {
 
 Previews::Previews(Settings settings, const fs::path& folder, protocol::Clock clock, http::Metrics& metrics)
     : settings_(std::move(settings)), folder_(fs::absolute(folder)), clock_(std::move(clock)), metrics_(metrics) {
-    remove_drops(folder_);
+    remove_job_folders(folder_);
     for (unsigned slot = 0; slot < settings_.at_once; ++slot)
         slots_.emplace_back([this](const std::stop_token& stop) { work(stop); });
 }
@@ -35,7 +35,8 @@ Previews::~Previews() {
 }
 
 std::optional<std::string> Previews::add(const std::string& user, Job job) {
-    // Not the preview's id: a model that could name its folder could test guesses at what lies above it.
+    // The folder is not named by the preview's id, since a model that could name its folder could test guesses at what
+    // lies above it.
     job.folder = folder_ / random_id();
     job.limits = settings_.limits;
     Entry entry{.id = random_id(), .user = user, .folder = job.folder, .job = write_job(job), .last_wanted = clock_()};
@@ -53,13 +54,13 @@ std::optional<std::string> Previews::add(const std::string& user, Job job) {
     return entries_.emplace_back(std::move(entry)).id;
 }
 
-std::shared_ptr<const Outcome> Previews::find(std::string_view user, std::string_view id) {
+std::shared_ptr<const Status> Previews::find(std::string_view user, std::string_view id) {
     const std::scoped_lock lock(mutex_);
     forget_expired();
     Entry* entry = entry_of(id);
     if (!entry || entry->user != user) return nullptr;
     entry->last_wanted = clock_();
-    return entry->outcome;
+    return entry->status;
 }
 
 bool Previews::forget(std::string_view user, std::string_view id) {
@@ -67,7 +68,7 @@ bool Previews::forget(std::string_view user, std::string_view id) {
     return entries_.remove_if([&](const Entry& entry) { return entry.id == id && entry.user == user; }) > 0;
 }
 
-void Previews::report_figures() {
+void Previews::report_metrics() {
     const std::scoped_lock lock(mutex_);
     for (const auto& [stage, name] :
          {std::pair{Stage::waiting, "waiting"}, {Stage::running, "running"}, {Stage::done, "done"}})
@@ -82,7 +83,7 @@ void Previews::work(const std::stop_token& stop) {
             make(*taken, stop);
         } catch (const std::exception& failure) {
             os::log(os::Level::error, "preview_failed", {{"cause", failure.what()}});
-            finish(taken->id, outcome_of({.ending = os::Ending::not_started}, settings_.limits), 0);
+            finish(taken->id, status_of({.ending = os::Ending::not_started}, settings_.limits), 0);
         }
     }
 }
@@ -114,41 +115,37 @@ void Previews::make(const Entry& taken, const std::stop_token& stop) {
     fs::remove_all(taken.folder, ignored);
 
     const os::Ending ending = child.ending;
-    const int number = child.number;
+    const std::string cause = describe_failure(child, settings_.limits, "The child");
     const std::uint64_t bytes = child.output.size();
-    Outcome outcome = outcome_of(std::move(child), settings_.limits);
-    const std::string word(ending == os::Ending::cancelled ? "cancelled" : outcome.state);
+    Status status = status_of(std::move(child), settings_.limits);
+    const std::string word(ending == os::Ending::cancelled ? "cancelled" : status.state);
     const std::chrono::duration<double> taken_time = std::chrono::steady_clock::now() - start;
     metrics_.observe_seconds("region_preview_seconds", {{"outcome", word}}, taken_time.count());
-    if (word == "failed") {
-        constexpr std::array endings{"exited", "signalled", "out_of_memory", "out_of_time", "cancelled", "not_started"};
-        os::log(os::Level::warning, "preview_failed",
-                {{"cause", endings.at(std::to_underlying(ending))}, {"number", number}});
-    }
-    finish(taken.id, std::move(outcome), bytes);
+    if (word == "failed") os::log(os::Level::warning, "preview_failed", {{"cause", cause}});
+    finish(taken.id, std::move(status), bytes);
 }
 
 void Previews::show_note(const std::string& id, std::uint8_t note) {
-    auto outcome =
-        std::make_shared<Outcome>(note == importing_note ? Outcome{.state = "importing"}
-                                                         : Outcome{.state = "converting", .progress = note / 100.0});
+    auto status =
+        std::make_shared<Status>(note == importing_note ? Status{.state = "importing"}
+                                                        : Status{.state = "converting", .progress = note / 100.0});
     const std::scoped_lock lock(mutex_);
-    if (Entry* entry = entry_of(id)) entry->outcome = std::move(outcome);
+    if (Entry* entry = entry_of(id)) entry->status = std::move(status);
 }
 
-void Previews::finish(const std::string& id, Outcome outcome, std::uint64_t bytes) {
+void Previews::finish(const std::string& id, Status status, std::uint64_t bytes) {
     const std::scoped_lock lock(mutex_);
     Entry* entry = entry_of(id);
     if (!entry) return;
     entry->bytes = 0;
     if (bytes_held(false) + bytes > settings_.budget_bytes) {
-        outcome = too_much(concat("The region has no room for the preview's ", counted(bytes, "byte"), " just now."));
+        status = over_limit(concat("The region has no room for the preview's ", counted(bytes, "byte"), " just now."));
         bytes = 0;
     }
     make_room(bytes);
     entry->bytes = bytes;
     entry->stage = Stage::done;
-    entry->outcome = std::make_shared<Outcome>(std::move(outcome));
+    entry->status = std::make_shared<Status>(std::move(status));
 }
 
 Previews::Entry* Previews::entry_of(std::string_view id) {

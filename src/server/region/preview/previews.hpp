@@ -8,8 +8,8 @@
 #include "server/http/metrics.hpp"
 #include "server/protocol/ticket.hpp"
 #include "server/region/preview/job.hpp"
-#include "server/region/preview/outcome.hpp"
 #include "server/region/preview/settings.hpp"
+#include "server/region/preview/status.hpp"
 
 namespace meshsmith::preview {
 
@@ -17,7 +17,7 @@ namespace meshsmith::preview {
 /// its user. Any threads may share it.
 class Previews {
 public:
-    /// Dropped files lie under `folder` while a child works on them. Any that a crash left there are removed.
+    /// A job's files lie under `folder` while a child works on them. Any that a crash left there are removed.
     Previews(Settings settings, const std::filesystem::path& folder, protocol::Clock clock, http::Metrics& metrics);
     Previews(const Previews&) = delete;
     Previews& operator=(const Previews&) = delete;
@@ -27,12 +27,12 @@ public:
     [[nodiscard]] std::optional<std::string> add(const std::string& user, Job job);
 
     /// Null if the user has no such preview.
-    [[nodiscard]] std::shared_ptr<const Outcome> find(std::string_view user, std::string_view id);
+    [[nodiscard]] std::shared_ptr<const Status> find(std::string_view user, std::string_view id);
 
-    /// Its child, if it has one, is killed. False if the user has no such preview.
+    /// Kills the preview's child, if it has one. False if the user has no such preview.
     bool forget(std::string_view user, std::string_view id);
 
-    void report_figures();
+    void report_metrics();
 
 private:
     enum class Stage { waiting, running, done };
@@ -41,20 +41,20 @@ private:
         std::string id;
         std::string user;
         std::filesystem::path folder;
-        Bytes job;  ///< While it waits.
+        Bytes job;  ///< Empty once a child has it.
         std::uint64_t bytes = 0;
         protocol::Time last_wanted = 0;
         Stage stage = Stage::waiting;
-        std::shared_ptr<const Outcome> outcome = std::make_shared<Outcome>();
+        std::shared_ptr<const Status> status = std::make_shared<Status>();
     };
 
     void work(const std::stop_token& stop);
     [[nodiscard]] std::optional<Entry> take_next(const std::stop_token& stop);
     void make(const Entry& taken, const std::stop_token& stop);
     void show_note(const std::string& id, std::uint8_t note);
-    void finish(const std::string& id, Outcome outcome, std::uint64_t bytes);
+    void finish(const std::string& id, Status status, std::uint64_t bytes);
 
-    // The caller of these holds the mutex.
+    // These are called under the lock.
     [[nodiscard]] Entry* entry_of(std::string_view id);
     [[nodiscard]] std::uint64_t bytes_held(bool counting_done) const;
     void forget_expired();

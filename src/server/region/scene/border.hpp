@@ -30,10 +30,10 @@ struct Side {
 /// The axes of an overshoot that lead to no open side. At a corner, a body may still leave by one of the two.
 [[nodiscard]] DVec3 barred_part(const DVec3& overshoot, const std::set<Side>& open);
 
-/// Put back on the border, and no longer moving outwards.
+/// The state of a body that is put back on the border, and no longer moves outwards.
 [[nodiscard]] physics::BodyState fenced(physics::BodyState state, const DVec3& overshoot);
 
-/// The same place, as the neighbour on that side has it.
+/// The same place in the coordinates of the neighbour on that side.
 [[nodiscard]] DVec3 seen_from(Side side, const DVec3& position);
 
 }  // namespace meshsmith::scene

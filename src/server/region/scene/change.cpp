@@ -65,7 +65,7 @@ std::optional<DVec3> read_scale(Fields& fields) {
     return fields.vector("scale", DVec3(min_prim_scale), DVec3(physics::max_scale));
 }
 
-bool resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults) {
+void resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults) {
     const DVec3 factor = scale / prims.front().placed.prim.pose.scale;
     std::vector<Prim> resized = prims;
     resized.front().placed.prim.pose.scale = scale;
@@ -75,7 +75,7 @@ bool resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults) {
         if (!stretch) {
             faults.refuse("scale", concat("the same multiple of the present one on each axis, since prim ", index + 1,
                                           " is turned and would be sheared"));
-            return false;
+            return;
         }
         pose.position *= factor;
         pose.scale *= *stretch;
@@ -84,11 +84,10 @@ bool resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults) {
             faults.refuse("scale", concat("one that leaves prim ", index + 1, " from ",
                                           rounded(protocol::min_linkset_scale), " to ", rounded(physics::max_scale),
                                           " m on a side, and within ", std::lround(longest_link), " m of the root"));
-            return false;
+            return;
         }
     }
     prims = std::move(resized);
-    return true;
 }
 
 Move apply_change(Fields& fields, Object& object) {
@@ -98,7 +97,7 @@ Move apply_change(Fields& fields, Object& object) {
               .rotation = fields.rotation("rotation"),
               .linear_velocity = fields.vector_within("linearVelocity", physics::max_speed),
               .angular_velocity = fields.vector_within("angularVelocity", physics::max_spin)};
-    if (const auto scale = read_scale(fields)) std::ignore = resize(object.prims, *scale, fields);
+    if (const auto scale = read_scale(fields)) resize(object.prims, *scale, fields);
     read_motion(fields, object);
     read_mode(fields, object);
     read_material(fields, object.material);

@@ -5,7 +5,7 @@
 /// What an owner may set, on rezzing an object or afterwards.
 namespace meshsmith::scene {
 
-/// What is absent stays as it is.
+/// A change to a body's state. What is absent stays as it is.
 struct Move {
     std::optional<DVec3> position;
     std::optional<glm::dquat> rotation;
@@ -17,12 +17,12 @@ struct Move {
 
 [[nodiscard]] std::optional<DVec3> read_scale(Fields& fields);
 
-/// Gives the root this scale, and the other prims their share of it. False, with nothing changed, if one would be
-/// sheared, or be out of range.
-[[nodiscard]] bool resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults);
+/// Gives the root this scale, and the other prims their share of it. If one would be sheared or out of range, it
+/// changes nothing and records a fault.
+void resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults);
 
-/// Applies `fields` to the object, which is only to be used if they then finish without a fault.
-/// It returns what they did to its state.
+/// Applies `fields` to the object, and returns the change to its state. The object must be thrown away if `fields` then
+/// finishes with a fault.
 Move apply_change(Fields& fields, Object& object);
 
 /// Whether one body's shape would serve for the other.

@@ -1,41 +1,38 @@
-#include "server/region/scene/crossing.hpp"
-
 #include "base/text.hpp"
 #include "os/log.hpp"
-#include "server/protocol/ticket.hpp"
-#include "server/region/scene/arrivals.hpp"
+#include "server/region/scene/scene.hpp"
 
+// Hands an object to another region. docs/programmers/scene.md gives the steps, and why no crash can lose an object or
+// double one.
 namespace meshsmith::scene {
-namespace {
 
 using namespace std::chrono_literals;
 
-/// The object stops where it is, and is stored so before the grid hears of the crossing.
-void begin_crossing(Scene& scene, Entry& entry, Crossing crossing, const std::function<DVec3(const DVec3&)>& arrival) {
+/// The object stops where it is, and is stored so before the grid hears of the crossing. `arrival` turns its position
+/// here into its position in the destination.
+void Scene::begin_crossing(Entry& entry, Crossing crossing, const std::function<DVec3(const DVec3&)>& arrival) {
     const std::string& id = entry.record.object.id;
     // What rests on a static object may as well go on resting.
-    if (entry.record.object.motion == Motion::dynamic) scene.simulation.hold(id);
-    Record leaving{.object = live_object(scene, entry), .whereabouts = Whereabouts::leaving, .turn = entry.record.turn};
+    if (entry.record.object.motion == Motion::dynamic) simulation_.hold(id);
+    StoredObject leaving{.object = live_object(entry), .whereabouts = Whereabouts::leaving, .turn = entry.record.turn};
     try {
-        scene.store.save(leaving);
+        database_.save(leaving);
     } catch (const storage::Outage&) {
-        scene.simulation.release(id, true);
+        simulation_.release(id, true);
         throw;
     }
     crossing.position = arrival(leaving.object.state.position);
-    crossing.deadline = Clock::now() + scene.settings.crossing_patience;
+    crossing.deadline = Clock::now() + settings_.crossing_patience;
     entry.record = std::move(leaving);
     entry.crossing = std::move(crossing);
-    put_on(scene, scene.errands, entry.record.object.id);
+    schedule(unsettled_, entry.record.object.id);
 }
 
-Object as_it_arrives(const Entry& entry) {
-    Object object = entry.record.object;
-    object.state.position = entry.crossing.position;
-    return object;
+Scene::GridStep Scene::cancellation(const StoredObject& record, std::string reason) {
+    return std::bind_front(&GridClient::cancel, &grid_, record.object.id, record.turn, std::move(reason));
 }
 
-GridRequest next_step_of_leaving(const Entry& entry) {
+Scene::GridStep Scene::next_step_of_leaving(const Entry& entry) {
     const Crossing& crossing = entry.crossing;
     if (crossing.destination.empty())
         return cancellation(entry.record, "The region restarted before the object had crossed.");
@@ -44,151 +41,121 @@ GridRequest next_step_of_leaving(const Entry& entry) {
             entry.record,
             concat("The region ", in_quotes(crossing.destination),
                    " did not take the object in time. It may be down, or still be waiting for its assets."));
-    Json collision = Json::array();
+    std::vector<std::string> collision_ids;
     if (entry.build.readiness == Readiness::ready)
-        for (const Collider& collider : entry.build.colliders) collision.push_back(collision_reference(collider));
-    const Json offer = Json::object({{"object", json_of(as_it_arrives(entry))}, {"collision", collision}});
-    return {
-        .path = concat("objects/", entry.record.object.id, "/offer"),
-        .body = Json::object({{"turn", entry.record.turn}, {"destination", crossing.destination}, {"object", offer}}),
-        .ticket = crossing.ticket};
+        for (const Collider& collider : entry.build.colliders) collision_ids.push_back(collider.rendition_id());
+    Object object = entry.record.object;
+    object.state.position = crossing.position;
+    return std::bind_front(&GridClient::offer, &grid_, object.id, entry.record.turn, crossing.destination,
+                           json_of(object), collision_ids, crossing.ticket);
 }
 
-std::optional<GridRequest> next_step(Scene& scene, Entry& entry) {
-    switch (entry.record.whereabouts) {
-        case Whereabouts::leaving: return next_step_of_leaving(entry);
-        case Whereabouts::arriving: return next_step_of_arrival(scene, entry);
-        case Whereabouts::deleted:
-            return GridRequest{.method = "DELETE", .path = concat("objects/", entry.record.object.id)};
-        default: return std::nullopt;
-    }
-}
-
-void stay(Scene& scene, Entry& entry, std::int64_t turn, const std::string& refusal) {
-    const Record here{.object = live_object(scene, entry), .turn = turn};
-    scene.store.save(here);
+/// Ends a crossing with the object in this region.
+void Scene::keep_here(Entry& entry, std::int64_t turn, const std::string& refusal) {
+    const StoredObject here{.object = live_object(entry), .turn = turn};
+    database_.save(here);
     if (entry.record.whereabouts == Whereabouts::leaving) {
-        *entry.crossing.outcome = Outcome{.refusal = refusal};
+        *entry.crossing.result = CrossingResult{.refusal = refusal};
         entry.crossing_refusal = refusal;
         // The two regions may have disagreed about its collision.
-        for (const std::string& asset : assets_of(here.object)) scene.library.recheck(asset);
+        for (const std::string& asset : assets_of(here.object)) assets_.recheck(asset);
     }
     // One that was refused at a border would otherwise try again at the next step.
-    scene.simulation.release(here.object.id, !entry.crossing.destination.empty());
+    simulation_.release(here.object.id, !entry.crossing.destination.empty());
     entry.record = here;
     entry.crossing = {};
-    scene.errands.erase(here.object.id);
-    scene.changed.notify_all();
+    unsettled_.erase(here.object.id);
+    changed_.notify_all();
 }
 
-void run_errand(Scene& scene, const std::string& id, std::unique_lock<std::mutex>& lock) {
-    Entry& entry = scene.entries.at(id);
-    put_on(scene, scene.errands, id, Clock::now() + 500ms);
-    const std::optional<GridRequest> step = scene.name.empty() ? std::nullopt : next_step(scene, entry);
+void Scene::take_next_step(const std::string& id, Lock& lock) {
+    Entry& entry = entries_.at(id);
+    schedule(unsettled_, id, Clock::now() + 500ms);
+    if (name_.empty()) return;
+    GridStep step;
+    if (entry.record.whereabouts == Whereabouts::leaving) step = next_step_of_leaving(entry);
+    if (entry.record.whereabouts == Whereabouts::arriving) step = next_step_of_arrival(entry);
+    if (entry.record.whereabouts == Whereabouts::deleted)
+        step = [&] { return grid_.forget_object(id).transform([] { return Custody{}; }); };
     if (!step) return;
     const std::int64_t turn = entry.record.turn;
     lock.unlock();
-    const Reply reply = scene.grid.send(*step);
+    const region::GridResult<Custody> reply = step();
     lock.lock();
 
-    const auto found = scene.entries.find(id);
-    if (reply.status == 0 || found == scene.entries.end() || found->second.record.turn != turn) return;
-    const Custody custody = read_custody(reply.json.root);
-    // A proxy's own page says nothing of who holds it.
-    if (reply.status < 300 && step->method != "DELETE" && custody.id != id) return;
-    const bool is_open = custody.turn == turn && (custody.region == scene.name || reply.json.root["offer"].exists());
-    if (reply.status == 200 && (custody.turn > turn || is_open)) return settle(scene, custody);
+    const auto found = entries_.find(id);
+    if ((!reply && !reply.error().is_refusal()) || found == entries_.end() || found->second.record.turn != turn) return;
+    const Custody custody = reply.value_or(Custody{});
+    const bool is_open = custody.turn == turn && (custody.region == name_ || custody.offer);
+    if (custody.turn > turn || is_open) return settle(custody);
     // A grid that has lost its record, or gone back to an older one, cannot have given the object away.
-    if (found->second.record.whereabouts != Whereabouts::leaving) return erase_entry(scene, id);
-    stay(scene, found->second, custody.region == scene.name ? custody.turn : turn,
-         "The grid's record of this object is missing or out of date. Try again, or rez it anew.");
+    if (found->second.record.whereabouts != Whereabouts::leaving) return erase_entry(id);
+    keep_here(found->second, custody.region == name_ ? custody.turn : turn,
+              "The grid's record of this object is missing or out of date. Try again, or rez it anew.");
 }
 
-/// The same request again, after the object has gone.
-Answer<Json> answer_repeat(Scene& scene, const std::string& id, const Caller& caller, const std::string& region,
-                           http::Response not_here) {
-    const Reply reply = scene.grid.send({.path = "custody", .body = Json::object({{"ids", Json::array({id})}})});
-    if (reply.status == 0) return grid_unavailable();
-    for (const JsonView& known : reply.json.root["objects"].items())
-        if (const Custody custody = read_custody(known); custody.owner == caller.user && custody.region == region)
-            return Json::object({{"id", id}, {"region", region}});
-    return std::unexpected(std::move(not_here));
-}
-
-}  // namespace
-
-Custody read_custody(JsonView json) {
-    const auto text = [&](std::string_view key) { return std::string(json[key].text().value_or("")); };
-    return {.id = text("id"),
-            .owner = text("owner"),
-            .region = text("region"),
-            .turn = static_cast<std::int64_t>(json["turn"].whole_number().value_or(0)),
-            .refusal = text("refusal")};
-}
-
-void settle(Scene& scene, const Custody& custody) {
-    const auto found = scene.entries.find(custody.id);
-    if (found == scene.entries.end()) return;
+/// Brings the scene into line with the grid's record, if that is later than what the scene knows.
+void Scene::settle(const Custody& custody) {
+    const auto found = entries_.find(custody.id);
+    if (found == entries_.end()) return;
     Entry& entry = found->second;
     const Whereabouts was = entry.record.whereabouts;
-    const bool is_ours = custody.region == scene.name;
-    // An earlier turn is old news, or a grid that was restored from a backup: neither takes an object away.
+    const bool is_ours = custody.region == name_;
+    // An earlier turn comes from a late notice, or a grid that was restored from a backup. Neither takes an object
+    // away.
     if (was == Whereabouts::deleted || custody.turn <= entry.record.turn) return;
     if (is_ours) {
-        stay(scene, entry, custody.turn, custody.refusal);
+        keep_here(entry, custody.turn, custody.refusal);
     } else {
-        const auto outcome = entry.crossing.outcome;
-        erase_entry(scene, custody.id);
-        *outcome = Outcome{.has_crossed = true};
+        const auto result = entry.crossing.result;
+        erase_entry(custody.id);
+        *result = CrossingResult{.has_crossed = true};
     }
     if (is_ours == (was == Whereabouts::arriving))
         os::log(os::Level::info, is_ours ? "object_arrived" : "object_left", {{"object", custody.id}});
 }
 
-Answer<Json> hand_off(Scene& scene, const std::string& id, const Caller& caller, JsonView request) {
-    Fields fields(request);
-    fields.require({"region"});
-    const std::string region = fields.text("region").value_or("");
-    if (!protocol::is_name(region)) fields.refuse("region", "a region's name");
-    const std::optional<DVec3> position = fields.vector("position", region_low, region_high);
-    if (const auto read = fields.finish(); !read) return invalid(read.error());
-
-    std::unique_lock lock(scene.mutex);
-    const Answer<Entry*> entry = find_owned(scene, id, caller, lock);
-    if (!entry && entry.error().status == 404) {
+SceneResult<std::optional<physics::BodyState>> Scene::hand_off(const std::string& id, const Caller& caller,
+                                                               const std::string& destination,
+                                                               const std::optional<DVec3>& position) {
+    Lock lock(mutex_);
+    const SceneResult<Entry*> entry = find_owned(id, caller, lock);
+    if (!entry && entry.error().kind == Error::Kind::not_found) {
+        // This may be the same request again, after the object has gone.
         lock.unlock();
-        return answer_repeat(scene, id, caller, region, entry.error());
+        const auto known = grid_.custody_of({&id, 1}, 10s);
+        if (!known && !known.error().is_refusal()) return failure(Error::Kind::grid_unavailable);
+        for (const Custody& custody : known.value_or(region::CustodyList{}).objects)
+            if (custody.owner == caller.user && custody.region == destination) return std::nullopt;
     }
     if (!entry) return std::unexpected(entry.error());
-    if (region == scene.name) return Json::object({{"id", id}, {"region", region}});
-    if (!scene.is_connected) return grid_unavailable();
+    if (destination == name_) return std::nullopt;
+    if (!is_connected_) return failure(Error::Kind::grid_unavailable);
 
-    const Crossing crossing{.destination = region, .ticket = caller.ticket};
-    begin_crossing(scene, **entry, crossing, [&](const DVec3& here) { return position.value_or(here); });
-    Json arrived = json_of(as_it_arrives(**entry).state);
-    arrived["id"] = id;
-    arrived["region"] = region;
-    const auto has_ended = [&] { return crossing.outcome->has_value(); };
-    if (!await(scene, caller, lock, scene.settings.crossing_patience + 3s, has_ended)) return still_crossing();
-    if ((*crossing.outcome)->has_crossed) return arrived;
-    return std::unexpected(http::problem(409, "handoff_refused", (*crossing.outcome)->refusal));
+    const Crossing crossing{.destination = destination, .ticket = caller.ticket};
+    begin_crossing(**entry, crossing, [&](const DVec3& here) { return position.value_or(here); });
+    const physics::BodyState arrived = moved((*entry)->record.object.state, {.position = position});
+    const std::optional<CrossingResult>& result = *crossing.result;
+    if (!await(caller, lock, settings_.crossing_patience + 3s, [&] { return result.has_value(); }))
+        return failure(Error::Kind::still_crossing);
+    if (!result->has_crossed) return failure(Error::Kind::handoff_refused, result->refusal);
+    return arrived;
 }
 
-void send_strays(Scene& scene, const std::stop_token& stop) {
+void Scene::start_border_crossings(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-        for (const std::string& id : scene.simulation.await_strays(1h, stop)) {
-            const std::scoped_lock lock(scene.mutex);
-            const auto entry = scene.entries.find(id);
-            if (entry == scene.entries.end() || entry->second.record.whereabouts != Whereabouts::here) continue;
+        for (const std::string& id : simulation_.await_leavers(stop)) {
+            const std::scoped_lock lock(mutex_);
+            Entry* entry = entry_here(id);
+            if (!entry) continue;
             // Its owner may have moved it back, or made it static, since.
-            const Side side = scene.simulation.side_reached(id);
-            if (!scene.neighbours.contains(side) || entry->second.record.object.motion != Motion::dynamic) {
-                scene.simulation.release(id);
+            const Side side = simulation_.side_reached(id);
+            if (!neighbours_.contains(side) || entry->record.object.motion != Motion::dynamic) {
+                simulation_.release(id);
                 continue;
             }
             try {
-                begin_crossing(scene, entry->second, {.destination = scene.neighbours.at(side)},
-                               std::bind_front(seen_from, side));
+                begin_crossing(*entry, {.destination = neighbours_.at(side)}, std::bind_front(seen_from, side));
             } catch (const storage::Outage& outage) {
                 os::log(os::Level::error, "scene_failed", {{"cause", outage.what()}});
             }
@@ -196,9 +163,10 @@ void send_strays(Scene& scene, const std::stop_token& stop) {
     }
 }
 
-void run_errands(Scene& scene, const std::stop_token& stop) {
-    std::unique_lock lock(scene.mutex);
-    while (const auto id = await_due(scene, scene.errands, lock, stop)) run_errand(scene, *id, lock);
+/// Takes each crossing and deletion to the grid, again and again until it is settled.
+void Scene::settle_with_grid(const std::stop_token& stop) {
+    Lock lock(mutex_);
+    while (const auto id = await_due(unsettled_, lock, stop)) take_next_step(*id, lock);
 }
 
 }  // namespace meshsmith::scene

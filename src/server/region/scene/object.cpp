@@ -1,20 +1,20 @@
 #include "server/region/scene/object.hpp"
 
-#include <algorithm>
-
 #include "base/hash.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "mesh/prim/description.hpp"
 #include "server/protocol/ticket.hpp"
 #include "server/region/scene/border.hpp"
+#include "server/region/scene/names.hpp"
 
 namespace meshsmith::scene {
 namespace {
 
 constexpr std::uint64_t format_version = 1;
 constexpr std::size_t prim_digits = 4;
-constexpr std::array<std::string_view, 3> motion_names{"static", "dynamic", "phantom"};
+constexpr EnumNames<Motion, 3> motion_names{
+    {{{Motion::fixed, "static"}, {Motion::dynamic, "dynamic"}, {Motion::phantom, "phantom"}}}};
 
 Json json_of(const Prim& prim) {
     Json json = protocol::json_of(prim.placed);
@@ -24,28 +24,36 @@ Json json_of(const Prim& prim) {
     return json;
 }
 
-/// The error follows "has a wrong".
-std::expected<Prim, std::string> read_prim(JsonView json) {
-    const auto placed = protocol::read_prim(json);
-    if (!placed) return std::unexpected(placed.error());
-    Fields fields(json);
-    const auto extent = fields.vector("referenceExtent", DVec3(min_reference_extent), DVec3(1e30));
-    const auto center = fields.vector("referenceCenter", DVec3(-1e30), DVec3(1e30));
-    if (!extent || !center) return std::unexpected("reference box");
-    Prim prim{.placed = *placed, .box = {.center = *center, .extent = *extent}};
-    if (fields.any("shape").exists()) {
-        const auto description = prim::read_description(json["shape"]);
-        if (!description) return std::unexpected("shape");
-        prim.shape = description->shape;
-    }
-    const MeshPrim& mesh = placed->prim;
+/// Names what is wrong with a prim, if anything is, in words that follow "has a wrong".
+std::optional<std::string> prim_fault(const Prim& prim) {
+    if (auto fault = protocol::prim_fault(prim.placed)) return fault;
+    // The box is compared in floats, as many clients hold it.
+    if (static_cast<float>(std::min(-largest(-prim.box.extent), 1.0)) < static_cast<float>(min_reference_extent))
+        return "reference box";
+    const MeshPrim& mesh = prim.placed.prim;
     const bool needs_asset = !prim.shape || prim.shape->sculpt_type != 0;
-    if (needs_asset ? !is_uuid(mesh.mesh) : !mesh.mesh.empty()) return std::unexpected("asset");
-    if (glm::length(mesh.pose.position) > longest_link * 1.001) return std::unexpected("position");
+    if (needs_asset ? !is_uuid(mesh.mesh) : !mesh.mesh.empty()) return "asset";
+    if (glm::length(mesh.pose.position) > longest_link * 1.001) return "position";
     for (const FaceLook& face : mesh.faces)
-        if (!is_uuid(face.fallback.texture) || (!face.material.empty() && !is_uuid(face.material)))
-            return std::unexpected("face");
+        if (!is_uuid(face.fallback.texture) || (!face.material.empty() && !is_uuid(face.material))) return "face";
+    return std::nullopt;
+}
+
+/// The error names the member that cannot be read.
+std::expected<Prim, std::string> read_prim(JsonView json) {
+    const auto extent = json["referenceExtent"].vector<DVec3>();
+    const auto center = json["referenceCenter"].vector<DVec3>();
+    if (!extent || !center) return std::unexpected("reference box");
+    Prim prim{.placed = protocol::read_prim(json), .box = {.center = *center, .extent = *extent}};
+    if (!json["shape"].exists() || json["shape"].is_null()) return prim;
+    const auto description = prim::read_description(json["shape"]);
+    if (!description) return std::unexpected("shape");
+    prim.shape = description->shape;
     return prim;
+}
+
+std::unexpected<std::string> wrong_prim(std::size_t index, std::string_view fault) {
+    return std::unexpected(concat("Prim ", index + 1, " has a wrong ", fault, "."));
 }
 
 }  // namespace
@@ -95,7 +103,7 @@ Json json_of(const Object& object) {
                          {"owner", object.owner},
                          {"name", object.name},
                          {"description", object.description},
-                         {"motion", motion_names.at(static_cast<std::size_t>(object.motion))},
+                         {"motion", motion_names.name_of(object.motion)},
                          {"halted", object.is_halted},
                          {"mode", object.mode ? Json(to_string(*object.mode)) : Json()},
                          {"material", json_of(object.material)},
@@ -134,10 +142,9 @@ std::expected<Object, std::string> read_object(JsonView json) {
                   .name = fields.text("name").value_or(""),
                   .description = fields.text("description").value_or("")};
     if (object.id != object_id_of(object.id)) fields.refuse("id", "a UUID that ends in 0000");
-    if (!protocol::is_name(object.owner)) fields.refuse("owner", "a user's name");
-    const auto motion = std::ranges::find(motion_names, fields.text("motion").value_or(""));
-    if (motion == motion_names.end()) fields.refuse("motion", "static, dynamic or phantom");
-    object.motion = static_cast<Motion>(motion - motion_names.begin());
+    const auto motion = motion_names.value_of(fields.text("motion").value_or(""));
+    if (!motion) fields.refuse("motion", "static, dynamic or phantom");
+    object.motion = motion.value_or(Motion::fixed);
     object.is_halted = fields.flag("halted").value_or(false);
     if (const auto mode = fields.text("mode")) {
         object.mode = parse_collision(*mode);
@@ -153,13 +160,20 @@ std::expected<Object, std::string> read_object(JsonView json) {
 
     for (const JsonView& given : prims) {
         auto prim = read_prim(given);
-        if (!prim) return std::unexpected(concat("Prim ", object.prims.size() + 1, " has a wrong ", prim.error(), "."));
+        if (!prim) return wrong_prim(object.prims.size(), prim.error());
         object.prims.push_back(std::move(*prim));
     }
+    return validate(object).transform([&] { return std::move(object); });
+}
+
+std::expected<void, std::string> validate(const Object& object) {
+    if (!protocol::is_name(object.owner)) return std::unexpected("owner must be a user's name.");
+    for (std::size_t index = 0; index < object.prims.size(); ++index)
+        if (const auto fault = prim_fault(object.prims[index])) return wrong_prim(index, *fault);
     const Pose& root = object.prims.front().placed.prim.pose;
     if (root.position != DVec3(0) || std::abs(root.rotation.w) < 1 - 1e-9)
         return std::unexpected("The root prim must be at the origin, and unturned.");
-    return object;
+    return {};
 }
 
 }  // namespace meshsmith::scene

@@ -1,104 +1,165 @@
 #pragma once
 
-#include "server/http/metrics.hpp"
-#include "server/region/scene/shapes.hpp"
+#include "server/region/scene/appearance.hpp"
 
 namespace meshsmith::scene {
 
+using region::Caller;
+using region::Custody;
+
 struct Settings {
     std::filesystem::path folder;
-    std::string grid_url;
-    std::string credential;
     Policy policy;
     std::size_t max_objects = 0;
-    std::chrono::milliseconds crossing_patience{0};  ///< For the destination to prepare and accept.
+    std::chrono::milliseconds crossing_patience{0};  ///< How long a destination has to prepare and accept an object.
 };
 
-/// How a crossing ended, for whoever asked for it.
-struct Outcome {
-    bool has_crossed = false;
-    std::string refusal;
+/// Why the scene did not do what a user asked.
+struct Error {
+    enum class Kind {
+        invalid_request,
+        not_found,
+        not_yours,
+        region_full,
+        still_crossing,
+        handoff_refused,
+        grid_unavailable,
+        grid_refused,
+    };
+
+    Kind kind{};
+    std::string detail;            ///< Sentences for the user, if there is more to say than the kind does.
+    region::Problem grid_problem;  ///< Set for `grid_refused`.
 };
 
-/// What is known of a crossing only while this process runs. After a restart the grid is asked how it stands.
-struct Crossing {
-    std::string destination;  ///< Empty to call it off.
-    std::string ticket;       ///< The owner's, if they asked for it.
-    DVec3 position{0};        ///< In the destination.
-    Clock::time_point deadline;
-    std::shared_ptr<std::optional<Outcome>> outcome = std::make_shared<std::optional<Outcome>>();
+template <typename T>
+using SceneResult = std::expected<T, Error>;
 
-    std::vector<std::string> collision_ids;  ///< Of an arrival: what the other region says each prim collides as.
-    bool is_retried = false;                 ///< Of an arrival: its shape has failed once.
-    bool is_stored = false;                  ///< Of an arrival: it is prepared, and only the grid's word is missing.
-};
+[[nodiscard]] inline std::unexpected<Error> failure(Error::Kind kind, std::string detail = "") {
+    return std::unexpected(Error{kind, std::move(detail)});
+}
 
-struct Entry {
-    Record record;  ///< A dynamic body's state is the simulation's: see `live_object`.
-    Leases leases;
-
-    Build build;  ///< The last that ended, but for its `readiness`, `refusals` and `leases`, which are of the last try.
-    std::uint64_t revision = 0;  ///< New at each change that needs another shape.
-    std::uint64_t builds = 0;
-    Clock::time_point built_at;
-
-    Crossing crossing;
-    std::string crossing_refusal;  ///< Why the last one did not happen.
-};
-
-/// Ids, each with when it is next to be seen to.
-using Agenda = std::map<std::string, Clock::time_point>;
-
-/// A region's objects, and the threads that keep them. The functions in objects.hpp and crossing.hpp work on it.
-struct Scene {
-    explicit Scene(Settings given);
+/// A region's objects, and the threads that simulate them, store them and hand them to other regions. Any threads may
+/// share it. A failure of the disk is thrown as `storage::Outage`, and changes nothing. An object is given out as the
+/// JSON that clients get. A call about an object that is crossing waits a moment to learn which region has it.
+class Scene {
+public:
+    /// When this returns, each stored object whose assets are on disk has its body. The grid client must outlive the
+    /// scene. The error says why the scene cannot be opened, and what to do.
+    [[nodiscard]] static std::expected<std::unique_ptr<Scene>, std::string> open(const Settings& settings,
+                                                                                 GridClient& grid);
     Scene(const Scene&) = delete;
     Scene& operator=(const Scene&) = delete;
-    ~Scene();  ///< Stores where everything has got to.
+    ~Scene();  ///< Stores where every body has got to.
 
-    Settings settings;
-    Store store;
-    GridCalls grid;
-    Library library;
-    physics::ShapeCache shapes;
-    Simulation simulation;
+    /// Fails if the region is full, so that a caller can spare itself the work of preparing an object.
+    [[nodiscard]] SceneResult<void> check_room();
 
-    /// Guards the rest, and orders changes to the store. A step of the simulation never takes it.
-    std::mutex mutex;
-    std::condition_variable_any changed;
-    std::map<std::string, Entry> entries;
-    Agenda rebuilds;
-    std::string being_built;
-    std::uint64_t last_revision = 0;  ///< Of any entry, since an object can leave and come back during one build.
-    std::uint64_t changed_holdings = 0;
-    Agenda errands;    ///< Objects that await the grid's word.
-    std::string name;  ///< Empty until the grid has confirmed whose objects these are.
-    bool is_connected = false;
-    int waiting = 0;  ///< Requests, for the outcome of a crossing.
-    std::map<Side, std::string> neighbours;
+    /// Adds an object that has a new id. It is durable when this returns, and its shape follows. `prims` are the leases
+    /// on the parametric prims that were made for it.
+    [[nodiscard]] SceneResult<Json> rez(Object object, const Caller& caller, const Leases& prims);
+    [[nodiscard]] SceneResult<Json> get(const std::string& id, const Caller& caller);
+    [[nodiscard]] SceneResult<Json> change(const std::string& id, const Caller& caller, JsonView changes);
+    [[nodiscard]] SceneResult<void> remove(const std::string& id, const Caller& caller);
 
-    std::vector<std::jthread> threads;
+    /// Gives `{objects, next}`: a page of the objects whose ids follow `after`.
+    [[nodiscard]] Json list(const std::string& after);
+
+    /// Sends an object to another region, and waits for the result. It gives the state that the object has there, or
+    /// nothing if the object was there already.
+    [[nodiscard]] SceneResult<std::optional<physics::BodyState>> hand_off(const std::string& id, const Caller& caller,
+                                                                          const std::string& destination,
+                                                                          const std::optional<DVec3>& position);
+
+    [[nodiscard]] auto cast(const physics::Ray& ray, double radius) { return simulation_.cast(ray, radius); }
+
+    /// Prims go by the ids that viewers know. An object is left out until a viewer could know of all its prims.
+    [[nodiscard]] std::map<std::string, PrimCosts> costs_of_prims(const std::set<std::string>& ids);
+
+    [[nodiscard]] AssetStore& assets() { return assets_; }
+
+    void report_metrics(http::Metrics& metrics);
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+    /// Objects' ids, each with the time at which it is next due.
+    using Schedule = std::map<std::string, Clock::time_point>;
+    /// A call to the grid, which is prepared under the lock and made without it.
+    using GridStep = std::function<region::GridResult<Custody>()>;
+
+    Scene(Settings settings, GridClient& grid);
+
+    // Each of these takes the lock for itself. Those with a stop token are the work of a thread.
+    void start_thread(void (Scene::*work)(const std::stop_token&));
+    [[nodiscard]] std::vector<std::string> load();
+    void start_stepping(std::vector<std::string> awaited, const std::stop_token& stop);
+    void save_periodically(const std::stop_token& stop);
+    void save_moved();
+    void fetch_assets(const std::stop_token& stop);
+    void on_asset_checked(const Lease& lease, bool has_changed);
+    void build_shapes(const std::stop_token& stop);
+    void start_border_crossings(const std::stop_token& stop);
+    void settle_with_grid(const std::stop_token& stop);
+    void listen_for_notices(const std::stop_token& stop);
+    [[nodiscard]] std::expected<void, std::string> connect();
+    [[nodiscard]] bool take_notices(std::chrono::milliseconds patience, const std::stop_token& stop = {});
+
+    // The rest are called under the lock. Those that are given the lock release it for a while.
+
+    // scene.cpp
+    [[nodiscard]] Object live_object(const Entry& entry);
+    [[nodiscard]] Entry* entry_here(const std::string& id);
+    [[nodiscard]] bool is_being_restored(const Entry& entry) const;
+    Entry& add_entry(StoredObject record);
+    void erase_entry(const std::string& id);
+    void schedule(Schedule& queue, const std::string& id, Clock::time_point due = {});
+    [[nodiscard]] std::optional<std::string> await_due(Schedule& queue, Lock& lock, const std::stop_token& stop);
+
+    // objects.cpp
+    [[nodiscard]] SceneResult<void> room_left() const;
+    [[nodiscard]] bool await(const Caller& caller, Lock& lock, Clock::duration patience,
+                             const std::function<bool()>& is_over);
+    [[nodiscard]] SceneResult<Entry*> find_settled(const std::string& id, const Caller& caller, Lock& lock);
+    [[nodiscard]] SceneResult<Entry*> find_owned(const std::string& id, const Caller& caller, Lock& lock);
+
+    // builder.cpp
+    void request_rebuild(Entry& entry);
+    void rebuild(const std::string& id, Lock& lock);
+    void adopt(Entry& entry, ShapeBuild build);
+
+    // crossing.cpp and arrivals.cpp
+    void begin_crossing(Entry& entry, Crossing crossing, const std::function<DVec3(const DVec3&)>& arrival);
+    void take_next_step(const std::string& id, Lock& lock);
+    [[nodiscard]] GridStep next_step_of_leaving(const Entry& entry);
+    [[nodiscard]] GridStep next_step_of_arrival(Entry& entry);
+    [[nodiscard]] GridStep cancellation(const StoredObject& record, std::string reason);
+    [[nodiscard]] GridStep refusal_of_offer(const StoredObject& record, std::string_view reason);
+    void consider_offer(const Custody& custody, Lock& lock);
+    void settle(const Custody& custody);
+    void keep_here(Entry& entry, std::int64_t turn, const std::string& refusal);
+
+    Settings settings_;
+    GridClient& grid_;
+    SceneDatabase database_;
+    AssetStore assets_;
+    physics::ShapeCache shapes_;
+    Simulation simulation_;
+
+    /// Guards the members below, and orders changes to the database. A step of the simulation never takes it.
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::map<std::string, Entry> entries_;
+    Schedule rebuilds_;
+    Schedule unsettled_;  ///< Crossings and deletions that the grid has not confirmed yet.
+    std::string being_built_;
+    std::uint64_t last_revision_ = 0;  ///< Counts for all entries, since an object can leave and return in one build.
+    std::uint64_t asset_changes_ = 0;
+    std::string name_;  ///< The region's name. It is empty until the grid has confirmed whose objects these are.
+    bool is_connected_ = false;
+    int waiting_requests_ = 0;
+    std::map<Side, std::string> neighbours_;
+
+    std::vector<std::jthread> threads_;
 };
-
-/// When it returns, every stored object whose assets are held has its body. The error says why not, and what to do.
-[[nodiscard]] std::expected<std::unique_ptr<Scene>, std::string> open_scene(const Settings& settings);
-
-void report_figures(Scene& scene, http::Metrics& metrics);
-
-// For these the caller holds the scene's mutex.
-
-/// With its state of the moment.
-[[nodiscard]] Object live_object(Scene& scene, const Entry& entry);
-
-/// Takes leases on its assets, and asks for its shape.
-Entry& add_entry(Scene& scene, Record record);
-/// From the store too.
-void erase_entry(Scene& scene, const std::string& id);
-
-void put_on(Scene& scene, Agenda& agenda, const std::string& id, Clock::time_point due = {});
-
-/// Waits for the first id that is due, and takes it off. Nothing if a stop is requested first.
-[[nodiscard]] std::optional<std::string> await_due(Scene& scene, Agenda& agenda, std::unique_lock<std::mutex>& lock,
-                                                   const std::stop_token& stop);
 
 }  // namespace meshsmith::scene

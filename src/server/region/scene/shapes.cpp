@@ -12,9 +12,10 @@ namespace {
 using Source = std::shared_ptr<const CollisionSource>;
 
 /// The mode to ask the grid for, or nothing if the upload's own collision is the one.
-std::string other_mode(const Object& object, const Prim& prim, const Holding& own) {
-    if (object.mode) return own.collision_policy == to_string(*object.mode) ? "" : std::string(to_string(*object.mode));
-    return prim.placed.shape_type == "convex" && !own.is_one_hull ? "convex" : "";
+std::string other_mode(const Object& object, const Prim& prim, const LocalAsset& own) {
+    const CollisionReport report = own.collision_report();
+    if (object.mode) return report.policy == to_string(*object.mode) ? "" : std::string(to_string(*object.mode));
+    return prim.placed.shape_type == "convex" && report.shape_type != "convex" ? "convex" : "";
 }
 
 /// A prim's own collision has its triangles and its hulls, so no mode needs a worker.
@@ -33,32 +34,31 @@ Result<Source> prim_source(const Source& own, Collision mode, const CollisionLim
         });
 }
 
-/// Nothing while it must wait, or if the build has failed.
-std::optional<Collider> find_collider(const Object& object, const Prim& prim, Library& library, Build& build) {
+/// Gives nothing if the prim's collision is not on disk yet, or if the build has failed.
+std::optional<Collider> find_collider(const Object& object, const Prim& prim, AssetStore& assets, ShapeBuild& build) {
     const bool collides = object.mode ? object.mode != Collision::none : prim.placed.shape_type != "none";
     if (!collides || object.motion == Motion::phantom) return Collider{};
-    const auto fail = [&](Json refusals) {
+    const auto fail = [&](Findings refusals) {
         build.readiness = Readiness::failed;
         build.refusals = std::move(refusals);
         return std::nullopt;
     };
 
-    Library::Held held = library.holding(library.lease(own_want(prim)));
-    if (!held || held->readiness == Readiness::preparing) return std::nullopt;
+    SharedAsset asset = assets.lease(spec_of(prim))->asset();
+    if (!asset || asset->state == AssetState::pending) return std::nullopt;
     // An upload that failed, in its textures say, may still yield collision that is asked for by name.
-    const bool may_differ =
-        !prim.shape && (held->readiness == Readiness::ready || (object.mode && !held->type.empty()));
-    if (const std::string mode = may_differ ? other_mode(object, prim, *held) : ""; !mode.empty()) {
-        const Want want{.asset = prim.placed.prim.mesh, .mode = mode};
-        held = library.holding(build.leases[key_of(want)] = library.lease(want));
-        if (!held || held->readiness == Readiness::preparing) return std::nullopt;
+    const bool may_differ = !prim.shape && (asset->state == AssetState::ready || (object.mode && !asset->type.empty()));
+    if (const std::string mode = may_differ ? other_mode(object, prim, *asset) : ""; !mode.empty()) {
+        const AssetSpec spec{.asset = prim.placed.prim.mesh, .collision_mode = mode};
+        asset = (build.leases[key_of(spec)] = assets.lease(spec))->asset();
+        if (!asset || asset->state == AssetState::pending) return std::nullopt;
     }
-    if (held->readiness == Readiness::failed) return fail(held->refusals);
+    if (asset->state == AssetState::failed) return fail(asset->refusals);
 
-    Result<Source> source = Source(held, &held->collision);
-    if (prim.shape && object.mode) source = prim_source(*source, *object.mode, library.policy().collision);
-    if (!source) return fail(json_of(source.error().refusals));
-    return Collider{.holding = held, .source = *source};
+    Result<Source> source = Source(asset, &asset->collision);
+    if (prim.shape && object.mode) source = prim_source(*source, *object.mode, assets.policy().collision);
+    if (!source) return fail(source.error().refusals);
+    return Collider{.asset = asset, .source = *source};
 }
 
 Pose pose_of(const Prim& prim) {
@@ -99,26 +99,26 @@ double weight_of(const Collider& collider, const Prim& prim, Motion motion) {
 
 }  // namespace
 
-Want own_want(const Prim& prim) {
+AssetSpec spec_of(const Prim& prim) {
     return {.asset = prim.placed.prim.mesh, .shape = prim.shape};
 }
 
-Leases lease_assets(Library& library, const Object& object) {
+Leases lease_assets(AssetStore& assets, const Object& object) {
     Leases leases;
-    for (const std::string& asset : assets_of(object)) leases[asset] = library.lease({.asset = asset});
+    for (const std::string& asset : assets_of(object)) leases[asset] = assets.lease({.asset = asset});
     for (const Prim& prim : object.prims)
-        if (prim.shape) leases[key_of(own_want(prim))] = library.lease(own_want(prim));
+        if (prim.shape) leases[key_of(spec_of(prim))] = assets.lease(spec_of(prim));
     return leases;
 }
 
-Build build_shape(const Object& object, Library& library, physics::ShapeCache& cache) {
-    Build build;
+ShapeBuild build_shape(const Object& object, AssetStore& assets, physics::ShapeCache& cache) {
+    ShapeBuild build;
     std::vector<Collider> colliders;
-    // Past one that must wait too, so that all that is missing is asked for at once.
+    // The loop goes on past a prim that must wait, so that all that is missing is asked for at once.
     std::map<std::string, std::optional<Collider>> by_kind;
     for (const Prim& prim : object.prims) {
-        const auto [kind, is_new] = by_kind.try_emplace(key_of(own_want(prim)) + prim.placed.shape_type);
-        if (is_new) kind->second = find_collider(object, prim, library, build);
+        const auto [kind, is_new] = by_kind.try_emplace(key_of(spec_of(prim)) + prim.placed.shape_type);
+        if (is_new) kind->second = find_collider(object, prim, assets, build);
         if (kind->second) colliders.push_back(*kind->second);
     }
     if (colliders.size() < object.prims.size()) return build;
@@ -129,9 +129,8 @@ Build build_shape(const Object& object, Library& library, physics::ShapeCache& c
         const bool is_too_rich = object.motion == Motion::dynamic && build.hulls > max_dynamic_hulls;
         const Result<Shape> shape = is_too_rich ? too_many_hulls(build.hulls) : prepare(object, colliders, cache);
         if (!shape)
-            return {.readiness = Readiness::failed,
-                    .refusals = json_of(shape.error().refusals),
-                    .leases = std::move(build.leases)};
+            return {
+                .readiness = Readiness::failed, .refusals = shape.error().refusals, .leases = std::move(build.leases)};
         build.shape = *shape;
     }
     for (std::size_t index = 0; index < colliders.size(); ++index)

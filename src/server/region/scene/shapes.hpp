@@ -1,37 +1,48 @@
 #pragma once
 
-#include "server/region/scene/library.hpp"
+#include "server/region/scene/asset_store.hpp"
+#include "server/region/scene/names.hpp"
 #include "server/region/scene/simulation.hpp"
 
-/// From an object and its holdings to the shape of its body.
+/// Builds the shape of an object's body from its assets.
 namespace meshsmith::scene {
 
-/// By their keys.
-using Leases = std::map<std::string, Library::Lease>;
+/// Leases by their assets' keys.
+using Leases = std::map<std::string, Lease>;
 
-/// Its upload, or its shape.
-[[nodiscard]] Want own_want(const Prim& prim);
+/// The upload or the parametric shape that a prim is made of.
+[[nodiscard]] AssetSpec spec_of(const Prim& prim);
 
-/// On every upload and shape that it is made of.
-[[nodiscard]] Leases lease_assets(Library& library, const Object& object);
+/// Leases every upload and parametric shape that the object is made of.
+[[nodiscard]] Leases lease_assets(AssetStore& assets, const Object& object);
 
 /// What one prim collides as.
 struct Collider {
-    Library::Held holding;  ///< Null if the prim does not collide.
+    SharedAsset asset;  ///< Null if the prim does not collide.
     std::shared_ptr<const CollisionSource> source;
+
+    /// The id of the collision rendition. A parametric prim has none, since each region makes its own.
+    [[nodiscard]] std::string rendition_id() const {
+        return asset && asset->type != "prim" ? asset->collision_id() : "";
+    }
 };
 
-struct Build {
+enum class Readiness { preparing, ready, failed };
+
+inline constexpr EnumNames<Readiness, 3> readiness_names{
+    {{{Readiness::preparing, "preparing"}, {Readiness::ready, "ready"}, {Readiness::failed, "failed"}}}};
+
+struct ShapeBuild {
     Readiness readiness = Readiness::preparing;
-    Json refusals;
-    Leases leases;                    ///< On collision that is in another mode than its upload's.
-    std::vector<Collider> colliders;  ///< For each prim, once it is ready.
+    Findings refusals;
+    Leases leases;                    ///< These are on collision in another mode than its upload's.
+    std::vector<Collider> colliders;  ///< One for each prim, once the shape is ready.
     std::optional<Shape> shape;       ///< A phantom has none.
     std::size_t hulls = 0;
     std::vector<double> weights;  ///< Each prim's physics weight.
 };
 
-/// It is still preparing if some collision is not held yet, which has then been asked for.
-[[nodiscard]] Build build_shape(const Object& object, Library& library, physics::ShapeCache& cache);
+/// The result is still `preparing` if some collision is not on disk yet. That has then been asked for.
+[[nodiscard]] ShapeBuild build_shape(const Object& object, AssetStore& assets, physics::ShapeCache& cache);
 
 }  // namespace meshsmith::scene

@@ -10,11 +10,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// In seconds of work. Load is shed when steps have taken this much longer than three times their share.
+// Both are seconds of CPU time. Load is shed once steps have overrun the first by a total of the second.
 constexpr double longest_bearable_step = 3.0 / steps_a_second;
 constexpr double longest_overrun = 0.5;
 
-/// By this thread, so that a busy machine is not taken for a busy scene.
+/// This thread's CPU time, so that a busy machine is not taken for a busy scene.
 double seconds_worked() {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -87,7 +87,7 @@ void Simulation::release(const std::string& id, bool fence) {
     const auto locked = lock();
     const auto named = bodies_.find(id);
     if (named == bodies_.end() || named->second.in_world) return;
-    if (fence) named->second.fenced_until = figures_.steps + fence_seconds * steps_a_second;
+    if (fence) named->second.fenced_until = statistics_.steps + fence_seconds * steps_a_second;
     put_in(*named).value();
 }
 
@@ -124,10 +124,10 @@ void Simulation::open_borders(std::set<Side> sides) {
     open_ = std::move(sides);
 }
 
-std::vector<std::string> Simulation::await_strays(std::chrono::milliseconds patience, const std::stop_token& stop) {
+std::vector<std::string> Simulation::await_leavers(const std::stop_token& stop) {
     auto locked = lock();
-    stray_found_.wait_for(locked, stop, patience, [&] { return !strays_.empty(); });
-    return std::exchange(strays_, {});
+    leaver_found_.wait(locked, stop, [&] { return !leavers_.empty(); });
+    return std::exchange(leavers_, {});
 }
 
 Side Simulation::side_reached(const std::string& id) {
@@ -145,9 +145,9 @@ Result<std::optional<Simulation::Hit>> Simulation::cast(const physics::Ray& ray,
     });
 }
 
-Simulation::Figures Simulation::figures() {
+Simulation::Statistics Simulation::statistics() {
     const auto locked = lock();
-    return figures_;
+    return statistics_;
 }
 
 std::unique_lock<std::mutex> Simulation::lock() {
@@ -186,12 +186,12 @@ void Simulation::keep_in_bounds(Bodies::value_type& named) {
     const physics::BodyState state = capture(body);
     const DVec3 overshoot = overshoot_of(state, center_of(body.shape));
     if (overshoot == DVec3(0)) return;
-    const DVec3 barred = figures_.steps < body.fenced_until ? overshoot : barred_part(overshoot, open_);
+    const DVec3 barred = statistics_.steps < body.fenced_until ? overshoot : barred_part(overshoot, open_);
     if (barred != DVec3(0)) world_.restore(*body.in_world, fenced(state, barred)).value();
     if (barred == overshoot) return;
     take_out(body);
-    strays_.push_back(named.first);
-    stray_found_.notify_one();
+    leavers_.push_back(named.first);
+    leaver_found_.notify_one();
 }
 
 void Simulation::make_static(Bodies::value_type& named) {
@@ -224,15 +224,15 @@ void Simulation::step(Clock::time_point began) {
     // Asked first, since a body can both move and fall asleep in one step.
     moved_.insert_range(world_.awake());
     const double worked_before = seconds_worked();
-    if (!world_.step().empty()) ++figures_.crowded_steps;
+    if (!world_.step().empty()) ++statistics_.crowded_steps;
     overrun_seconds_ = std::max(overrun_seconds_ + seconds_worked() - worked_before - longest_bearable_step, 0.0);
     if (overrun_seconds_ > longest_overrun) shed_load(world_.awake());
     const std::vector<physics::BodyId> awake = world_.awake();
     for (const physics::BodyId id : awake) keep_in_bounds(*by_id_in_world_.at(id));
 
-    figures_.awake = awake.size();
-    if (figures_.recent_seconds.size() < remembered) figures_.recent_seconds.emplace_back();
-    figures_.recent_seconds[figures_.steps++ % remembered] =
+    statistics_.awake = awake.size();
+    if (statistics_.recent_seconds.size() < remembered) statistics_.recent_seconds.emplace_back();
+    statistics_.recent_seconds[statistics_.steps++ % remembered] =
         std::chrono::duration<double>(Clock::now() - began).count();
 }
 

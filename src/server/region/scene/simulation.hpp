@@ -17,7 +17,7 @@ inline constexpr int steps_a_second = 45;
 
 using Shape = std::variant<physics::StaticShape, physics::DynamicShape>;
 
-/// By objects' ids.
+/// The states of bodies, by their objects' ids.
 using States = std::map<std::string, physics::BodyState>;
 
 /// The world, stepped on a thread of its own. Bodies go by their objects' ids, and an unknown id is passed over.
@@ -26,7 +26,7 @@ class Simulation {
 public:
     Simulation();
 
-    /// Nothing moves until then.
+    /// Nothing moves until it is started.
     void start();
     void stop();
 
@@ -43,18 +43,17 @@ public:
     /// With `fence`, it cannot cross a border for a few seconds.
     void release(const std::string& id, bool fence = false);
 
-    /// Nothing unless it is dynamic: no other's state is changed by a step.
+    /// Gives nothing unless the body is dynamic, since a step changes no other's state.
     [[nodiscard]] std::optional<physics::BodyState> state_of(const std::string& id);
     [[nodiscard]] States dynamic_states();
-    /// Of the bodies that have been awake since the last call.
+    /// The states of the bodies that have been awake since the last call.
     [[nodiscard]] States take_moved();
-    /// Of the bodies that have been made static since the last call, because steps took far too long.
+    /// The states of the bodies that have been made static since the last call, because steps took far too long.
     [[nodiscard]] States take_halted();
 
-    /// A body that leaves by one of these is held, as a stray. At any other border it is stopped.
+    /// A body that leaves by one of these sides is held, and given to `await_leavers`. At any other it is stopped.
     void open_borders(std::set<Side> sides);
-    [[nodiscard]] std::vector<std::string> await_strays(std::chrono::milliseconds patience,
-                                                        const std::stop_token& stop);
+    [[nodiscard]] std::vector<std::string> await_leavers(const std::stop_token& stop);
     /// The border that a body is beyond, or (0, 0).
     [[nodiscard]] Side side_reached(const std::string& id);
 
@@ -63,17 +62,17 @@ public:
         physics::Hit where;
     };
 
-    /// With no radius, a ray.
+    /// Casts a sphere, or a ray if the radius is 0.
     [[nodiscard]] Result<std::optional<Hit>> cast(const physics::Ray& ray, double radius);
 
-    struct Figures {
+    struct Statistics {
         std::size_t awake = 0;
         std::uint64_t steps = 0;
-        std::uint64_t crowded_steps = 0;     ///< With more contacts than there was room for.
-        std::vector<double> recent_seconds;  ///< Of the last ten seconds' steps, from when each was due.
+        std::uint64_t crowded_steps = 0;     ///< Steps that had more contacts than there was room for.
+        std::vector<double> recent_seconds;  ///< How long each step of the last ten seconds took, from when it was due.
     };
 
-    [[nodiscard]] Figures figures();
+    [[nodiscard]] Statistics statistics();
 
 private:
     struct Body {
@@ -81,7 +80,7 @@ private:
         std::size_t hulls = 0;
         physics::BodyOptions material;
         std::optional<physics::BodyId> in_world;
-        physics::BodyState held;  ///< While it is not.
+        physics::BodyState held;  ///< Its state while it is out of the world.
         std::uint64_t fenced_until = 0;
     };
 
@@ -98,8 +97,9 @@ private:
     void step(std::chrono::steady_clock::time_point began);
     void run(const std::stop_token& stop);
 
-    std::mutex turnstile_;  ///< Callers pass it one at a time, so that a step waits for one at most.
+    // Callers line up at `queue_`, and so reach `turnstile_` one at a time. A step then waits for one caller at most.
     std::mutex queue_;
+    std::mutex turnstile_;
     std::mutex mutex_;
     physics::World world_;
     Bodies bodies_;
@@ -108,9 +108,9 @@ private:
     States halted_;
     double overrun_seconds_ = 0;
     std::set<Side> open_;
-    std::vector<std::string> strays_;
-    std::condition_variable_any stray_found_;
-    Figures figures_;
+    std::vector<std::string> leavers_;
+    std::condition_variable_any leaver_found_;
+    Statistics statistics_;
     std::jthread thread_;
 };
 

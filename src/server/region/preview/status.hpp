@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "os/child.hpp"
+#include "os/http/message.hpp"
+
+namespace meshsmith::preview {
+
+struct File {
+    http::Body body;
+    std::string sha256;
+};
+
+/// How a preview stands.
+struct Status {
+    std::string_view state = "queued";  ///< Then "importing" or "converting", and last "ready", "refused" or "failed".
+    double progress = 0;
+    Json manifest;
+    Json refusals = Json::array();
+    Json warnings = Json::array();
+    bool imported = false;
+    std::map<std::string, File, std::less<>> files;
+};
+
+/// The status of a preview whose child has ended.
+[[nodiscard]] Status status_of(os::ChildOutcome child, const os::ChildLimits& limits);
+
+/// The status of a preview that passed one of the region's limits, which `excess` names in a sentence.
+[[nodiscard]] Status over_limit(std::string excess);
+
+/// The JSON leaves out the files.
+[[nodiscard]] Json json_of(const Status& status);
+
+}  // namespace meshsmith::preview

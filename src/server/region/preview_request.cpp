@@ -1,0 +1,126 @@
+#include "server/region/preview_request.hpp"
+
+#include <algorithm>
+
+#include "base/bundle.hpp"
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "import/format.hpp"
+#include "mesh/gate/options.hpp"
+#include "server/region/preview/paths.hpp"
+#include "server/region/upload_query.hpp"
+
+namespace meshsmith::region {
+namespace {
+
+using Checked = std::expected<void, http::Response>;
+
+std::unexpected<http::Response> bad_files(std::string_view detail) {
+    return std::unexpected(http::problem(400, "invalid_drop", detail));
+}
+
+std::unexpected<http::Response> bad_option(std::string_view detail, const Json::object_t& more = {}) {
+    return std::unexpected(http::problem(400, "invalid_option", detail, more));
+}
+
+/// The value as a query would have it. What is absent or null is blank.
+std::string as_text(JsonView value) {
+    if (const auto text = value.text()) return std::string(*text);
+    const std::string json = value.exists() ? value.copy().compact() : "null";
+    return json == "null" ? "" : json;
+}
+
+Checked read_files(const Bundle& bundle, const PreviewLimits& limits, preview::Job& job) {
+    const JsonView head = bundle.head.root;
+    const std::vector<JsonView> paths = head["files"].items();
+    if (paths.size() != bundle.files.size())
+        return bad_files(concat("The drop names ", counted(paths.size(), "file"), " and holds ", bundle.files.size(),
+                                ". Give a path for each."));
+    std::uint64_t bytes = 0;
+    for (const ByteView file : bundle.files) bytes += file.size();
+    if (bytes > limits.bytes || paths.size() > limits.files) return std::unexpected(preview_too_large(limits));
+
+    job.files = bundle.files;
+    for (const JsonView& path : paths) job.paths.emplace_back(path.text().value_or(""));
+    if (const auto fault = preview::paths_fault(job.paths)) return bad_files(*fault);
+    job.model = as_text(head["model"]);
+    if (std::ranges::contains(job.paths, job.model)) return {};
+    return bad_files(concat("The model ", in_quotes(job.model), " is not among the files. Give one of their paths."));
+}
+
+Checked read_choices(JsonView head, preview::Job& job) {
+    const std::string unit = as_text(head["unit"]);
+    const std::string up = as_text(head["up"]);
+    job.unit = import::metres_in(unit);
+    if (!unit.empty() && !job.unit)
+        return bad_option(concat("There is no unit ", in_quotes(unit), ". Give m, cm, mm or in."));
+    if (!up.empty() && up != "y" && up != "z")
+        return bad_option(concat("The up axis cannot be ", in_quotes(up), ". Give y or z."));
+    if (!up.empty()) job.up = up == "z" ? import::Up::z : import::Up::y;
+
+    job.name = as_text(head["name"]);
+    if (job.name.empty()) job.name = "Untitled";
+    if (const auto fault = label_fault("name", job.name)) return bad_option(*fault);
+    return {};
+}
+
+Checked read_options(JsonView given, preview::Job& job) {
+    if (!given.is_object() && !as_text(given).empty()) return bad_option("The options must be a JSON object.");
+    http::Pairs query;
+    for (const auto& [key, value] : given.members()) query.emplace_back(key, as_text(value));
+    if (const auto fault = upload_query_fault(query)) return bad_option(*fault);
+    Findings refusals;
+    for (const auto& [key, text] : query) {
+        const Option* option = text.empty() ? nullptr : find_option(key);
+        if (const auto wanted = option ? set_option(*option, text, job.options) : std::nullopt)
+            refusals.push_back({.code = Code::invalid_option,
+                                .message = concat("The option ", in_quotes(key), " cannot be ", in_quotes(text), "."),
+                                .remedy = concat("Give ", *wanted, ".")});
+    }
+    if (refusals.empty()) refusals = check_options(job.options, OptionSpelling::key);
+    if (refusals.empty()) return {};
+    return bad_option(concat(refusals.front().message, " ", refusals.front().remedy),
+                      {{"refusals", json_of(refusals)}});
+}
+
+/// A file of no known format needs no import, since the gate can say what is wrong with it.
+bool needs_import(const Bundle& bundle) {
+    const JsonView head = bundle.head.root;
+    if (bundle.files.size() > 1 || !as_text(head["unit"]).empty() || !as_text(head["up"]).empty()) return true;
+    return std::ranges::any_of(bundle.files, [](ByteView file) {
+        const import::Format format = import::identify(file);
+        return format != import::Format::glb && format != import::Format::unknown;
+    });
+}
+
+}  // namespace
+
+PreviewLimits preview_limits(const Policy& policy, bool web_import) {
+    // Text formats are many times the size of their GLB.
+    constexpr std::uint64_t bytes_to_import = 256 << 20;
+    if (!web_import) return {.bytes = policy.max_file_bytes, .files = 1};
+    return {.bytes = std::max(policy.max_file_bytes, bytes_to_import), .files = 1000};
+}
+
+http::Response preview_too_large(const PreviewLimits& limits) {
+    return http::problem(
+        413, "file_too_large",
+        concat("A preview takes at most ", counted(limits.bytes, "byte"), " in ", counted(limits.files, "file"),
+               ". Leave out what the model does not use, or give it smaller textures."));
+}
+
+std::expected<preview::Job, http::Response> read_preview_request(ByteView body, const Policy& policy, bool web_import) {
+    const auto bundle = read_bundle(body);
+    if (!bundle) return bad_files("The body is not a bundle of JSON and files. See /openapi.json for its form.");
+    if (!web_import && needs_import(*bundle))
+        return std::unexpected(http::problem(415, "import_disabled",
+                                             "This region previews one GLB as it is, and imports nothing. Make a GLB "
+                                             "with `meshsmith import`, or ask its operator for --web-import."));
+    preview::Job job{.policy = policy, .may_import = web_import};
+    return read_files(*bundle, preview_limits(policy, web_import), job)
+        .and_then([&] { return read_choices(bundle->head.root, job); })
+        .and_then([&] { return read_options(bundle->head.root["options"], job); })
+        .transform([&] { return std::move(job); });
+}
+
+}  // namespace meshsmith::region

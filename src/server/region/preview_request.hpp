@@ -1,0 +1,22 @@
+#pragma once
+
+#include "os/http/message.hpp"
+#include "server/region/preview/job.hpp"
+
+/// Reads a request for a preview: a model, its side files, and the options to convert it with.
+namespace meshsmith::region {
+
+struct PreviewLimits {
+    std::uint64_t bytes = 0;  ///< The total of all the files.
+    std::size_t files = 0;
+};
+
+[[nodiscard]] PreviewLimits preview_limits(const Policy& policy, bool web_import);
+
+[[nodiscard]] http::Response preview_too_large(const PreviewLimits& limits);
+
+/// Gives the job, whose files point into the body, or the problem to answer with.
+[[nodiscard]] std::expected<preview::Job, http::Response> read_preview_request(ByteView body, const Policy& policy,
+                                                                               bool web_import);
+
+}  // namespace meshsmith::region

@@ -1,0 +1,109 @@
+#include "server/region/scene/database.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "base/text.hpp"
+#include "server/region/scene/names.hpp"
+
+namespace meshsmith::scene {
+namespace {
+
+constexpr EnumNames<Whereabouts, 4> whereabouts_names{{{{Whereabouts::here, "here"},
+                                                        {Whereabouts::leaving, "leaving"},
+                                                        {Whereabouts::arriving, "arriving"},
+                                                        {Whereabouts::deleted, "deleted"}}}};
+
+/// A migration that has been released is never changed: add another.
+const std::vector<std::string>& migrations() {
+    // `state` is newer than the one inside `object`, so that a moving linkset is not written whole every second.
+    // The table `dossiers` holds asset records.
+    static const std::vector<std::string> scripts{R"(
+CREATE TABLE objects (
+    id TEXT PRIMARY KEY, whereabouts TEXT NOT NULL, turn BIGINT NOT NULL, state TEXT NOT NULL, object TEXT NOT NULL);
+CREATE TABLE dossiers (key TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE region (name TEXT NOT NULL);
+)"};
+    return scripts;
+}
+
+StoredObject record_in(const storage::Row& row) {
+    const auto whereabouts = whereabouts_names.value_of(row[1]);
+    const auto state = read_state(parse_json(row[3]).value_or(JsonDocument{}).root);
+    auto object = read_object(parse_json(row[4]).value_or(JsonDocument{}).root);
+    if (!object || !state || !whereabouts)
+        throw storage::Outage(concat("The stored object ", row[0], " is damaged. ", object.error_or(state.error_or("")),
+                                     " Restore the region's folder from a backup."));
+    object->state = *state;
+    return {.object = std::move(*object), .whereabouts = *whereabouts, .turn = row.number(2)};
+}
+
+}  // namespace
+
+SceneDatabase::SceneDatabase(const std::filesystem::path& folder)
+    : lock_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), database_(folder / "scene.sqlite") {
+    if (!lock_ || flock(lock_.get(), LOCK_EX | LOCK_NB) != 0)
+        throw storage::Outage("Another region is using the folder. Stop it, or give this one a folder of its own.");
+    if (!storage::migrate(database_, migrations()))
+        throw storage::Outage("A later release of meshsmith has used it. Run that release, or restore a backup.");
+}
+
+std::vector<StoredObject> SceneDatabase::load_objects() {
+    std::vector<StoredObject> records;
+    for (const storage::Row& row : database_.run("SELECT id, whereabouts, turn, state, object FROM objects"))
+        records.push_back(record_in(row));
+    return records;
+}
+
+void SceneDatabase::save(const StoredObject& record) {
+    const Object& object = record.object;
+    change("INSERT OR REPLACE INTO objects (id, whereabouts, turn, state, object) VALUES ($1, $2, $3, $4, $5)",
+           {{object.id, whereabouts_names.name_of(record.whereabouts), record.turn, json_of(object.state).compact(),
+             json_of(object).compact()}});
+}
+
+void SceneDatabase::save_states(const std::map<std::string, physics::BodyState>& states) {
+    std::vector<storage::Values> rows;
+    rows.reserve(states.size());
+    for (const auto& [id, state] : states) rows.push_back({id, json_of(state).compact()});
+    change("UPDATE objects SET state = $2 WHERE id = $1", rows);
+}
+
+void SceneDatabase::erase(std::string_view id) {
+    change("DELETE FROM objects WHERE id = $1", {storage::Values{id}});
+}
+
+std::map<std::string, region::AssetRecord> SceneDatabase::load_assets() {
+    std::map<std::string, region::AssetRecord> records;
+    for (const storage::Row& row : database_.run("SELECT key, body FROM dossiers"))
+        records[row[0]] = region::read_asset_record(parse_json(row[1]).value_or(JsonDocument{}).root);
+    return records;
+}
+
+void SceneDatabase::save_asset(std::string_view key, const region::AssetRecord& record) {
+    change("INSERT OR REPLACE INTO dossiers (key, body) VALUES ($1, $2)",
+           {storage::Values{key, json_of(record).compact()}});
+}
+
+void SceneDatabase::erase_assets(const std::vector<std::string>& keys) {
+    std::vector<storage::Values> rows;
+    rows.reserve(keys.size());
+    for (const std::string& key : keys) rows.push_back({key});
+    change("DELETE FROM dossiers WHERE key = $1", rows);
+}
+
+std::string SceneDatabase::claim_for_region(std::string_view name) {
+    const auto known = database_.first("SELECT name FROM region");
+    if (known && ((*known)[0] == name || database_.first("SELECT 1 FROM objects LIMIT 1"))) return (*known)[0];
+    change("INSERT OR REPLACE INTO region (rowid, name) VALUES (1, $1)", {storage::Values{name}});
+    return std::string(name);
+}
+
+void SceneDatabase::change(const std::string& statement, const std::vector<storage::Values>& rows) {
+    if (rows.empty()) return;
+    database_.transact(storage::Lock::shared, [&](storage::Sql& sql) {
+        for (const storage::Values& values : rows) sql.run(statement, values);
+    });
+}
+
+}  // namespace meshsmith::scene
