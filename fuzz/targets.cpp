@@ -63,7 +63,7 @@ bool read_sl_mesh(ByteView input) {
     for (const auto& group : slmesh::read_model(asset).groups)
         for (const Surface& surface : group.levels.front()) require_usable(surface);
     if (!rig::is_rigged(asset)) return true;
-    const rig::WornMesh worn = rig::Wearer(std::array{&asset.skin}).wear(asset);
+    const rig::WornMesh worn = rig::SharedSkeleton(std::array{&asset.skin}).add_mesh(asset);
     for (const slmesh::Face& face : slmesh::highest_level(asset)) require_usable(rig::worn_face(face, worn));
     return true;
 }
