@@ -9,6 +9,7 @@
 #include "mesh/formats/llsd/zlib.hpp"
 #include "support/image_files.hpp"
 #include "support/pictures.hpp"
+#include "support/qhull.hpp"
 #include "support/testing.hpp"
 
 namespace meshsmith::testing {
@@ -28,6 +29,75 @@ void damage(std::span<std::uint8_t> bytes) {
         bytes[pick(bytes.size())] = static_cast<std::uint8_t>(pick(256));
 }
 
+// The oracles below share no code with the checks and the measures of the product.
+
+/// What a physics engine needs: finite points, hulls that qhull finds a volume in, and triangles that exist.
+void assert_usable(const CollisionSource& source) {
+    const auto is_near = [](const Vec3& point) { return glm::all(glm::lessThanEqual(glm::abs(point), Vec3(16))); };
+    RC_ASSERT(!source.convex.hulls.empty() && source.convex.hulls.size() <= 256U);
+    for (const Hull& hull : source.convex.hulls) {
+        RC_ASSERT(hull.size() >= 4U && hull.size() <= 256U && std::ranges::all_of(hull, is_near));
+        RC_ASSERT(qhull_of(std::vector<DVec3>(hull.begin(), hull.end())).has_value());
+    }
+    const std::vector<Vec3>& positions = source.mesh.positions;
+    RC_ASSERT(std::ranges::all_of(positions, is_near));
+    for (const auto& [a, b, c] : source.mesh.triangles) {
+        RC_ASSERT(std::max({a, b, c}) < positions.size());
+        RC_ASSERT(glm::length(glm::cross(DVec3(positions[b] - positions[a]), DVec3(positions[c] - positions[a]))) > 0);
+    }
+}
+
+/// Walks a GLB that meshsmith wrote: each index must name a vertex, and each position lie within its declared bounds.
+void assert_drawable(const Bytes& glb) {
+    const std::size_t json_size = load<std::uint32_t>(&glb.at(12));
+    const auto document = nlohmann::json::parse(text_of(glb).substr(20, json_size));
+    const auto data_of = [&](const nlohmann::json& accessor, std::size_t element_size) {
+        const auto& view = document.at("bufferViews").at(accessor.at("bufferView").get<std::size_t>());
+        const std::size_t start = 28 + json_size + view.at("byteOffset").get<std::size_t>();
+        return slice(glb, start, element_size * accessor.at("count").get<std::size_t>()).value();
+    };
+    for (const auto& primitive : document.at("meshes").at(0).at("primitives")) {
+        const auto& positions =
+            document.at("accessors").at(primitive.at("attributes").at("POSITION").get<std::size_t>());
+        const ByteView coordinates = data_of(positions, 12);
+        for (std::size_t i = 0; i < coordinates.size() / 4; ++i) {
+            const double value = load<float>(&coordinates[4 * i]);
+            RC_ASSERT(value >= positions.at("min").at(i % 3).get<double>() &&
+                      value <= positions.at("max").at(i % 3).get<double>());
+        }
+        const auto& indices = document.at("accessors").at(primitive.at("indices").get<std::size_t>());
+        RC_ASSERT(indices.at("componentType").get<int>() == 5123);
+        const ByteView corners = data_of(indices, 2);
+        RC_ASSERT(!corners.empty() && corners.size() % 6 == 0U);
+        for (std::size_t at = 0; at < corners.size(); at += 2)
+            RC_ASSERT(load<std::uint16_t>(&corners[at]) < coordinates.size() / 12);
+    }
+}
+
+/// The width and the height in an image's header, which are big-endian and start `at` this byte.
+glm::uvec2 size_at(ByteView file, std::size_t at) {
+    ByteReader reader(file.subspan(at));
+    return {reader.big<std::uint32_t>(), reader.big<std::uint32_t>()};
+}
+
+/// The share of a surface's area that is farther than `reach` from another, by ten points inside each triangle.
+double share_beyond(const Surface& surface, const Surface& other, float reach) {
+    double all = 0;
+    double beyond = 0;
+    for (const Triangle& triangle : surface.triangles) {
+        const auto [a, b, c] = at_corners(surface.positions, triangle);
+        const double weight = glm::length(glm::cross(b - a, c - a));
+        for (int i = 0; i < 4; ++i) {
+            for (int j = 0; i + j < 4; ++j) {
+                const Vec2 along = (Vec2(i, j) + 1.0F / 3) / 4.0F;
+                all += weight;
+                if (distance_to(other, a + (b - a) * along.x + (c - a) * along.y) > reach) beyond += weight;
+            }
+        }
+    }
+    return beyond / all;
+}
+
 /// The gate's promise: a refusal says what to do, and anything else converts to something sound.
 void refused_or_sound(const Bytes& file) {
     const Verdict verdict = check(file);
@@ -39,7 +109,8 @@ void refused_or_sound(const Bytes& file) {
     RC_ASSERT(parse_json(conversion->manifest).has_value());
     for (const Rendition& rendition : conversion->renditions) {
         if (rendition.kind == "sl-mesh") RC_ASSERT(check(rendition.bytes).accepted());
-        if (rendition.kind == "collision") RC_ASSERT(read_collision(rendition.bytes).has_value());
+        if (rendition.kind == "collision") assert_usable(read_collision(rendition.bytes).value());
+        if (rendition.kind == "gltf") assert_drawable(rendition.bytes);
     }
 }
 
@@ -82,9 +153,17 @@ RC_GTEST_PROP(Property, AnySoupOfTrianglesConvertsWithinTolerance, ()) {
         converted(builder.glb(),
                   {.collision = std::array{Collision::hulls, Collision::mesh, Collision::hull, Collision::box}[pick(4)],
                    .size = std::array{0.02, 1.0, 8.0, 64.0}[pick(4)]});
-    RC_ASSERT(read_collision(conversion.renditions.back().bytes).has_value());
+    assert_usable(read_collision(conversion.renditions.back().bytes).value());
     RC_ASSERT(drawn(conversion).triangles.size() == soup.triangles.size());
-    for (const LevelReport& level : conversion.levels) RC_ASSERT(level.pixels <= 2 && level.triangles > 0);
+
+    // The promise is that 99% of each surface is within 2 pixels of the other. So few points need a wider margin.
+    for (Vec3& position : soup.positions) position = {position.z, position.x, position.y};
+    for (const std::size_t level : {medium, low, lowest}) {
+        const Surface surface = drawn(conversion, level);
+        const float reach = 2 * pixel_size(conversion, level);
+        RC_ASSERT(share_beyond(soup, surface, reach) < 0.03);
+        RC_ASSERT(share_beyond(surface, soup, reach) < 0.03);
+    }
 }
 
 RC_GTEST_PROP(Property, ADamagedGlbIsRefusedOrSound, ()) {
@@ -122,9 +201,19 @@ RC_GTEST_PROP(Property, NoDamagedImageOrMaterialEndsTheProcess, ()) {
         file = builder.glb();
     }
     const auto conversion = convert(file, {.max_texture_size = 64}, {.max_image_side = 512});
-    const bool answered =
-        conversion ? !conversion->renditions.empty() : !conversion.error().refusals.at(0).remedy.empty();
-    RC_ASSERT(answered);
+    if (!conversion) {
+        RC_ASSERT(!conversion.error().refusals.at(0).remedy.empty());
+    } else if (kind < 3) {
+        // Whatever size the damaged header gives, the texture must be one that a viewer takes.
+        const glm::uvec2 size = size_at(conversion->renditions.at(1).bytes, 8);
+        RC_ASSERT((size.x == 32U || size.x == 64U) && (size.y == 32U || size.y == 64U));
+    } else if (kind == 3) {
+        // A codestream's header gives its far corner, and then its origin.
+        const bool keeps_size = size_at(conversion->renditions.at(0).bytes, 16) == size_at(file, 8) - size_at(file, 16);
+        RC_ASSERT(keeps_size);
+    } else {
+        RC_ASSERT(nlohmann::json::parse(conversion->renditions.at(0).bytes).at("materials").size() == 1U);
+    }
 }
 
 RC_GTEST_PROP(Property, ADamagedCollisionSourceIsRefusedOrValid, ()) {
@@ -132,8 +221,11 @@ RC_GTEST_PROP(Property, ADamagedCollisionSourceIsRefusedOrValid, ()) {
     Bytes file = whole;
     damage(file);
     const auto source = read_collision(file);
-    const bool answered = source ? check_collision(*source).empty() : !source.error().refusals.at(0).remedy.empty();
-    RC_ASSERT(answered);
+    if (source) {
+        assert_usable(*source);
+    } else {
+        RC_ASSERT(!source.error().refusals.at(0).remedy.empty());
+    }
 }
 
 RC_GTEST_PROP(Property, ADamagedMeshAssetIsRefusedOrSound, ()) {
