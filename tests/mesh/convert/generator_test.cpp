@@ -83,6 +83,10 @@ TEST(Generator, ATagMeansOneOutput) {
     const std::map<std::string_view, std::vector<std::string>> released{
         {"meshsmith/0.2.0", {"29e44c71dba6749a02cb18dfffb84a3f47f6c42a79b24f0f8fc47db4a95781c1"}},
         {"meshsmith/0.3.0", {"1a7a9b7520c2adc68d2df0dc484bebc59d034d728ad9bc87eb41bd6399838cfb"}},
+        {"meshsmith/0.4.0",
+         {"89754ee0acf65e04909066e77484e294a9731dca544b1316b07cb996cc2cbd26",
+          "a326308f1dd108e0b285a684ccf3f88532d7966a554385999593cbf0ffb66aba",
+          "817541f8d53458ae94865648b4bef789d6ba49a931fb34c2297b915afe80ef27"}},
     };
     const std::vector<std::string> found{fingerprint(plain_inputs()), fingerprint(textured_inputs()),
                                          fingerprint(rigged_inputs())};
