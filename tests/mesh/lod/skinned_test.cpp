@@ -178,8 +178,8 @@ TEST(SkinnedLod, NoVertexGathersMoreThanFourInfluences) {
 TEST(SkinnedLod, TheMeasuredErrorSeesWrongWeights) {
     const Model model = rigged({weighted(tube(-1, 1), elbow)}, {DVec3(0)});
     const auto error_of = [&](const Surface& level) {
-        return lod::distance_between(lod::gauge_of(authored_surfaces(model, high), model),
-                                     lod::gauge_of({&level}, model));
+        return lod::distance_between(lod::sample_surfaces(authored_surfaces(model, high), model),
+                                     lod::sample_surfaces({&level}, model));
     };
     EXPECT_LT(error_of(weighted(tube(-1, 1), elbow)), 1e-4);
     EXPECT_GT(error_of(weighted(tube(-1, 1), all_on(0))), 0.5);
