@@ -30,7 +30,7 @@ TEST(AuthoredLod, NumbersRunEitherWay) {
 
 TEST(AuthoredLod, TheManifestNamesTheNodesThatTheHighLevelDoesNotDraw) {
     const Conversion conversion = named({{"Ball_LOD0", 3}, {"Ball_LOD3", 2}, {"UCX_Ball", 3}, {"Rock-col", 3}});
-    EXPECT_THAT(conversion.manifest, HasSubstr(R"("hiddenNodes": [0, 2])"));
+    EXPECT_EQ(json(conversion.manifest).at("hiddenNodes").compact(), "[0,2]");
     EXPECT_THAT(named({{"Ball", 3}}).manifest, Not(HasSubstr("hiddenNodes")));
 }
 
