@@ -95,6 +95,9 @@ public:
         return read_rows<Record>(run(statement, values));
     }
 
+    // Once it has inlined std::generator's operator new, GCC 15 takes the matching operator delete for a mismatch.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
     /// The statement must be ordered by its first column, and select only the rows where that is greater than `$1`.
     template <typename Record>
     [[nodiscard]] Pages<Record> pages(std::string statement, std::size_t page_size = 500) {
@@ -103,6 +106,7 @@ public:
              rows = run(statement, {rows.back()[0], page_size}))
             co_yield read_rows<Record>(rows);
     }
+#pragma GCC diagnostic pop
 
 private:
     template <typename Record>
