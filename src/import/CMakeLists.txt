@@ -4,7 +4,6 @@ find_package(LibArchive REQUIRED GLOBAL)
 meshsmith_module(import USES mesh/convert os LIBRARIES ICU::uc LibArchive::LibArchive libdeflate::libdeflate_shared)
 
 # The readers are a program of their own, so that a crash is only a refusal, and no service loads their libraries.
-find_package(assimp CONFIG REQUIRED)
 find_package(draco CONFIG REQUIRED)
 find_library(WEBP_DECODER_LIBRARY webpdecoder REQUIRED)
 
@@ -12,7 +11,9 @@ meshsmith_module(import/reader/archive USES import mesh/formats/opensim)
 meshsmith_module(import/reader/sources USES import LIBRARIES ${WEBP_DECODER_LIBRARY})
 meshsmith_module(import/reader/repair USES import/reader/sources
     LIBRARIES draco::draco libjpeg-turbo::turbojpeg meshoptimizer::meshoptimizer)
-meshsmith_module(import/reader/materials USES import/reader/sources LIBRARIES assimp::assimp pugixml::pugixml)
-meshsmith_module(import/reader/assimp USES import/reader/materials LIBRARIES assimp::assimp pugixml::pugixml)
+meshsmith_module(import/reader/materials USES import/reader/sources)
+meshsmith_module(import/reader/scene USES import/reader/materials LIBRARIES meshoptimizer::meshoptimizer)
+meshsmith_module(import/reader/formats USES import/reader/scene
+    LIBRARIES libdeflate::libdeflate_shared pugixml::pugixml)
 meshsmith_program(meshsmith-importer import/reader
-    USES import/reader/archive import/reader/assimp import/reader/repair)
+    USES import/reader/archive import/reader/formats import/reader/repair)

@@ -60,6 +60,7 @@ std::string_view to_string(Format format) {
         case Format::obj: return "obj";
         case Format::dae: return "dae";
         case Format::stl: return "stl";
+        case Format::ply: return "ply";
         case Format::archive: return "archive";
         case Format::duf: return "duf";
         case Format::unknown: break;
@@ -93,6 +94,7 @@ Format identify(ByteView start, std::uint64_t size) {
     if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
     if (text_of(start).starts_with("\x1f\x8b\x08"))
         return is_daz_json(text_in_file(inflate_start(start, 4096))) ? Format::duf : Format::archive;
+    if (text_of(start).starts_with("ply\n") || text_of(start).starts_with("ply\r")) return Format::ply;
     if (is_binary_stl(start, size)) return Format::stl;
 
     const std::string whole = text_in_file(start);

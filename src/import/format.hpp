@@ -7,7 +7,7 @@
 /// Turns what creators have into a GLB. The readers run in a program of their own: see src/import/reader.
 namespace meshsmith::import {
 
-enum class Format { unknown, glb, vrm, gltf, fbx, obj, dae, stl, archive, duf };
+enum class Format { unknown, glb, vrm, gltf, fbx, obj, dae, stl, ply, archive, duf };
 
 [[nodiscard]] std::string_view to_string(Format format);
 

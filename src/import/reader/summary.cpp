@@ -69,24 +69,6 @@ void report_doubtful_size(double longest, const UnitAndAxis& reading, Findings& 
                                                : concat("If that is wrong, it would be ", listed(others), ".")});
 }
 
-/// Floats hold seven digits, of which a mesh far from its own origin has few to spare.
-void report_lost_precision(JsonView gltf, Findings& warnings) {
-    constexpr double worst_unseen_step = 1e-3;
-    BoxOf<DVec3> bounds;
-    for (const JsonView& accessor : gltf["accessors"].items())
-        for (const char* key : {"min", "max"})
-            if (const std::vector<JsonView> corner = accessor[key].items(); corner.size() == 3)
-                bounds.add(DVec3(corner[0].number().value_or(0), corner[1].number().value_or(0),
-                                 corner[2].number().value_or(0)));
-    const double step = largest(glm::abs(bounds.low)) * std::numeric_limits<float>::epsilon();
-    if (step <= worst_unseen_step * largest(bounds.high - bounds.low)) return;
-    report(warnings, {.code = Code::content_dropped,
-                      .message = concat("The vertices are so far from the origin that they are rounded to about ",
-                                        rounded(step), " m."),
-                      .found = step,
-                      .remedy = "Move the model to the origin, and export it again."});
-}
-
 void report_daz(const std::string& program, Findings& warnings) {
     const std::string name = lower_case(program);
     if (!name.contains("daz studio") && !name.contains("daz 3d") && !name.contains("dazstudio") &&
@@ -160,8 +142,6 @@ Result<Imported> check_and_summarise(Bytes glb, const Origin& origin, const Requ
     }
 
     const JsonDocument json = parse_json(gltf::split_glb(glb).value().json, request.policy.max_json_depth).value();
-    if (origin.format == "fbx" || origin.format == "dae" || origin.format == "stl")
-        report_lost_precision(json.root, warnings);
     const gltf::Document& document = admitted->document;
     std::array<std::uint64_t, level_count> triangles{};
     std::size_t proxies = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/reader/assimp/read_model.hpp"
+#include "import/reader/formats/read_model.hpp"
 
 namespace meshsmith::import {
 

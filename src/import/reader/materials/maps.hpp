@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/reader/materials/description.hpp"
+#include "import/reader/materials/source_material.hpp"
 #include "import/reader/materials/texture_store.hpp"
 
 namespace meshsmith::import {

@@ -1,8 +1,5 @@
 #include "import/reader/materials/materials.hpp"
 
-#include <assimp/commonMetaData.h>
-#include <assimp/scene.h>
-
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "import/reader/materials/maps.hpp"
@@ -11,44 +8,35 @@
 namespace meshsmith::import {
 namespace {
 
-/// What the meshes of one material have.
-struct MaterialUsers {
-    bool exist = false;
-    bool are_painted = true;  ///< Each has vertex colours that are not all white.
-    unsigned uv_sets = 0;     ///< The most that any has.
-};
+void bring_into_range(SourceMaterial& source) {
+    Material& plain = source.plain;
+    plain.name = valid_utf8(plain.name);
+    plain.colour = glm::clamp(plain.colour, 0.0F, 1.0F);
+    plain.metallic = std::clamp(plain.metallic, 0.0F, 1.0F);
+    plain.roughness = std::clamp(plain.roughness, 0.0F, 1.0F);
+    plain.emissive = glm::max(plain.emissive, 0.0F);
+    source.glow = glm::max(source.glow, 0.0F);
+}
 
-std::vector<MaterialUsers> users_by_material(const aiScene& scene) {
-    std::vector<MaterialUsers> all(scene.mNumMaterials);
-    for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
-        if (mesh->mMaterialIndex >= all.size()) continue;
-        MaterialUsers& users = all[mesh->mMaterialIndex];
-        users.exist = true;
-        users.uv_sets = std::max(users.uv_sets, mesh->GetNumUVChannels());
-        users.are_painted &= mesh->HasVertexColors(0) &&
-                             std::ranges::any_of(std::span(mesh->mColors[0], mesh->mNumVertices),
-                                                 [](const aiColor4D& c) { return std::min({c.r, c.g, c.b}) < 1; });
+/// Numbers the UV sets that the maps name, and returns their names. A name that the mesh lacks means its first set.
+std::vector<std::string> number_uv_sets(SourceMaterial& source, const MaterialUsage& usage) {
+    std::vector<std::string> names;
+    for (std::optional<TextureUse>* use : source.uses()) {
+        if (!*use) continue;
+        std::string name = (*use)->uv_set;
+        if (!std::ranges::contains(usage.uv_sets, name)) name = usage.uv_sets.empty() ? "" : usage.uv_sets.front();
+        if (!std::ranges::contains(names, name)) names.push_back(name);
+        (*use)->placement.uv_set = static_cast<Index>(std::ranges::find(names, name) - names.begin());
     }
-    return all;
+    return names;
 }
 
-ExporterConventions conventions_of(const aiScene& scene, Format format, std::span<const std::string> libraries,
-                                   SideFiles& side_files) {
-    aiString program;
-    if (scene.mMetaData != nullptr) scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, program);
-    return {format, lower_case(program.C_Str()), read_mtl_library(libraries),
-            read_wrapping(side_files.model(), format)};
-}
-
-void fit_to_users(SourceMaterial& described, const MaterialUsers& users) {
-    for (std::optional<TextureUse>* use : described.uses())
-        // Where a DAE does not bind a set, assimp takes its number from a name such as "CHANNEL1".
-        if (*use && (*use)->placement.uv_set >= users.uv_sets) (*use)->placement.uv_set = 0;
-
-    // Vertex colours take the place of an exporter's grey or black, but in glTF it would darken them.
-    Vec4& colour = described.plain.colour;
-    const bool is_stock = colour.x == colour.y && colour.y == colour.z && (colour.x == 0 || colour.x > 0.2F);
-    if (users.are_painted && is_stock) colour = Vec4(Vec3(1), colour.w);
+/// These formats do not multiply a material by vertex colours, as glTF does. Scanners leave unused ones beside a
+/// texture, so the colours show only in place of the grey or black that an exporter gives a material of its own.
+bool shows_vertex_colours(const Material& material) {
+    const Vec4& colour = material.colour;
+    const bool is_grey = largest(Vec3(colour)) - mean(colour) < 0.01F;
+    return !material.map(Slot::colour) && is_grey && (colour.x == 0 || colour.x > 0.1F);
 }
 
 Json json_of(Material material, TextureStore& textures, std::vector<std::string>& extensions) {
@@ -79,34 +67,31 @@ void report_losses(const std::map<std::string_view, std::vector<std::string>>& n
 
 }  // namespace
 
-std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format,
-                                         std::span<const std::string> libraries, SideFiles& side_files,
+std::vector<AddedMaterial> add_materials(gltf::Draft& draft, std::vector<SourceMaterial> materials,
+                                         std::span<const MaterialUsage> usage, SideFiles& side_files,
                                          Findings& warnings) {
-    const ExporterConventions conventions = conventions_of(scene, format, libraries, side_files);
-    const std::vector<MaterialUsers> users = users_by_material(scene);
-    TextureStore textures(draft, scene, side_files, warnings);
-    std::vector<AddedMaterial> added(scene.mNumMaterials);
+    TextureStore textures(draft, side_files, warnings);
+    std::vector<AddedMaterial> added(materials.size());
     std::vector<std::string> extensions;
     std::map<std::string_view, std::vector<std::string>> names_by_loss;
-    // A level of detail adds its materials to a draft that has the model's.
-    const JsonDocument earlier = parse_json(draft.json.compact()).value();
-    textures.note_existing_images(earlier.root);
-    auto count = static_cast<Index>(earlier.root["materials"].items().size());
-    for (std::size_t i = 0; i < added.size(); ++i) {
-        if (!users[i].exist) continue;
-        SourceMaterial described = describe(*scene.mMaterials[i], conventions);
-        described.plain.sources = {count++};
-        fit_to_users(described, users[i]);
-        const Material material = with_maps(described, textures);
+    for (Index i = 0, count = 0; i < added.size(); ++i) {
+        if (!usage[i].is_used) continue;
+        SourceMaterial& source = materials[i];
+        source.plain.sources = {count++};
+        bring_into_range(source);
+        added[i].uv_sets = number_uv_sets(source, usage[i]);
+        Material material = with_maps(source, textures);
+        if (!is_textured(material)) added[i].uv_sets.clear();
+        if (is_textured(material) && usage[i].lacks_uvs)
+            source.losses.emplace_back("a mesh has no UVs, so its texture shows as one flat colour");
+        added[i].shows_vertex_colours = shows_vertex_colours(material);
+        if (added[i].shows_vertex_colours && usage[i].is_painted) material.colour = Vec4(Vec3(1), material.colour.w);
+        material.double_sided |= usage[i].is_sheet;
         Json json = json_of(material, textures, extensions);
-        added[i] = {.index = static_cast<Index>(append(draft.json["materials"], std::move(json))),
-                    .is_textured = is_textured(material)};
-        for (const std::optional<Map>& map : material.maps)
-            if (map) added[i].uv_set = std::max(added[i].uv_set, map->uv_set);
-        for (const std::string_view loss : described.losses) names_by_loss[loss].push_back(in_quotes(material.name));
+        added[i].index = static_cast<Index>(append(draft.json["materials"], std::move(json)));
+        for (const std::string_view loss : source.losses) names_by_loss[loss].push_back(in_quotes(material.name));
     }
-    for (const std::string& extension : extensions)
-        if (Json& used = draft.json["extensionsUsed"]; !used.compact().contains(extension)) used.push_back(extension);
+    if (!extensions.empty()) draft.json["extensionsUsed"] = extensions;
     report_losses(names_by_loss, warnings);
     return added;
 }

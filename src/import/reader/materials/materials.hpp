@@ -1,25 +1,34 @@
 #pragma once
 
-#include "import/format.hpp"
+#include <span>
+
+#include "import/reader/materials/source_material.hpp"
 #include "import/reader/sources/side_files.hpp"
 #include "mesh/formats/gltf/draft.hpp"
 #include "meshsmith/finding.hpp"
 
-struct aiScene;  // NOLINT(readability-identifier-naming)
-
 namespace meshsmith::import {
 
-struct AddedMaterial {
-    Index index = no_index;  ///< In the draft. None for glTF's default material.
-    unsigned uv_set = 0;     ///< The highest set that its maps use. A primitive of it must have sets 0 to this.
-    bool is_textured = false;
+/// What is known of the surfaces that one material is drawn on.
+struct MaterialUsage {
+    bool is_used = false;
+    bool is_painted = true;            ///< Every one of them has vertex colours that are worth showing.
+    bool is_sheet = false;             ///< Some are open sheets, whose backs a modelling program shows.
+    bool lacks_uvs = false;            ///< Some have no UVs.
+    std::vector<std::string> uv_sets;  ///< The names of the first one's sets.
 };
 
-/// Adds those of the scene's materials that its meshes use, as PBR, with their images as PNG or JPEG. The result is
-/// by assimp's index. Meshes' UVs are to be written with V flipped, as glTF has it. `libraries` are an
-/// OBJ's MTL files, as assimp was given them.
-[[nodiscard]] std::vector<AddedMaterial> add_materials(gltf::Draft& draft, const aiScene& scene, Format format,
-                                                       std::span<const std::string> libraries, SideFiles& side_files,
+/// A material in a draft, and what its primitives must have.
+struct AddedMaterial {
+    Index index = no_index;
+    std::vector<std::string> uv_sets;  ///< By name, the sets that must be `TEXCOORD_0` onwards. None without maps.
+    bool shows_vertex_colours = false;
+};
+
+/// Adds each material that is used, as PBR, with its images as PNG or JPEG. `usage` and the result are in the order of
+/// `materials`. UVs are to be written with V flipped, as glTF has it.
+[[nodiscard]] std::vector<AddedMaterial> add_materials(gltf::Draft& draft, std::vector<SourceMaterial> materials,
+                                                       std::span<const MaterialUsage> usage, SideFiles& side_files,
                                                        Findings& warnings);
 
 }  // namespace meshsmith::import

@@ -1,5 +1,7 @@
 #include "import/reader/materials/pictures.hpp"
 
+#include <set>
+
 #include "mesh/materials/resample.hpp"
 
 namespace meshsmith::import {
@@ -35,8 +37,32 @@ AlphaMode alpha_mode_of(const Picture& picture) {
                 ++far_from_an_edge;
         }
     }
-    if (clear + partial == 0) return AlphaMode::opaque;
+    // Writers that have no use for alpha leave it at zero, and nobody ships a picture that cannot be seen.
+    if (clear + partial == 0 || clear == picture.size.area()) return AlphaMode::opaque;
     return partial > clear / 4 || far_from_an_edge > picture.size.area() / 200 ? AlphaMode::blend : AlphaMode::mask;
+}
+
+bool is_pixel_art(const Picture& picture) {
+    constexpr std::size_t most_texels = 128 * 128;
+    constexpr std::size_t most_colours = 256;
+    if (picture.size.area() > most_texels || std::set(std::from_range, picture.texels).size() > most_colours)
+        return false;
+    // A gradient has few colours too, but they change a little at a time.
+    constexpr int visible_step = 8;
+    std::size_t changes = 0;
+    std::size_t steps = 0;
+    for (std::size_t i = 0; i < picture.texels.size(); ++i) {
+        const bool ends_row = (i + 1) % picture.size.width == 0;
+        for (const std::size_t next : {ends_row ? i : i + 1, i + picture.size.width}) {
+            if (next >= picture.texels.size() || picture.texels[i] == picture.texels[next]) continue;
+            ++changes;
+            const auto change = [&](int channel) {
+                return std::abs(picture.texels[i][channel] - picture.texels[next][channel]);
+            };
+            if (std::max({change(0), change(1), change(2), change(3)}) >= visible_step) ++steps;
+        }
+    }
+    return 2 * steps > changes;
 }
 
 /// Both at the size of the larger, with white for one that is absent.
@@ -56,13 +82,17 @@ std::pair<Picture, Picture> at_one_size(std::optional<Picture> first, std::optio
 
 ImageTraits traits_of(const Picture& picture) {
     std::size_t coloured = 0;
+    std::size_t solid = 0;
     std::int64_t excess_blue = 0;
     for (const Texel& texel : picture.texels) {
         // JPEG leaves a grey picture slightly off.
         if (std::max(std::abs(texel[0] - texel[1]), std::abs(texel[2] - texel[1])) > 8) ++coloured;
+        if (texel[3] >= 250) ++solid;
         excess_blue += texel[2] - std::max(texel[0], texel[1]);
     }
     return {.alpha = alpha_mode_of(picture),
+            .has_solid_parts = solid > picture.size.area() / 100,
+            .is_pixel_art = is_pixel_art(picture),
             .is_grey = coloured <= picture.size.area() / 100,
             .is_bluish = excess_blue > 40 * std::ssize(picture.texels)};
 }

@@ -10,6 +10,8 @@ namespace meshsmith::import {
 
 struct ImageTraits {
     AlphaMode alpha = AlphaMode::opaque;  ///< A mask if its alpha is soft only at edges.
+    bool has_solid_parts = true;          ///< More than a few of its texels are fully opaque.
+    bool is_pixel_art = false;            ///< It is tiny, with few colours and hard steps between them.
     bool is_grey = false;
     bool is_bluish = false;  ///< As a normal map in tangent space is.
 };

@@ -1,9 +1,5 @@
 #include "import/reader/materials/texture_store.hpp"
 
-#include <charconv>
-
-#include <assimp/scene.h>
-
 #include "base/findings.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -17,32 +13,6 @@ namespace {
 
 std::string last_step(std::string_view path) {
     return valid_utf8(path.substr(path.find_last_of("/\\") + 1));
-}
-
-/// By its number, as in "*2", by its whole path, or else by its name.
-const aiTexture* embedded_texture(const aiScene& scene, std::string_view reference) {
-    const std::span textures(scene.mTextures, scene.mNumTextures);
-    std::size_t number = 0;
-    if (reference.starts_with('*') && std::from_chars(reference.begin() + 1, reference.end(), number).ec == std::errc())
-        return number < textures.size() ? textures[number] : nullptr;
-    const aiTexture* namesake = nullptr;
-    for (const aiTexture* texture : textures) {
-        if (texture->mWidth == 0 || texture->pcData == nullptr) continue;
-        if (texture->mFilename.C_Str() == reference) return texture;
-        if (namesake == nullptr && last_step(texture->mFilename.C_Str()) == last_step(reference)) namesake = texture;
-    }
-    return namesake;
-}
-
-SideFile file_of(const aiTexture& texture) {
-    const std::string name = last_step(texture.mFilename.C_Str());
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(texture.pcData);
-    if (bytes == nullptr || texture.mWidth == 0) return {name, {}};
-    if (texture.mHeight == 0) return {name, {bytes, bytes + texture.mWidth}};
-    Picture picture{.size = {texture.mWidth, texture.mHeight}};
-    for (const aiTexel& texel : std::span(texture.pcData, picture.size.area()))
-        picture.texels.push_back({texel.r, texel.g, texel.b, texel.a});
-    return {name, image::encode_png(picture)};
 }
 
 int wrap_code(Wrap wrap) {
@@ -63,14 +33,18 @@ std::expected<const SourceImage*, std::string> TextureStore::admit(SideFile file
     });
 }
 
-const SourceImage* TextureStore::open(const std::string& reference, const std::string& where) {
-    const auto [entry, is_new] = by_reference_.try_emplace(reference);
+const SourceImage* TextureStore::open(const TextureUse& use, const std::string& where) {
+    const auto [entry, is_new] = by_use_.try_emplace({use.paths, use.embedded.get()});
     if (!is_new) return entry->second;
 
-    const aiTexture* embedded = embedded_texture(scene_, reference);
-    const std::string path =
-        valid_utf8(embedded != nullptr && embedded->mFilename.length > 0 ? embedded->mFilename.C_Str() : reference);
-    auto file = embedded != nullptr ? file_of(*embedded) : side_files_.find(reference);
+    std::string path = use.paths.empty() ? "" : use.paths.front();
+    std::expected<SideFile, std::string> file = std::unexpected("the model does not say which file it is");
+    if (use.embedded) file = SideFile{last_step(path), *use.embedded};
+    for (std::size_t i = 0; i < use.paths.size() && !file; ++i)
+        if (auto found = side_files_.find(use.paths[i]); found || i == 0) {
+            file = std::move(found);
+            path = use.paths[i];
+        }
     const bool was_found = file.has_value();
     std::string found_name = file ? last_step(file->path.string()) : "";
     const auto admitted = [&](SideFile& found) { return admit(std::move(found)); };
@@ -86,13 +60,14 @@ const SourceImage* TextureStore::open(const std::string& reference, const std::s
                {.code = Code::texture_missing,
                 .message = concat("The texture ", in_quotes(last_step(path)), " is left out: ", source.error(), "."),
                 .where = where,
-                .found = path,
+                .found = valid_utf8(path),
                 .remedy = was_found ? "Save it again as a PNG or a JPEG, beside the model."
                                     : "Put it beside the model, or name its folder with --textures DIR."});
         return nullptr;
     }
     const auto is_as_named = [&](const std::string& reading) {
-        return ascii_outline(folded(last_step(reading))) == ascii_outline(folded(found_name));
+        return valid_utf8(reading) != reading ||
+               ascii_outline(folded(last_step(reading))) == ascii_outline(folded(found_name));
     };
     if (!found_name.empty() && std::ranges::none_of(candidate_paths(path), is_as_named))
         report(warnings_,
@@ -100,19 +75,8 @@ const SourceImage* TextureStore::open(const std::string& reference, const std::s
                 .message = concat("The texture ", in_quotes(last_step(path)), " is missing or unreadable, and ",
                                   in_quotes(found_name), " takes its place."),
                 .where = where,
-                .found = path});
+                .found = valid_utf8(path)});
     return entry->second = *source;
-}
-
-void TextureStore::note_existing_images(JsonView document) {
-    const std::vector<JsonView> views = document["bufferViews"].items();
-    Index index = 0;
-    for (const JsonView& entry : document["images"].items()) {
-        const JsonView view = views.at(entry["bufferView"].whole_number().value());
-        const auto file =
-            slice(draft_.binary, view["byteOffset"].whole_number().value(), view["byteLength"].whole_number().value());
-        images_[sha256(file.value())] = index++;
-    }
 }
 
 Index TextureStore::add_image(ByteView file, const std::string& name) {
@@ -142,15 +106,17 @@ StoredImage TextureStore::store(const std::string& recipe, const std::string& na
 }
 
 Index TextureStore::texture_for(const Map& map) {
-    const auto [texture, is_new] = textures_.try_emplace({map.image, map.wrap});
+    const Sampler sampler{map.wrap, map.blocky};
+    const auto [texture, is_new] = textures_.try_emplace({map.image, sampler});
     if (!is_new) return texture->second;
     Json json = Json::object({{"source", map.image}});
-    if (map.wrap != Map{}.wrap) {
-        if (!samplers_.contains(map.wrap))
-            samplers_[map.wrap] = static_cast<Index>(
-                append(draft_.json["samplers"],
-                       Json::object({{"wrapS", wrap_code(map.wrap[0])}, {"wrapT", wrap_code(map.wrap[1])}})));
-        json["sampler"] = samplers_[map.wrap];
+    if (sampler != Sampler{}) {
+        constexpr int nearest = 9728;
+        Json settings = Json::object({{"wrapS", wrap_code(map.wrap[0])}, {"wrapT", wrap_code(map.wrap[1])}});
+        if (map.blocky) settings["magFilter"] = nearest;
+        if (!samplers_.contains(sampler))
+            samplers_[sampler] = static_cast<Index>(append(draft_.json["samplers"], std::move(settings)));
+        json["sampler"] = samplers_[sampler];
     }
     return texture->second = static_cast<Index>(append(draft_.json["textures"], std::move(json)));
 }
