@@ -9,6 +9,7 @@ from pathlib import Path
 import cooking
 import crowding
 import hulls
+import import_scale
 import limits
 import quality
 import scale
@@ -25,6 +26,7 @@ from measure import ROOT
 # Memory first: a child process starts with the peak of its parent, which later sections raise.
 SECTIONS = (
     "scale",
+    "import-scale",
     "limits",
     "texture-memory",
     "collision-cost",
@@ -71,6 +73,8 @@ def main() -> None:
         corpus: Path | None = arguments.corpus
         if section == "scale":
             scale.run()
+        elif section == "import-scale":
+            import_scale.run()
         elif section == "limits":
             limits.run()
         elif section == "texture-memory":

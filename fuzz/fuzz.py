@@ -1,4 +1,4 @@
-"""Fuzzes each parser in turn, going on from its last corpus. Run it as `./dev fuzz`. See docs/programmers/fuzzing.md."""
+"""Fuzzes each parser in turn, going on from its last corpus. See `./dev fuzz` in docs/programmers/fuzzing.md."""
 
 import argparse
 import json
@@ -9,11 +9,12 @@ import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import model_files
 import seeds
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "build/fuzzing"
-TARGETS = ("gltf", "sl-mesh", "llsd-binary", "llsd-xml", "materials", "archives", "handoff")
+TARGETS = ("gltf", "sl-mesh", "llsd-binary", "llsd-xml", "materials", "archives", "handoff", *model_files.SEEDS)
 LIMITS = ("-max_len=16384", "-timeout=20", "-malloc_limit_mb=512")
 # The default of 256 MB of freed memory costs more time than all the checks.
 SANITIZER = "quarantine_size_mb=16:malloc_context_size=2"

@@ -17,6 +17,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import model_files
 import models
 
 Seeds = dict[str, bytes]
@@ -153,7 +154,7 @@ def all_seeds(program: str) -> dict[str, Seeds]:
         | {"pax": with_long_names(prim_region(), tarfile.PAX_FORMAT)}
         | {"gnu": with_long_names(prim_region(), tarfile.GNU_FORMAT)},
         "handoff": handoff(),
-    }
+    } | model_files.SEEDS
 
 
 def write(program: str, folder: Path) -> None:

@@ -6,6 +6,8 @@
 #include "base/bundle.hpp"
 #include "base/bytes.hpp"
 #include "import/reader/archive/read_archive.hpp"
+#include "import/reader/formats/mtl.hpp"
+#include "import/reader/formats/read_model.hpp"
 #include "mesh/formats/llsd/binary.hpp"
 #include "mesh/formats/llsd/document.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
@@ -113,6 +115,23 @@ bool read_archive(ByteView input) {
     return archive::read_archive(file, {}, small_policy(), limits).has_value();
 }
 
+/// The model has no folder, so no file is opened.
+template <import::Format Format>
+bool read_model(ByteView input) {
+    import::SideFiles side_files("/nonexistent/model", {});
+    Findings warnings;
+    if (Format == import::Format::obj)
+        std::ignore = import::read_mtl({.bytes = Bytes(std::from_range, input)}, "", warnings);
+    const auto model = import::read_model(input, Format, {}, side_files, warnings);
+    if (!model) return false;
+    Verdict verdict;
+    std::ignore = gate::admit_glb(model->glb, {.rig = Rig::rest_pose}, small_policy(), verdict);
+    for (const Code code : {Code::malformed_glb, Code::malformed_json, Code::invalid_accessor, Code::invalid_hierarchy,
+                            Code::index_out_of_range})
+        require(!std::ranges::contains(verdict.refusals, code, &Finding::code), "a reader's GLB is well formed");
+    return true;
+}
+
 bool read_scene_object(JsonView json, JsonView change) {
     auto object = scene::read_object(json);
     if (!object) return false;
@@ -145,6 +164,11 @@ std::span<const Target> targets() {
                                                        {"llsd-xml", read_text_llsd, Syntax::text},
                                                        {"materials", read_materials, Syntax::text},
                                                        {"archives", read_archive, Syntax::text},
+                                                       {"fbx", read_model<import::Format::fbx>, Syntax::text},
+                                                       {"obj", read_model<import::Format::obj>, Syntax::text},
+                                                       {"dae", read_model<import::Format::dae>, Syntax::text},
+                                                       {"stl", read_model<import::Format::stl>, Syntax::text},
+                                                       {"ply", read_model<import::Format::ply>, Syntax::text},
                                                        {"handoff", read_handoff, Syntax::text}});
     return all;
 }

@@ -1,7 +1,7 @@
 // Files that are wrong, or odd, in ways that could pass unseen.
 #include <filesystem>
 
-#include "import/fixtures.hpp"
+#include "import/formats/model_files.hpp"
 #include "mesh/formats/image/codecs.hpp"
 #include "support/pictures.hpp"
 
@@ -17,12 +17,6 @@ struct ImportQuirks : ::testing::Test {
         const std::string obj =
             concat("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 1\nvt 0 0\nusemtl ", used, "\nf 1/1 2/1 3/1\n");
         return run_import(scratch.write("m.obj", bytes_of(obj)));
-    }
-
-    static Vec3 colour_of(const Import& result) {
-        const JsonDocument gltf = result.gltf();
-        const auto channels = gltf.root["materials"].items().at(0)["pbrMetallicRoughness"]["baseColorFactor"].items();
-        return DVec3(channels.at(0).number().value(), channels.at(1).number().value(), channels.at(2).number().value());
     }
 };
 
@@ -41,9 +35,9 @@ TEST_F(ImportQuirks, ASurveysCoordinatesKeepTheirDetail) {
 
 TEST_F(ImportQuirks, ALibrarysColoursAreReadAsTheyWereMeant) {
     // Half, in sRGB, is 0.214.
-    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 0.5\n")), Vec3(0.214F)), 0.002);
-    EXPECT_LT(glm::distance(colour_of(with_library("newmtl wood\nKd 255 127.5 0\n")), Vec3(1, 0.214F, 0)), 0.002);
-    EXPECT_LT(glm::distance(colour_of(with_library("newmtl Wood\nKd 0 1 0\n")), Vec3(0, 1, 0)), 0.002);
+    EXPECT_LT(glm::distance(Vec3(colour_of(with_library("newmtl wood\nKd 0.5\n"))), Vec3(0.214F)), 0.002);
+    EXPECT_LT(glm::distance(Vec3(colour_of(with_library("newmtl wood\nKd 255 127.5 0\n"))), Vec3(1, 0.214F, 0)), 0.002);
+    EXPECT_LT(glm::distance(Vec3(colour_of(with_library("newmtl Wood\nKd 0 1 0\n"))), Vec3(0, 1, 0)), 0.002);
 }
 
 TEST_F(ImportQuirks, AFaultInTheLibraryIsAWarningThatNamesIt) {
