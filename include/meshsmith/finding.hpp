@@ -38,6 +38,8 @@ struct Finding {
     Figure limit;
     std::string remedy;      ///< What to do, as sentences.
     std::vector<Fix> fixes;  ///< The options that `remedy` names.
+    /// Every item of a list that is too long for `message`, such as the joints that were not recognised.
+    std::vector<std::string> details;
 };
 
 using Findings = std::vector<Finding>;

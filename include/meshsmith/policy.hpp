@@ -45,7 +45,12 @@ struct Policy {
     std::vector<std::string> image_types{"image/png", "image/jpeg"};
 
     /// The allowed glTF extensions. Any other is refused, so that nothing looks different in a client that knows it.
-    std::vector<std::string> extensions{"KHR_materials_anisotropy",
+    /// Those that hold only metadata change nothing that is drawn.
+    std::vector<std::string> extensions{"AGI_stk_metadata",
+                                        "ASOBO_unique_id",
+                                        "FB_geometry_metadata",
+                                        "GRIFFEL_bim_data",
+                                        "KHR_materials_anisotropy",
                                         "KHR_materials_clearcoat",
                                         "KHR_materials_diffuse_transmission",
                                         "KHR_materials_dispersion",
@@ -60,7 +65,12 @@ struct Policy {
                                         "KHR_materials_variants",
                                         "KHR_materials_volume",
                                         "KHR_mesh_quantization",
+                                        "KHR_node_hoverability",
+                                        "KHR_node_selectability",
+                                        "KHR_node_visibility",
                                         "KHR_texture_transform",
+                                        "KHR_xmp",
+                                        "KHR_xmp_json_ld",
                                         "MSFT_lod"};
 
     NamingRules naming;

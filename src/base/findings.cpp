@@ -122,6 +122,7 @@ Json json_of(const Findings& findings) {
         for (const auto& [option, value] : finding.fixes)
             json["fixes"].push_back(
                 Json::object({{"option", option}, {"value", value.empty() ? Json() : Json(value)}}));
+        if (!finding.details.empty()) json["details"] = finding.details;
         list.push_back(std::move(json));
     }
     return list;
@@ -148,6 +149,7 @@ Findings read_findings(JsonView list) {
         if (row == code_table.end()) continue;
         Finding& finding = findings.emplace_back(row->code, text("message"), text("where"), value("found"),
                                                  value("limit"), text("remedy"));
+        for (const JsonView& detail : json["details"].items()) finding.details.emplace_back(detail.text().value_or(""));
         for (const JsonView& fix : json["fixes"].items())
             finding.fixes.push_back({.option = std::string(fix["option"].text().value_or("")),
                                      .value = std::string(fix["value"].text().value_or(""))});

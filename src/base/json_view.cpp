@@ -6,6 +6,9 @@
 
 #include <simdjson.h>
 
+#include "base/json_error.hpp"
+#include "base/text.hpp"
+
 namespace meshsmith {
 
 using Element = simdjson::dom::element;
@@ -110,12 +113,10 @@ std::expected<JsonDocument, JsonError> parse_json(std::string_view text, std::si
     auto error = parser.allocate(text.size(), max_depth + 1);
     if (error == simdjson::SUCCESS) error = parser.parse_into_document(*storage, text.data(), text.size()).get(root);
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    if (error != simdjson::SUCCESS) {
-        const std::string_view message = simdjson::error_message(error);
-        const std::size_t after_code = message.contains(": ") ? message.find(": ") + 2 : 0;
+    if (error == simdjson::DEPTH_ERROR)
         return std::unexpected(
-            JsonError{.too_deep = error == simdjson::DEPTH_ERROR, .reason = std::string(message.substr(after_code))});
-    }
+            JsonError{.too_deep = true, .reason = concat("It nests more than ", max_depth, " deep.")});
+    if (error != simdjson::SUCCESS) return std::unexpected(JsonError{.reason = describe_json_error(text)});
     return JsonDocument{.storage = std::move(storage), .root = JsonAccess::wrap(root)};
 }
 

@@ -67,7 +67,7 @@ struct JsonDocument {
 
 struct JsonError {
     bool too_deep = false;
-    std::string reason;
+    std::string reason;  ///< A sentence for a person, which gives the line of a syntax error.
 };
 
 /// Parses untrusted JSON. A leading byte-order mark and trailing padding of zero bytes are allowed.

@@ -11,6 +11,7 @@ export interface Finding {
   where?: string;
   remedy?: string;
   /** The options that the remedy names. A value is null where the creator must choose one. */
+  details?: string[];
   fixes?: { option: string; value: string | null }[];
 }
 

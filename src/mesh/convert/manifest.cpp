@@ -152,7 +152,6 @@ Json json_of(const Manifest& manifest) {
     // The error of a viewer's own levels is not measured.
     if (manifest.levels)
         for (Json& level : json["lods"]) level.erase("pixels");
-    for (Json& warning : json["warnings"]) warning.erase("fixes");
     return json;
 }
 

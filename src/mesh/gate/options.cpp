@@ -186,7 +186,12 @@ std::optional<std::string> read_value(std::string_view text, std::optional<Value
 std::optional<std::string> read_value(std::string_view text, JointMap& map) {
     const std::string form = R"(a JSON object from the file's joint names to Bento's, such as {"Hips": "mPelvis"})";
     const auto document = parse_json(text);
-    if (!document || !document->root.is_object()) return form;
+    if (!document) {
+        // Callers end the sentence themselves.
+        const std::string& reason = document.error().reason;
+        return concat("valid JSON. ", reason.substr(0, reason.size() - 1));
+    }
+    if (!document->root.is_object()) return form;
     map.clear();
     for (const auto& [name, joint] : document->root.members()) {
         if (!joint.text() && !joint.is_null()) return form;
