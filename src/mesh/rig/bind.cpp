@@ -40,7 +40,7 @@ std::optional<std::vector<Match>> match_names(const Model& model, const Skin& sk
     }
     std::ranges::stable_sort(matches, {}, [](const Match& match) { return std::pair(!match.used, match.joint); });
     if (unknown.empty()) return matches;
-    report(refusals, unknown_joints(unknown));
+    report(refusals, unknown_joints(skin, unknown));
     return std::nullopt;
 }
 

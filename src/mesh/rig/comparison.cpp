@@ -2,6 +2,7 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/rig/conventions.hpp"
 #include "mesh/rig/fit.hpp"
 
 namespace meshsmith::rig {
@@ -17,18 +18,18 @@ Value to_microns(const Value& metres) {
     return glm::round(metres * 1e6) / 1e6 + 0.0;
 }
 
-/// Joins names with commas. Unlike `listed`, it leaves out none of any real rig's.
-std::string all_of_them(const std::vector<std::string>& items) {
+/// A finding's details leave out none of any real rig's joints.
+std::vector<std::string> as_details(std::vector<std::string> items) {
     constexpr std::size_t most = 1000;
-    const std::string text = comma_separated(std::span(items).first(std::min(items.size(), most)));
-    return items.size() <= most ? text : concat(text, " and ", grouped(items.size() - most), " more");
+    items.resize(std::min(items.size(), most));
+    return items;
 }
 
 std::string pointer_to(std::string_view name, Index node) {
     return place(name, concat("/nodes/", node));
 }
 
-/// `lead` is followed by the joints that disagree, the farthest first.
+/// `lead` is followed by the joint that disagrees most. The details have them all, the farthest first.
 Finding with_distances(Finding finding, std::string_view lead, Comparison joints) {
     std::erase_if(
         joints, [](const ComparedJoint& one) { return agreement_of(one.joint, one.position) != Agreement::disagrees; });
@@ -41,7 +42,9 @@ Finding with_distances(Finding finding, std::string_view lead, Comparison joints
     if (joints.empty()) return finding;
     finding.message +=
         concat(counted(joints.size(), "joint"), joints.size() == 1 ? " is" : " are", " more than ",
-               rounded(1000 * joint_tolerance), " mm from Bento's rest position: ", all_of_them(items), ".");
+               rounded(1000 * joint_tolerance), " mm from Bento's rest position. The farthest is ",
+               in_quotes(joints.front().name), ", by ", rounded(1000 * glm::length(offset_of(joints.front()))), " mm.");
+    finding.details = as_details(std::move(items));
     finding.where = pointer_to(joints.front().name, joints.front().node);
     finding.found = to_microns(glm::length(offset_of(joints.front())));
     finding.limit = joint_tolerance;
@@ -71,18 +74,27 @@ RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turn
     return rig;
 }
 
-Finding unknown_joints(std::span<const Joint* const> joints) {
+Finding unknown_joints(const Skin& skin, std::span<const Joint* const> joints) {
     std::vector<std::string> names;
     for (const Joint* joint : joints)
         names.push_back(joint->name.empty() ? concat("/nodes/", joint->node) : in_quotes(joint->name));
-    return with_remedy({.code = Code::unknown_joint,
-                        .message = concat("Vertices are weighted to ", counted(joints.size(), "joint"),
-                                          " that the Bento skeleton does not have: ", all_of_them(names), "."),
-                        .where = pointer_to(joints.front()->name, joints.front()->node),
-                        .found = figure(joints.size())},
-                       Remedy("For a humanoid on another skeleton, use ", Fix{"rig", "retarget"},
-                              ". For a model that will not be worn, use ", Fix{"rig", "static"},
-                              ". Otherwise give the joints Bento's names, whose case matters."));
+    const Convention family = skin.humanoid.empty() ? convention_of(skin) : Convention{"vrm", "a VRM"};
+    const bool is_foreign = !family.title.empty() && family.key != "bento";
+    Finding refusal{
+        .code = Code::unknown_joint,
+        .message = is_foreign ? concat("This is ", family.title, " rig, which Second Life cannot animate as it is.")
+                              : concat("The model is rigged to ", counted(joints.size(), "joint"),
+                                       " that the Second Life skeleton does not have, such as ", names.front(), "."),
+        .where = is_foreign ? "" : pointer_to(joints.front()->name, joints.front()->node),
+        .found = figure(joints.size()),
+        .details = as_details(names)};
+    const Fix retarget{"rig", "retarget"};
+    const std::string_view lead = is_foreign ? "Fit it to the Second Life skeleton with "
+                                  : family.key == "bento"
+                                      ? "Give each joint its exact Second Life name, or fit the rig with "
+                                      : "Fit a humanoid to that skeleton with ";
+    return with_remedy(std::move(refusal),
+                       Remedy(lead, retarget, ", or make a statue with ", Fix{"rig", "static"}, "."));
 }
 
 Finding misplaced_joints(const Comparison& joints) {

@@ -53,8 +53,8 @@ using Comparison = std::vector<ComparedJoint>;
 /// Describes the comparison for the manifest. The skin must be bound to Bento already.
 [[nodiscard]] RigReport report_of(const Comparison& joints, const Skin& skin, int quarter_turns);
 
-/// The refusal that names every one of these joints, which Bento does not have.
-[[nodiscard]] Finding unknown_joints(std::span<const Joint* const> joints);
+/// The refusal for those of a skin's joints that Bento does not have. It names the rig's family if that is known.
+[[nodiscard]] Finding unknown_joints(const Skin& skin, std::span<const Joint* const> joints);
 
 // These refusals name the joints that disagree, with their distances.
 [[nodiscard]] Finding misplaced_joints(const Comparison& joints);

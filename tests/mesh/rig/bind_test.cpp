@@ -68,8 +68,9 @@ TEST(Rig, EveryUsedJointWithoutABentoNameIsListedAndUnusedOnesAreNot) {
     add_skinned(builder, weighted);
     const Findings refusals = admit(builder).verdict.refusals;
     ASSERT_THAT(codes(refusals), ElementsAre("unknown_joint"));
-    for (int i = 0; i < 130; ++i) EXPECT_THAT(refusals[0].message, HasSubstr(concat("\"Strand", i, "\"")));
-    EXPECT_THAT(refusals[0].message, Not(HasSubstr("Control")));
+    for (int i = 0; i < 130; ++i) EXPECT_THAT(refusals[0].details, Contains(concat("\"Strand", i, "\"")));
+    EXPECT_EQ(refusals[0].details.size(), 130);
+    EXPECT_LT(refusals[0].message.size(), 120);
     EXPECT_THAT(refusals[0].remedy, HasSubstr("--rig retarget"));
 
     builder = armature(joints);
@@ -89,7 +90,7 @@ TEST(Rig, AJointIsComparedAtFiveMillimetres) {
     EXPECT_EQ(admit(rigged(with_moved(bento_body(), "mElbowLeft", {0.0049, 0, 0}))).outcome(), "agrees");
     const Findings refusals = admit(rigged(with_moved(bento_body(), "mElbowLeft", {0.0051, 0, 0}))).verdict.refusals;
     ASSERT_THAT(codes(refusals), ElementsAre("joint_misplaced"));
-    EXPECT_THAT(refusals[0].message, HasSubstr("\"mElbowLeft\" 5.1 mm"));
+    EXPECT_THAT(refusals[0].message, HasSubstr("\"mElbowLeft\", by 5.1 mm"));
     EXPECT_THAT(refusals[0].remedy, HasSubstr("--rig keep-proportions"));
     EXPECT_EQ(refusals[0].found, Figure(0.0051));
 }
@@ -151,6 +152,17 @@ TEST(Rig, KeptProportionsWarnOfABodyThatCannotBeMeant) {
     EXPECT_THAT(warnings(glm::scale(DMat4(1), DVec3(100))), Contains("size_doubtful"));
     EXPECT_THAT(warnings(rotation(90, {0, 1, 0}) * translation({0, 0, -1})), Contains("joint_misplaced"));
     EXPECT_THAT(warnings(translation({0, 1, 0})), Contains("joint_misplaced"));
+}
+
+TEST(Rig, AKnownFamilyIsNamedInPlaceOfItsJoints) {
+    const std::vector<TestJoint> joints{{"mixamorig:Hips", "", {0, 0, 1}},
+                                        {"mixamorig:LeftUpLeg", "mixamorig:Hips", {0, 0.1, 0.9}}};
+    GlbBuilder builder = armature(joints);
+    add_skinned(builder, flesh(joints));
+    const Findings refusals = admit(builder).verdict.refusals;
+    ASSERT_THAT(codes(refusals), ElementsAre("unknown_joint"));
+    EXPECT_THAT(refusals[0].message, HasSubstr("This is a Mixamo rig"));
+    EXPECT_THAT(refusals[0].message, Not(HasSubstr("Hips")));
 }
 
 TEST(Rig, ATinyBodysMissingSpineJointsStayInsideIt) {

@@ -26,9 +26,11 @@ std::vector<MappedJoint> map_of(const RetargetChanges& changes, Findings& warnin
     if (!inferred.empty())
         report(warnings,
                with_remedy({.code = Code::joints_inferred,
-                            .message = concat("Their places in the skeleton, not their names, identified ",
-                                              listed(inferred), "."),
-                            .found = figure(inferred.size())},
+                            .message = concat("The role of ", counted(inferred.size(), "joint"),
+                                              " was told by place in the skeleton, not by name, such as ",
+                                              inferred.front(), "."),
+                            .found = figure(inferred.size()),
+                            .details = inferred},
                            Remedy("Check the map in the manifest, and correct it with ", Fix{"rigMap"}, " FILE.")));
     return list;
 }
@@ -47,13 +49,14 @@ std::vector<FoldedJoint> folds_of(const RetargetChanges& changes, Findings& warn
         weight += joint.weight;
     }
     if (!folds.empty())
-        report(
-            warnings,
-            with_remedy({.code = Code::joints_folded,
-                         .message = concat("Folded ", counted(folds.size(), "joint"), " with ", rounded(weight * 100),
-                                           "% of the weight, which can no longer move apart: ", listed(folds), "."),
-                         .found = figure(folds.size())},
-                        Remedy("To keep one, give it a Bento joint of its own with ", Fix{"rigMap"}, " FILE.")));
+        report(warnings,
+               with_remedy(
+                   {.code = Code::joints_folded,
+                    .message = concat("Folded ", counted(folds.size(), "joint"), " with ", rounded(weight * 100),
+                                      "% of the weight, which can no longer move apart, such as ", folds.front(), "."),
+                    .found = figure(folds.size()),
+                    .details = folds},
+                   Remedy("To keep one, give it a Bento joint of its own with ", Fix{"rigMap"}, " FILE.")));
     return list;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/rig/conventions.hpp"
 #include "mesh/rig/retarget/names.hpp"
 
 namespace meshsmith::rig {
@@ -330,7 +331,7 @@ void match_face(Matching& matching) {
 BoneMap map_joints(const SourceRig& rig, const Skin& skin, const JointMap& given, Findings& refusals) {
     const bool is_vrm = !skin.humanoid.empty();
     Matching matching{.rig = rig,
-                      .map = {.convention = is_vrm ? "vrm" : convention_of(rig),
+                      .map = {.convention = is_vrm ? "vrm" : convention_of(skin).key,
                               .matches = std::vector<BoneMatch>(bento().size()),
                               .targets = Joints(rig.size(), no_index),
                               .set_aside = std::vector<bool>(rig.size())},

@@ -1,9 +1,9 @@
 #include "mesh/rig/retarget/names.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.hpp"
+#include "mesh/rig/conventions.hpp"
 
 namespace meshsmith::rig {
 namespace {
@@ -77,11 +77,6 @@ bool is_upper(char c) {
 
 bool is_lower(char c) {
     return c >= 'a' && c <= 'z';
-}
-
-std::string_view without_namespace(std::string_view name) {
-    const std::size_t colon = name.find_last_of(":|");
-    return colon == std::string_view::npos ? name : name.substr(colon + 1);
 }
 
 /// A side can be run into the word after it, as in "leftarm" or "lhand".
@@ -171,33 +166,6 @@ std::string_view bare_name(std::string_view name) {
     name = without_namespace(name);
     const std::size_t last = name.find_last_not_of("0123456789");
     return last != std::string_view::npos && last + 1 < name.size() && name[last] == '_' ? name.substr(0, last) : name;
-}
-
-std::string_view convention_of(const SourceRig& rig) {
-    // A name with only its letters, in lower case, that no family before it has.
-    static constexpr auto signs = std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"bento", "mpelvis mshoulderleft mhipleft avatarmpelvis avatarmshoulderleft lefthandle"},
-        {"vroid", "jbipchips"},
-        {"character-creator", "ccbasehip"},
-        {"daz", "lshldr lshldrbend lindexmetacarpal lupperarmtwist"},
-        {"biped", "bippelvis"},
-        {"kaykit", "handslotl"},
-        {"rigify", "defupperarml orgupperarml"},
-        {"unreal", "calfl"},
-        {"makehuman", "upperlegl"},
-        {"rigify", "shinl"},
-        {"mixamo", "leftupleg mixamorigleftupleg"},
-    });
-    std::set<std::string> names;
-    for (const SourceJoint& joint : rig.joints) {
-        std::string letters = lower_case(without_namespace(joint.name));
-        std::erase_if(letters, [](char c) { return !is_lower(c); });
-        names.insert(std::move(letters));
-    }
-    for (const auto& [convention, marks] : signs)
-        if (std::ranges::any_of(names, [&](const std::string& name) { return is_among(name, marks); }))
-            return convention;
-    return "unknown";
 }
 
 }  // namespace meshsmith::rig

@@ -53,7 +53,4 @@ struct NameMeaning {
 /// A name without its namespace, such as "mixamorig:", or the number that Sketchfab puts after every name.
 [[nodiscard]] std::string_view bare_name(std::string_view name);
 
-/// The family that the joints' names are from, such as "mixamo"; or "unknown".
-[[nodiscard]] std::string_view convention_of(const SourceRig& rig);
-
 }  // namespace meshsmith::rig

@@ -59,10 +59,12 @@ void refuse_missing(const SourceRig& rig, const BoneMap& map, Findings& refusals
     for (const Index bone : needed_bones())
         if (!map.has(bone)) missing.emplace_back(bento()[bone].name);
     if (missing.empty()) return;
-    report(refusals, with_remedy({.code = Code::not_humanoid,
-                                  .message = concat("A humanoid needs joints that were not found in this rig: ",
-                                                    comma_separated(missing), ".")},
-                                 map_it_by_hand()));
+    report(refusals,
+           with_remedy(
+               {.code = Code::not_humanoid,
+                .message = concat("A humanoid needs joints that were not found in this rig: ", listed(missing), "."),
+                .details = missing},
+               map_it_by_hand()));
     for (Index joint = 0; joint < rig.size(); ++joint)
         if (rig[joint].weight > 0 && map.targets[joint] == no_index)
             report(refusals,
