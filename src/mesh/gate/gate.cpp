@@ -45,7 +45,8 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
     auto placements = gltf::place_meshes(glb.document, policy.naming,
                                          {.nodes = policy.max_nodes, .depth = policy.max_node_depth}, verdict);
     if (!placements) return glb;
-    glb.placements = std::move(*placements);
+    for (const gltf::Placement& placement : *placements)
+        (placement.role == gltf::Role::hidden ? glb.hidden : glb.placements).push_back(placement);
     if (!check_placements(glb, policy, verdict.refusals)) return glb;
     report_losses(glb, policy.naming, verdict.warnings);
 
@@ -78,7 +79,7 @@ std::optional<Finding> check_file_size(std::uint64_t bytes, const Policy& policy
     if (bytes <= policy.max_file_bytes) return std::nullopt;
     return over_limit(Code::file_too_large, concat("The file is ", counted(bytes, "byte")), bytes,
                       policy.max_file_bytes, "",
-                      "Make the images smaller or save them as JPEG, or split the model into several files.");
+                      "Export less of the model, or with less detail, or split it into several files.");
 }
 
 Result<Format> identify(ByteView file, const Policy& policy) {

@@ -27,7 +27,8 @@ enum class Format { glb, sl_mesh, sl_material, j2c_texture };
 struct Glb {
     gltf::Document document;
     std::vector<gltf::Placement> placements;
-    Model model;  ///< The model is complete only if the verdict accepts the file.
+    std::vector<gltf::Placement> hidden;  ///< What the file hides, which is not among `placements`.
+    Model model;                          ///< The model is complete only if the verdict accepts the file.
     materials::Plan plan;
     rig::Binding rig;  ///< This is set if the model has a skin.
 };

@@ -93,12 +93,15 @@ void check_document(gltf::Document& document, const Policy& policy, Findings& re
 bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) {
     std::uint64_t primitives = 0;
     std::uint64_t triangles = 0;
+    double morphed = 0;
     PerLevel<std::uint64_t> by_level{};
     std::vector<std::uint64_t> by_mesh(glb.document.meshes.size());
     for (const gltf::Placement& placement : glb.placements) {
         const gltf::Mesh& mesh = glb.document.meshes[placement.mesh];
         primitives += mesh.primitives.size();
         triangles += mesh.triangles;
+        morphed +=
+            static_cast<double>(mesh.triangles) * static_cast<double>(morph_weights_of(glb.document, placement).size());
         by_mesh[placement.mesh] += mesh.triangles;
         if (placement.role == gltf::Role::drawn) by_level[placement.level] += mesh.triangles;
     }
@@ -114,6 +117,13 @@ bool check_placements(const Glb& glb, const Policy& policy, Findings& refusals) 
         refusals, Code::too_many_triangles, "Counting every copy, the scene places {} triangles", triangles,
         policy.max_triangles, where,
         "Decimate the model, starting with this mesh, which adds the most. Its geometry is checked once it fits.");
+    constexpr std::uint64_t morphs_of_a_full_model = 32;
+    if (few_triangles &&
+        !check_count(refusals, Code::too_many_triangles,
+                     "Counting each shape key that is turned on, the scene morphs {} triangles",
+                     static_cast<std::uint64_t>(morphed), morphs_of_a_full_model * policy.max_triangles, "",
+                     "Apply the shape keys before exporting."))
+        return false;
     return check_count(refusals, Code::too_many_primitives, "Counting every copy, the scene places {} primitives",
                        primitives, policy.max_primitives, "", "Join objects that share a material.") &&
            few_triangles;

@@ -51,9 +51,52 @@ void report_primitives(const Glb& glb, Findings& warnings) {
                       }),
                   "A list of triangles ends in part of one, which is skipped.");
     report_places(warnings, Code::morph_targets_ignored,
-                  primitives_where(glb, [](const Primitive& p) { return p.morphs; }),
-                  "A viewer has no morph targets, and shows the base shape.",
-                  "To show another shape, apply it before exporting.");
+                  primitives_where(glb, [](const Primitive& p) { return !p.targets.empty(); }),
+                  "A viewer has no shape keys, so the model keeps the shape that their weights in the file give it.",
+                  "For another shape, set their weights before exporting.");
+    report_places(warnings, Code::missing_uvs,
+                  primitives_where(glb,
+                                   [&](const Primitive& p) {
+                                       return p.readable && p.triangles > 0 && p.uvs == no_index &&
+                                              p.material != no_index &&
+                                              is_textured(glb.document.materials[p.material].material);
+                                   }),
+                  "The mesh has a texture but no UVs, so the texture shows as one flat colour.",
+                  "Unwrap the mesh, and export it with its UVs.");
+}
+
+/// One warning for all the vertex data and skins that a viewer does not get.
+void report_unused_attributes(const Glb& glb, Findings& warnings) {
+    std::vector<std::string> kinds;
+    std::vector<std::string> places;
+    const auto note = [&](std::string_view kind, const std::vector<std::string>& found) {
+        if (!found.empty()) kinds.emplace_back(kind);
+        places.append_range(found);
+    };
+    note("extra UV sets", primitives_where(glb, [](const gltf::Primitive& p) { return p.has_other_uv_sets; }));
+    note("extra colour sets", primitives_where(glb, [](const gltf::Primitive& p) { return p.has_other_colour_sets; }));
+
+    std::set<Index> used_skins;
+    std::vector<std::string> unskinned;
+    for (const gltf::Placement& placement : glb.hidden) used_skins.insert(glb.document.nodes[placement.node].skin);
+    for (const gltf::Placement& placement : glb.placements) {
+        const Index skin = glb.document.nodes[placement.node].skin;
+        const bool has_weights = std::ranges::any_of(glb.document.meshes[placement.mesh].primitives,
+                                                     [](const gltf::Primitive& p) { return !p.skinning.empty(); });
+        used_skins.insert(skin);
+        if (has_weights && skin == no_index) unskinned.push_back(place_of_node(glb.document, placement.node));
+    }
+    for (Index skin = 0; skin < glb.document.skins.size(); ++skin)
+        if (!used_skins.contains(skin))
+            unskinned.push_back(place(glb.document.skins[skin].name, concat("/skins/", skin)));
+    note("skins or weights that bind no mesh to an armature", unskinned);
+
+    std::set<std::string> seen;
+    std::erase_if(places, [&](const std::string& where) { return !seen.insert(where).second; });
+    report_places(warnings, Code::attribute_ignored, places,
+                  concat("The file has ", listed(kinds), ", which are not used."),
+                  unskinned.empty() ? "A viewer draws one set. Bake anything that needs another into the textures."
+                                    : "If the model should be rigged, bind it to its armature and export both.");
 }
 
 /// Names that look meant to mark levels or proxies, but are not where the rules look.
@@ -89,7 +132,7 @@ void report_names_without_effect(const Glb& glb, const NamingRules& naming, Find
     }
     report_places(warnings, Code::proxy_unused, proxies,
                   "These are drawn and are not collision proxies, although their meshes or parents are named as such.",
-                  "Give the name to the node that has the mesh.");
+                  "Give the name to the object itself, or to an empty parent.");
     if (levels_drawn_together.size() > 1 ||
         (!levels.empty() && *levels_drawn_together.begin() >= std::ssize(naming.lod_suffixes)))
         report_places(
@@ -131,6 +174,12 @@ std::string metres(const DVec3& size) {
 void report_losses(const Glb& glb, const NamingRules& naming, Findings& warnings) {
     const gltf::Document& document = glb.document;
     report_primitives(glb, warnings);
+    report_unused_attributes(glb, warnings);
+    std::vector<std::string> hidden;
+    hidden.reserve(glb.hidden.size());
+    for (const gltf::Placement& placement : glb.hidden) hidden.push_back(place_of_node(document, placement.node));
+    report_places(warnings, Code::hidden_nodes_ignored, hidden, "Objects that are hidden in the file are left out.",
+                  "To keep a hidden object, show it before you export.");
     report_names_without_effect(glb, naming, warnings);
     if (const auto use = std::ranges::find(document.extensions, "KHR_materials_variants", &gltf::ExtensionUse::name);
         use != document.extensions.end())

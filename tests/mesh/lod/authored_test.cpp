@@ -61,7 +61,7 @@ TEST(AuthoredLod, NamesThatMissTheRuleArePointedOut) {
     GlbBuilder builder;
     builder.add(ball(3), "Ball");
     builder.add_node(
-        Json::object({{"name", "UCX_Ball"}, {"children", Json::array({builder.add(ball(3), "Shape", {}, false)})}}));
+        Json::object({{"name", "Shape"}, {"mesh", builder.add_mesh({builder.primitive(ball(3))}, "UCX_Ball")}}));
     EXPECT_THAT(codes(check(builder.glb()).warnings), ElementsAre("proxy_unused"));
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "mesh/formats/gltf/primitive.hpp"
-#include "mesh/formats/gltf/scene.hpp"
+#include "mesh/formats/gltf/read_model.hpp"
 
 namespace meshsmith::gltf {
 
@@ -28,6 +28,7 @@ struct Armature {
     std::vector<Index> joint_of_node;  ///< Set for the nodes that are a skin's joints or their ancestors.
     std::vector<Index> bone_of_node;   ///< The nearest of a skin's joints at or above each node.
     std::map<Index, SkinMoves> moves;  ///< The key is the skin's index.
+    DVec3 origin{0};  ///< The point of the region's space from which `moves` and the moved surfaces count.
 };
 
 /// Builds the armature, or refuses. The nodes must form trees, and every weighted joint must be in its skin's list.
@@ -38,7 +39,7 @@ struct Armature {
 
 /// Builds the scene's armature. There is none if the scene uses no skin, or after a refusal.
 [[nodiscard]] std::optional<Armature> armature_of(const Document& document, std::span<const Placement> placements,
-                                                  const DecodedMeshes& decoded, Findings& refusals);
+                                                  const DecodedMeshes& decoded, Skins skins, Findings& refusals);
 
 /// What moves one placed primitive: its weights, or else the bone that its node hangs from, if any.
 struct Rigging {

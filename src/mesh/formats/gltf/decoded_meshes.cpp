@@ -17,21 +17,22 @@ void warn_once(Findings& warnings, Finding warning, const std::vector<std::strin
 }  // namespace
 
 DecodedMeshes decode_meshes(const Document& document, std::span<const Placement> placements, Verdict& verdict) {
-    DecodedMeshes decoded(document.meshes.size());
-    std::vector<std::pair<Index, std::size_t>> jobs;
-    std::vector<bool> is_skinned(document.meshes.size());
+    DecodedMeshes decoded(document.meshes.size() + document.nodes.size());
+    std::vector<std::pair<const Placement*, std::size_t>> jobs;
+    std::vector<bool> is_skinned(decoded.size());
     for (const Placement& placement : placements) {
-        if (document.nodes[placement.node].skin != no_index) is_skinned[placement.mesh] = true;
+        if (document.nodes[placement.node].skin != no_index) is_skinned[placement.shape] = true;
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
-        if (!decoded[placement.mesh].empty()) continue;
-        decoded[placement.mesh].resize(primitives.size());
+        if (!decoded[placement.shape].empty()) continue;
+        decoded[placement.shape].resize(primitives.size());
         for (std::size_t i = 0; i < primitives.size(); ++i)
-            if (primitives[i].readable && primitives[i].triangles > 0) jobs.emplace_back(placement.mesh, i);
+            if (primitives[i].readable && primitives[i].triangles > 0) jobs.emplace_back(&placement, i);
     }
     std::vector<std::expected<DecodedPrimitive, Finding>> results(jobs.size());
     parallel_for(jobs.size(), [&](std::size_t job) {
-        const auto [mesh, primitive] = jobs[job];
-        results[job] = decode_primitive(document, document.meshes[mesh].primitives[primitive], is_skinned[mesh]);
+        const auto [placement, primitive] = jobs[job];
+        results[job] = decode_primitive(document, document.meshes[placement->mesh].primitives[primitive],
+                                        is_skinned[placement->shape], morph_weights_of(document, *placement));
     });
 
     std::vector<std::string> unbounded;
@@ -39,7 +40,8 @@ DecodedMeshes decode_meshes(const Document& document, std::span<const Placement>
     std::vector<std::string> unnormalised;
     std::vector<std::string> unbalanced;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
-        const auto [mesh, primitive] = jobs[job];
+        const auto [placement, primitive] = jobs[job];
+        const Index mesh = placement->mesh;
         const std::string where = place_of_primitive(document, mesh, primitive);
         if (!results[job]) {
             results[job].error().where = where;
@@ -51,7 +53,7 @@ DecodedMeshes decode_meshes(const Document& document, std::span<const Placement>
         if (results[job]->inexact_bounds) inexact.push_back(where);
         if (results[job]->unnormalised_normals) unnormalised.push_back(where);
         if (results[job]->weights.unnormalised) unbalanced.push_back(where);
-        decoded[mesh][primitive] = std::move(*results[job]);
+        decoded[placement->shape][primitive] = std::move(*results[job]);
     }
     warn_once(verdict.warnings,
               {.code = Code::missing_bounds, .message = "Positions declare no bounds, so they were measured."},

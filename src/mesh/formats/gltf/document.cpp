@@ -31,7 +31,7 @@ std::optional<JsonDocument> parse_chunk(std::string_view json, const JsonLimits&
                           .remedy = "Export without custom properties."});
     } else {
         report(refusals, {.code = Code::malformed_json,
-                          .message = concat("The file's JSON does not parse. ", parsed.error().reason),
+                          .message = concat("The file's JSON is not valid. ", parsed.error().reason),
                           .remedy = std::string(export_again)});
     }
     return std::nullopt;
@@ -85,7 +85,6 @@ Primitive read_primitive(const Fields& fields, const Document& document) {
     Primitive primitive{
         .readable = fields.require({"attributes"}) && !fields.extension("KHR_draco_mesh_compression").exists(),
         .material = fields.index("material", document.materials.size()),
-        .morphs = !fields.list("targets").empty(),
         .skinning = read_skinning(attributes.json(), accessors.size())};
 
     const auto read_accessor = [&](const Fields& owner, std::string_view key, std::string_view expected, auto&& fits) {
@@ -108,7 +107,14 @@ Primitive read_primitive(const Fields& fields, const Document& document) {
     primitive.normals = read_attribute("NORMAL", 3, 3);
     const std::string uv_key = concat(
         "TEXCOORD_", primitive.material == no_index ? 0 : uv_set_of(document.materials[primitive.material].material));
-    primitive.uvs = read_attribute(attributes.has(uv_key) ? uv_key : "TEXCOORD_0", 2, 2);
+    const std::string used_uvs = attributes.has(uv_key) ? uv_key : "TEXCOORD_0";
+    primitive.uvs = read_attribute(used_uvs, 2, 2);
+    for (const auto& [name, accessor] : attributes.json().members()) {
+        primitive.has_other_uv_sets |= name.starts_with("TEXCOORD_") && name != used_uvs;
+        primitive.has_other_colour_sets |= name.starts_with("COLOR_") && name != "COLOR_0";
+    }
+    if (primitive.positions != no_index)
+        primitive.targets = read_morph_targets(fields.list("targets"), accessors, accessors[primitive.positions].count);
     primitive.colours = read_attribute("COLOR_0", 3, 4);
     primitive.indices = read_accessor(fields, "indices", "unsigned whole numbers", [](const Accessor& accessor) {
         return accessor.width == 1 && is_unsigned(accessor.component);
@@ -129,6 +135,7 @@ Mesh read_mesh(const Fields& fields, const Document& document) {
     Mesh mesh{.name = fields.name(), .primitives = fields.read_each("primitives", [&](const Fields& primitive) {
                   return read_primitive(primitive, document);
               })};
+    mesh.weights = read_morph_weights(fields.json()).value_or(MorphWeights());
     for (const Primitive& primitive : mesh.primitives)
         mesh.triangles = std::min(mesh.triangles + primitive.triangles, std::uint64_t{1} << 40);
     return mesh;
@@ -163,7 +170,9 @@ void read_scene_graph(const Fields& root, Document& document) {
                     .mesh = node.index("mesh", document.meshes.size()),
                     .skin = node.index("skin", document.skins.size()),
                     .children = node.indices("children", node_count),
-                    .lower_levels = node.extension("MSFT_lod").indices("ids", node_count)};
+                    .lower_levels = node.extension("MSFT_lod").indices("ids", node_count),
+                    .weights = read_morph_weights(node.json()),
+                    .hidden = node.extension("KHR_node_visibility").boolean("visible") == false};
     });
     document.scenes = root.read_each("scenes", [&](const Fields& scene) { return scene.indices("nodes", node_count); });
     document.scene = root.has("scene") || document.scenes.empty() ? root.index("scene", document.scenes.size()) : 0;

@@ -22,6 +22,20 @@ enum class Mode { points = 0, lines = 1, line_loop = 2, line_strip = 3, triangle
     return mode == Mode::triangles || mode == Mode::strip || mode == Mode::fan;
 }
 
+/// The accessors of one morph target's displacements. One that is absent or does not fit its primitive is `no_index`.
+struct MorphTarget {
+    Index positions = no_index;
+    Index normals = no_index;
+};
+
+struct MorphWeight {
+    Index target = 0;
+    float weight = 0;
+};
+
+/// Only the weights that are not zero, in the order of their targets.
+using MorphWeights = std::vector<MorphWeight>;
+
 struct Primitive {
     /// The primitive's accessors are all readable, of the right types and of one length.
     bool readable = false;
@@ -33,7 +47,9 @@ struct Primitive {
     Index indices = no_index;
     Index material = no_index;
     std::uint64_t triangles = 0;  ///< The number that the accessors' counts claim.
-    bool morphs = false;
+    bool has_other_uv_sets = false;
+    bool has_other_colour_sets = false;
+    std::vector<MorphTarget> targets;
     std::vector<std::pair<Index, Index>> skinning;  ///< Each JOINTS_n with its WEIGHTS_n.
 };
 
@@ -41,6 +57,7 @@ struct Mesh {
     std::string name;
     std::vector<Primitive> primitives;
     std::uint64_t triangles = 0;  ///< The sum over the primitives, which saturates rather than overflows.
+    MorphWeights weights;
 };
 
 struct Node {
@@ -49,7 +66,9 @@ struct Node {
     Index mesh = no_index;
     Index skin = no_index;
     std::vector<Index> children;
-    std::vector<Index> lower_levels;  ///< The nodes that MSFT_lod names.
+    std::vector<Index> lower_levels;      ///< The nodes that MSFT_lod names.
+    std::optional<MorphWeights> weights;  ///< These replace the mesh's.
+    bool hidden = false;                  ///< KHR_node_visibility hides the node and all that is under it.
 };
 
 struct SkinEntry {

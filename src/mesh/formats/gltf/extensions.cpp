@@ -27,9 +27,9 @@ struct Search {
     }
 
     void visit(JsonView json) {
-        // `extras` belongs to the application, and may hold anything.
+        // `extras` and XMP's packets belong to the application, and may hold anything.
         for (const auto& [key, member] : json.members())
-            if (key != "extras") descend(key, member);
+            if (key != "extras" && !key.starts_with("KHR_xmp")) descend(key, member);
         std::size_t position = 0;
         for (const JsonView& item : json.items()) descend(std::to_string(position++), item);
     }

@@ -84,7 +84,8 @@ bool has_effect(std::string_view name, const Fields& extension) {
         return is_set("specularFactor", 1) ||
                read_factors(extension, "specularColorFactor", Vec3(1), 0, huge) != Vec3(1) ||
                extension.has("specularTexture") || extension.has("specularColorTexture");
-    return name != "MSFT_lod";
+    constexpr std::array<std::string_view, 4> never_drawn{"ASOBO_unique_id", "KHR_xmp", "KHR_xmp_json_ld", "MSFT_lod"};
+    return !std::ranges::contains(never_drawn, name);
 }
 
 void read_extension(std::string_view name, const Fields& extension, const Textures& textures, Material& material) {

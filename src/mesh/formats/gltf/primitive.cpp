@@ -68,7 +68,7 @@ bool bounds_are_inexact(const DBox& declared, const DBox& measured, bool every_v
 }  // namespace
 
 std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document, const Primitive& primitive,
-                                                          bool with_weights) {
+                                                          bool with_weights, const MorphWeights& morphs) {
     const Accessor& positions = document.accessors[primitive.positions];
     std::vector<Index> corners;
     if (primitive.indices == no_index) {
@@ -95,6 +95,10 @@ std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& docume
     if (primitive.normals != no_index)
         surface.normals = read_vectors<Vec3>(document.accessors[primitive.normals], vertices);
     if (primitive.uvs != no_index) surface.uvs = read_vectors<Vec2>(document.accessors[primitive.uvs], vertices);
+    // Wide enough for normals quantised to bytes.
+    decoded.unnormalised_normals =
+        std::ranges::any_of(surface.normals, [](const Vec3& n) { return std::abs(length_squared(n) - 1) > 0.04F; });
+    decoded.morphed = apply_morphs(document, primitive, morphs, vertices, surface);
     if (auto fault = check_values(surface.positions, vertices, "position")) return std::unexpected(std::move(*fault));
     if (auto fault = check_values(surface.normals, vertices, "normal")) return std::unexpected(std::move(*fault));
     if (auto fault = check_values(surface.uvs, vertices, "UV")) return std::unexpected(std::move(*fault));
@@ -106,11 +110,8 @@ std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& docume
     }
     if (with_weights && !primitive.skinning.empty()) decoded.weights = decode_weights(document, primitive, vertices);
     for (const Vec3& position : surface.positions) decoded.bounds.add(DVec3(position));
-    decoded.inexact_bounds =
-        positions.bounds && bounds_are_inexact(*positions.bounds, decoded.bounds, vertices.size() == positions.count);
-    // Wide enough for normals quantised to bytes.
-    decoded.unnormalised_normals =
-        std::ranges::any_of(surface.normals, [](const Vec3& n) { return std::abs(length_squared(n) - 1) > 0.04F; });
+    decoded.inexact_bounds = !decoded.morphed && positions.bounds &&
+                             bounds_are_inexact(*positions.bounds, decoded.bounds, vertices.size() == positions.count);
     return decoded;
 }
 

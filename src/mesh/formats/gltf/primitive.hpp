@@ -30,6 +30,7 @@ struct DecodedPrimitive {
     VertexColours colours;
     Weights weights;  ///< These are decoded only if `with_weights` is set.
     DBox bounds;
+    bool morphed = false;  ///< Morph targets have moved it, so its declared bounds do not hold.
     bool inexact_bounds = false;
     bool unnormalised_normals = false;
 };
@@ -38,9 +39,15 @@ struct DecodedPrimitive {
 /// The caller must fill in a refusal's `where`.
 [[nodiscard]] std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& document,
                                                                         const Primitive& primitive,
-                                                                        bool with_weights = false);
+                                                                        bool with_weights = false,
+                                                                        const MorphWeights& morphs = {});
 
-/// Decoded primitives, indexed by mesh and then by primitive. Only placed meshes are decoded, each of them once.
+/// Adds the weighted morph targets to a surface that holds these `vertices`. Returns whether any applied.
+bool apply_morphs(const Document& document, const Primitive& primitive, const MorphWeights& weights,
+                  std::span<const Index> vertices, Surface& surface);
+
+/// Decoded primitives, indexed by `Placement::shape` and then by primitive. Only placed shapes are decoded, each of
+/// them once.
 using DecodedMeshes = std::vector<std::vector<DecodedPrimitive>>;
 
 /// Decodes the placed meshes in parallel. A primitive that cannot be read is left empty, with a refusal.

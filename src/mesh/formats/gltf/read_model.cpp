@@ -1,7 +1,7 @@
 #include "mesh/formats/gltf/read_model.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include <glm/mat3x3.hpp>
 
@@ -36,10 +36,10 @@ std::optional<DBox> declared_world_box(const Document& document, std::span<const
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
             if (primitives[i].positions == no_index) continue;
-            const DBox& vertices = decoded[placement.mesh][i].bounds;
-            in_range &= add_corners(declared, document.accessors[primitives[i].positions].bounds.value_or(vertices),
-                                    placement.to_region) &&
-                        add_corners(measured, vertices, placement.to_region);
+            const DecodedPrimitive& local = decoded[placement.shape][i];
+            const std::optional<DBox>& stated = document.accessors[primitives[i].positions].bounds;
+            in_range &= add_corners(declared, stated && !local.morphed ? *stated : local.bounds, placement.to_region) &&
+                        add_corners(measured, local.bounds, placement.to_region);
         }
         all_in_range &= in_range;
         if (in_range) continue;
@@ -80,13 +80,13 @@ void note_overhang(PlacedModel& result, const Surface& surface, const ReferenceB
 ModelBuilder builder_for(const Document& document, std::span<const Placement> placements,
                          const DecodedMeshes& decoded) {
     ModelBuilder builder(document);
-    std::set<Index> drawn_meshes;
+    std::map<Index, Index> drawn_meshes;
     for (const Placement& placement : placements)
-        if (placement.role == Role::drawn) drawn_meshes.insert(placement.mesh);
-    for (const Index mesh : drawn_meshes)
-        for (std::size_t i = 0; i < decoded[mesh].size(); ++i)
-            if (!decoded[mesh][i].surface.triangles.empty())
-                builder.note_colours(document.meshes[mesh].primitives[i].material, decoded[mesh][i].colours);
+        if (placement.role == Role::drawn) drawn_meshes[placement.shape] = placement.mesh;
+    for (const auto& [shape, mesh] : drawn_meshes)
+        for (std::size_t i = 0; i < decoded[shape].size(); ++i)
+            if (!decoded[shape][i].surface.triangles.empty())
+                builder.note_colours(document.meshes[mesh].primitives[i].material, decoded[shape][i].colours);
     builder.settle_colours();
     return builder;
 }
@@ -118,26 +118,26 @@ bool measure_box(Model& model, Findings& refusals) {
 
 PlacedModel read_model(const Document& document, std::span<const Placement> placements, Verdict& verdict, Skins skins) {
     DecodedMeshes decoded = decode_meshes(document, placements, verdict);
-    std::optional<Armature> armature = armature_of(document, placements, decoded, verdict.refusals);
-    ReferenceBox box;
+    std::optional<Armature> armature = armature_of(document, placements, decoded, skins, verdict.refusals);
+    ReferenceBox box{.center = armature ? armature->origin : DVec3(0)};
     if (!armature) {
         const std::optional<DBox> declared = declared_world_box(document, placements, decoded, verdict.refusals);
         if (!declared) return {};
         box = {.center = declared->center(), .extent = glm::max(declared->extent(), min_reference_extent)};
     }
 
-    std::vector<std::size_t> uses_left(document.meshes.size());
-    for (const Placement& placement : placements) ++uses_left[placement.mesh];
+    std::vector<std::size_t> uses_left(decoded.size());
+    for (const Placement& placement : placements) ++uses_left[placement.shape];
 
     PlacedModel result;
     std::vector<Proxy> proxies;
     ModelBuilder builder = builder_for(document, placements, decoded);
     for (const Placement& placement : placements) {
-        const bool last_use = --uses_left[placement.mesh] == 0;
+        const bool last_use = --uses_left[placement.shape] == 0;
         Surface colliding;
         const std::vector<Primitive>& primitives = document.meshes[placement.mesh].primitives;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
-            DecodedPrimitive& local = decoded[placement.mesh][i];
+            DecodedPrimitive& local = decoded[placement.shape][i];
             if (local.surface.triangles.empty()) continue;
             Surface surface = last_use ? std::move(local.surface) : Surface(local.surface);
             if (!armature) {

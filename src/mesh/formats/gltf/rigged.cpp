@@ -22,7 +22,8 @@ Surface moved(Surface surface, std::span<const DMat4> moves) {
     return surface.normals.empty() ? flat_shaded(surface) : std::move(surface);
 }
 
-Surface moved_rigidly(Surface surface, const DMat4& move) {
+Surface moved_rigidly(Surface surface, DMat4 move, const Armature& armature) {
+    move[3] -= glm::dvec4(armature.origin, 0);
     surface.influences.assign(surface.positions.size(), only(0));
     return moved(std::move(surface), std::span(&move, 1));
 }
@@ -43,10 +44,22 @@ std::optional<Finding> fault_of(const Weights& weights, const SkinEntry& skin) {
                    .remedy = std::string(export_again)};
 }
 
+/// Posed vertices are floats, so those of a rig that stands far away must count from a point near it.
+void choose_origin(Armature& armature, Skins skins) {
+    constexpr double far = 256;
+    const Joint& joint = armature.skin.joints[armature.moves.begin()->second.joints.front()];
+    const DVec3 position = skins == Skins::kept ? bind_position(joint) : origin_of(joint.rest);
+    if (!(largest(glm::abs(position)) > far)) return;
+    armature.origin = glm::round(position);
+    for (auto& [skin, moves] : armature.moves)
+        for (std::vector<DMat4>* list : {&moves.to_bind, &moves.to_rest})
+            for (DMat4& move : *list) move[3] -= glm::dvec4(armature.origin, 0);
+}
+
 }  // namespace
 
 std::optional<Armature> armature_of(const Document& document, std::span<const Placement> placements,
-                                    const DecodedMeshes& decoded, Findings& refusals) {
+                                    const DecodedMeshes& decoded, Skins skins, Findings& refusals) {
     std::map<Index, SkinUse> uses;
     bool usable = true;
     for (const Placement& placement : placements) {
@@ -65,8 +78,8 @@ std::optional<Armature> armature_of(const Document& document, std::span<const Pl
                                   .remedy = std::string(export_again)});
             continue;
         }
-        for (std::size_t i = 0; i < decoded[placement.mesh].size(); ++i) {
-            const Weights& weights = decoded[placement.mesh][i].weights;
+        for (std::size_t i = 0; i < decoded[placement.shape].size(); ++i) {
+            const Weights& weights = decoded[placement.shape][i].weights;
             use->second.weighted.insert_range(weights.joints);
             std::optional<Finding> fault = fault_of(weights, document.skins[skin]);
             if (!fault) continue;
@@ -75,7 +88,9 @@ std::optional<Armature> armature_of(const Document& document, std::span<const Pl
             report(refusals, std::move(*fault));
         }
     }
-    return usable && !uses.empty() ? read_armature(document, uses, refusals) : std::nullopt;
+    std::optional<Armature> armature = usable && !uses.empty() ? read_armature(document, uses, refusals) : std::nullopt;
+    if (armature) choose_origin(*armature, skins);
+    return armature;
 }
 
 Surface in_bind_pose(Surface surface, const Rigging& rigging) {
@@ -88,7 +103,7 @@ Surface in_bind_pose(Surface surface, const Rigging& rigging) {
             if (std::isnormal(glm::determinant(joint.rest)))
                 move = glm::inverse(joint.rest * joint.inverse_bind) * move;
         }
-        surface = moved_rigidly(std::move(surface), move);
+        surface = moved_rigidly(std::move(surface), move, rigging.armature);
         std::ranges::fill(surface.influences, bone == no_index ? Influences() : only(bone));
         return surface;
     }
@@ -107,7 +122,7 @@ Surface in_bind_pose(Surface surface, const Rigging& rigging) {
 Surface in_rest_pose(Surface surface, const Rigging& rigging) {
     surface = has_weights(rigging) ? moved_by_weights(std::move(surface), rigging.weights,
                                                       rigging.armature.moves.at(rigging.skin).to_rest)
-                                   : moved_rigidly(std::move(surface), rigging.placement.to_region);
+                                   : moved_rigidly(std::move(surface), rigging.placement.to_region, rigging.armature);
     surface.influences = {};
     return surface;
 }

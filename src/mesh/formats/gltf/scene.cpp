@@ -1,12 +1,11 @@
 #include "mesh/formats/gltf/scene.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/gltf/fields.hpp"
-#include "mesh/formats/gltf/names.hpp"
+#include "mesh/formats/gltf/roles.hpp"
 
 namespace meshsmith::gltf {
 namespace {
@@ -132,6 +131,8 @@ private:
     void place(Index index, Placement above) {
         if (++visits_ > limits_.nodes) return;
         const Node& node = document_.nodes[index];
+        // Lower levels are hidden as a matter of course.
+        if (node.hidden && !states_[index].is_lower_level && above.role == Role::drawn) above.role = Role::hidden;
         if (!node.lower_levels.empty() && above.authored.count() > 1) {
             report(verdict_.warnings,
                    {.code = Code::lod_ignored,
@@ -143,15 +144,15 @@ private:
             for (std::size_t level = 1; const Index lower : node.lower_levels) {
                 const bool has_own_parent = states_[lower].parent != no_index && states_[lower].parent_to_region;
                 place(lower, {.to_region = has_own_parent ? *states_[lower].parent_to_region : above.to_region,
-                              .role = level < level_count ? Role::drawn : Role::spare_level,
+                              .role = level < level_count ? above.role : Role::spare_level,
                               .level = level,
                               .authored = above.authored});
                 ++level;
             }
         }
         above.node = index;
-        above.parent = states_[index].parent;
         above.mesh = node.mesh;
+        above.shape = node.weights ? static_cast<Index>(document_.meshes.size()) + index : node.mesh;
         above.to_region *= node.transform;
         if (node.mesh != no_index) placements_.push_back(above);
         for (const Index child : node.children)
@@ -166,68 +167,6 @@ private:
     std::uint64_t visits_ = 0;
 };
 
-/// The placements that share a name.
-struct NamedLevel {
-    std::optional<int> number;
-    std::uint64_t triangles = 0;
-    std::vector<Placement*> placements;
-};
-
-/// The placements of one object, by the number in their names.
-using NamedLevels = std::map<std::optional<int>, std::vector<Placement*>>;
-
-/// Gives each placement of one object its level of detail, with the most triangles as the high level.
-void order_object(const Document& document, const NamedLevels& by_number) {
-    std::vector<NamedLevel> named;
-    for (const auto& [number, placements] : by_number) {
-        named.push_back({.number = number, .placements = placements});
-        for (const Placement* placement : placements)
-            named.back().triangles = std::max(named.back().triangles, document.meshes[placement->mesh].triangles);
-    }
-    std::ranges::stable_sort(named, std::greater(),
-                             [](const NamedLevel& level) { return std::pair(level.triangles, level.number); });
-    std::vector<std::optional<int>> numbers(named.size());
-    std::ranges::transform(named, numbers.begin(), &NamedLevel::number);
-    const std::vector<std::size_t> levels = levels_of(numbers);
-
-    LevelSet authored;
-    for (const std::size_t level : levels)
-        if (level < level_count) authored.set(level);
-    for (std::size_t i = 0; i < named.size(); ++i) {
-        for (Placement* placement : named[i].placements) {
-            placement->level = levels[i];
-            placement->authored = authored;
-            if (levels[i] >= level_count) placement->role = Role::spare_level;
-        }
-    }
-}
-
-void apply_names(const Document& document, const NamingRules& naming, std::vector<Placement>& placements) {
-    std::map<std::string, NamedLevels> objects;
-    for (Placement& placement : placements) {
-        const std::string name = shortened(name_of(document, placement));
-        if (placement.level == 0) placement.collides = proxy_kind(name, naming);
-        if (names_undrawn_proxy(name, naming)) placement.role = Role::proxy;
-        if (placement.role != Role::drawn || placement.authored.count() > 1) continue;
-        const LodName parsed = parse_lod_name(name, naming);
-        objects[parsed.object][parsed.number].push_back(&placement);
-    }
-    for (const auto& [object, levels] : objects) {
-        const auto is_complete = [&](const auto& level) {
-            return level.second.size() == levels.begin()->second.size();
-        };
-        if (std::ranges::all_of(levels, is_complete)) {
-            order_object(document, levels);
-            continue;
-        }
-        // Some copies lack a level that others have, and would vanish at it. Their parents tell them apart.
-        std::map<Index, NamedLevels> by_parent;
-        for (const auto& [number, copies] : levels)
-            for (Placement* copy : copies) by_parent[copy->parent][number].push_back(copy);
-        for (const auto& [parent, siblings] : by_parent) order_object(document, siblings);
-    }
-}
-
 }  // namespace
 
 glm::dmat4 axis_map() {
@@ -241,10 +180,15 @@ const std::string& name_of(const Document& document, const Placement& placement)
     return name.empty() ? document.meshes[placement.mesh].name : name;
 }
 
+const MorphWeights& morph_weights_of(const Document& document, const Placement& placement) {
+    const std::optional<MorphWeights>& own = document.nodes[placement.node].weights;
+    return own ? *own : document.meshes[placement.mesh].weights;
+}
+
 std::optional<std::vector<Placement>> place_meshes(const Document& document, const NamingRules& naming,
                                                    const SceneLimits& limits, Verdict& verdict) {
     auto placements = SceneWalk(document, limits, verdict).run();
-    if (placements) apply_names(document, naming, *placements);
+    if (placements) assign_roles(document, naming, *placements);
     return placements;
 }
 

@@ -27,6 +27,12 @@ void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, 
 /// The most JOINTS_n and WEIGHTS_n pairs that a primitive may have.
 inline constexpr std::size_t max_influence_sets = 8;
 
+// These two refuse nothing: a target or a weight that cannot be read has no effect.
+[[nodiscard]] std::vector<MorphTarget> read_morph_targets(std::span<const JsonView> targets,
+                                                          std::span<const Accessor> accessors, std::size_t vertices);
+/// The `weights` of a mesh or a node, if it has any.
+[[nodiscard]] std::optional<MorphWeights> read_morph_weights(JsonView owner);
+
 // These three refuse nothing: a fault matters only in a skin that the scene uses.
 [[nodiscard]] std::vector<std::pair<Index, Index>> read_skinning(JsonView attributes, std::size_t accessors);
 [[nodiscard]] SkinEntry read_skin(JsonView skin, std::span<const Accessor> accessors, std::size_t nodes);
