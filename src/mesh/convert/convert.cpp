@@ -9,6 +9,7 @@
 #include "mesh/formats/slmesh/read_model.hpp"
 #include "mesh/gate/gate.hpp"
 #include "mesh/gate/options.hpp"
+#include "mesh/materials/alpha.hpp"
 #include "mesh/model/posing.hpp"
 
 namespace meshsmith {
@@ -56,6 +57,7 @@ std::vector<Index> hidden_nodes(const gate::Glb& glb) {
     for (const gltf::Placement& placement : glb.placements) hidden.insert(placement.node);
     for (const gltf::Placement& placement : glb.placements)
         if (placement.role == gltf::Role::drawn && placement.level == 0) hidden.erase(placement.node);
+    for (const gltf::Placement& placement : glb.hidden) hidden.insert(placement.node);
     return {hidden.begin(), hidden.end()};
 }
 
@@ -82,6 +84,11 @@ Result<Converted> convert_upload(ByteView file, const Options& options, const Po
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     ProgressMeter meter(progress);
+    if (auto* glb = std::get_if<gate::Glb>(&admitted.content);
+        glb && materials::settle_alpha_modes(glb->model, options)) {
+        Findings already_given;
+        glb->plan = materials::plan_materials(glb->model, options, already_given);
+    }
     Result<Converted> derived = derive(file, admitted, options, policy, meter);
     if (!derived)
         return std::unexpected(

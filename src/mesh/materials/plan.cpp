@@ -20,6 +20,21 @@ std::uint32_t nearest_power_of_two(std::uint32_t side) {
     return side * 5 > below * 7 ? 2 * below : below;
 }
 
+/// How many texels each way stand for one of pixel art's. A viewer always smooths, and blurs an edge over one texel.
+std::uint32_t enlargement_for(std::uint32_t longest_side) {
+    return longest_side <= 16 ? 16 : longest_side <= 64 ? 8 : longest_side <= 256 ? 4 : 2;
+}
+
+/// Moves a map by half a texel, so that a UV on its very edge gets the colour that it would without smoothing.
+void keep_off_edges(Map& map, PixelSize size) {
+    const Vec2 half = 0.5F / Vec2(size.width, size.height);
+    for (int axis = 0; axis < 2; ++axis) {
+        const float kept = map.wrap[axis] == Wrap::clamp && map.transform.rotation == 0 ? 1 - 2 * half[axis] : 1;
+        map.transform.scale[axis] *= kept;
+        map.transform.offset[axis] = map.transform.offset[axis] * kept + half[axis];
+    }
+}
+
 /// What is common to all of a model's materials.
 struct Planning {
     const Model& model;
@@ -224,14 +239,15 @@ private:
             if (image != no_index)
                 wanted = glm::max(wanted, glm::uvec2(planning_.model.images[image].size.width,
                                                      planning_.model.images[image].size.height));
-        // A viewer always smooths, so pixel art keeps its edges only if each of its texels is several.
-        recipe.blocky &= largest(wanted) <= 64;
-        recipe.lossless = wanted.x * wanted.y <= 64 * 64;
+        // The texels of a larger image are too small to be seen as blocks.
+        recipe.blocky &= wanted.x * wanted.y <= 512 * 512;
+        recipe.lossless = recipe.blocky || wanted.x * wanted.y <= 64 * 64;
         glm::uvec2 size;
         for (int axis = 0; axis < 2; ++axis) {
             const std::uint32_t repeats = recipe.doubled[axis] ? 2 : 1;
-            size[axis] = std::clamp(nearest_power_of_two(wanted[axis] * (recipe.blocky ? 4 : 1)), least_side / repeats,
-                                    most / repeats);
+            const std::uint32_t side = recipe.blocky ? std::bit_ceil(wanted[axis] * enlargement_for(largest(wanted)))
+                                                     : nearest_power_of_two(wanted[axis]);
+            size[axis] = std::clamp(side, least_side / repeats, most / repeats);
         }
         recipe.size = {.width = size.x, .height = size.y};
         for (const Index image : recipe.images()) {
@@ -244,7 +260,7 @@ private:
     /// Gives the viewer's material a map, placed as the source's `lead` is.
     void add(Slot slot, std::optional<Slot> lead, Recipe recipe) {
         if (!lead) return;
-        const Map& placed = *source_.map(*lead);
+        Map placed = *source_.map(*lead);
         const std::array wrap = effective_wrap(placed, surfaces_);
         if (std::ranges::contains(wrap, Wrap::clamp))
             warn(Code::clamp_ignored,
@@ -259,12 +275,14 @@ private:
         recipe.wrap = placed.wrap;
         recipe.blocky = placed.blocky;
         choose_size(recipe);
-        if (*lead == Slot::colour && (placed.blocky || placed.wrap != wrap) &&
-            lies_on_edge(placed, recipe.size, surfaces_))
+        if (placed.blocky) {
+            if (lies_on_edge(placed, recipe.size, surfaces_)) keep_off_edges(placed, recipe.size);
+        } else if (*lead == Slot::colour && placed.wrap != wrap && lies_on_edge(placed, recipe.size, surfaces_)) {
             warn(Code::clamp_ignored,
                  "Some triangles lie on the very edge of the base colour map, where a viewer blends in the opposite "
                  "edge.",
                  "Move their UVs to the middle of a texel.");
+        }
 
         std::vector<Recipe>& recipes = planning_.plan.recipes;
         const auto number = static_cast<Index>(std::ranges::find(recipes, recipe) - recipes.begin());

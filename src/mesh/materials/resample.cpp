@@ -19,13 +19,6 @@ double cubic(double distance) {
     return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
 }
 
-std::uint32_t wrapped(std::int64_t index, std::int64_t count, Wrap wrap) {
-    if (wrap == Wrap::clamp) return static_cast<std::uint32_t>(std::clamp<std::int64_t>(index, 0, count - 1));
-    const std::int64_t period = wrap == Wrap::mirror ? 2 * count : count;
-    const std::int64_t within = (index % period + period) % period;
-    return static_cast<std::uint32_t>(within < count ? within : period - 1 - within);
-}
-
 Taps taps_for(std::uint32_t from, std::uint32_t to, Wrap wrap, bool blocky) {
     const double step = static_cast<double>(from) / to;
     const double width = std::max(step, 1.0);
@@ -104,6 +97,13 @@ void fill_unseen(Picture& picture) {
 }
 
 }  // namespace
+
+std::uint32_t wrapped(std::int64_t index, std::int64_t count, Wrap wrap) {
+    if (wrap == Wrap::clamp) return static_cast<std::uint32_t>(std::clamp<std::int64_t>(index, 0, count - 1));
+    const std::int64_t period = wrap == Wrap::mirror ? 2 * count : count;
+    const std::int64_t within = (index % period + period) % period;
+    return static_cast<std::uint32_t>(within < count ? within : period - 1 - within);
+}
 
 Transfer::Transfer(bool is_srgb) {
     for (std::size_t i = 0; i < to_linear_.size(); ++i) {

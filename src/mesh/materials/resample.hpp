@@ -33,6 +33,9 @@ private:
     std::array<std::uint8_t, steps + 1> from_linear_{};
 };
 
+/// Which of `count` texels in a row or a column is drawn at `index`, which may lie outside them.
+[[nodiscard]] std::uint32_t wrapped(std::int64_t index, std::int64_t count, Wrap wrap);
+
 struct Resampling {
     const Transfer* transfer = &Transfer::linear();  ///< Applies to red, green and blue, but not alpha.
     bool alpha_is_coverage = false;  ///< If set, the colour of transparent texels has no say in the result.

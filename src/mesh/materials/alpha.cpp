@@ -1,0 +1,108 @@
+#include "mesh/materials/alpha.hpp"
+
+#include <map>
+
+#include "mesh/formats/image/codecs.hpp"
+#include "mesh/formats/image/header.hpp"
+#include "mesh/materials/texel_set.hpp"
+
+namespace meshsmith::materials {
+namespace {
+
+// Painting and compression leave alpha a few levels from its ends, which nobody can see.
+constexpr int most_clear_alpha = 8;
+constexpr int least_solid_alpha = 247;
+constexpr int half_alpha = 128;
+
+/// What a material's triangles take from the alpha of its map.
+struct AlphaUse {
+    float least = 1;  ///< No texel's alpha is below this.
+    bool is_partly_clear = false;
+};
+
+/// An image's texels, sorted by their alpha.
+class AlphaClasses {
+public:
+    explicit AlphaClasses(const Picture& picture)
+        : size_(picture.size),
+          visible_(TexelSet::with_alpha(picture, most_clear_alpha + 1, 255)),
+          below_half_(TexelSet::with_alpha(picture, 0, half_alpha - 1)),
+          not_full_(TexelSet::with_alpha(picture, 0, 254)),
+          translucent_(TexelSet::with_alpha(picture, most_clear_alpha + 1, least_solid_alpha - 1)) {
+        // The smoothed outline of a cut-out is not translucent. In a tiny image, every texel is meant as it is.
+        const std::uint32_t side = std::min(size_.width, size_.height);
+        const std::uint32_t outline = side < 32 ? 0 : side < 128 ? 2 : std::max(side / 256, 3U);
+        translucent_.remove_common(TexelSet::with_alpha(picture, 0, most_clear_alpha).dilated(outline),
+                                   TexelSet::with_alpha(picture, half_alpha, 255).dilated(outline));
+    }
+
+    [[nodiscard]] AlphaUse use_by(const SurfaceRefs& surfaces, const Map& map) const {
+        constexpr std::size_t texels_for_each_stray = 200;
+        const TexelSet used = TexelSet::under(surfaces, map, size_);
+        return {
+            .least = used.count_common(below_half_) > 0 ? 0.0F
+                     : used.count_common(not_full_) > 0 ? 0.5F
+                                                        : 1.0F,
+            .is_partly_clear = used.count_common(translucent_) * texels_for_each_stray > used.count_common(visible_)};
+    }
+
+private:
+    PixelSize size_;
+    TexelSet visible_;
+    TexelSet below_half_;
+    TexelSet not_full_;
+    TexelSet translucent_;
+};
+
+/// The colour's own alpha, which includes that of the vertices, can rule out any change.
+bool may_simplify_alpha(const Material& material) {
+    if (material.alpha_mode == AlphaMode::opaque || material.transmission > 0) return false;
+    return material.colour.a >= (material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : 0.99F);
+}
+
+bool simplify_alpha(Material& material, const AlphaUse& use) {
+    if (material.alpha_mode == AlphaMode::mask) {
+        if (use.least * material.colour.a < material.alpha_cutoff) return false;
+        material.alpha_mode = AlphaMode::opaque;
+    } else {
+        if (use.is_partly_clear) return false;
+        material.alpha_mode = use.least > 0 ? AlphaMode::opaque : AlphaMode::mask;
+    }
+    material.alpha_cutoff = 0.5F;
+    material.colour.a = 1;
+    return true;
+}
+
+}  // namespace
+
+bool settle_alpha_modes(Model& model, const Options& options) {
+    bool changed = false;
+    std::map<Index, std::vector<Index>> materials_of_image;
+    for (Index index = 0; index < model.materials.size(); ++index) {
+        Material& material = model.materials[index];
+        if (!may_simplify_alpha(material)) continue;
+        const std::optional<Map>& map = material.map(Slot::colour);
+        if (map && !options.skip_textures && image::media_type(model.images[map->image].file) == image::png_type) {
+            materials_of_image[map->image].push_back(index);
+        } else {
+            changed |= simplify_alpha(material, {});
+        }
+    }
+    std::vector<SurfaceRefs> surfaces(model.materials.size());
+    for (std::size_t level = 0; level < level_count; ++level)
+        for (const Surface* surface : authored_surfaces(model, level)) surfaces[surface->material].push_back(surface);
+
+    for (const auto& [image, users] : materials_of_image) {
+        const auto picture = image::decode(model.images[image]);
+        if (!picture) continue;  // Making the textures refuses it.
+        const auto classes = uses_alpha(*picture) ? std::optional(AlphaClasses(*picture)) : std::nullopt;
+        for (const Index index : users) {
+            Material& material = model.materials[index];
+            changed |= simplify_alpha(
+                material, classes ? classes->use_by(surfaces[index], material.map(Slot::colour).value()) : AlphaUse());
+        }
+    }
+    return changed;
+}
+
+}  // namespace meshsmith::materials
