@@ -69,7 +69,8 @@ Result<Bytes> read_as_glb(const Request& request, Format format, SideFiles& side
     if (format == Format::unknown || format == Format::duf) return unknown(format, file->bytes);
     if (format == Format::glb || format == Format::vrm || format == Format::gltf) {
         origin.declared = {.unit = 1, .up = "y"};
-        return repaired(file->bytes, choices.unit.value_or(1), choices.up.value_or(Up::y));
+        return repair_with_side_levels(file->bytes, choices.unit.value_or(1), choices.up.value_or(Up::y), side_files,
+                                       request.policy, warnings);
     }
     return read_model(file->bytes, format, choices, side_files, warnings).and_then([&](const ReadModel& model) {
         origin.declared = model.declared;

@@ -51,7 +51,8 @@ void each_object(JsonView view, Json& edited, const ObjectVisitor& visit, std::s
     for (std::size_t i = 0; i < items.size(); ++i)
         if (has_parts(items[i])) each_object(items[i], edited.at(i), visit, key);
     for (const auto& [name, member] : view.members())
-        if (name != "extras" && has_parts(member)) each_object(member, edited[name], visit, name);
+        if (name != "extras" && !name.starts_with("KHR_xmp") && has_parts(member))
+            each_object(member, edited[name], visit, name);
     if (view.is_object()) visit(key, view, edited);
 }
 

@@ -54,7 +54,7 @@ std::size_t add_view(Asset& asset, ByteView bytes, gltf::Target target = gltf::T
 /// `key` names the object, or the list that holds it.
 using ObjectVisitor = std::function<void(std::string_view key, JsonView object, Json& edited)>;
 
-/// Visits every object outside `extras`, each after those inside it.
+/// Visits every object outside `extras` and XMP metadata, each after those inside it.
 void each_object(JsonView view, Json& edited, const ObjectVisitor& visit, std::string_view key = "");
 
 using PrimitiveVisitor = std::function<void(JsonView primitive, Json& edited, const std::string& where)>;

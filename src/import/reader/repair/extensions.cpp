@@ -38,6 +38,7 @@ std::string_view consequence_of(std::string_view name) {
     if (name == "KHR_lights_punctual") return ", with its lights";
     if (name == "KHR_animation_pointer") return ", with the channels that it animated";
     if (name == "VRM" || name == "VRMC_vrm") return ", with its expressions, gaze and other avatar settings";
+    if (name == "VRMC_materials_mtoon") return ", with its toon shading";
     if (is_image_format(name)) return ". Its textures use a PNG or JPEG where one could be had";
     return ", with whatever it added";
 }

@@ -1,5 +1,6 @@
 #include "import/reader/repair/opening.hpp"
 
+#include "import/reader/repair/json_slips.hpp"
 #include "import/text.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/fields.hpp"
@@ -33,6 +34,14 @@ Result<JsonDocument> parse(std::string_view json, Asset& asset, const Policy& po
                             .message = "Some of the JSON's text is not UTF-8, and those characters were replaced."});
     asset.changed |= text != json;
     auto parsed = parse_json(valid, policy.max_json_depth);
+    if (!parsed && !parsed.error().too_deep) {
+        parsed = parse_json(without_json_slips(valid), policy.max_json_depth);
+        if (parsed)
+            note_change(
+                asset,
+                {.code = Code::file_repaired,
+                 .message = "Numbers or characters that JSON cannot hold, such as NaN, were corrected or left out."});
+    }
     if (parsed) return std::move(*parsed);
     if (parsed.error().too_deep)
         return refused({.code = Code::nesting_too_deep,
@@ -40,8 +49,8 @@ Result<JsonDocument> parse(std::string_view json, Asset& asset, const Policy& po
                         .limit = figure(policy.max_json_depth),
                         .remedy = "Export without custom properties."});
     return refused({.code = Code::malformed_json,
-                    .message = concat("The file's JSON does not parse. ", parsed.error().reason),
-                    .remedy = std::string(gltf::export_again)});
+                    .message = concat("The file's JSON is not valid. ", parsed.error().reason),
+                    .remedy = "Correct it there if you edited the file, or else copy or export it again."});
 }
 
 StepResult check_outline(JsonView root, const Policy& policy) {
@@ -51,7 +60,7 @@ StepResult check_outline(JsonView root, const Policy& policy) {
                         .where = concat("/", key),
                         .remedy = std::string(gltf::export_again)});
     };
-    const auto version = root["asset"]["version"].text();
+    const auto version = root["asset"]["version"].number() == 2 ? "2.0" : root["asset"]["version"].text();
     if (!version) return misshapen("asset", "an object that gives the glTF version");
     if (!version->starts_with("2."))
         return refused({.code = Code::unsupported_version,

@@ -2,6 +2,7 @@
 
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/fields.hpp"
+#include "meshsmith/version.hpp"
 
 namespace meshsmith::import::repairs {
 namespace {
@@ -36,6 +37,13 @@ Bytes gather(const Asset& asset, std::vector<Range> ranges, Json& json) {
 }
 
 }  // namespace
+
+void sign(Asset& asset) {
+    const std::string_view old = asset.root()["asset"]["generator"].text().value_or("");
+    if (old.starts_with("meshsmith/")) return;
+    asset.json["asset"]["generator"] = old.empty() ? std::string(generator()) : concat(generator(), " from ", old);
+    refresh(asset);
+}
 
 Result<Bytes> packed(const Asset& asset) {
     const JsonView root = asset.root();

@@ -7,7 +7,6 @@
 #include "import/reader/repair/steps.hpp"
 #include "import/reader/repair/textures.hpp"
 #include "mesh/formats/gltf/document.hpp"
-#include "meshsmith/version.hpp"
 
 namespace meshsmith::import {
 namespace repairs {
@@ -25,13 +24,6 @@ StepResult mend_geometry(Asset& asset, const Policy& policy) {
     correct_bounds(asset, document->accessors);
     zero_non_finite(asset, document->accessors);
     return expand_instances(asset, document->accessors, policy);
-}
-
-void sign(Asset& asset) {
-    const std::string_view old = asset.root()["asset"]["generator"].text().value_or("");
-    if (old.starts_with("meshsmith/")) return;
-    asset.json["asset"]["generator"] = old.empty() ? std::string(generator()) : concat(generator(), " from ", old);
-    refresh(asset);
 }
 
 /// Pruning renumbers, so it is done to a copy.
@@ -57,12 +49,15 @@ Result<Bytes> mended(OpenedAsset& opened, ByteView file, double unit, Up up, Sid
             .and_then([&] { return mend_geometry(asset, policy); });
     if (!geometry) return std::unexpected(geometry.error());
 
+    const bool is_backwards = faces_backwards(asset.root());
     keep_vrm_humanoid(asset);
+    light_mtoon_materials(asset);
     const TextureSources sources = texture_sources(asset.root());
     remove_extensions(asset, policy);
     std::vector<EmbeddedImage> images = embed_textures(asset, sources, side_files, policy);
     copy_shared_nodes(asset, policy);
     supply_scene(asset);
+    if (is_backwards) turn_round(asset);
     apply_unit_and_axis(asset, unit, up);
     if (!asset.changed && !opened.is_too_large) return Bytes(file.begin(), file.end());
 

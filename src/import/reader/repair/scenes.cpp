@@ -28,6 +28,38 @@ Indices moving_nodes(JsonView root) {
     return moving;
 }
 
+/// Puts all that each scene holds under a copy of `root`.
+void add_root(Asset& asset, const Json& root) {
+    const std::vector<JsonView> scenes = asset.root()["scenes"].items();
+    const std::vector<JsonView> nodes = asset.root()["nodes"].items();
+    const Indices children = children_in(nodes);
+
+    // A node has one parent, so only nodes that are in just the same scenes can share a new root.
+    std::map<std::size_t, Indices> scenes_of_node;
+    for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
+        Json::array_t others;
+        for (const JsonView& item : scenes[scene]["nodes"].items()) {
+            if (const auto node = index_in(item, nodes.size()); node && !children.contains(*node)) {
+                scenes_of_node[*node].insert(scene);
+            } else {
+                others.push_back(item.copy());
+            }
+        }
+        if (scenes[scene]["nodes"].is_array()) asset.json["scenes"].at(scene)["nodes"] = std::move(others);
+    }
+    std::map<Indices, std::size_t> roots;
+    for (const auto& [node, its_scenes] : scenes_of_node) {
+        if (!roots.contains(its_scenes)) {
+            roots[its_scenes] = append(asset.json["nodes"], root);
+            for (const std::size_t scene : its_scenes)
+                asset.json["scenes"].at(scene)["nodes"].push_back(roots[its_scenes]);
+        }
+        asset.json["nodes"].at(roots[its_scenes])["children"].push_back(node);
+    }
+    asset.changed = true;
+    refresh(asset);
+}
+
 }  // namespace
 
 void copy_shared_nodes(Asset& asset, const Policy& policy) {
@@ -95,36 +127,13 @@ void supply_scene(Asset& asset) {
     refresh(asset);
 }
 
-void apply_unit_and_axis(Asset& asset, double unit, Up up) {
-    if (unit == 1 && up == Up::y) return;
-    const std::vector<JsonView> scenes = asset.root()["scenes"].items();
-    const std::vector<JsonView> nodes = asset.root()["nodes"].items();
-    const Indices children = children_in(nodes);
+void turn_round(Asset& asset) {
+    add_root(asset, Json::object({{"name", "Half turn"}, {"rotation", Json::array({0, 1, 0, 0})}}));
+}
 
-    // A node has one parent, so only nodes that are in just the same scenes can share a new root.
-    std::map<std::size_t, Indices> scenes_of_node;
-    for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
-        Json::array_t others;
-        for (const JsonView& item : scenes[scene]["nodes"].items()) {
-            if (const auto node = index_in(item, nodes.size()); node && !children.contains(*node)) {
-                scenes_of_node[*node].insert(scene);
-            } else {
-                others.push_back(item.copy());
-            }
-        }
-        if (scenes[scene]["nodes"].is_array()) asset.json["scenes"].at(scene)["nodes"] = std::move(others);
-    }
-    std::map<Indices, std::size_t> roots;
-    for (const auto& [node, its_scenes] : scenes_of_node) {
-        if (!roots.contains(its_scenes)) {
-            roots[its_scenes] = append(asset.json["nodes"], root_node(unit, up));
-            for (const std::size_t scene : its_scenes)
-                asset.json["scenes"].at(scene)["nodes"].push_back(roots[its_scenes]);
-        }
-        asset.json["nodes"].at(roots[its_scenes])["children"].push_back(node);
-    }
-    asset.changed = true;  // The summary tells of the unit and the axis.
-    refresh(asset);
+void apply_unit_and_axis(Asset& asset, double unit, Up up) {
+    // This needs no warning, since the summary tells of the unit and the axis.
+    if (unit != 1 || up != Up::y) add_root(asset, root_node(unit, up));
 }
 
 }  // namespace meshsmith::import::repairs

@@ -9,7 +9,7 @@ namespace meshsmith::import::repairs {
 
 using Accessors = std::span<const gltf::Accessor>;
 
-/// Drops nulls and references of -1, and corrects misspelt constants.
+/// Drops empty properties and references to nothing, and corrects values of the wrong form.
 void mend_properties(Asset& asset);
 
 /// Finds the bytes of each buffer that a view needs.
@@ -39,9 +39,16 @@ void zero_non_finite(Asset& asset, Accessors accessors);
 /// Copies a VRM's map of human bones into `extras`, where retargeting finds it.
 void keep_vrm_humanoid(Asset& asset);
 
+/// Makes a VRM's MToon materials lit. They are marked as unlit only for clients that lack that shader.
+void light_mtoon_materials(Asset& asset);
+
+/// Whether the file is a VRM 0.x, which faces -Z where any other glTF faces +Z, and has not been repaired before.
+[[nodiscard]] bool faces_backwards(JsonView root);
+
 /// Gives each parent of a shared node a copy of its own, unless a skin or an animation names what would be copied.
 void copy_shared_nodes(Asset& asset, const Policy& policy);
 void supply_scene(Asset& asset);
+void turn_round(Asset& asset);
 void apply_unit_and_axis(Asset& asset, double unit, Up up);
 
 }  // namespace meshsmith::import::repairs
