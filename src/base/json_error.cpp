@@ -56,6 +56,9 @@ std::string describe_json_error(std::string_view text) {
     if (ends_early) return concat("It ends too soon, at ", line, ": it is cut short, or lacks a closing bracket.");
     const std::string where = concat(line, ", column ", before.size() - (before.rfind('\n') + 1) + 1);
     if (finder.is_overflow) return concat("The number at ", where, " is too large.");
+    const std::string word = lower_case(text.substr(before.find_last_of(" \t\r\n,:[-") + 1, 3));
+    if (word == "nan" || word == "inf")
+        return concat("The value at ", where, " is NaN or infinite, and must be a number.");
     return concat("There is a mistake at or just before ", where, ", such as a missing or extra comma or quote.");
 }
 

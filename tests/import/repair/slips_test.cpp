@@ -54,9 +54,10 @@ TEST(Slips, NumbersAndEscapesThatJsonCannotHoldAreMended) {
 }
 
 TEST(Slips, ASyntaxErrorIsNotGuessedAtAndGivesItsLine) {
-    const Import result = import_of(
-        bytes_of(std::string_view("{\"asset\": {\"version\": \"2.0\"},\n\"extras\": NaN,\n\"nodes\": [{} {}]}")),
-        "in.gltf");
+    const Import result =
+        import_of(bytes_of(std::string_view(
+                      "{\"asset\": {\"version\": \"2.0\"},\n\"extras\": NaN,\n\"nodes\": [{\"scale\": [NaN, 1, 1]}]}")),
+                  "in.gltf");
     EXPECT_THAT(result.codes("refusals"), ElementsAre("malformed_json"));
     EXPECT_THAT(result.text(), HasSubstr("line 3,"));
 }
