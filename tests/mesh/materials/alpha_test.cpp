@@ -28,7 +28,12 @@ TEST(Alpha, TheModeIsThatOfTheTexelsUnderTheTriangles) {
     EXPECT_EQ(mode_of(textured_quad(blended, {atlas()}, {0, 0}, {0.5, 1})), "MASK");
     EXPECT_EQ(mode_of(textured_quad(blended, {atlas()})), "BLEND");
     EXPECT_EQ(mode_of(textured_quad(masked, {atlas()}, {0, 0}, {1, 0.5})), "OPAQUE");
-    EXPECT_EQ(mode_of(textured_quad(masked, {atlas()})), "MASK");
+
+    GlbBuilder cut_out = textured_quad(masked, {atlas()});
+    cut_out.document["materials"].at(0)["alphaCutoff"] = 0.3;
+    const ViewerMaterial material(converted(cut_out.glb()));
+    EXPECT_EQ(material["alphaMode"].text(), "MASK");
+    EXPECT_EQ(material["alphaCutoff"].number(), 0.3);
 }
 
 TEST(Alpha, WrappingAndTransformsChooseTheTexels) {

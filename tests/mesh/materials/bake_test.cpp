@@ -26,13 +26,12 @@ std::vector<std::string> warnings_of(const ViewerMaterial& material) {
 TEST(Bake, FactorsPassThroughAndTheFallbackIsInSrgb) {
     const ViewerMaterial material = baked(
         R"({"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.2, 0, 0.75], "metallicFactor": 0.25, "roughnessFactor": 0.5},
-        "emissiveFactor": [0.1, 0.2, 0.3], "alphaMode": "MASK", "alphaCutoff": 0.3, "doubleSided": true})");
+        "emissiveFactor": [0.1, 0.2, 0.3], "alphaMode": "BLEND", "doubleSided": true})");
     EXPECT_EQ(material.factor("baseColorFactor"), Vec4(0.5, 0.2, 0, 0.75));
     EXPECT_EQ(material.factor("metallicFactor").x, 0.25);
     EXPECT_EQ(material.factor("roughnessFactor").x, 0.5);
     EXPECT_TRUE(near(material.factor("emissiveFactor"), {0.1, 0.2, 0.3}));
-    EXPECT_EQ(material["alphaMode"].text(), "MASK");
-    EXPECT_EQ(material["alphaCutoff"].number(), 0.3);
+    EXPECT_EQ(material["alphaMode"].text(), "BLEND");
     EXPECT_EQ(material["doubleSided"].boolean(), true);
     EXPECT_TRUE(near(material.conversion().looks[0].fallback.tint, {0.7354, 0.4845, 0}));
     EXPECT_EQ(material.conversion().looks[0].fallback.texture, white_texture_id);

@@ -124,7 +124,7 @@ TEST(Sampling, AMaterialWhollyOnTheSecondUvSetUsesIt) {
         with_second_uv_set(R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 1}}})").glb()));
     EXPECT_TRUE(
         near(material.sample("baseColorTexture", material.stored_uv_at({0.9, 0.3})), texel_at(chart(), {0.3, 0.9})));
-    EXPECT_THAT(material.conversion().warnings, IsEmpty());
+    EXPECT_THAT(codes(material.conversion().warnings), ElementsAre("attribute_ignored"));
 }
 
 TEST(Sampling, WithMixedUvSetsTheLesserMapGoes) {
@@ -135,7 +135,7 @@ TEST(Sampling, WithMixedUvSetsTheLesserMapGoes) {
     EXPECT_TRUE(
         near(material.sample("baseColorTexture", material.stored_uv_at({0.9, 0.3})), texel_at(chart(), {0.9, 0.3})));
     EXPECT_FALSE(material["metallicRoughnessTexture"].exists());
-    ASSERT_THAT(codes(material.conversion().warnings), ElementsAre("mixed_uv_sets"));
+    ASSERT_THAT(codes(material.conversion().warnings), ElementsAre("attribute_ignored", "mixed_uv_sets"));
     EXPECT_THAT(material.conversion().warnings[0].message, HasSubstr("occlusion"));
 }
 

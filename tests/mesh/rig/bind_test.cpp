@@ -102,7 +102,7 @@ TEST(Rig, AMirroredRigIsRefusedAtAnyProportions) {
         for (const Rig mode : {Rig::check, Rig::keep_proportions}) {
             const Findings refusals = admit(rigged(joints), mode).verdict.refusals;
             ASSERT_THAT(codes(refusals), ElementsAre("rig_mirrored"));
-            EXPECT_THAT(refusals[0].message, HasSubstr("\"mElbowLeft\" 824 mm"));
+            EXPECT_THAT(refusals[0].details, Contains("\"mElbowLeft\" 824 mm"));
         }
     }
     const RigStyle small_and_mirrored{.placement = rotation(90, up) * glm::scale(DMat4(1), {0.7, -0.6, 0.8})};
