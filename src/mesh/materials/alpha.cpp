@@ -28,22 +28,27 @@ public:
           visible_(TexelSet::with_alpha(picture, most_clear_alpha + 1, 255)),
           below_half_(TexelSet::with_alpha(picture, 0, half_alpha - 1)),
           not_full_(TexelSet::with_alpha(picture, 0, 254)),
-          translucent_(TexelSet::with_alpha(picture, most_clear_alpha + 1, least_solid_alpha - 1)) {
+          translucent_(TexelSet::with_alpha(picture, most_clear_alpha + 1, least_solid_alpha - 1)),
+          broad_(size_) {
         // The smoothed outline of a cut-out is not translucent. In a tiny image, every texel is meant as it is.
         const std::uint32_t side = std::min(size_.width, size_.height);
         const std::uint32_t outline = side < 32 ? 0 : side < 128 ? 2 : std::max(side / 256, 3U);
         translucent_.remove_common(TexelSet::with_alpha(picture, 0, most_clear_alpha).dilated(outline),
                                    TexelSet::with_alpha(picture, half_alpha, 255).dilated(outline));
+        const TexelSet near_solid = TexelSet::with_alpha(picture, least_solid_alpha, 255).dilated(outline);
+        broad_ = translucent_;
+        broad_.remove_common(near_solid, near_solid);
     }
 
     [[nodiscard]] AlphaUse use_by(const SurfaceRefs& surfaces, const Map& map) const {
-        constexpr std::size_t texels_for_each_stray = 200;
         const TexelSet used = TexelSet::under(surfaces, map, size_);
-        return {
-            .least = used.count_common(below_half_) > 0 ? 0.0F
-                     : used.count_common(not_full_) > 0 ? 0.5F
-                                                        : 1.0F,
-            .is_partly_clear = used.count_common(translucent_) * texels_for_each_stray > used.count_common(visible_)};
+        const std::size_t visible = used.count_common(visible_);
+        // A small pane of glass matters. Specks matter only in bulk, as in gauze, and not as pinholes among leaves.
+        return {.least = used.count_common(below_half_) > 0 ? 0.0F
+                         : used.count_common(not_full_) > 0 ? 0.5F
+                                                            : 1.0F,
+                .is_partly_clear =
+                    used.count_common(broad_) > visible / 200 || used.count_common(translucent_) > visible / 8};
     }
 
 private:
@@ -52,6 +57,7 @@ private:
     TexelSet below_half_;
     TexelSet not_full_;
     TexelSet translucent_;
+    TexelSet broad_;  ///< The translucent texels that have no solid one near them.
 };
 
 /// The colour's own alpha, which includes that of the vertices, can rule out any change.

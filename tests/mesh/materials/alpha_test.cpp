@@ -36,6 +36,17 @@ TEST(Alpha, TheModeIsThatOfTheTexelsUnderTheTriangles) {
     EXPECT_EQ(material["alphaCutoff"].number(), 0.3);
 }
 
+TEST(Alpha, AFewPinholesAreCutOutButGauzeIsBlended) {
+    const auto with_holes_every = [](int spacing) {
+        const Picture picture = painted({128, 128}, [&](Vec2 uv) {
+            return Vec4(0, 99, 0, glm::ivec2(uv * 128.0F) % spacing == glm::ivec2(0) ? 60 : 255);
+        });
+        return mode_of(textured_quad(blended, {picture}));
+    };
+    EXPECT_EQ(with_holes_every(6), "MASK");
+    EXPECT_EQ(with_holes_every(2), "BLEND");
+}
+
 TEST(Alpha, WrappingAndTransformsChooseTheTexels) {
     GlbBuilder builder = textured_quad(blended, {atlas()}, {-3, -1}, {4, -0.5});
     EXPECT_EQ(mode_of(builder), "OPAQUE");

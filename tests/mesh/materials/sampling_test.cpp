@@ -136,7 +136,7 @@ TEST(Sampling, WithMixedUvSetsTheLesserMapGoes) {
         near(material.sample("baseColorTexture", material.stored_uv_at({0.9, 0.3})), texel_at(chart(), {0.9, 0.3})));
     EXPECT_FALSE(material["metallicRoughnessTexture"].exists());
     ASSERT_THAT(codes(material.conversion().warnings), ElementsAre("attribute_ignored", "mixed_uv_sets"));
-    EXPECT_THAT(material.conversion().warnings[0].message, HasSubstr("occlusion"));
+    EXPECT_THAT(material.conversion().warnings[1].message, HasSubstr("occlusion"));
 }
 
 }  // namespace

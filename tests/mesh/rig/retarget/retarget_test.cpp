@@ -308,7 +308,7 @@ TEST(Retarget, RefusesWhatStructureContradicts) {
     };
     EXPECT_THAT(refusal(puppet_of(mixamo_family, glm::scale(DMat4(1), {1, -1, 1}))), HasSubstr("rig_mirrored"));
     EXPECT_THAT(refusal(puppet_of(mixamo_family), {{"m:LeftForeArm", ""}, {"m:RightLeg", ""}}),
-                HasSubstr("mElbowLeft, mKneeRight"));
+                HasSubstr("mElbowLeft and mKneeRight"));
     EXPECT_THAT(refusal(puppet_of(mixamo_family), {{"m:LeftLeg", "mHipLeft"}, {"m:LeftUpLeg", "mKneeLeft"}}),
                 HasSubstr("wrong order"));
     EXPECT_THAT(refusal(puppet_of(mixamo_family), {{"m:LeftToeBase", "mFootRight"}, {"m:RightToeBase", "mFootLeft"}}),
