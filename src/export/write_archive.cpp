@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "export/pack.hpp"
 #include "mesh/formats/opensim/object_writer.hpp"
+#include "os/printable.hpp"
 
 namespace meshsmith::archive {
 namespace {
@@ -22,11 +23,10 @@ const glm::dvec3& scale_of(const ArchivedModel& model) {
     return model.converted.get().manifest.size.value().scale;
 }
 
-/// A simulator keeps 63 bytes of a name, and XML can hold no control character.
+/// A simulator keeps 63 bytes of a name, and XML can hold no control character, U+FFFE or U+FFFF.
 std::string prim_name(std::string_view given) {
     constexpr std::size_t longest = 63;
-    std::string name = valid_utf8(given);
-    std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, ' ');
+    const std::string name = os::printable(given, ' ');
     std::size_t end = std::min(name.size(), longest);
     while (end < name.size() && (name[end] & 0xc0) == 0x80) --end;
     return end == 0 ? "Object" : name.substr(0, end);

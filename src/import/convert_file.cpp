@@ -5,6 +5,7 @@
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "import/launch.hpp"
+#include "import/text.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/gate/gate.hpp"
 
@@ -25,8 +26,18 @@ void add_import_warnings(Findings& warnings, const Imported& imported, const Opt
     warnings.insert_range(warnings.begin(), own);
 }
 
-bool can_be_mended(const Finding& refusal) {
-    return refusal.code == Code::file_too_large || has_trait(refusal.code, CodeTrait::import_repairs);
+/// Whether `X_LOD0` to `X_LOD2` or `X_PHYS` lies beside `X` or `X_LOD3`, in any letter case.
+bool has_side_models(const std::filesystem::path& file) {
+    std::string stem = folded(file.stem().string());
+    if (stem.ends_with("_lod3")) stem.resize(stem.rfind('_'));
+    std::vector<std::string> names;
+    for (const std::string_view suffix : {"_lod0", "_lod1", "_lod2", "_phys"})
+        names.push_back(concat(stem, suffix, folded(file.extension().string())));
+    std::error_code error;
+    for (std::filesystem::directory_iterator at(file.has_parent_path() ? file.parent_path() : ".", error), end;
+         !error && at != end; at.increment(error))
+        if (std::ranges::contains(names, folded(at->path().filename().string()))) return true;
+    return false;
 }
 
 std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file, const ConvertSettings& settings,
@@ -55,8 +66,21 @@ std::expected<os::FileContent, Failure> read_input(const std::string& file, cons
     return std::move(*content);
 }
 
-bool needs_import(Format format) {
-    return format != Format::unknown && format != Format::glb;
+bool needs_import(const std::filesystem::path& file, Format format, const Choices& choices) {
+    if (format != Format::glb) return format != Format::unknown;
+    return choices.unit || choices.up || !choices.objects.empty() || !choices.texture_folders.empty() ||
+           has_side_models(file);
+}
+
+bool deserves_import(const std::filesystem::path& file, Format format, const Failure& failure) {
+    const auto* verdict = std::get_if<Verdict>(&failure);
+    // A pipe cannot be read a second time.
+    if (std::error_code error; !verdict || !std::filesystem::is_regular_file(file, error)) return false;
+    if (format != Format::glb) return !gate::identify(read_start(file).value_or(Bytes()), {});
+    // These come of the options or of the model's shape, so a repair would only repeat a long conversion.
+    constexpr std::array beyond_repair{Code::invalid_option, Code::collision_timeout, Code::collision_too_large};
+    return !std::ranges::all_of(
+        verdict->refusals, [&](const Finding& refusal) { return std::ranges::contains(beyond_repair, refusal.code); });
 }
 
 Json report_of(const Imported& imported) {
@@ -76,21 +100,16 @@ std::expected<ConvertedFile, Failure> convert_file(const std::string& file, cons
                                                    const std::function<void()>& on_import) try {
     const auto format = identify(file);
     if (!format) return std::unexpected(format.error());
-    const Choices& choices = settings.choices;
-    const bool has_choices = choices.unit || choices.up || !choices.objects.empty() || !choices.texture_folders.empty();
-    if (needs_import(*format) || (has_choices && *format == Format::glb))
-        return import_and_convert(file, settings, progress, on_import);
+    if (needs_import(file, *format, settings.choices)) return import_and_convert(file, settings, progress, on_import);
 
     auto input = read_input(file, settings.policy);
     auto conversion = input.and_then([&](const os::FileContent& content) -> std::expected<Converted, Failure> {
         return convert_upload(content.bytes, settings.options, settings.policy, progress);
     });
     if (conversion) return ConvertedFile{.converted = std::move(*conversion), .input = std::move(*input)};
-    const auto* verdict = std::get_if<Verdict>(&conversion.error());
-    if (settings.repairs_glb && *format == Format::glb && verdict &&
-        std::ranges::any_of(verdict->refusals, can_be_mended))
-        return import_and_convert(file, settings, progress, on_import);
-    return std::unexpected(std::move(conversion.error()));
+    if (!deserves_import(file, *format, conversion.error())) return std::unexpected(std::move(conversion.error()));
+    input = os::FileContent();
+    return import_and_convert(file, settings, progress, on_import);
 } catch (const std::bad_alloc&) {
     return std::unexpected(
         os::FileError{.message = concat("Ran out of memory converting ", file, ". Free some, or use --jobs 1.")});
@@ -107,7 +126,7 @@ std::unexpected<Verdict> not_a_model() {
     return refused(
         {.code = Code::unknown_format,
          .message = "The file is a viewer's mesh, material or texture, which has no size and no faces to bind.",
-         .remedy = "Give a model. `meshsmith convert` makes a GLB of a viewer's mesh."});
+         .remedy = "Give the model that it was made from."});
 }
 
 }  // namespace meshsmith::import

@@ -7,7 +7,7 @@
 #include "mesh/convert/converted.hpp"
 #include "os/child.hpp"
 
-/// Converts a file on disk, importing it first if its format needs that.
+/// Converts a file on disk, importing it first if its format or its faults need that.
 namespace meshsmith::import {
 
 /// Why a file was not converted: the gate's verdict, or trouble reading or writing.
@@ -18,7 +18,6 @@ struct ConvertSettings {
     Choices choices;
     Policy policy;
     os::ChildLimits import_limits;
-    bool repairs_glb = true;  ///< Whether a GLB is imported when the gate refuses it for a fault that importing mends.
 };
 
 struct ConvertedFile {
@@ -35,8 +34,12 @@ struct ConvertedFile {
 /// Reads a whole file. One that is over the policy's limit is refused without being read.
 [[nodiscard]] std::expected<os::FileContent, Failure> read_input(const std::string& file, const Policy& policy);
 
-/// Whether the gate cannot take the format at all.
-[[nodiscard]] bool needs_import(Format format);
+/// Whether a file goes to the importer without being shown to the gate: for its format, for the creator's choices, or
+/// for the levels and the collision shape that lie beside a GLB.
+[[nodiscard]] bool needs_import(const std::filesystem::path& file, Format format, const Choices& choices);
+
+/// Whether a file that the gate refused goes to the importer, which may repair it or else can name its format.
+[[nodiscard]] bool deserves_import(const std::filesystem::path& file, Format format, const Failure& failure);
 
 /// An import's summary, with its warnings.
 [[nodiscard]] Json report_of(const Imported& imported);

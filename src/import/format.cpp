@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "import/text.hpp"
 #include "import/unpack.hpp"
+#include "import/unread_formats.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/gate/gate.hpp"
 
@@ -16,10 +17,6 @@ namespace {
 
 /// Enough to get past any comment, or to a VRM's extensions.
 constexpr std::size_t bytes_looked_at = 1 << 20;
-
-bool is_daz_json(std::string_view text) {
-    return text.substr(0, 4096).contains("\"file_version\"") && text.substr(0, 4096).contains("\"asset_info\"");
-}
 
 /// Its header may say anything, even "solid", so only its length tells. Some writers add a few bytes.
 bool is_binary_stl(ByteView start, std::uint64_t size) {
@@ -49,6 +46,45 @@ bool is_vrm(ByteView start) {
     return used.contains("\"VRM\"") || used.contains("\"VRMC_vrm\"");
 }
 
+Format format_by_content(ByteView start, std::uint64_t size) {
+    if (gltf::is_glb(start)) return is_vrm(start) ? Format::vrm : Format::glb;
+    // A viewer's asset is converted as it is, whatever else its bytes might pass for.
+    if (gate::identify(start, {})) return Format::unknown;
+    if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
+    if (is_zip(start)) return Format::zip;
+    if (text_of(start).starts_with("ply\n") || text_of(start).starts_with("ply\r")) return Format::ply;
+    if (is_binary_stl(start, size)) return Format::stl;
+    if (refusal_of_unread_format(start, {})) return Format::unknown;
+    if (is_gzip(start)) return Format::archive;
+
+    const std::string whole = text_in_file(start);
+    const std::string_view text =
+        std::string_view(whole).substr(std::min(whole.find_first_not_of(" \t\r\n"), whole.size()));
+    if (text.substr(0, 4096).contains('\0')) return Format::unknown;
+    if (text.starts_with('<')) return text.contains("<COLLADA") ? Format::dae : Format::unknown;
+    // A viewer's material in notation starts so too, but quotes its keys singly. Keys come in any order.
+    const auto has_key = [&](std::string_view key) { return text.contains(concat("\"", key, "\"")); };
+    if (text.starts_with('{') && !text.substr(0, 64).contains('\''))
+        return std::ranges::any_of(std::array{"asset", "accessors", "buffers", "images", "meshes"}, has_key)
+                   ? Format::gltf
+                   : Format::unknown;
+    if (text.starts_with("; FBX") || text.contains("FBXHeaderExtension:")) return Format::fbx;
+    if (lower_case(text.substr(0, 5)) == "solid") return Format::stl;
+    return has_vertex_line(text) ? Format::obj : Format::unknown;
+}
+
+Format format_of(ByteView start, std::uint64_t size, const std::filesystem::path& name) {
+    const Format format = format_by_content(start, size);
+    const std::string ending = lower_case(name.extension().string());
+    // Other programs' files are gzipped too, or have lines that look like vertices.
+    if ((format == Format::archive || format == Format::obj) && refusal_of_unread_format({}, name))
+        return Format::unknown;
+    // A binary STL of the wrong length has only its name to go by, and its reader can say what is wrong.
+    const bool is_named_stl = ending == ".stl" && !gate::identify(start, {});
+    return format == Format::unknown && is_named_stl && text_of(start).contains('\0') && size >= 84 ? Format::stl
+                                                                                                    : format;
+}
+
 }  // namespace
 
 std::string_view to_string(Format format) {
@@ -62,56 +98,33 @@ std::string_view to_string(Format format) {
         case Format::stl: return "stl";
         case Format::ply: return "ply";
         case Format::archive: return "archive";
-        case Format::duf: return "duf";
+        case Format::zip: return "zip";
+        case Format::folder: return "folder";
         case Format::unknown: break;
     }
     return "unknown";
 }
 
+os::FileResult<Bytes> read_start(const std::filesystem::path& file) {
+    std::ifstream stream(file, std::ios::binary);
+    Bytes start(bytes_looked_at);
+    start.resize(stream.read(reinterpret_cast<char*>(start.data()), std::ssize(start)).gcount());
+    if (!stream && !stream.eof())
+        return std::unexpected(os::file_error("read", file, {errno, std::generic_category()}));
+    return start;
+}
+
 os::FileResult<Format> identify(const std::filesystem::path& file) {
     std::error_code cause;
+    if (std::filesystem::is_directory(file, cause)) return Format::folder;
     if (std::filesystem::is_other(file, cause)) return Format::unknown;
     const std::uint64_t size = std::filesystem::file_size(file, cause);
     if (cause) return std::unexpected(os::file_error("read", file, cause));
-    std::ifstream stream(file, std::ios::binary);
-    std::string start(std::min<std::uint64_t>(size, bytes_looked_at), '\0');
-    if (!stream.read(start.data(), std::ssize(start)))
-        return std::unexpected(os::file_error("read", file, {errno, std::generic_category()}));
-    const Format format = identify(bytes_of(start), size);
-    // A binary STL of the wrong length has only its name to go by, and its reader can say what is wrong.
-    const bool is_named_stl = lower_case(file.extension().string()) == ".stl" && !gate::identify(bytes_of(start), {});
-    return format == Format::unknown && is_named_stl && start.contains('\0') && size >= 84 ? Format::stl : format;
+    return read_start(file).transform([&](const Bytes& start) { return format_of(start, size, file); });
 }
 
-Format identify(ByteView file) {
-    return identify(file.first(std::min(file.size(), bytes_looked_at)), file.size());
-}
-
-Format identify(ByteView start, std::uint64_t size) {
-    if (gltf::is_glb(start)) return is_vrm(start) ? Format::vrm : Format::glb;
-    // A viewer's asset is converted as it is, whatever else its bytes might pass for.
-    if (gate::identify(start, {})) return Format::unknown;
-    if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
-    if (text_of(start).starts_with("\x1f\x8b\x08"))
-        return is_daz_json(text_in_file(inflate_start(start, 4096))) ? Format::duf : Format::archive;
-    if (text_of(start).starts_with("ply\n") || text_of(start).starts_with("ply\r")) return Format::ply;
-    if (is_binary_stl(start, size)) return Format::stl;
-
-    const std::string whole = text_in_file(start);
-    const std::string_view text =
-        std::string_view(whole).substr(std::min(whole.find_first_not_of(" \t\r\n"), whole.size()));
-    if (text.substr(0, 4096).contains('\0')) return Format::unknown;
-    if (text.starts_with('<')) return text.contains("<COLLADA") ? Format::dae : Format::unknown;
-    if (is_daz_json(text)) return Format::duf;
-    // A viewer's material in notation starts so too, but quotes its keys singly. Keys come in any order.
-    const auto has_key = [&](std::string_view key) { return text.contains(concat("\"", key, "\"")); };
-    if (text.starts_with('{') && !text.substr(0, 64).contains('\''))
-        return std::ranges::any_of(std::array{"asset", "accessors", "buffers", "images", "meshes"}, has_key)
-                   ? Format::gltf
-                   : Format::unknown;
-    if (text.starts_with("; FBX") || text.contains("FBXHeaderExtension:")) return Format::fbx;
-    if (lower_case(text.substr(0, 5)) == "solid") return Format::stl;
-    return has_vertex_line(text) ? Format::obj : Format::unknown;
+Format identify(ByteView file, const std::filesystem::path& name) {
+    return format_of(file.first(std::min(file.size(), bytes_looked_at)), file.size(), name);
 }
 
 }  // namespace meshsmith::import

@@ -25,6 +25,7 @@ void json_fields(ImportSummary::RigSize& rig, auto&& field) {
 
 void json_fields(ImportSummary& summary, auto&& field) {
     field("format", summary.format);
+    field("model", summary.model);
     field("unit", summary.unit);
     field("up", summary.up);
     field("size", summary.size);

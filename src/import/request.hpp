@@ -28,7 +28,7 @@ struct Choices {
     std::optional<Up> up;
     std::vector<std::filesystem::path> texture_folders;
     std::vector<std::string>
-        objects;  ///< Which of an archive's objects to take, by name, id or number. Empty means all.
+        objects;  ///< Which of an archive's objects to take, by name, id or number, or which of a download's models.
 
     /// If set, a folder above the model that holds a stranger's files and no links. Side files may lie anywhere in it,
     /// and nothing outside it is looked at, even to say that it is there.
@@ -61,6 +61,7 @@ struct ImportSummary {
     };
 
     std::string format;
+    std::optional<std::string> model;  ///< The path of the file that was chosen, in a zip or a folder.
     UnitUsed unit;
     UpUsed up;
     glm::dvec3 size{0};  ///< In metres, in glTF's axes.

@@ -1,5 +1,6 @@
 #include "import/unpack.hpp"
 
+#include <clocale>
 #include <istream>
 
 #include <archive.h>
@@ -31,20 +32,25 @@ Reader new_gzip_reader() {
     return reader;
 }
 
-std::unexpected<Verdict> too_large(std::string_view what, std::uint64_t found, std::uint64_t limit) {
+constexpr std::string_view save_less = "Save a smaller archive, with only the objects that you need.";
+constexpr std::string_view unpack_by_hand = "If you trust it, unpack it and give the folder.";
+
+std::unexpected<Verdict> too_large(std::string_view what, std::uint64_t found, std::uint64_t limit,
+                                   std::string_view remedy = save_less) {
     return refused({.code = Code::archive_too_large,
                     .message = concat(what, "; the limit is ", grouped(limit), "."),
                     .found = figure(found),
                     .limit = figure(limit),
-                    .remedy = "Save a smaller archive, with only the objects that you need."});
+                    .remedy = std::string(remedy)});
 }
 
-Result<void> check_inflation(std::uint64_t compressed, std::uint64_t inflated, const UnpackLimits& limits) {
+Result<void> check_inflation(std::uint64_t compressed, std::uint64_t inflated, const UnpackLimits& limits,
+                             std::string_view remedy = save_less) {
     const std::uint64_t limit = std::min(limits.inflated_bytes, limits.entry_bytes + compressed * limits.inflation);
     if (inflated <= limit) return {};
     return too_large(
         concat("The archive's first ", counted(compressed, "byte"), " inflate to at least ", grouped(inflated)),
-        inflated, limit);
+        inflated, limit, remedy);
 }
 
 /// The tar inside a gzip file. It stands between two of libarchive's readers, since one that does both jobs neither
@@ -127,7 +133,8 @@ Result<void> read_entries(struct ::archive* reader, const UnpackLimits& limits, 
         if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || !archive_entry_pathname(header))
             return malformed_archive(concat("the header of its entry ", count, " is damaged"));
         if (count > limits.entries) return too_large("The archive has too many entries", count, limits.entries);
-        ArchiveEntry entry{archive_entry_pathname(header), static_cast<std::uint64_t>(archive_entry_size(header))};
+        ArchiveEntry entry{archive_entry_pathname(header), static_cast<std::uint64_t>(archive_entry_size(header)),
+                           count};
         if (entry.name.starts_with("./")) entry.name.erase(0, 2);
         if (entry.size > limits.entry_bytes)
             return too_large(concat("The entry ", in_quotes(entry.name), " is ", counted(entry.size, "byte")),
@@ -142,7 +149,94 @@ Result<void> read_entries(struct ::archive* reader, const UnpackLimits& limits, 
     }
 }
 
+std::unexpected<Verdict> malformed_zip(std::string_view fault) {
+    return refused({.code = Code::malformed_archive,
+                    .message = concat("The zip cannot be read: ", fault, "."),
+                    .remedy = "Download it again, or unpack it and give the folder."});
+}
+
+/// Walks the central directory of a zip in memory.
+class ZipReader {
+public:
+    explicit ZipReader(ByteView zip) {
+        archive_read_support_format_zip_seekable(reader_.get());
+        archive_read_set_format_option(reader_.get(), "zip", "mac-ext", nullptr);
+        status_ = archive_read_open_memory(reader_.get(), zip.data(), zip.size());
+    }
+
+    /// The next header, or null at the end or at a fault.
+    archive_entry* next() {
+        if (status_ != ARCHIVE_OK && status_ != ARCHIVE_WARN) return nullptr;
+        // libarchive gives names in the locale's encoding, and drops those that it cannot spell.
+        static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        const locale_t before = uselocale(utf8);
+        archive_entry* header = nullptr;
+        status_ = archive_read_next_header(reader_.get(), &header);
+        uselocale(before);
+        return status_ == ARCHIVE_OK || status_ == ARCHIVE_WARN ? header : nullptr;
+    }
+
+    [[nodiscard]] bool has_ended() const { return status_ == ARCHIVE_EOF; }
+
+    /// Whether the entry fills `content` exactly. Its checksum is compared only by a read at its end.
+    bool read(Bytes& content) {
+        char spare = 0;
+        return (content.empty() ||
+                archive_read_data(reader_.get(), content.data(), content.size()) == std::ssize(content)) &&
+               archive_read_data(reader_.get(), &spare, 1) == 0;
+    }
+
+private:
+    Reader reader_ = new_reader();
+    int status_ = ARCHIVE_OK;
+};
+
 }  // namespace
+
+bool is_gzip(ByteView start) {
+    return text_of(start).starts_with("\x1f\x8b\x08");
+}
+
+bool is_zip(ByteView start) {
+    return text_of(start).starts_with("PK\3\4") || text_of(start).starts_with("PK\5\6");
+}
+
+Result<std::vector<ArchiveEntry>> list_zip(ByteView zip, UnpackBudget& budget) {
+    ZipReader reader(zip);
+    std::vector<ArchiveEntry> entries;
+    for (std::uint64_t number = 1; archive_entry* header = reader.next(); ++number) {
+        if (++budget.entries > budget.limits.entries)
+            return too_large("The zip has too many entries", budget.entries, budget.limits.entries, unpack_by_hand);
+        if (archive_entry_filetype(header) == AE_IFREG && archive_entry_pathname(header) != nullptr)
+            entries.push_back(
+                {archive_entry_pathname(header), static_cast<std::uint64_t>(archive_entry_size(header)), number});
+    }
+    if (!reader.has_ended()) return malformed_zip("it is damaged or cut short");
+    return entries;
+}
+
+Result<Bytes> read_zip_entry(ByteView zip, std::uint64_t number, UnpackBudget& budget) {
+    ZipReader reader(zip);
+    archive_entry* header = nullptr;
+    for (std::uint64_t passed = 0; passed < number; ++passed) header = reader.next();
+    if (header == nullptr) return malformed_zip("it is damaged or cut short");
+    const std::string name = in_quotes(valid_utf8(archive_entry_pathname(header)));
+    const auto size = static_cast<std::uint64_t>(archive_entry_size(header));
+    if (archive_entry_is_encrypted(header) != 0)
+        return refused({.code = Code::malformed_archive,
+                        .message = "The zip is locked with a password.",
+                        .remedy = "Unpack it, and give the folder."});
+    if (size > budget.limits.entry_bytes)
+        return too_large(concat("The entry ", name, " is ", counted(size, "byte")), size, budget.limits.entry_bytes,
+                         unpack_by_hand);
+    if (auto within = check_inflation(budget.compressed, budget.inflated + size, budget.limits, unpack_by_hand);
+        !within)
+        return std::unexpected(std::move(within.error()));
+    budget.inflated += size;
+    Bytes content(size);
+    if (!reader.read(content)) return malformed_zip(concat(name, " is damaged, or compressed in an unusual way"));
+    return content;
+}
 
 std::unexpected<Verdict> malformed_archive(std::string_view fault) {
     return refused({.code = Code::malformed_archive,

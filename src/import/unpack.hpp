@@ -20,7 +20,25 @@ struct UnpackLimits {
 struct ArchiveEntry {
     std::string name;
     std::uint64_t size = 0;
+    std::uint64_t number = 0;  ///< Its place in the archive, from 1.
 };
+
+/// What a zip and those inside it have used so far of their one set of limits.
+struct UnpackBudget {
+    UnpackLimits limits;
+    std::uint64_t compressed = 0;  ///< The size of the outermost zips, which the caller gives.
+    std::uint64_t entries = 0;
+    std::uint64_t inflated = 0;
+};
+
+[[nodiscard]] bool is_gzip(ByteView start);
+[[nodiscard]] bool is_zip(ByteView start);
+
+/// A zip's files, without its folders and links. A name is UTF-8 if the zip says so, and else keeps its bytes.
+[[nodiscard]] Result<std::vector<ArchiveEntry>> list_zip(ByteView zip, UnpackBudget& budget);
+
+/// Inflates the file that `list_zip` gave this number.
+[[nodiscard]] Result<Bytes> read_zip_entry(ByteView zip, std::uint64_t number, UnpackBudget& budget);
 
 /// Says whether to read a file's content. It is asked once for each file.
 using WantsEntry = std::function<bool(const ArchiveEntry&)>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "os/interruption.hpp"
 
 namespace meshsmith::os {
 namespace {
@@ -34,6 +35,7 @@ FileResult<void> write_output_files(std::span<const OutputFile> files, std::span
     for (const OutputFile& file : files)
         if (auto safe = check_nothing_is_lost(file, sources); !safe) return safe;
 
+    const UninterruptedScope until_drafts_are_gone;
     std::vector<DraftFile> drafts;
     for (const OutputFile& file : files) {
         std::error_code cause;

@@ -8,6 +8,7 @@
 #include "base/hash.hpp"
 #include "base/json_view.hpp"
 #include "base/text.hpp"
+#include "os/interruption.hpp"
 
 namespace meshsmith::os {
 namespace {
@@ -136,6 +137,7 @@ FileResult<void> write_output_folder(const fs::path& folder, std::span<const Nam
     const std::set<std::string> own = own_files(target);
     if (auto safe = check_nothing_is_lost(target, all, own, source); !safe) return safe;
 
+    const UninterruptedScope until_staging_is_gone;
     const fs::path parent = existed ? target : target.has_parent_path() ? target.parent_path() : ".";
     if (!existed) fs::create_directories(parent, error);
     if (error) return std::unexpected(file_error("make", target, error));

@@ -109,15 +109,33 @@ TEST_F(ImportCommand, DazGetsItsNoticeAndItsPage) {
     EXPECT_THAT(run_import(wedge).codes(), Not(Contains("licence_notice")));
 }
 
-TEST_F(ImportCommand, ExportRepairsAGlbAndConvertPointsToImport) {
+TEST_F(ImportCommand, EveryCommandButCheckRepairsAGlb) {
     GlbBuilder builder;
     builder.add(lopsided_tetrahedron());
     builder.document["extensionsUsed"] = Json::array({"ACME_sparkle"});
-    const Exit exit = run_meshsmith({"convert", scratch.write("odd.glb", builder.glb()), "-o", scratch.path("out")});
-    EXPECT_EQ(exit.status, 1);
-    EXPECT_THAT(exit.out, HasSubstr("meshsmith import"));
-    printed({"export", scratch.path("odd.glb"), "-o", scratch.path("odd.oar")});
+    const std::string odd = scratch.write("odd.glb", builder.glb());
+    EXPECT_EQ(run_meshsmith({"check", odd}).status, 1);
+    const Exit exit = run_meshsmith({"convert", odd, "-o", scratch.path("out")});
+    EXPECT_EQ(exit.status, 0);
+    EXPECT_THAT(exit.out, HasSubstr("ACME_sparkle"));
+    printed({"inspect", odd});
+    printed({"export", odd, "-o", scratch.path("odd.oar")});
     EXPECT_TRUE(check(read_bytes(scratch.path("odd.imported.glb"))).accepted());
+    EXPECT_EQ(read_bytes(scratch.path("out/imported.glb")), read_bytes(scratch.path("odd.imported.glb")));
+}
+
+TEST_F(ImportCommand, ASoundGlbIsImportedOnlyIfSideFilesLieBesideIt) {
+    const std::string glb = scratch.write("Chair.glb", glb_of(lopsided_tetrahedron()));
+    EXPECT_FALSE(printed({"convert", glb, "-o", scratch.path("out")}).root["import"].is_object());
+    scratch.write("chair_phys.GLB", read_bytes(glb));
+    EXPECT_TRUE(printed({"convert", glb, "-o", scratch.path("out")}).root["import"].is_object());
+}
+
+TEST_F(ImportCommand, AModelThatIsTooLargeAndHasNoImagesGetsNoAdviceAboutThem) {
+    const std::string policy = scratch.write("policy.json", bytes_of(R"({"limits": {"fileBytes": 200}})"));
+    const Import refused = run_import(wedge, {"--policy", policy});
+    EXPECT_THAT(refused.text(), HasSubstr("fewer triangles"));
+    EXPECT_THAT(refused.text(), Not(HasSubstr("images")));
 }
 
 TEST_F(ImportCommand, AnOarHasItsControlFileItsLinksetsAndEachAssetOnce) {

@@ -1,10 +1,14 @@
 #include "cli/command/arguments.hpp"
 
+#include <charconv>
+#include <ranges>
+
 #include <CLI/CLI.hpp>
 
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "import/unread_formats.hpp"
 #include "mesh/gate/options.hpp"
 #include "os/files.hpp"
 
@@ -25,6 +29,42 @@ void set_from_argument(const Option& option, const std::string& argument, Option
         throw CLI::ValidationError(flag, concat(argument, " must hold ", *wanted));
 }
 
+/// The number that is the whole of the text, if it is in range. CLI11 would read "1,5" as 15, and "010" as 8.
+template <typename Number>
+std::optional<Number> number_in(std::string_view text, Number least, Number most) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const bool is_whole_text = error == std::errc() && end == text.data() + text.size();
+    return is_whole_text && number >= least && number <= most ? std::optional(number) : std::nullopt;
+}
+
+template <typename Number>
+void add_number(CLI::App& command, const std::string& flag, Number least, Number most, const std::string& help,
+                const std::function<void(Number)>& set) {
+    const auto read = [=](const std::string& argument) {
+        const std::optional<Number> number = number_in(argument, least, most);
+        if (!number)
+            throw CLI::ValidationError(concat(flag, " is ", in_quotes(argument), ". Give a ",
+                                              std::integral<Number> ? "whole " : "", "number from ", rounded(least),
+                                              " to ", grouped(static_cast<std::uint64_t>(most))));
+        set(*number);
+    };
+    command.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+std::array<double, 3> position_in(const std::string& argument) {
+    std::vector<std::optional<double>> numbers;
+    for (const auto piece : std::views::split(argument, ',')) {
+        std::string_view text(piece);
+        if (text.starts_with(' ')) text.remove_prefix(1);
+        numbers.push_back(number_in(text, 0.0, 10'000.0));
+    }
+    if (numbers.size() != 3 || std::ranges::contains(numbers, std::optional<double>()))
+        throw CLI::ValidationError(
+            concat("--at is ", in_quotes(argument), ". Give three numbers from 0 to 10,000, such as 128,64.5,25"));
+    return {numbers[0].value_or(0), numbers[1].value_or(0), numbers[2].value_or(0)};
+}
+
 void add_conversion_options(CLI::App& command, Arguments& arguments) {
     for (const Option& option : option_table()) {
         const auto set = [&](const std::string& argument) { set_from_argument(option, argument, arguments.options); };
@@ -35,32 +75,22 @@ void add_conversion_options(CLI::App& command, Arguments& arguments) {
                 ->type_name(std::string(option.value_name));
         }
     }
-    command.add_option("--jobs", arguments.jobs, "Threads to use (default: every core)")
-        ->type_name("N")
-        ->check(CLI::Range(1, 4096).description(""));
+    add_number<unsigned>(command, "--jobs", 1, 4096, "Threads to use (default: every core)",
+                         [&](unsigned jobs) { arguments.jobs = jobs; });
 }
 
 std::string file_help(Command command) {
-    constexpr std::string_view importable = "FBX, OBJ, DAE, STL, glTF, VRM, OAR or IAR";
-    if (command == Command::import_model || command == Command::export_archive) return concat("A GLB, ", importable);
-    return concat("A GLB, or a viewer's mesh, material or texture",
-                  command == Command::check ? "" : concat("; or an ", importable));
+    if (command == Command::check) return "A GLB, or a viewer's mesh, material or texture";
+    const bool takes_assets = command == Command::convert || command == Command::inspect;
+    return concat("A ", import::readable_formats, "; a zip, KMZ or folder that holds one",
+                  takes_assets ? "; or a viewer's mesh, material or texture" : "");
 }
 
 void add_import_limits(CLI::App& command, os::ChildLimits& limits) {
-    command
-        .add_option_function<double>(
-            "--import-seconds",
-            [&](double seconds) { limits.time = std::chrono::milliseconds(std::llround(seconds * 1000)); },
-            "Time for reading one file that is not a GLB (default: 120)")
-        ->type_name("N")
-        ->check(CLI::Range(0.001, 1e5).description(""));
-    command
-        .add_option_function<unsigned>(
-            "--import-memory-mib", [&](unsigned mib) { limits.memory_bytes = std::uint64_t{mib} << 20; },
-            "Memory for that (default: 4096)")
-        ->type_name("N")
-        ->check(CLI::Range(1, 1'000'000).description(""));
+    add_number<double>(command, "--import-seconds", 0.001, 1e5, "Time for importing one file (default: 120)",
+                       [&](double seconds) { limits.time = std::chrono::milliseconds(std::llround(seconds * 1000)); });
+    add_number<unsigned>(command, "--import-memory-mib", 1, 1'000'000, "Memory for that (default: 4096)",
+                         [&](unsigned mib) { limits.memory_bytes = std::uint64_t{mib} << 20; });
 }
 
 void add_import_options(CLI::App& command, Arguments& arguments) {
@@ -84,7 +114,8 @@ void add_import_options(CLI::App& command, Arguments& arguments) {
         ->check(CLI::ExistingDirectory.description(""));
     command
         .add_option("--object", choices.objects,
-                    "Of an OAR or IAR, take only this object, by name, id or number; may be repeated")
+                    "The model to take from a zip or folder. Of an OAR or IAR, an object's name, id or number, which "
+                    "may be repeated")
         ->type_name("NAME")
         ->allow_extra_args(false);
     add_import_limits(command, arguments.import_limits);
@@ -123,23 +154,24 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
     convert.add_flag("--report", arguments.report, "Also write report.html, which shows the result in a browser");
     add_conversion_options(convert, arguments);
     add_import_options(convert, arguments);
-    CLI::App& import = add_command(Command::import_model, "import",
-                                   "Another format, or a GLB that is refused, to a GLB that passes the gate");
+    CLI::App& import =
+        add_command(Command::import_model, "import", "A model to a GLB that passes the gate, without converting it");
     import.add_option("-o,--output", arguments.output, "The GLB to write")->required()->type_name("OUT.glb");
     add_import_options(import, arguments);
     CLI::App& archive = add_command(Command::export_archive, "export", "Models to an archive that OpenSimulator loads");
     archive.add_option("-o,--output", arguments.output, "The archive to write: of a region, or of an inventory")
         ->required()
         ->type_name("OUT.oar|OUT.iar");
-    archive.add_option("--at", arguments.base, "Where in the region an OAR's models stand (default: 128,128,25)")
-        ->delimiter(',')
-        ->type_name("X,Y,Z")
-        ->check(CLI::Range(0.0, 10'000.0).description(""));
+    archive
+        .add_option_function<std::string>(
+            "--at", [&](const std::string& argument) { arguments.base = position_in(argument); },
+            "Where in the region an OAR's models stand (default: 128,128,25)")
+        ->type_name("X,Y,Z");
     add_conversion_options(archive, arguments);
     add_import_options(archive, arguments);
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
                            arguments);
-    add_import_limits(add_command(Command::inspect, "inspect", "Say what a file holds"), arguments.import_limits);
+    add_import_options(add_command(Command::inspect, "inspect", "Say what a file holds"), arguments);
     add_command(Command::prim, "prim", "A parametric or sculpted prim to a GLB in metres, with its collision")
         .add_option("-o,--output", arguments.output, "The folder to write")
         ->required()

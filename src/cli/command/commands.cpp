@@ -21,20 +21,28 @@ Status run_check(const Arguments& arguments, const Policy& policy) {
     return verdict.accepted() ? Status::done : Status::refused;
 }
 
-/// As JSON. Of a format that must be imported, it is what importing would give.
+/// As JSON. Of a file that must be imported, it is what importing would give.
 std::expected<std::string, Failure> contents_of(const std::string& file, const Arguments& arguments,
                                                 const Policy& policy) {
     const auto format = import::identify(file);
     if (!format) return std::unexpected(format.error());
-    if (needs_import(*format) && *format != import::Format::vrm) {
-        const import::Request request{.file = file, .policy = policy, .lists_only = *format == import::Format::archive};
-        return run_importer(request, arguments.import_limits).transform([&](const import::Imported& imported) {
-            return (request.lists_only ? imported.listing : report_of(imported)).pretty();
-        });
+    // A VRM is a GLB, whose own description says more than an import's.
+    const import::Format shown_as = *format == import::Format::vrm ? import::Format::glb : *format;
+    if (!needs_import(file, shown_as, arguments.choices)) {
+        auto contents = import::read_input(file, policy)
+                            .and_then([&](const os::FileContent& input) -> std::expected<std::string, Failure> {
+                                return inspect(input.bytes, policy);
+                            });
+        if (contents || !deserves_import(file, shown_as, contents.error())) return contents;
     }
-    const auto input = import::read_input(file, policy);
-    if (!input) return std::unexpected(input.error());
-    return inspect(input->bytes, policy);
+    const import::Request request{
+        .file = file,
+        .choices = arguments.choices,
+        .policy = policy,
+        .lists_only = *format == import::Format::archive && arguments.choices.objects.empty()};
+    return run_importer(request, arguments.import_limits).transform([&](const import::Imported& imported) {
+        return (request.lists_only ? imported.listing : report_of(imported)).pretty();
+    });
 }
 
 Status run_inspect(const Arguments& arguments, const Policy& policy) {
@@ -81,7 +89,11 @@ std::vector<std::string> distinct_names(const std::vector<std::string>& files) {
     std::vector<std::string> names;
     std::set<std::string> taken;
     for (const std::string& file : files) {
-        std::string stem = std::filesystem::path(file).stem();
+        // A folder's path may end in a slash, or be a dot.
+        std::error_code error;
+        std::filesystem::path path = std::filesystem::absolute(file, error).lexically_normal();
+        if (!path.has_filename()) path = path.parent_path();
+        std::string stem = std::filesystem::is_directory(path, error) ? path.filename() : path.stem();
         if (stem.find_first_not_of('.') == std::string::npos) stem = "model";
         std::string name = stem;
         for (int copy = 2; !taken.insert(lower_case(name)).second; ++copy) name = concat(stem, "-", copy);

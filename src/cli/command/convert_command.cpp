@@ -31,9 +31,7 @@ bool has_report(const Arguments& arguments, const ConvertedFile& result) {
 
 ConvertResult convert_to_folder(const std::string& file, const fs::path& folder, const Arguments& arguments,
                                 const Policy& policy, const Progress& progress) {
-    import::ConvertSettings settings = convert_settings(arguments, policy);
-    settings.repairs_glb = false;
-    ConvertResult outcome = import::convert_file(file, settings, progress);
+    ConvertResult outcome = import::convert_file(file, convert_settings(arguments, policy), progress);
     if (!outcome) return outcome;
     Converted& conversion = outcome->converted;
     // As a rendition, it is known to a later conversion as meshsmith's own.
@@ -71,7 +69,7 @@ void tell_of_report(const std::string& file, const fs::path& folder, const Argum
                     const ConvertedFile& result) {
     if (!has_report(arguments, result))
         print_error(concat(file, " is a lone material or texture, so it has no report."), false);
-    else if (!arguments.json)
+    else if (!arguments.json && arguments.files.size() == 1)
         print(describe_report((folder / os::report_name).string()));
 }
 
@@ -90,6 +88,7 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
     const std::vector<fs::path> folders = folders_for(arguments);
     std::vector<std::optional<ConvertResult>> outcomes(files.size());
     Json results;
+    std::vector<BatchRow> rows;
     Status worst = Status::done;
     std::size_t reported = 0;
     std::size_t converted = 0;
@@ -102,6 +101,10 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
             converted += outcome ? 1 : 0;
             if (arguments.json && files.size() > 1) {
                 results.push_back(batch_entry(files[reported], folders[reported], outcome));
+            } else if (files.size() > 1) {
+                const std::string& file = files[reported];
+                rows.push_back(outcome ? batch_row(file, outcome->converted) : batch_row(file, outcome.error()));
+                if (!outcome) print_failure(file, outcome.error(), false);
             } else if (outcome) {
                 print(arguments.json ? meshsmith::json_of(outcome->converted.manifest).pretty()
                                      : describe(files[reported], folders[reported], *outcome));
@@ -127,7 +130,9 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
     }
     if (files.size() > 1)
         print(arguments.json ? Json::object({{"results", results}}).pretty()
-                             : concat("Converted ", converted, " of ", files.size(), " files.\n"));
+                             : concat(describe_batch(std::move(rows)), "Converted ", converted, " of ", files.size(),
+                                      " files into ", printable(arguments.output), ". Each folder's ",
+                                      arguments.report ? "report.html" : "manifest.json", " explains its warnings.\n"));
     return worst;
 }
 

@@ -92,15 +92,18 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
 
     Json objects;
     std::string text;
+    std::vector<BatchRow> rows;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const ConvertedFile& result = *outcomes[index];
         objects.push_back(object_json(files[index], models[index], result, kind, glb_path(index)));
+        rows.push_back(batch_row(files[index], result.converted));
         if (result.imported)
             text += describe_import(files[index], glb_path(index).string(), result.imported->summary, {});
         text += describe_archived_model(
             result.imported ? glb_path(index).string() : files[index], arguments.output, result.converted,
             kind == archive::Kind::oar ? std::optional(models[index].position) : std::nullopt);
     }
+    if (files.size() > 1) text = concat(describe_batch(std::move(rows)), "--json explains each warning.\n");
     print(
         arguments.json
             ? Json::object({{"output", arguments.output}, {"format", ending.substr(1)}, {"objects", objects}}).pretty()

@@ -11,7 +11,7 @@ Status run_import(const Arguments& arguments, const Policy& policy) {
     const std::string& file = arguments.files.front();
     const auto fail = [&](const Failure& failure) { return print_failure(file, failure, arguments.json); };
     if (const auto format = import::identify(file); !format) return fail(format.error());
-    if (!std::filesystem::is_regular_file(file))
+    if (std::filesystem::is_other(file))
         return fail(os::FileError{.wrong_path = true,
                                   .message = concat(file, " is not a plain file. Save it as one, and import that.")});
 

@@ -8,6 +8,7 @@
 #include "cli/command/commands.hpp"
 #include "cli/common/print.hpp"
 #include "os/child.hpp"
+#include "os/interruption.hpp"
 
 namespace meshsmith::cli {
 namespace {
@@ -30,6 +31,7 @@ Status run_command(CommandLine words) {
         return become_server(words);
     const auto arguments = parse_arguments(words);
     if (!arguments) return arguments.error();
+    os::defer_interruptions();
     Status status = Status::failed;
     try {
         with_threads(arguments->jobs, [&] { status = run(*arguments); });

@@ -21,13 +21,6 @@ std::string two_decimals(double number) {
             std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed, 2).ptr};
 }
 
-std::string describe_findings(std::string_view kind, const Findings& findings) {
-    std::string text;
-    for (const Finding& finding : findings)
-        text += describe_finding(kind, to_string(finding.code), finding.message, finding.where, finding.remedy);
-    return text;
-}
-
 std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured) {
     std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
     for (std::size_t level = 0; level < level_count; ++level) {
@@ -54,33 +47,13 @@ std::string describe_collision(const CollisionReport& collision, std::string_vie
         "; ", lead, collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
 }
 
-/// As many to a line as fit.
-std::string in_columns(const std::vector<std::string>& cells) {
-    std::size_t width = 0;
-    for (const std::string& cell : cells) width = std::max(width, cell.size() + 3);
-    const std::size_t columns = std::max<std::size_t>(1, 100 / std::max<std::size_t>(width, 1));
-    std::string text;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const bool ends_line = (i + 1) % columns == 0 || i + 1 == cells.size();
-        text += concat(i % columns == 0 ? "    " : "", cells[i],
-                       ends_line ? "\n" : std::string(width - cells[i].size(), ' '));
-    }
-    return text;
-}
-
 std::string describe_rig(const rig::RigReport& rig) {
     const std::string joints = concat("  rig of ", counted(rig.joints.size(), "joint"));
     const std::string fit = rig.overrides > 0 ? concat(counted(rig.overrides, "override"), ", pelvis offset ",
                                                        two_decimals(rig.pelvis_offset), " m")
                                               : concat(rig.outcome, ", no overrides");
     if (!rig.retarget) return concat(joints, ": ", fit, "\n");
-
-    std::vector<std::string> map;
-    for (const rig::MappedJoint& joint : rig.retarget->map)
-        map.push_back(concat(printable(joint.from), " -> ", joint.to));
-    for (const rig::FoldedJoint& joint : rig.retarget->folded)
-        map.push_back(concat(printable(joint.from), " into ", joint.to));
-    return concat(joints, ", retargeted: ", fit, "\n", in_columns(map));
+    return concat(joints, ", retargeted: ", fit, "; --json lists what became of each joint\n");
 }
 
 std::string describe_size(const DVec3& scale) {
@@ -106,6 +79,18 @@ std::string describe_result(std::string_view heading, const Converted& converted
                   " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
                   ", server ", two_decimals(impact.server), ")\n", manifest.rig ? describe_rig(*manifest.rig) : "",
                   warnings);
+}
+
+/// The first few codes, each once.
+std::string codes_of(const Findings& findings) {
+    std::vector<std::string> codes;
+    for (const Finding& finding : findings)
+        if (!std::ranges::contains(codes, to_string(finding.code))) codes.emplace_back(to_string(finding.code));
+    return codes.empty() ? "" : listed(codes);
+}
+
+std::size_t letters_in(std::string_view utf8) {
+    return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 }  // namespace
@@ -134,14 +119,16 @@ std::string describe_import(std::string_view file, std::string_view glb, const i
                : from == "option" ? concat(" (", option, ")")
                                   : concat(" (assumed; see ", option, ")");
     };
-    std::string text = concat(
-        printable(file), " -> ", printable(glb), "\n  ", summary.format, ", unit ", rounded(summary.unit.metres), " m",
-        source(summary.unit.from, "--unit"), ", ", summary.up.axis, " up", source(summary.up.from, "--up"), "\n  ",
-        rounded(summary.size.x), " m wide, ", rounded(summary.size.y), " m tall, ", rounded(summary.size.z),
-        " m deep\n  ", counted(summary.triangles, "triangle"), ", ", counted(summary.materials, "material"), ", ",
-        counted(summary.images, "image"), if_any(summary.lower_levels, "lower level"),
-        if_any(summary.collision_proxies, "collision shape"), if_any(summary.animations, "animation"), ", ",
-        summary.rig ? concat("a rig of ", counted(summary.rig->joints, "joint")) : "no rig", "\n");
+    std::string text =
+        concat(printable(file), " -> ", printable(glb), "\n  ",
+               summary.model ? concat("took ", printable(*summary.model), ": ") : "", summary.format, ", unit ",
+               rounded(summary.unit.metres), " m", source(summary.unit.from, "--unit"), ", ", summary.up.axis, " up",
+               source(summary.up.from, "--up"), "\n  ", rounded(summary.size.x), " m wide, ", rounded(summary.size.y),
+               " m tall, ", rounded(summary.size.z), " m deep\n  ", counted(summary.triangles, "triangle"), ", ",
+               counted(summary.materials, "material"), ", ", counted(summary.images, "image"),
+               if_any(summary.lower_levels, "lower level"), if_any(summary.collision_proxies, "collision shape"),
+               if_any(summary.animations, "animation"), ", ",
+               summary.rig ? concat("a rig of ", counted(summary.rig->joints, "joint")) : "no rig", "\n");
     if (!summary.side_files.empty()) text += concat("  also read: ", printable(listed(summary.side_files)), "\n");
     return text + describe_findings("warning", warnings);
 }
@@ -153,6 +140,41 @@ std::string describe_archived_model(std::string_view file, std::string_view arch
                                        : "";
     return describe_result(concat(printable(file), " -> ", printable(archive), place, "\n  "), converted,
                            "its physics shape type is ");
+}
+
+BatchRow batch_row(std::string_view file, const Converted& converted) {
+    const Manifest& manifest = converted.manifest;
+    BatchRow row{.file = std::string(file), .notes = codes_of(manifest.warnings)};
+    if (!manifest.size) return row;
+    row.size = describe_size(manifest.size->scale);
+    row.triangles = grouped(total_levels(manifest).front().triangles);
+    row.land_impact = grouped(manifest.land_impact.value().total);
+    return row;
+}
+
+BatchRow batch_row(std::string_view file, const import::Failure& failure) {
+    const auto* verdict = std::get_if<Verdict>(&failure);
+    return {.file = std::string(file), .notes = verdict ? concat("REFUSED: ", codes_of(verdict->refusals)) : "FAILED"};
+}
+
+std::string describe_batch(std::vector<BatchRow> rows) {
+    rows.insert(rows.begin(), {"file", "size", "triangles", "land impact", "warnings"});
+    for (BatchRow& row : rows) row.file = printable(row.file);
+    const auto width_of = [&](std::string BatchRow::* column) {
+        std::size_t width = 0;
+        for (const BatchRow& row : rows) width = std::max(width, letters_in(row.*column));
+        return width;
+    };
+    const std::size_t file_width = width_of(&BatchRow::file);
+    const std::size_t size_width = width_of(&BatchRow::size) + 2;
+    std::string text;
+    for (const BatchRow& row : rows) {
+        text +=
+            concat(row.file, std::string(file_width - letters_in(row.file), ' '), right_aligned(row.size, size_width),
+                   right_aligned(row.triangles, 11), right_aligned(row.land_impact, 13), "  ", row.notes);
+        text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
+    }
+    return text;
 }
 
 std::string describe_loading(std::string_view archive, bool is_region) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "import/request.hpp"
+#include "import/convert_file.hpp"
 #include "mesh/convert/converted.hpp"
 
 /// What each command prints about its result.
@@ -21,5 +21,18 @@ namespace meshsmith::cli {
                                                   const std::optional<glm::dvec3>& position);
 [[nodiscard]] std::string describe_loading(std::string_view archive, bool is_region);
 [[nodiscard]] std::string describe_prim(std::string_view file, std::string_view folder, const ConvertedPrim& prim);
+
+/// One file's line in the table that ends a batch.
+struct BatchRow {
+    std::string file;
+    std::string size;
+    std::string triangles;
+    std::string land_impact;
+    std::string notes;
+};
+
+[[nodiscard]] BatchRow batch_row(std::string_view file, const Converted& converted);
+[[nodiscard]] BatchRow batch_row(std::string_view file, const import::Failure& failure);
+[[nodiscard]] std::string describe_batch(std::vector<BatchRow> rows);
 
 }  // namespace meshsmith::cli

@@ -1,7 +1,10 @@
 #include "cli/common/print.hpp"
 
+#include <algorithm>
 #include <cstdio>
+#include <map>
 
+#include "base/findings.hpp"
 #include "base/text.hpp"
 
 namespace meshsmith::cli {
@@ -33,18 +36,9 @@ std::string outline_entry(std::string_view key, JsonView value) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-    std::string safe = valid_utf8(text);
-    for (std::size_t i = 0; i < safe.size(); ++i) {
-        const auto code = static_cast<std::uint8_t>(safe[i]);
-        if (code < 0x20 || code == 0x7f) safe[i] = '?';
-        if (code == 0xc2 && static_cast<std::uint8_t>(safe[i + 1]) < 0xa0) safe.replace(i, 2, "?");
-    }
-    return safe;
-}
-
 void print(std::string_view result) {
-    std::fwrite(result.data(), 1, result.size(), stdout);
+    const std::string safe = os::printable_json(result);
+    std::fwrite(safe.data(), 1, safe.size(), stdout);
     std::fflush(stdout);
 }
 
@@ -53,11 +47,22 @@ void print_error(std::string_view message, bool json) {
     if (json) print(Json::object({{"error", message}}).pretty());
 }
 
-std::string describe_finding(std::string_view kind, std::string_view code, std::string_view message,
-                             std::string_view where, std::string_view remedy) {
-    std::string text = concat("  ", kind, " [", code, "]: ", printable(message), "\n");
-    if (!where.empty()) text += concat("    at ", printable(where), "\n");
-    if (!remedy.empty()) text += concat("    ", printable(remedy), "\n");
+std::string describe_findings(std::string_view kind, const Findings& findings) {
+    std::map<Code, std::size_t> totals;
+    for (const Finding& finding : findings) ++totals[finding.code];
+    std::map<Code, std::size_t> shown;
+    std::string text;
+    for (const Finding& finding : findings) {
+        // Each of these two codes covers changes that are quite unlike each other.
+        const std::size_t most = finding.code == Code::file_repaired || finding.code == Code::content_dropped ? 3 : 1;
+        const std::size_t number = ++shown[finding.code];
+        if (number > most) continue;
+        const std::size_t more = number == most ? totals[finding.code] - most : 0;
+        text += concat("  ", kind, " [", to_string(finding.code), "]: ", printable(finding.message),
+                       finding.where.empty() ? "" : concat(" At ", printable(finding.where), "."),
+                       more == 0 ? "" : concat(" --json lists ", grouped(more), " more like it."), "\n");
+        if (!finding.remedy.empty()) text += concat("    ", printable(finding.remedy), "\n");
+    }
     return text;
 }
 
@@ -76,15 +81,9 @@ std::string on_one_line(JsonView value) {
 std::string describe_contents(std::string_view file, JsonView contents) {
     std::string text = printable(file) + "\n";
     for (const auto& [key, value] : contents.members()) {
-        if (key != "refusals" && key != "warnings") {
-            text += outline_entry(key, value);
-            continue;
-        }
-        for (const JsonView& finding : value.items()) {
-            const auto field = [&](std::string_view name) { return finding[name].text().value_or(""); };
-            text += describe_finding(key.substr(0, key.size() - 1), field("code"), field("message"), field("where"),
-                                     field("remedy"));
-        }
+        text += key == "refusals" || key == "warnings"
+                    ? describe_findings(key.substr(0, key.size() - 1), read_findings(value))
+                    : outline_entry(key, value);
     }
     return text;
 }

@@ -4,22 +4,22 @@
 #include <string_view>
 
 #include "base/json_view.hpp"
+#include "meshsmith/finding.hpp"
+#include "os/printable.hpp"
 
 /// Text for the terminal.
 namespace meshsmith::cli {
 
-/// The text with `?` for each control character, so that a name from a file cannot drive the terminal.
-[[nodiscard]] std::string printable(std::string_view text);
+using os::printable;
 
-/// Writes to standard output at once.
+/// Writes to standard output at once. Names in text must be `printable` already, and those in JSON are made so.
 void print(std::string_view result);
 
 /// Writes to standard error. Under `--json`, the error is also the run's one document.
 void print_error(std::string_view message, bool json);
 
-/// A refusal or a warning, as up to three indented lines.
-[[nodiscard]] std::string describe_finding(std::string_view kind, std::string_view code, std::string_view message,
-                                           std::string_view where, std::string_view remedy);
+/// Refusals or warnings, as `kind` says, in one or two indented lines each. Repeats of a code are only counted.
+[[nodiscard]] std::string describe_findings(std::string_view kind, const Findings& findings);
 
 /// Any JSON value as one line of words, without brackets or quotes.
 [[nodiscard]] std::string on_one_line(JsonView value);

@@ -82,6 +82,26 @@ void report_daz(const std::string& program, Findings& warnings) {
          .remedy = "See docs/creators/exporting.md."});
 }
 
+/// The gate speaks of a file that the creator has never seen, and cannot tell what fills it.
+Finding as_too_large_import(Finding refusal, ByteView glb, const Policy& policy) {
+    const auto container = gltf::split_glb(glb);
+    const auto json = parse_json(container ? container->json : "");
+    std::uint64_t image_bytes = 0;
+    if (json) {
+        const std::vector<JsonView> views = json->root["bufferViews"].items();
+        for (const JsonView& image : json->root["images"].items())
+            if (const auto view = image["bufferView"].whole_number(); view && *view < views.size())
+                image_bytes += views[*view]["byteLength"].whole_number().value_or(0);
+    }
+    refusal.message = concat("Once imported, the model takes ", counted(glb.size(), "byte"), "; the limit is ",
+                             grouped(policy.max_file_bytes), ".");
+    refusal.remedy =
+        concat(image_bytes > glb.size() / 2 ? "Make its images smaller or save them as JPEG"
+                                            : "Give it fewer triangles, as with Blender's Decimate modifier",
+               ", or split it into several files.");
+    return refusal;
+}
+
 bool is_about_rig(const Finding& refusal) {
     return has_trait(refusal.code, CodeTrait::about_rig);
 }
@@ -129,7 +149,7 @@ Result<Imported> check_and_summarise(Bytes glb, const Origin& origin, const Requ
     const UnitAndAxis reading = unit_and_axis_of(origin, request.choices, warnings);
     Verdict verdict;
     if (auto too_large = gate::check_file_size(glb.size(), request.policy))
-        verdict.refusals.push_back(std::move(*too_large));
+        verdict.refusals.push_back(as_too_large_import(std::move(*too_large), glb, request.policy));
     const std::optional<gate::Glb> admitted =
         gate::read_and_check(glb, {.rig = Rig::rest_pose}, request.policy, verdict);
     if (admitted && !admitted->document.skins.empty()) excuse_rig(glb, request.policy, verdict, warnings);
@@ -151,6 +171,7 @@ Result<Imported> check_and_summarise(Bytes glb, const Origin& origin, const Requ
         proxies += placement.role == gltf::Role::proxy ? 1 : 0;
     }
     ImportSummary summary{.format = origin.format,
+                          .model = origin.model,
                           .unit = {reading.unit, std::string(reading.unit_from)},
                           .up = {reading.up, std::string(reading.up_from)},
                           .size = size_of(admitted->model),

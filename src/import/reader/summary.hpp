@@ -7,6 +7,7 @@ namespace meshsmith::import {
 /// Where a GLB came from.
 struct Origin {
     std::string format;
+    std::optional<std::string> model;  ///< Its path in a zip or a folder.
     Declarations declared;
     bool takes_choices = true;  ///< Whether `--unit` and `--up` apply to this format.
     std::vector<std::string> side_files;

@@ -1,8 +1,10 @@
 #include <sys/stat.h>
 
 #include "import/fixtures.hpp"
+#include "import/reader/sources/download.hpp"
 #include "import/reader/sources/images.hpp"
 #include "import/reader/sources/side_files.hpp"
+#include "import/zips.hpp"
 
 namespace meshsmith::testing {
 namespace {
@@ -24,7 +26,7 @@ std::string found(SideFiles& sides, std::string_view reference) {
 TEST(SideFiles, FindsFilesAsPeopleShipThem) {
     const Scratch scratch;
     write_files(scratch, {"a/wood.png", "b/wood.png", "wood.png", "a/iron.png", "textures/iron.png", "a/skin.png",
-                          "chair.fbm/skin.png", "x/y/Red Oak.PNG", "a%20b.png", "a b.png", "caf\xc3\xa9.png",
+                          "chair.fbm/skin.png", "maps/y/Red Oak.PNG", "a%20b.png", "a b.png", "caf\xc3\xa9.png",
                           "\xc4pfel.png", "ne\xcc\x81.png", "brick.tga", "data.png"});
     SideFiles sides(scratch.path("chair.fbx"), {});
     for (const auto& [reference, expected] :
@@ -33,8 +35,8 @@ TEST(SideFiles, FindsFilesAsPeopleShipThem) {
                                                           {"/home/me/wood.png", "wood.png"},
                                                           {"D:iron.png", "textures/iron.png"},
                                                           {"../gone/skin.png", "chair.fbm/skin.png"},
-                                                          {"file:///C:/art/red%20oak.png", "x/y/Red Oak.PNG"},
-                                                          {"\"red oak.png\"", "x/y/Red Oak.PNG"},
+                                                          {"file:///C:/art/red%20oak.png", "maps/y/Red Oak.PNG"},
+                                                          {"\"red oak.png\"", "maps/y/Red Oak.PNG"},
                                                           {"a%20b.png", "a%20b.png"},
                                                           {"CAF\xc9.png", "caf\xc3\xa9.png"},
                                                           {"\xc3\xa4pfel.png", "\xc4pfel.png"},
@@ -84,6 +86,64 @@ TEST(SideFiles, ReadsOnlyRegularFilesUnderItsFolders) {
 
     SideFiles allowed(scratch.path("model/chair.obj"), {scratch.path("model-maps")});
     EXPECT_EQ(found(allowed, "../model-maps/x.png"), "model-maps/x.png");
+}
+
+/// Each file passes for an image, and ends in its own path.
+void write_images(const Scratch& scratch, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) scratch.write(name, bytes_of(concat("GIF89a ", name)));
+}
+
+TEST(SideFiles, ImagesAreFoundInTheOtherFoldersOfTheSameDownload) {
+    const Scratch scratch;
+    write_images(scratch, {"sofa/materials/textures/a.png", "sofa/skins/b.png", "sofa/textures/c.png", "sofa/notes.txt"});
+    write_files(scratch, {"sofa/meshes/sofa.dae", "sofa/textures/key.png"});
+    SideFiles sides(scratch.path("sofa/meshes/sofa.dae"), {});
+    for (const char* reference : {"../materials/textures/a.png", "model://couch/materials/textures/a.png", "A.png"})
+        EXPECT_EQ(found(sides, reference), "GIF89a sofa/materials/textures/a.png") << reference;
+    EXPECT_EQ(found(sides, "package://couch/skins/b.png"), "GIF89a sofa/skins/b.png");
+    EXPECT_EQ(found(sides, "C:\\art\\c.png"), "GIF89a sofa/textures/c.png");
+    EXPECT_EQ(found(sides, "b.png"), "it was not found");
+    for (const char* no_image : {"../notes.txt", "../textures/key.png"})
+        EXPECT_EQ(found(sides, no_image), import::outside_the_folders);
+}
+
+TEST(SideFiles, AStrangersModelReachesNoPrivatePicture) {
+    const Scratch scratch;
+    write_images(scratch, {"Pictures/me.jpg", "Downloads/holiday/beach.jpg", "Downloads/table/textures/wood.png",
+                           "Downloads/table_textures/iron.png", "Downloads/textures/own.png", "Downloads/scan.png"});
+    write_files(scratch, {"Downloads/chair/chair.obj", "Downloads/source/chair.obj"});
+    for (const char* model : {"Downloads/chair.obj", "Downloads/chair/chair.obj", "Downloads/source/chair.obj"}) {
+        SideFiles sides(scratch.path(model), {});
+        for (const std::string& reference : std::vector<std::string>{
+                 "../Pictures/me.jpg", "../../Pictures/me.jpg", scratch.path("Pictures/me.jpg"), "me.jpg", "beach.jpg",
+                 "beach.png", "textures/wood.png", "iron.png"})
+            EXPECT_THAT(found(sides, reference), Not(HasSubstr("GIF89a"))) << model << " " << reference;
+    }
+    // A zip that is unpacked straight into Downloads leaves its two folders there.
+    SideFiles sides(scratch.path("Downloads/source/chair.obj"), {});
+    EXPECT_EQ(found(sides, "own.png"), "GIF89a Downloads/textures/own.png");
+    for (const char* reference : {"../holiday/beach.jpg", "../scan.png"})
+        EXPECT_EQ(found(sides, reference), import::outside_the_folders);
+}
+
+TEST(SideFiles, ABackslashInsideAShiftJisLetterPartsNoFolders) {
+    const Scratch scratch;
+    write_files(scratch, {"tex/表1.png", "1.png"});
+    SideFiles sides(scratch.path("chair.obj"), {});
+    EXPECT_EQ(found(sides, concat("tex\\\x95\x5c", "1.png")), "tex/表1.png");
+}
+
+TEST(Download, ZipsInsideEachOtherShareOneBudget) {
+    const Scratch scratch;
+    const std::string inner = zip_of({{"a", std::string(1000, 'a')}, {"b", ""}});
+    const std::string outer = scratch.write("outer.zip", bytes_of(zip_of({{"1.zip", inner}, {"2.zip", inner}})));
+    EXPECT_TRUE(import::Download::open(outer, {.entries = 6}));
+    EXPECT_FALSE(import::Download::open(outer, {.entries = 5}));
+    EXPECT_FALSE(import::Download::open(outer, {.entry_bytes = 1000}));
+
+    auto download = import::Download::open(outer, {.inflated_bytes = 2 * inner.size() + 1999}).value();
+    EXPECT_EQ(download.read("1.zip/a").value().size(), 1000);
+    EXPECT_EQ(download.read("2.zip/a").error().refusals.at(0).code, Code::archive_too_large);
 }
 
 TEST(SideFiles, ABareNameIsInTheCurrentFolder) {

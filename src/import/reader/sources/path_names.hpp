@@ -12,6 +12,13 @@ namespace meshsmith::import {
 /// The paths that a reference may stand for, the most literal first: without quotes or `file:`, with forward slashes.
 [[nodiscard]] std::vector<std::string> candidate_paths(std::string_view reference);
 
+/// The path with `/` for each backslash. With `as_pairs`, one that may be the second byte of a letter is kept, as
+/// Shift-JIS, GBK and Big5 need.
+[[nodiscard]] std::string with_forward_slashes(std::string_view path, bool as_pairs = false);
+
+/// The `folded` words of a name, which ASCII spaces and punctuation part.
+[[nodiscard]] std::vector<std::string> folded_words(std::string_view name);
+
 /// A path's folders and its name, each `folded`.
 [[nodiscard]] std::vector<std::string> folded_steps(std::string_view path);
 

@@ -2,34 +2,33 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "import/reader/sources/download.hpp"
+#include "import/reader/sources/folder_names.hpp"
+#include "import/reader/sources/folders.hpp"
+#include "import/reader/sources/images.hpp"
 #include "import/reader/sources/path_names.hpp"
-#include "os/files.hpp"
 
 namespace meshsmith::import {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t largest_file = std::uint64_t{1} << 30;
 constexpr std::size_t longest_reference = 4096;
-/// A model may lie in a home folder, with a whole disk below it.
-constexpr std::size_t most_entries = 50'000;
-constexpr int deepest_folder = 8;
 
 constexpr std::string_view not_found = "it was not found";
-constexpr std::array<std::string_view, 6> readable_endings{".png", ".tga", ".bmp", ".webp", ".jpg", ".jpeg"};
-constexpr std::array<std::string_view, 10> other_image_endings{".dds", ".tif", ".tiff", ".psd", ".exr",
-                                                               ".gif", ".hdr", ".ktx2", ".tx",  ".j2c"};
+constexpr auto readable_endings = std::to_array<std::string_view>(
+    {".png", ".tga", ".bmp", ".webp", ".jpg", ".jpeg", ".tif", ".tiff", ".dds", ".psd", ".exr", ".gif", ".hdr"});
+constexpr auto other_image_endings = std::to_array<std::string_view>({".ktx2", ".tx", ".j2c"});
 
-bool is_under(const fs::path& path, const fs::path& folder) {
-    return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
+bool has_image_ending(const fs::path& path) {
+    const std::string ending = lower_case(path.extension().string());
+    return std::ranges::contains(readable_endings, ending) || std::ranges::contains(other_image_endings, ending);
 }
 
 /// Empty if it does not exist.
@@ -38,38 +37,9 @@ fs::path resolved(const fs::path& path) {
     return fs::canonical(path, error);
 }
 
-bool is_file(const fs::path& path) {
-    std::error_code error;
-    return fs::is_regular_file(path, error);
-}
-
-std::vector<fs::directory_entry> sorted_entries(const fs::path& folder) {
-    std::vector<fs::directory_entry> entries;
-    std::error_code error;
-    for (fs::directory_iterator at(folder, error);
-         !error && at != fs::directory_iterator() && entries.size() < most_entries; at.increment(error))
-        entries.push_back(*at);
-    std::ranges::sort(entries);
-    return entries;
-}
-
-/// The shallowest first. Links to folders are not followed: what they may lead to is reached without them.
-std::vector<fs::path> files_under(const fs::path& top) {
-    std::vector<fs::path> files;
-    std::deque<std::pair<fs::path, int>> waiting{{top, 0}};
-    for (std::size_t seen = 0; !waiting.empty() && seen < most_entries; waiting.pop_front()) {
-        const auto [folder, depth] = waiting.front();
-        for (const fs::directory_entry& entry : sorted_entries(folder)) {
-            ++seen;
-            std::error_code error;
-            if (entry.is_symlink(error) || !entry.is_directory(error)) {
-                files.push_back(entry.path());
-            } else if (depth < deepest_folder && !entry.path().filename().string().starts_with('.')) {
-                waiting.emplace_back(entry.path(), depth + 1);
-            }
-        }
-    }
-    return files;
+/// The child of `folder` that is, or holds, a path below it.
+fs::path first_step(const fs::path& path, const fs::path& folder) {
+    return folder / *path.lexically_relative(folder).begin();
 }
 
 std::vector<std::string> candidates_within_limit(std::string_view reference) {
@@ -78,16 +48,87 @@ std::vector<std::string> candidates_within_limit(std::string_view reference) {
 
 }  // namespace
 
-SideFiles::SideFiles(const fs::path& model, std::vector<fs::path> named_folders, const fs::path& drop)
-    : model_(model), drop_(drop.empty() ? drop : resolved(drop)), folders_(std::move(named_folders)) {
-    folders_.insert(folders_.begin(), model.has_parent_path() ? model.parent_path() : ".");
-    for (fs::path& folder : folders_) folder = resolved(folder);
-    if (!drop.empty()) folders_.push_back(drop_);
+SideFiles::SideFiles(const fs::path& model, std::vector<fs::path> named_folders, const fs::path& drop,
+                     Download* download)
+    : model_(model), download_(download), given_(std::move(named_folders)) {
+    home_ = download ? model.parent_path() : resolved(model.has_parent_path() ? model.parent_path() : ".");
+    for (fs::path& folder : given_) folder = resolved(folder);
+    if (download) given_.push_back(fence_ = download->top());
+    if (!drop.empty()) given_.push_back(fence_ = resolved(drop));
+    if (!download && drop.empty()) find_neighbours();
+}
+
+void SideFiles::find_neighbours() {
+    constexpr int most_levels_up = 3;
+    fs::path folder = home_;
+    for (int level = 0; level < most_levels_up && !is_personal_folder(folder); ++level, folder = folder.parent_path()) {
+        // A folder such as `meshes` is a part of a download, whose other parts lie beside it.
+        const bool is_part = is_mesh_folder(folder);
+        const bool may_be_part = level == 0 && !is_personal_folder(folder.parent_path());
+        if (!is_part && !may_be_part) continue;
+        for (const fs::directory_entry& entry : sorted_entries(folder.parent_path())) {
+            std::error_code error;
+            if (entry.path() == folder || !fs::is_directory(entry.symlink_status(error))) continue;
+            if (is_texture_folder(entry.path())) neighbours_.push_back({entry.path(), is_part});
+        }
+        if (is_part && may_be_part) whole_download_ = folder.parent_path();
+    }
+}
+
+bool SideFiles::is_in_download(const fs::path& path) const {
+    return download_ != nullptr && is_under(path, download_->top());
+}
+
+fs::path SideFiles::real_file(const fs::path& path) const {
+    if (is_in_download(path)) return download_->files().contains(path.lexically_relative(download_->top())) ? path : "";
+    std::error_code error;
+    return fs::is_regular_file(path, error) ? resolved(path) : "";
+}
+
+bool SideFiles::is_in_given_folder(const fs::path& real) const {
+    return std::ranges::any_of(given_, [&](const fs::path& top) { return is_under(real, top); });
 }
 
 bool SideFiles::may_read(const fs::path& path) const {
-    const fs::path real = resolved(path);
-    return is_file(real) && std::ranges::any_of(folders_, [&](const fs::path& top) { return is_under(real, top); });
+    const fs::path real = real_file(path);
+    if (real.empty()) return false;
+    if (is_in_given_folder(real)) return true;
+    const auto is_personal_below = [&](const fs::path& top) {
+        return real.parent_path() != top && is_personal_folder(first_step(real, top));
+    };
+    if (is_under(real, home_)) return !is_personal_folder(home_) || !is_personal_below(home_);
+    return has_image_ending(real) &&
+           ((is_under(real, whole_download_) && !is_personal_below(whole_download_)) ||
+            std::ranges::any_of(neighbours_, [&](const Neighbour& other) { return is_under(real, other.folder); }));
+}
+
+void SideFiles::list_files() {
+    files_by_name_.emplace();
+    std::set<fs::path> seen;  // One folder may lie in another.
+    const auto add = [&](const fs::path& file, const fs::path& top, bool is_related) {
+        if (seen.insert(file).second)
+            files_by_name_->emplace(folded(file.filename().string()),
+                                    Listed{file, folded_steps(file.lexically_relative(top).string()),
+                                           is_related || is_in_given_folder(file)});
+    };
+    const auto files_in = [&](const fs::path& folder) {
+        if (!is_in_download(folder)) return files_under(folder);
+        std::vector<fs::path> files;
+        for (const auto& [name, file] : download_->files())
+            if (fs::path path = download_->top() / name; is_under(path, folder)) files.push_back(std::move(path));
+        return files;
+    };
+    const bool is_own_folder = !is_personal_folder(home_);
+    for (const fs::path& file : files_in(home_)) {
+        const fs::path step = first_step(file, home_);
+        const bool holds_images = lower_case(step.filename().string()) == "images" || step.extension() == ".fbm";
+        add(file, home_,
+            step == file || is_texture_folder(step) || is_named_after(step, model_) || (is_own_folder && holds_images));
+    }
+    for (const fs::path& folder : given_)
+        for (const fs::path& file : files_in(folder)) add(file, folder, true);
+    for (const auto& [folder, is_related] : neighbours_)
+        for (const fs::path& file : files_under(folder)) add(file, folder.parent_path(), is_related);
 }
 
 std::string SideFiles::name_on_disk(const std::string& name) const {
@@ -99,41 +140,42 @@ std::string SideFiles::name_on_disk(const std::string& name) const {
     };
     std::set<std::string> alike;
     for (const auto& [listed, file] : *files_by_name_)
-        if (stands_for(name, listed) || stands_for(listed, name)) alike.insert(listed);
+        if (file.is_related && (stands_for(name, listed) || stands_for(listed, name))) alike.insert(listed);
     return alike.size() == 1 ? *alike.begin() : name;
 }
 
 const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& steps) {
     if (steps.empty()) return nullptr;
-    if (!files_by_name_) {
-        files_by_name_.emplace();
-        std::set<fs::path> seen;  // One folder may lie in another.
-        for (const fs::path& folder : folders_)
-            for (const fs::path& file : files_under(folder))
-                if (seen.insert(file).second)
-                    files_by_name_->emplace(folded(file.filename().string()),
-                                            Listed{file, folded_steps(file.lexically_relative(folder).string())});
-    }
+    if (!files_by_name_) list_files();
+    // The names are known to match, though perhaps not letter for letter.
+    const auto shared_folders = [&](const Listed& file) {
+        const auto first = steps.rbegin() + 1;
+        return std::mismatch(first, steps.rend(), file.steps.rbegin() + 1, file.steps.rend()).first - first;
+    };
+    const auto is_as_named = [&](const Listed& file) { return shared_folders(file) + 1 == std::ssize(file.steps); };
     const std::string own_folder = folded(model_.stem().string()) + ".fbm";
     const auto merit = [&](const Listed& file) {
-        const auto shared =
-            std::mismatch(steps.rbegin(), steps.rend(), file.steps.rbegin(), file.steps.rend()).first - steps.rbegin();
+        // In a download of several models, the namesake that lies nearest to this one is its own.
+        const auto nearness = std::distance(home_.begin(), std::ranges::mismatch(home_, file.path).in1);
         const std::string& top = file.steps.front();
-        return std::tuple(shared, std::cmp_equal(shared, file.steps.size()), top == own_folder, top == "textures");
+        return std::tuple(shared_folders(file), nearness, is_as_named(file), top == own_folder, top == "textures");
     };
     const Listed* best = nullptr;
-    for (auto [at, end] = files_by_name_->equal_range(name_on_disk(steps.back())); at != end; ++at)
-        if ((best == nullptr || merit(at->second) > merit(*best)) && may_read(at->second.path)) best = &at->second;
+    for (auto [at, end] = files_by_name_->equal_range(name_on_disk(steps.back())); at != end; ++at) {
+        const Listed& file = at->second;
+        if (!file.is_related && !is_as_named(file)) continue;
+        if ((best == nullptr || merit(file) > merit(*best)) && may_read(file.path)) best = &file;
+    }
     return best;
 }
 
 void SideFiles::note_if_guessed(std::string_view reference, const std::vector<std::string>& steps, const Listed& file) {
     if (file.steps.size() == 1) return;
     const std::string& folder = file.steps[file.steps.size() - 2];
-    const bool is_usual_place = file.steps.size() == 2 && (folder == "textures" || folder.ends_with(".fbm"));
+    const bool is_usual_place = is_texture_folder(folder) || folder.ends_with(".fbm");
     const bool is_as_named =
         steps.size() > 1 ? steps[steps.size() - 2] == folder : files_by_name_->count(steps.back()) == 1;
-    if (is_usual_place || is_as_named) return;
+    if (is_as_named || (is_usual_place && (file.steps.size() == 2 || files_by_name_->count(steps.back()) == 1))) return;
     const std::string found = valid_utf8((file.path.parent_path().filename() / file.path.filename()).string());
     report(guesses_, {.code = Code::file_repaired,
                       .message = concat(in_quotes(valid_utf8(reference)), " was not found, so ", in_quotes(found),
@@ -143,28 +185,39 @@ void SideFiles::note_if_guessed(std::string_view reference, const std::vector<st
 }
 
 std::expected<SideFile, std::string> SideFiles::read(const fs::path& path) {
-    const fs::path real = resolved(path);
-    const auto file = os::read_file(real, largest_file);
-    if (!file) return std::unexpected("it could not be opened or read");
-    if (file->size > largest_file) return std::unexpected(concat("it is over ", counted(largest_file, "byte")));
+    const fs::path real = real_file(path);
+    Result<Bytes> bytes = is_in_download(real) ? download_->read(real.lexically_relative(download_->top()))
+                                               : read_whole(real).transform([](const os::FileContent& content) {
+                                                     return Bytes(std::from_range, content.bytes);
+                                                 });
+    if (!bytes) {
+        const Code code = bytes.error().refusals.front().code;
+        return std::unexpected(code == Code::file_too_large || code == Code::archive_too_large
+                                   ? "it is too large to be read"
+                                   : "it could not be opened or read");
+    }
+    const bool is_given = is_in_given_folder(real);
+    if (!is_given && !is_under(real, home_) && image_format(*bytes).empty())
+        return std::unexpected(std::string(outside_the_folders));
     // The name that it was found by has the ending that matters, whatever a link leads to.
-    const fs::path whole = resolved(path.parent_path()) / path.filename();
-    const bool is_near = !drop_.empty() || is_under(whole, folders_.front());
-    const fs::path shown = is_near ? whole.lexically_relative(folders_.front()) : whole;
+    const fs::path whole = is_in_download(real) ? real : resolved(path.parent_path()) / path.filename();
+    const bool is_near = !is_given || is_under(whole, fence_) || is_under(whole, home_);
+    const fs::path shown = is_near ? whole.lexically_relative(home_) : whole;
     if (std::string name = valid_utf8(shown.string()); !std::ranges::contains(used_, name))
         used_.push_back(std::move(name));
-    return SideFile{shown, {file->bytes.begin(), file->bytes.end()}};
+    return SideFile{shown, std::move(*bytes)};
 }
 
 std::expected<SideFile, std::string> SideFiles::find(std::string_view reference) {
     const std::vector<std::string> readings = candidates_within_limit(reference);
+    std::vector<fs::path> starts{home_};
+    starts.append_range(given_);
     bool is_outside = false;
-    for (const fs::path& folder : folders_) {
+    for (const fs::path& folder : starts) {
         for (const std::string& reading : readings) {
-            // In a drop, `..` is worked out without the disk, which would tell whether a folder on the way exists.
-            const fs::path path = drop_.empty() ? folder / reading : (folder / reading).lexically_normal();
-            if (!drop_.empty() && (reading.contains('\0') || !is_under(path, drop_))) continue;
-            if (folder.empty() || !is_file(path)) continue;
+            // Within a fence, `..` is worked out without the disk, which would tell whether a folder on the way exists.
+            const fs::path path = fence_.empty() ? folder / reading : (folder / reading).lexically_normal();
+            if (folder.empty() || (!fence_.empty() && !is_in_given_folder(path)) || real_file(path).empty()) continue;
             if (may_read(path)) return read(path);
             is_outside = true;
         }
@@ -184,30 +237,33 @@ std::expected<SideFile, std::string> SideFiles::find_in_another_format(std::stri
     for (const std::string& reading : candidates_within_limit(reference)) {
         std::vector<std::string> steps = folded_steps(reading);
         // With its letters unknown and its ending changed, too little of a name would be left to go by.
-        if (steps.empty() || valid_utf8(steps.back()) != steps.back()) continue;
+        if (steps.empty() || valid_utf8(reading) != reading) continue;
         const fs::path name = steps.back();
-        const std::string own = name.extension().string();
-        if (!std::ranges::contains(readable_endings, own) && !std::ranges::contains(other_image_endings, own)) continue;
+        if (!has_image_ending(name)) continue;
         for (const std::string_view ending : readable_endings) {
             steps.back() = concat(name.stem().string(), ending);
-            if (const Listed* file = ending == own ? nullptr : best_match(steps)) return read(file->path);
+            if (const Listed* file = ending == name.extension() ? nullptr : best_match(steps)) return read(file->path);
         }
     }
     return std::unexpected(std::string(not_found));
 }
 
 std::optional<SideFile> SideFiles::beside(std::string_view name) {
-    const fs::path& folder = folders_.front();
-    if (folder.empty() || name.contains('/') || name.contains('\0')) return std::nullopt;
-    fs::path path = folder / name;
+    if (home_.empty() || name.contains('/') || name.contains('\0')) return std::nullopt;
+    fs::path path = home_ / name;
     if (!may_read(path)) {
+        std::vector<fs::path> files;
+        if (download_) {
+            for (const auto& [other, file] : download_->files())
+                if (fs::path whole = download_->top() / other; whole.parent_path() == home_) files.push_back(whole);
+        } else {
+            files.append_range(sorted_entries(home_));
+        }
         const std::string wanted = folded(name);
-        const auto entries = sorted_entries(folder);
-        const auto match = std::ranges::find_if(entries, [&](const fs::directory_entry& entry) {
-            return folded(entry.path().filename().string()) == wanted && may_read(entry.path());
-        });
-        if (match == entries.end()) return std::nullopt;
-        path = match->path();
+        const auto match = std::ranges::find_if(
+            files, [&](const fs::path& file) { return folded(file.filename().string()) == wanted && may_read(file); });
+        if (match == files.end()) return std::nullopt;
+        path = *match;
     }
     auto file = read(path);
     return file ? std::optional(std::move(*file)) : std::nullopt;
