@@ -23,7 +23,6 @@ requirements:
     - sysroot_linux-64 2.28.*
   # These are the libraries that the programs were linked with, at the versions in environment.yml.
   host:
-    - assimp 6.0.5.*
     - draco 1.5.7.*
     - glm 1.0.3.*
     - icu 78.*
@@ -38,6 +37,7 @@ requirements:
     - libwebp-base 1.6.*
     - meshoptimizer 1.0.1.*
     - mimalloc 3.4.*
+    - openimageio 2.5.18.*
     - openjpeg 2.5.4.*
     - openssl 3.6.*
     - pugixml 1.15.*
@@ -67,6 +67,7 @@ tests:
       - printf 'v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n' >triangle.obj
       - meshsmith import triangle.obj -o triangle.glb
       - meshsmith check triangle.glb
+      - test -f "$PREFIX/bin/meshsmith-images.so"
   # This test needs meshsmith-server, which `meshsmith serve` starts from its own folder.
   - files:
       source: [examples/gatehouse.glb, examples/serve_one.sh]

@@ -75,6 +75,8 @@ meshsmith_tests(import USES import FIXTURES support RUNS meshsmith)
 meshsmith_tests(import/archive USES export import/reader/archive FIXTURES import RUNS meshsmith)
 meshsmith_tests(import/formats FIXTURES import RUNS meshsmith)
 meshsmith_tests(import/materials USES import/reader/sources FIXTURES import RUNS meshsmith)
+# A test that decodes an image itself looks for this module in its own folder, as the importer does.
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/meshsmith-images.so ${CMAKE_CURRENT_BINARY_DIR}/meshsmith-images.so SYMBOLIC)
 meshsmith_tests(import/repair FIXTURES import LIBRARIES draco::draco meshoptimizer::meshoptimizer RUNS meshsmith)
 
 meshsmith_tests(server/http USES server/http FIXTURES support)

@@ -7,8 +7,26 @@ meshsmith_module(import USES mesh/convert os LIBRARIES ICU::uc LibArchive::LibAr
 find_package(draco CONFIG REQUIRED)
 find_library(WEBP_DECODER_LIBRARY webpdecoder REQUIRED)
 
+# OpenImageIO is slow to load, so it is linked to a module that the importer opens only when an image needs it.
+find_package(OpenImageIO CONFIG REQUIRED)
+add_library(meshsmith-images MODULE reader/image_library/decode.cpp)
+target_include_directories(meshsmith-images PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(meshsmith-images PRIVATE meshsmith_headers OpenImageIO::OpenImageIO)
+set_target_properties(meshsmith-images PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} INSTALL_RPATH_USE_LINK_PATH ON)
+if(MESHSMITH_FUZZ)
+    # The fuzzer's runtime is linked to programs only.
+    target_compile_options(meshsmith-images PRIVATE -fno-sanitize=all)
+    target_link_options(meshsmith-images PRIVATE -fno-sanitize=all)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+    include(GNUInstallDirs)
+    install(TARGETS meshsmith-images LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})
+endif()
+
 meshsmith_module(import/reader/archive USES import mesh/formats/opensim)
-meshsmith_module(import/reader/sources USES import LIBRARIES ${WEBP_DECODER_LIBRARY})
+meshsmith_module(import/reader/sources USES import LIBRARIES ${WEBP_DECODER_LIBRARY} ${CMAKE_DL_LIBS})
+add_dependencies(meshsmith_import_reader_sources meshsmith-images)
 meshsmith_module(import/reader/repair USES import/reader/sources
     LIBRARIES draco::draco libjpeg-turbo::turbojpeg meshoptimizer::meshoptimizer)
 meshsmith_module(import/reader/materials USES import/reader/sources)

@@ -35,8 +35,9 @@ struct Downloads : ::testing::Test {
 };
 
 TEST_F(Downloads, AModelInAZipInAZipFindsTheTexturesOfTheOuterOne) {
-    const std::string inner = zip_of({{"Stühle/chair.obj", triangle_obj(2, "chair.mtl"), {.is_utf8 = true}},
-                                      {"Stühle/chair.mtl", "newmtl Oak\nmap_Kd C:\\art\\ДУБ.png\n", {.is_utf8 = true}}});
+    const std::string inner =
+        zip_of({{"Stühle/chair.obj", triangle_obj(2, "chair.mtl"), {.is_utf8 = true}},
+                {"Stühle/chair.mtl", "newmtl Oak\nmap_Kd C:\\art\\ДУБ.png\n", {.is_utf8 = true}}});
     const Import result = import_zip({{"source/chair.zip", inner},
                                       {"textures/дуб.png", png, {.is_utf8 = true}},
                                       {"__MACOSX/source/table.obj", "junk"},
@@ -118,13 +119,14 @@ TEST_F(Downloads, DamageAndEndlessNestingAreRefused) {
 TEST_F(Downloads, AFormatThatIsNotReadIsNamedAloneOrInAZip) {
     scratch.write("packed", bytes_of("BLENDER-v300"));
     ASSERT_EQ(run_program({"gzip", scratch.path("packed")}).status, 0);
-    const std::vector<std::array<std::string, 3>> cases{{"a", "BLENDER-v405", "Blender"},
-                                                        {"b", "\x28\xb5\x2f\xfd", "Blender"},
-                                                        {"c", std::string(text_of(read_bytes(scratch.path("packed.gz")))), "Blender"},
-                                                        {"d.usdz", zip_of({{"a.usdc", "PXR-USDC"}}), "USD"},
-                                                        {"e.3mf", zip_of({{"3D/3dmodel.model", "<"}}), "3MF"},
-                                                        {"f.zip", zip_of({{"source/a.MAX", "?"}}), "3ds Max"},
-                                                        {"g.xyz", "1 2 3\n", "point cloud"}};
+    const std::vector<std::array<std::string, 3>> cases{
+        {"a", "BLENDER-v405", "Blender"},
+        {"b", "\x28\xb5\x2f\xfd", "Blender"},
+        {"c", std::string(text_of(read_bytes(scratch.path("packed.gz")))), "Blender"},
+        {"d.usdz", zip_of({{"a.usdc", "PXR-USDC"}}), "USD"},
+        {"e.3mf", zip_of({{"3D/3dmodel.model", "<"}}), "3MF"},
+        {"f.zip", zip_of({{"source/a.MAX", "?"}}), "3ds Max"},
+        {"g.xyz", "1 2 3\n", "point cloud"}};
     for (const auto& [name, content, words] : cases) {
         const Exit exit = run_meshsmith({"convert", scratch.write(name, bytes_of(content)), "-o", scratch.path("out")});
         EXPECT_EQ(exit.status, 1) << name;

@@ -63,6 +63,12 @@ def command_runs(scratch: Path) -> None:
     printed_by(program, "convert", model, "-o", scratch / "converted", "--report", env={})
     assert (scratch / "converted/part-0.llmesh").exists() and (scratch / "converted/report.html").exists()
 
+    # A TGA is decoded by the module that lies beside the importer.
+    (scratch / "red.tga").write_bytes(bytes([0, 0, 2, *[0] * 9, 4, 0, 4, 0, 24, 0, *[0, 0, 255] * 16]))
+    (scratch / "red.mtl").write_text("newmtl red\nmap_Kd red.tga\n")
+    (scratch / "red.obj").write_text("mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nf 1/1 2/1 3/1\n")
+    assert "1 image" in printed_by(program, "import", scratch / "red.obj", "-o", scratch / "red.glb", env={})
+
     with serving(program, scratch / "world", workers=1) as session:
         asset = session.ask("/session/uploads/mesh", GATEHOUSE.read_bytes())["assetId"]
         mesh = session.converted(asset)["parts"][0]["id"]
@@ -83,7 +89,7 @@ def embedder_configures(scratch: Path) -> None:
     check_flags_are_its_own(configure(scratch, scratch / "build"))
     sought = (scratch / "build/CMakeCache.txt").read_text()
     assert "\nJolt_DIR:" in sought
-    for needless in ("NODE", "NPM", "assimp_DIR", "CLI11_DIR"):
+    for needless in ("NODE", "NPM", "OpenImageIO_DIR", "CLI11_DIR"):
         assert f"\n{needless}:" not in sought, needless
 
 

@@ -20,7 +20,9 @@ TEST(CliMessages, ANumberIsAllOfItsText) {
     for (const char* option : {"--jobs=1,5", "--jobs=1_0", "--jobs=0x2", "--import-seconds=1,5", "--import-seconds=nan",
                                "--import-memory-mib=1,024", "--at=1,5,2,3", "--at=1,2", "--at=1_0,2,3", "--size=1,5"})
         EXPECT_EQ(run_meshsmith({"export", model, "-o", scratch.path("a.oar"), option}).status, 2) << option;
-    EXPECT_EQ(run_meshsmith({"export", model, "-o", scratch.path("a.oar"), "--at=1.5,2,3", "--import-seconds=60.5"}).status, 0);
+    EXPECT_EQ(
+        run_meshsmith({"export", model, "-o", scratch.path("a.oar"), "--at=1.5,2,3", "--import-seconds=60.5"}).status,
+        0);
 }
 
 TEST(CliMessages, ABatchIsOneTable) {
@@ -60,7 +62,8 @@ TEST(CliMessages, ControlAndDirectionCharactersReachNeitherTerminalNorXml) {
     const std::string json = run_meshsmith({"export", model, "-o", oar, "--json"}).out;
     EXPECT_THAT(json, Not(HasSubstr(override_direction)));
     EXPECT_EQ(parse_json(json).value().root["objects"].items().at(0)["name"].text(), name);
-    EXPECT_THAT(run_program({"tar", "--wildcards", "-xzOf", oar, "objects/*"}).out, HasSubstr("<Name>a b c d é</Name>"));
+    EXPECT_THAT(run_program({"tar", "--wildcards", "-xzOf", oar, "objects/*"}).out,
+                HasSubstr("<Name>a b c d é</Name>"));
 }
 
 TEST(CliInterruption, ASignalWaitsUntilNothingHiddenIsLeft) {
@@ -70,7 +73,9 @@ TEST(CliInterruption, ASignalWaitsUntilNothingHiddenIsLeft) {
             std::signal(number, SIG_DFL);
             os::defer_interruptions();
             const std::jthread interrupter([&] {
-                const auto is_hidden = [](const auto& entry) { return entry.path().filename().native().starts_with('.'); };
+                const auto is_hidden = [](const auto& entry) {
+                    return entry.path().filename().native().starts_with('.');
+                };
                 while (std::ranges::none_of(std::filesystem::directory_iterator(scratch.path()), is_hidden)) {
                 }
                 std::raise(number);

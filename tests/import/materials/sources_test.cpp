@@ -95,7 +95,8 @@ void write_images(const Scratch& scratch, std::initializer_list<std::string_view
 
 TEST(SideFiles, ImagesAreFoundInTheOtherFoldersOfTheSameDownload) {
     const Scratch scratch;
-    write_images(scratch, {"sofa/materials/textures/a.png", "sofa/skins/b.png", "sofa/textures/c.png", "sofa/notes.txt"});
+    write_images(scratch,
+                 {"sofa/materials/textures/a.png", "sofa/skins/b.png", "sofa/textures/c.png", "sofa/notes.txt"});
     write_files(scratch, {"sofa/meshes/sofa.dae", "sofa/textures/key.png"});
     SideFiles sides(scratch.path("sofa/meshes/sofa.dae"), {});
     for (const char* reference : {"../materials/textures/a.png", "model://couch/materials/textures/a.png", "A.png"})
@@ -114,9 +115,9 @@ TEST(SideFiles, AStrangersModelReachesNoPrivatePicture) {
     write_files(scratch, {"Downloads/chair/chair.obj", "Downloads/source/chair.obj"});
     for (const char* model : {"Downloads/chair.obj", "Downloads/chair/chair.obj", "Downloads/source/chair.obj"}) {
         SideFiles sides(scratch.path(model), {});
-        for (const std::string& reference : std::vector<std::string>{
-                 "../Pictures/me.jpg", "../../Pictures/me.jpg", scratch.path("Pictures/me.jpg"), "me.jpg", "beach.jpg",
-                 "beach.png", "textures/wood.png", "iron.png"})
+        for (const std::string& reference :
+             std::vector<std::string>{"../Pictures/me.jpg", "../../Pictures/me.jpg", scratch.path("Pictures/me.jpg"),
+                                      "me.jpg", "beach.jpg", "beach.png", "textures/wood.png", "iron.png"})
             EXPECT_THAT(found(sides, reference), Not(HasSubstr("GIF89a"))) << model << " " << reference;
     }
     // A zip that is unpacked straight into Downloads leaves its two folders there.
@@ -198,12 +199,12 @@ TEST(ImportedImages, DecodeAndAreRefusedWhenCutShort) {
         {tga(11, 8, 0, {0x83, 255}), std::vector(4, white)},
         {tga(10, 32, 8, {0x83, 0, 0, 255, 0}), std::vector(4, red)},
         {tga(10, 32, 0, {0x83, 0, 0, 255, 9}), std::vector(4, Texel{255, 0, 0, 9})},
-        {bmp(2, 24, 0, {}, {0, 0, 255, 0, 255, 0, 0, 0, 255, 0, 0, 255, 255, 255}), {blue, white, red, green}},
-        {bmp(-2, 1, 0, palette, {0x40, 0, 0, 0, 0xc0}), {red, blue, blue, blue}},
+        {bmp(2, 24, 0, {}, {0, 0, 255, 0, 255, 0, 0, 0, 255, 0, 0, 255, 255, 255, 0, 0}), {blue, white, red, green}},
+        {bmp(-2, 1, 0, palette, {0x40, 0, 0, 0, 0xc0, 0, 0, 0}), {red, blue, blue, blue}},
         {bmp(1, 16, 3, {0xf800, 0x7e0, 0x1f}, {0, 0xf8, 0xe0, 7}), {red, green}},
         {bmp(1, 32, 0, {}, {0, 0, 255, 0, 255, 0, 0, 0}), {red, blue}},
-        {bmp(2, 8, 1, palette, {2, 1, 0, 0, 0, 2, 1, 0, 1, 1}), {red, blue, blue, blue}},
-        {bmp(1, 4, 2, palette, {2, 0x10}), {blue, red}},
+        {bmp(2, 8, 1, palette, {2, 1, 0, 0, 1, 0, 1, 1, 0, 1}), {red, blue, blue, blue}},
+        {bmp(1, 4, 2, palette, {2, 0x10, 0, 1}), {blue, red}},
         {{82, 73, 70, 70, 32, 0,  0,  0,   87, 69,  66, 80,  86,  80, 56, 76,  19,  0,   0, 0,
           47, 1,  0,  0,  16, 15, 16, 251, 63, 255, 15, 252, 143, 10, 21, 136, 232, 127, 0, 0},
          {red, {0, 0, 255, 128}}}};
@@ -215,10 +216,121 @@ TEST(ImportedImages, DecodeAndAreRefusedWhenCutShort) {
     }
 }
 
+void add_words(Bytes& file, std::initializer_list<std::size_t> words) {
+    for (const std::size_t word : words) append_little(file, static_cast<std::uint32_t>(word));
+}
+
+/// One pixel. `alpha` is 1 if it is premultiplied and 2 if it is not. A palette's second entry is red.
+Bytes tiff(std::size_t photometric, std::size_t bits, const Bytes& pixel, std::size_t alpha = 0) {
+    std::vector<std::pair<std::size_t, std::size_t>> tags{{256, 1},           {257, 1}, {258, bits},
+                                                          {262, photometric}, {273, 8}, {277, pixel.size() * 8 / bits},
+                                                          {279, pixel.size()}};
+    if (photometric == 3) tags.emplace_back(320, 16);
+    if (alpha != 0) tags.emplace_back(338, alpha);
+    Bytes file{'I', 'I', 42, 0};
+    add_words(file, {2000});
+    append(file, pixel);
+    file.resize(2000);
+    file[18] = file[19] = 255;
+    append_little(file, static_cast<std::uint16_t>(tags.size()));
+    for (const auto& [tag, value] : tags) add_words(file, {3 << 16 | tag, tag == 320 ? 768U : 1U, value});
+    add_words(file, {0});
+    return file;
+}
+
+/// One pixel, whose channels are in the order of their names.
+Bytes exr(std::string_view names, const std::vector<float>& values) {
+    Bytes file{0x76, 0x2f, 0x31, 1, 2, 0, 0, 0};
+    Bytes channels;
+    for (const char name : names) {
+        append(channels, Bytes{static_cast<std::uint8_t>(name), 0});
+        add_words(channels, {2, 0, 1, 1});
+    }
+    channels.push_back(0);
+    const Bytes one{0, 0, 0x80, 0x3f};
+    for (const auto& [name, type, value] :
+         std::vector<std::tuple<std::string, std::string, Bytes>>{{"channels", "chlist", channels},
+                                                                  {"compression", "compression", Bytes(1)},
+                                                                  {"dataWindow", "box2i", Bytes(16)},
+                                                                  {"displayWindow", "box2i", Bytes(16)},
+                                                                  {"lineOrder", "lineOrder", Bytes(1)},
+                                                                  {"pixelAspectRatio", "float", one},
+                                                                  {"screenWindowCenter", "v2f", Bytes(8)},
+                                                                  {"screenWindowWidth", "float", one}}) {
+        append(file, bytes_of(name + '\0' + type + '\0'));
+        add_words(file, {value.size()});
+        append(file, value);
+    }
+    file.push_back(0);
+    add_words(file, {file.size() + 8, 0, 0, 4 * values.size()});
+    append(file, bytes_of(values));
+    return file;
+}
+
+/// One block of four pixels by four.
+Bytes dds(std::string_view compression, const Bytes& block) {
+    Bytes file{'D', 'D', 'S', ' '};
+    add_words(file, {124, 0x81007, 4, 4, block.size()});
+    file.resize(76);
+    add_words(file, {32, 4});
+    append(file, bytes_of(compression));
+    file.resize(108);
+    add_words(file, {0x1000, 0, 0, 0, 0});
+    append(file, block);
+    return file;
+}
+
+/// One pixel, without layers.
+Bytes psd(std::uint8_t mode, const Bytes& pixel) {
+    Bytes file{'8', 'B', 'P', 'S', 0, 1, 0, 0, 0, 0, 0, 0,   0, static_cast<std::uint8_t>(pixel.size()),
+               0,   0,   0,   1,   0, 0, 0, 1, 0, 8, 0, mode};
+    file.resize(40);
+    append(file, pixel);
+    return file;
+}
+
+TEST(ImportedImages, AGifKeepsItsClearColour) {
+    // Of its two pixels, the first has the colour that is marked as clear.
+    Bytes gif{'G', 'I', 'F', '8', '9', 'a', 2, 0, 1, 0, 0x80, 0, 0, 0, 0, 0, 255, 0, 0};
+    append(gif, Bytes{'!', 0xf9, 4, 1, 0, 0, 0, 0});
+    append(gif, Bytes{',', 0, 0, 0, 0, 2, 0, 1, 0, 0, 2, 2, 0x44, 0x0a, 0, ';'});
+    EXPECT_THAT(decode_image(gif).value().texels, ElementsAre(Texel{}, red));
+}
+
+TEST(ImportedImages, EachKindOfPixelBecomesStraightSrgb) {
+    Bytes typeless_bc1;
+    add_words(typeless_bc1, {70, 3, 0, 1, 0, 0xf800, 0});
+    const std::vector<std::pair<Bytes, Texel>> cases{
+        {tiff(2, 16, {0, 0x80, 0, 0, 255, 255}), {128, 0, 255, 255}},
+        {tiff(1, 8, {70}), {70, 70, 70, 255}},
+        {tiff(1, 8, {70, 9}, 2), {70, 70, 70, 9}},
+        {tiff(3, 8, {1}), red},
+        {tiff(5, 8, {0, 255, 255, 0}), red},
+        {tiff(2, 8, {200, 100, 0, 51}, 2), {200, 100, 0, 51}},
+        {tiff(2, 8, {40, 20, 0, 51}, 1), {200, 100, 0, 51}},
+        {tiff(2, 8, {200, 100, 0, 0}, 2), {200, 100, 0, 255}},
+        {exr("BGR", {0, 0.5F, 7}), {255, 188, 0, 255}},
+        {exr("ABGR", {0.2F, 0, 0.1F, 0.2F}), {255, 188, 0, 51}},
+        {exr("Y", {0.5F}), {188, 188, 188, 255}},
+        {dds("DXT1", {0, 0xf8, 0, 0, 0, 0, 0, 0}), red},
+        {dds("ATI2", {204, 204, 0, 0, 0, 0, 0, 0, 128, 128, 0, 0, 0, 0, 0, 0}), {204, 128, 229, 255}},
+        {dds("DX10", typeless_bc1), red},
+        {tga(3, 16, 8, {70, 9, 70, 9, 70, 9, 70, 9}), {70, 70, 70, 9}},
+        {psd(3, {10, 20, 30}), {10, 20, 30, 255}},
+        {psd(1, {70}), {70, 70, 70, 255}},
+        {psd(4, {255, 0, 0, 255}), red}};
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        const auto picture = decode_image(cases[i].first);
+        EXPECT_EQ(picture ? picture->texels.at(0) : Texel{}, cases[i].second) << "case " << i;
+    }
+    EXPECT_EQ(decode_image(exr("BGR", {1, 0.5F, 0.5F}), import::ImageContent::data).value().texels.at(0),
+              (Texel{128, 128, 255, 255}));
+}
+
 TEST(ImportedImages, ErrorsSayWhy) {
-    EXPECT_THAT(decode_image(tga(1, 8, 0, {0, 1, 2, 0})).error(), HasSubstr("palette"));
+    EXPECT_THAT(decode_image(tga(1, 8, 0, {0, 1, 2, 0})).error(), HasSubstr("damaged"));
     EXPECT_THAT(decode_image(bmp(20'000, 24, 0, {}, {})).error(), HasSubstr("16,384"));
-    EXPECT_THAT(decode_image(bytes_of("8BPS and layers")).error(), HasSubstr("PSD"));
+    EXPECT_THAT(decode_image(bytes_of("\xabKTX 20 and more")).error(), HasSubstr("KTX2"));
     EXPECT_EQ(import::image_format(bytes_of("Nothing but some words of text.")), "");
 }
 

@@ -3,16 +3,16 @@
 #include <expected>
 #include <string>
 
-#include "mesh/model/picture.hpp"
-#include "meshsmith/bytes.hpp"
+#include "import/reader/sources/image_library.hpp"
 
 namespace meshsmith::import {
 
-/// "PNG", "JPEG", "WebP", "TGA" or "BMP", by its content. For a format that cannot be decoded, its name if that is
-/// known, such as "DDS", or else nothing.
+/// The name of an image's format, such as "PNG" or "KTX2", by its content. It is empty if that is not known.
 [[nodiscard]] std::string image_format(ByteView file);
 
-/// Any of those five, of up to 16,384 pixels a side. The error is a phrase, such as "it ends early".
-[[nodiscard]] std::expected<Picture, std::string> decode_image(ByteView file);
+/// Decodes a PNG, JPEG, WebP, TGA, BMP, TIFF, EXR, HDR, PSD, DDS or GIF of up to 16,384 pixels a side. The error is a
+/// phrase, such as "it is empty". This throws if meshsmith-images.so is needed and does not lie beside the program.
+[[nodiscard]] std::expected<Picture, std::string> decode_image(ByteView file,
+                                                               ImageContent content = ImageContent::colour);
 
 }  // namespace meshsmith::import
