@@ -18,10 +18,10 @@ dependencies:
   - mypy
   - shellcheck
   # Libraries
-  - assimp=6.0.5
   - cli11=2.7
   - draco=1.5.7
   - glm=1.0.3
+  - icu=78
   - jolt-physics=5.5.0
   - libarchive=3.8
   - libboost-headers=1.90
@@ -35,6 +35,7 @@ dependencies:
   - meshoptimizer=1.0.1
   - mimalloc=3.4
   - nlohmann_json=3.12
+  - openimageio=2.5.18
   - openjpeg=2.5.4
   - openssl=3.6
   - pugixml=1.15
