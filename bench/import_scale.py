@@ -27,7 +27,7 @@ def binary_fbx_record(start: int, name: str, values: list[bytes], children: list
     return sizes + name.encode() + b"".join(values) + inner
 
 
-def binary_fbx(arrays: list[tuple[str, bytes, int, bytes]]) -> bytes:
+def binary_fbx(arrays: dict[str, tuple[bytes, int, bytes]]) -> bytes:
     def text(*words: str) -> list[bytes]:
         return [b"S" + struct.pack("<I", len(word)) + word.encode() for word in words]
 
@@ -37,7 +37,7 @@ def binary_fbx(arrays: list[tuple[str, bytes, int, bytes]]) -> bytes:
 
     file = b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 6100)
     for outer, name, values, children in (
-        ("Objects", "Model", text("Model::a", "Mesh"), [(key, packed(*rest)) for key, *rest in arrays]),  # type: ignore[arg-type]
+        ("Objects", "Model", text("Model::a", "Mesh"), [(key, packed(*rest)) for key, rest in arrays.items()]),
         ("Connections", "Connect", text("OO", "Model::a", "Model::Scene"), []),
     ):
         inner = binary_fbx_record(len(file) + 13 + len(outer), name, values, children)
@@ -71,12 +71,8 @@ def model_file(kind: str, triangles: int) -> bytes:
     if kind == "binary.ply":
         return (ply % "binary_little_endian").encode() + points.tobytes() + np.insert(faces, 0, 3, 1).tobytes()
     if kind == "binary.fbx":
-        return binary_fbx(
-            [
-                ("Vertices", b"f", points.size, points.tobytes()),
-                ("PolygonVertexIndex", b"i", ended.size, ended.tobytes()),
-            ]
-        )
+        vertices, corners = (b"f", points.size, points.tobytes()), (b"i", ended.size, ended.tobytes())
+        return binary_fbx({"Vertices": vertices, "PolygonVertexIndex": corners})
     if kind == "text.stl":
         facet = "facet normal 0 0 0\nouter loop\n" + "vertex %.6f %.6f %.6f\n" * 3 + "endloop\nendfacet\n"
         text = f"solid a\n{lines(facet, points[faces])}endsolid\n"
