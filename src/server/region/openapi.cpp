@@ -87,6 +87,7 @@ constexpr std::string_view document_frame = R"json({
     "Findings": {"type": "array", "items": {"type": "object", "required": ["code", "message"], "properties": {
       "code": {"type": "string"}, "message": {"type": "string"}, "where": {"type": "string"},
       "found": {"type": ["number", "string"]}, "limit": {"type": ["number", "string"]}, "remedy": {"type": "string"},
+      "details": {"type": "array", "description": "The whole of a list that the message shortens", "items": {"type": "string"}},
       "fixes": {"type": "array", "description": "The options that the remedy proposes", "items": {"type": "object", "required": ["option", "value"],
         "properties": {"option": {"type": "string"}, "value": {"type": ["string", "null"], "description": "Null where the creator must choose one"}}}}}}},
     "Problem": {"type": "object", "required": ["title", "status", "code", "detail"], "properties": {

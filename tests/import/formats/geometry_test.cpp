@@ -163,6 +163,12 @@ TEST(DaeGeometry, MorphsAreAppliedAndHiddenNodesLeftOut) {
     EXPECT_TRUE(has_bounds(shape_of(imported("a.dae", text)), Vec3(0), {5, 1, 2}));
 }
 
+TEST(DaeGeometry, ATransformThatIsNotANumberMattersOnlyAboveAMesh) {
+    const std::string view = "<node name='view'><matrix>nan 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</matrix>";
+    EXPECT_THAT(node_names(imported("a.dae", dae("", concat(view, "<node/></node>", dae_node)))), ElementsAre("a b"));
+    EXPECT_THAT(imported("a.dae", dae("", concat(view, dae_node, "</node>"))).text(), HasSubstr("not a number"));
+}
+
 TEST(DaeGeometry, ANodeThatContainsItselfIsRefused) {
     EXPECT_THAT(imported("a.dae", dae("", R"(<node id="n"><instance_node url="#n"/><instance_node url="#n"/></node>)"))
                     .codes("refusals"),

@@ -117,6 +117,16 @@ TEST_F(ModelLooks, ADaesTransparencyMeansWhatItsWriterMeant) {
     EXPECT_NEAR(alpha("FBX COLLADA exporter", "RGB_ZERO"), 0.625, 1e-5);
 }
 
+TEST_F(ModelLooks, ADaesOnlyMaterialNeedsNoBinding) {
+    std::string text = dae("", dae_node);
+    text.insert(text.find("count=\"4\"><input"), R"(material="face" )");
+    text.insert(text.find("<library_geo"), R"(<library_images><image id="i"/></library_images>
+        <library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+        <library_effects><effect id="e"><profile_COMMON><technique><lambert><diffuse><texture texture="i"/></diffuse>
+        </lambert></technique></profile_COMMON></effect></library_effects>)");
+    EXPECT_THAT(imported("a.dae", text).codes(), ::testing::Contains("texture_missing"));
+}
+
 TEST_F(ModelLooks, ADaesOnlyUvSetIsUsedWhateverItsNumber) {
     std::string text = dae("", dae_node);
     text.insert(text.find("<vertices"),

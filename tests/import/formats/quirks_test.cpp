@@ -49,11 +49,11 @@ TEST_F(ImportQuirks, AFaultInTheLibraryIsAWarningThatNamesIt) {
     }
 }
 
-TEST_F(ImportQuirks, ANamesakeFromAnotherFolderIsNotTakenInSilence) {
+TEST_F(ImportQuirks, ANamesakeFromAnotherFolderIsNotTaken) {
     std::filesystem::create_directory(scratch.path("metal"));
     scratch.write("metal/diffuse.png", image::encode_png(filled_picture({4, 4}, {90, 60, 30, 255})));
     EXPECT_THAT(with_library("newmtl wood\nmap_Kd C:\\old\\Metal\\diffuse.png # stale\n").codes(), IsEmpty());
-    EXPECT_THAT(with_library("newmtl wood\nmap_Kd wood/diffuse.png\n").text(), HasSubstr("takes its place"));
+    EXPECT_THAT(with_library("newmtl wood\nmap_Kd wood/diffuse.png\n").codes(), ElementsAre("texture_missing"));
 }
 
 TEST_F(ImportQuirks, AnStlWithoutItsCountIsCountedByItsLength) {

@@ -327,6 +327,17 @@ TEST(ImportedImages, EachKindOfPixelBecomesStraightSrgb) {
               (Texel{128, 128, 255, 255}));
 }
 
+TEST(ImportedImages, AFloatingPointMapOfNormalsKeepsItsValues) {
+    const Scratch scratch;
+    const Bytes file = exr("BGR", {1, 0.5F, 0.5F});
+    scratch.write("n.exr", file);
+    scratch.write("m.mtl", bytes_of("newmtl a\nnorm n.exr\n"));
+    const Import result = run_import(
+        scratch.write("m.obj", bytes_of("mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 2 1\nvt 0 0\nf 1/1 2/1 3/1\n")));
+    const ByteView png = ByteView(result.glb).subspan(text_of(result.glb).find("\x89PNG"));
+    EXPECT_EQ(decode_image(png).value().texels.at(0), (Texel{128, 128, 255, 255}));
+}
+
 TEST(ImportedImages, ErrorsSayWhy) {
     EXPECT_THAT(decode_image(tga(1, 8, 0, {0, 1, 2, 0})).error(), HasSubstr("damaged"));
     EXPECT_THAT(decode_image(bmp(20'000, 24, 0, {}, {})).error(), HasSubstr("16,384"));

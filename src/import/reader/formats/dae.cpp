@@ -92,8 +92,10 @@ private:
             const pugi::xml_node binding = bindings.contains(symbol)                     ? bindings[symbol]
                                            : symbols.size() == 1 && bindings.size() == 1 ? bindings.begin()->second
                                                                                          : pugi::xml_node();
-            const auto found =
+            auto found =
                 materials_.find(index_.find("material", binding.attribute("target").as_string(symbol.c_str())));
+            // Others bind nothing, which leaves no doubt if the file has one material.
+            if (bindings.empty() && !symbol.empty() && materials_.size() == 1) found = materials_.begin();
             indices.push_back(found == materials_.end() ? no_index : found->second);
             if (found != materials_.end()) bind_uv_sets(found->second, binding);
         }

@@ -24,7 +24,9 @@ struct OpenedMap {
 };
 
 OpenedMap open(const std::optional<TextureUse>& use, const SourceMaterial& from, TextureStore& textures) {
-    return use ? OpenedMap{textures.open(*use, place_of(from.plain)), use->placement} : OpenedMap{};
+    const ImageContent content =
+        &use == &from.colour || &use == &from.emissive ? ImageContent::colour : ImageContent::data;
+    return use ? OpenedMap{textures.open(*use, content, place_of(from.plain)), use->placement} : OpenedMap{};
 }
 
 /// Of two maps that become one, the one that places it.

@@ -22,18 +22,19 @@ int wrap_code(Wrap wrap) {
 }  // namespace
 
 Picture SourceImage::picture() const {
-    return decode_image(file).value();
+    return decode_image(file, content).value();
 }
 
-std::expected<const SourceImage*, std::string> TextureStore::admit(SideFile file) {
+std::expected<const SourceImage*, std::string> TextureStore::admit(SideFile file, ImageContent content) {
     const std::string hash = sha256(file.bytes);
     if (const auto known = by_hash_.find(hash); known != by_hash_.end()) return &known->second;
-    return decode_image(file.bytes).transform([&](const Picture& picture) -> const SourceImage* {
-        return &(by_hash_[hash] = {hash, last_step(file.path.string()), std::move(file.bytes), traits_of(picture)});
+    return decode_image(file.bytes, content).transform([&](const Picture& picture) -> const SourceImage* {
+        return &(
+            by_hash_[hash] = {hash, last_step(file.path.string()), std::move(file.bytes), traits_of(picture), content});
     });
 }
 
-const SourceImage* TextureStore::open(const TextureUse& use, const std::string& where) {
+const SourceImage* TextureStore::open(const TextureUse& use, ImageContent content, const std::string& where) {
     const auto [entry, is_new] = by_use_.try_emplace({use.paths, use.embedded.get()});
     if (!is_new) return entry->second;
 
@@ -47,7 +48,7 @@ const SourceImage* TextureStore::open(const TextureUse& use, const std::string& 
         }
     const bool was_found = file.has_value();
     std::string found_name = file ? last_step(file->path.string()) : "";
-    const auto admitted = [&](SideFile& found) { return admit(std::move(found)); };
+    const auto admitted = [&](SideFile& found) { return admit(std::move(found), content); };
     auto source = file.and_then(admitted);
     if (!source && was_found) {
         // A DDS or a PSD often has a PNG beside it.

@@ -5,6 +5,7 @@
 
 #include "import/reader/materials/pictures.hpp"
 #include "import/reader/materials/source_material.hpp"
+#include "import/reader/sources/image_library.hpp"
 #include "import/reader/sources/side_files.hpp"
 #include "mesh/formats/gltf/draft.hpp"
 #include "meshsmith/finding.hpp"
@@ -17,6 +18,7 @@ struct SourceImage {
     std::string name;
     Bytes file;
     ImageTraits traits;
+    ImageContent content = ImageContent::colour;  ///< As it was first opened.
 
     [[nodiscard]] Picture picture() const;
 };
@@ -33,7 +35,7 @@ public:
         : draft_(draft), side_files_(side_files), warnings_(warnings) {}
 
     /// Finds an image, embedded or beside the model. If it cannot be read, this warns once and gives null.
-    [[nodiscard]] const SourceImage* open(const TextureUse& use, const std::string& where);
+    [[nodiscard]] const SourceImage* open(const TextureUse& use, ImageContent content, const std::string& where);
 
     /// Adds a PNG or a JPEG to the draft as it is, and any other as a PNG.
     [[nodiscard]] StoredImage store(const SourceImage& source);
@@ -45,7 +47,7 @@ public:
     [[nodiscard]] Index texture_for(const Map& map);
 
 private:
-    [[nodiscard]] std::expected<const SourceImage*, std::string> admit(SideFile file);
+    [[nodiscard]] std::expected<const SourceImage*, std::string> admit(SideFile file, ImageContent content);
     [[nodiscard]] Index add_image(ByteView file, const std::string& name);
 
     gltf::Draft& draft_;

@@ -28,7 +28,9 @@ std::expected<Bytes, std::string> read_data_uri(std::string_view uri) {
 }
 
 std::expected<Bytes, std::string> read_side_file(std::string_view uri, SideFiles& side_files) {
-    if (uri.contains("://") && !lower_case(uri).starts_with("file:"))
+    // A robot's description names its own files with the last two.
+    constexpr std::array<std::string_view, 3> local_schemes{"file", "model", "package"};
+    if (uri.contains("://") && !std::ranges::contains(local_schemes, lower_case(uri.substr(0, uri.find(':')))))
         return std::unexpected("it is a URL, and none is fetched");
     const std::string path = percent_decoded(uri);
     auto file = side_files.find(path);

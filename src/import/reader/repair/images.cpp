@@ -18,6 +18,10 @@ bool allows(const Policy& policy, std::string_view type) {
     return (type == image::png_type || type == image::jpeg_type) && std::ranges::contains(policy.image_types, type);
 }
 
+ImageContent content_of(ImageUse use) {
+    return use.is_colour ? ImageContent::colour : ImageContent::data;
+}
+
 Picture reduced(Picture picture, std::uint64_t side, ImageUse use) {
     const auto scaled = [&, longer = longer_side(picture.size)](std::uint32_t length) {
         return static_cast<std::uint32_t>(std::max<std::uint64_t>((length * side + longer / 2) / longer, 1));
@@ -105,7 +109,7 @@ std::expected<EmbeddedImage, std::string> embed_image(Asset& asset, JsonView ima
     if (!sound) {
         if (!allows(policy, image::png_type) && !allows(policy, image::jpeg_type))
             return std::unexpected("the policy allows neither PNG nor JPEG");
-        auto picture = decode_image(*file);
+        auto picture = decode_image(*file, content_of(use));
         if (!picture) return std::unexpected(picture.error());
         recode(asset, embedded, std::move(*picture), policy);
         return embedded;
@@ -144,7 +148,7 @@ void shrink_images(Asset& asset, std::vector<EmbeddedImage> images, std::uint64_
         if (reducible_bytes(*largest) == 0) return;
         const auto i = static_cast<std::size_t>(largest - images.begin());
         // Always from the original, so that losses do not add up.
-        auto picture = decode_image(originals[i].file);
+        auto picture = decode_image(originals[i].file, content_of(originals[i].use));
         if (!picture) return;
         const Picture half = reduced(std::move(*picture), longer_side(largest->size) / 2, largest->use);
         if (files[i].empty()) target -= std::min(target, overhead);

@@ -158,9 +158,19 @@ std::vector<MaterialUsage> usage_of_materials(const Scene& scene) {
     return all;
 }
 
+/// SketchUp can give a saved view a transform that is not a number, which does no harm while nothing depends on it.
+void remove_unplaced_empties(Tree& tree) {
+    std::vector<bool> is_unplaced;
+    for (const Node& node : tree)
+        is_unplaced.push_back(!is_finite_matrix(node.to_parent) ||
+                              (node.parent != no_index && is_unplaced[node.parent]));
+    remove_unneeded(tree, std::move(is_unplaced));
+}
+
 }  // namespace
 
 std::expected<Bytes, std::string> write_scene(Scene scene, double unit, SideFiles& side_files, Findings& warnings) {
+    remove_unplaced_empties(scene.tree);
     const Tree& tree = scene.tree;
     gltf::Draft draft = gltf::empty_draft();
     fill_empty_slots(scene);
