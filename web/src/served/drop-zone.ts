@@ -46,7 +46,7 @@ function importNote({ preview }: Capabilities): HTMLElement {
         `up to ${figure(preview.maxFiles)} files and ${mebibytes(preview.maxBytes)}.`,
       ]
     : [
-        'FBX, OBJ, DAE and STL need a server started with ',
+        'FBX, OBJ, DAE, STL and PLY need a server started with ',
         element('code', {}, 'serve --web-import'),
         '. Or make a GLB of them with ',
         element('code', {}, 'meshsmith import'),

@@ -3,7 +3,7 @@ import { baseName, checkAllowance, type DroppedFile, mebibytes } from './files.t
 import type { Capabilities } from './region.ts';
 import { refuse } from './trouble.ts';
 
-type Format = 'GLB' | 'VRM' | 'glTF' | 'FBX' | 'OBJ' | 'DAE' | 'STL' | 'unknown';
+type Format = 'GLB' | 'VRM' | 'glTF' | 'FBX' | 'OBJ' | 'DAE' | 'STL' | 'PLY' | 'unknown';
 
 export interface Model extends DroppedFile {
   format: Format;
@@ -18,9 +18,10 @@ const signatures: [Format, RegExp][] = [
   ['DAE', /^\s*<[^]*<COLLADA/],
   ['glTF', /^\s*\{[^]*"(accessors|bufferViews)"\s*:/],
   ['STL', /^\s*solid\b[^]*\bfacet\b/i],
+  ['PLY', /^ply\s+format\s/],
   ['OBJ', /^[ \t]*v([ \t]+[-+.\d][-+.\deE]*){3}/m],
 ];
-const endings: Format[] = ['glTF', 'FBX', 'OBJ', 'DAE', 'STL'];
+const endings: Format[] = ['glTF', 'FBX', 'OBJ', 'DAE', 'STL', 'PLY'];
 
 /** By its start, or else by its name. The region has the last word. */
 async function formatOf({ path, content }: DroppedFile): Promise<Format> {
@@ -40,7 +41,7 @@ async function namesOtherFiles(glb: Blob): Promise<boolean> {
 }
 
 export function acceptedFormats({ preview }: Capabilities): string {
-  return preview.webImport ? 'GLB, glTF, VRM, FBX, OBJ, DAE or STL' : 'GLB';
+  return preview.webImport ? 'GLB, glTF, VRM, FBX, OBJ, DAE, STL or PLY' : 'GLB';
 }
 
 /** At least one, in the order of their paths. */
