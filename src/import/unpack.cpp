@@ -5,7 +5,8 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <libdeflate.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include "base/bytes.hpp"
 #include "base/findings.hpp"
@@ -24,13 +25,16 @@ Reader new_reader() {
     return reader;
 }
 
-/// A reader whose one entry is all that a gzip file inflates to.
-Reader new_gzip_reader() {
-    Reader reader = new_reader();
-    archive_read_support_filter_gzip(reader.get());
-    archive_read_support_format_raw(reader.get());
-    return reader;
-}
+/// zlib's state for inflating a gzip file.
+struct Inflater : z_stream {
+    Inflater() : z_stream{} {
+        constexpr int with_gzip_header = 16;
+        if (inflateInit2(this, MAX_WBITS + with_gzip_header) != Z_OK) throw std::bad_alloc();
+    }
+    Inflater(const Inflater&) = delete;
+    Inflater& operator=(const Inflater&) = delete;
+    ~Inflater() { inflateEnd(this); }
+};
 
 constexpr std::string_view save_less = "Save a smaller archive, with only the objects that you need.";
 constexpr std::string_view unpack_by_hand = "If you trust it, unpack it and give the folder.";
@@ -53,72 +57,63 @@ Result<void> check_inflation(std::uint64_t compressed, std::uint64_t inflated, c
         inflated, limit, remedy);
 }
 
-/// The tar inside a gzip file. It stands between two of libarchive's readers, since one that does both jobs neither
-/// bounds what it skips nor compares the gzip's checksum.
+/// The tar inside a gzip file. libarchive's own gzip filter neither bounds what it skips nor compares checksums.
 class GzipStream {
 public:
-    GzipStream(std::istream& file, const UnpackLimits& limits) : file_(file), limits_(limits) {
-        archive_entry* only = nullptr;
-        if (archive_read_open(gzip_.get(), this, nullptr, read_file, nullptr) != ARCHIVE_OK ||
-            archive_read_next_header(gzip_.get(), &only) != ARCHIVE_OK ||
-            archive_filter_code(gzip_.get(), 0) != ARCHIVE_FILTER_GZIP)
-            state_ = malformed_archive("it ends early, or is not gzipped");
-    }
+    GzipStream(std::istream& file, const UnpackLimits& limits) : file_(file), limits_(limits) {}
 
     /// libarchive's callback for the next bytes. It gives -1 on a fault, which `state` then holds.
     static la_ssize_t read(struct ::archive* /*reader*/, void* stream, const void** bytes) {
-        return static_cast<GzipStream*>(stream)->inflate(*bytes);
+        GzipStream& self = *static_cast<GzipStream*>(stream);
+        *bytes = self.output_.data();
+        return self.fill_output();
     }
 
     [[nodiscard]] const Result<void>& state() const { return state_; }
 
     /// Reads what follows the tar. The checksum comes last, and is all that shows some damage.
     Result<void> finish() {
-        for (const void* bytes = nullptr; inflate(bytes) > 0;) {
+        while (fill_output() > 0) {
         }
-        if (!state_) return state_;
-        std::array<std::uint32_t, 2> trailer{};
-        file_.clear();
-        file_.seekg(archive_filter_bytes(gzip_.get(), -1) - std::streamoff{sizeof(trailer)});
-        file_.read(reinterpret_cast<char*>(trailer.data()), sizeof(trailer));
-        // The length differs where gzip files are joined end to end, and the checksum is then of the last alone.
-        const auto [checksum, length] = trailer;
-        if (length == static_cast<std::uint32_t>(inflated_) && checksum != checksum_)
-            return malformed_archive("its gzip compression is damaged");
-        return {};
+        return state_;
     }
 
 private:
-    static la_ssize_t read_file(struct ::archive* /*reader*/, void* stream, const void** bytes) {
-        GzipStream& self = *static_cast<GzipStream*>(stream);
-        *bytes = self.input_.data();
-        const std::streamsize count = self.file_.read(self.input_.data(), chunk_bytes).gcount();
-        self.compressed_ += count;
-        return count;
+    void fill_input() {
+        if (gzip_.avail_in > 0) return;
+        gzip_.next_in = input_.data();
+        gzip_.avail_in = static_cast<uInt>(file_.read(reinterpret_cast<char*>(input_.data()), chunk_bytes).gcount());
+        compressed_ += gzip_.avail_in;
     }
 
-    la_ssize_t inflate(const void*& bytes) {
-        std::size_t size = 0;
-        la_int64_t offset = 0;
-        if (!state_) return -1;
-        if (has_ended_) return 0;
-        const int status = archive_read_data_block(gzip_.get(), &bytes, &size, &offset);
-        has_ended_ = status == ARCHIVE_EOF;
-        if (has_ended_) return 0;
-        inflated_ += size;
-        if (size > 0) checksum_ = libdeflate_crc32(checksum_, bytes, size);
-        state_ = status == ARCHIVE_OK ? check_inflation(compressed_, inflated_, limits_)
-                                      : malformed_archive("its gzip compression is damaged or cut short");
-        return state_ ? static_cast<la_ssize_t>(size) : -1;
+    la_ssize_t fill_output() {
+        gzip_.next_out = output_.data();
+        gzip_.avail_out = chunk_bytes;
+        while (state_ && !has_ended_ && gzip_.avail_out == chunk_bytes) {
+            fill_input();
+            const int status = inflate(&gzip_, Z_NO_FLUSH);
+            if (status == Z_STREAM_END) {
+                // Gzip files may be joined end to end. Anything else that follows is padding.
+                constexpr std::uint8_t first_byte_of_gzip = 0x1f;
+                fill_input();
+                has_ended_ = gzip_.avail_in == 0 || *gzip_.next_in != first_byte_of_gzip;
+                inflateReset(&gzip_);
+            } else if (status != Z_OK) {
+                state_ = malformed_archive("its gzip compression is damaged or cut short");
+            }
+            inflated_ += chunk_bytes - gzip_.avail_out;
+        }
+        if (state_) state_ = check_inflation(compressed_, inflated_, limits_);
+        return state_ ? static_cast<la_ssize_t>(chunk_bytes - gzip_.avail_out) : -1;
     }
 
     std::istream& file_;
     UnpackLimits limits_;
-    Reader gzip_ = new_gzip_reader();
-    std::string input_ = std::string(chunk_bytes, '\0');
+    Inflater gzip_;
+    Bytes input_ = Bytes(chunk_bytes);
+    Bytes output_ = Bytes(chunk_bytes);
     std::uint64_t compressed_ = 0;
     std::uint64_t inflated_ = 0;
-    std::uint32_t checksum_ = 0;
     bool has_ended_ = false;
     Result<void> state_;
 };
@@ -256,13 +251,14 @@ Result<void> read_tar(std::istream& gzip, const UnpackLimits& limits, const Want
 }
 
 Bytes inflate_start(ByteView gzip, std::size_t most) {
-    const Reader reader = new_gzip_reader();
-    archive_entry* only = nullptr;
-    if (archive_read_open_memory(reader.get(), gzip.data(), gzip.size()) != ARCHIVE_OK ||
-        archive_read_next_header(reader.get(), &only) != ARCHIVE_OK)
-        return {};
     Bytes start(most);
-    start.resize(std::max<la_ssize_t>(archive_read_data(reader.get(), start.data(), start.size()), 0));
+    Inflater inflater;
+    inflater.next_in = gzip.data();
+    inflater.avail_in = static_cast<uInt>(gzip.size());
+    inflater.next_out = start.data();
+    inflater.avail_out = static_cast<uInt>(most);
+    inflate(&inflater, Z_SYNC_FLUSH);
+    start.resize(inflater.total_out);
     return start;
 }
 

@@ -4,7 +4,8 @@
 
 namespace meshsmith::os {
 
-enum class Level { debug, info, warning, error };
+/// A higher number is more severe.
+enum class Level { debug = 0, info = 1, warning = 2, error = 3 };
 
 /// Writes one line of JSON to standard error: `time`, `level`, `event` and the fields. It does not block.
 /// The event and the fields' names must be plain words.

@@ -14,7 +14,7 @@ class App;
 namespace meshsmith::cli {
 
 /// The exit status. Of several in one batch, the highest is returned.
-enum class Status { done, refused, wrong_usage, failed };
+enum class Status { done = 0, refused = 1, wrong_usage = 2, failed = 3 };
 
 /// The command line, starting with the program's name.
 using CommandLine = std::span<const char* const>;

@@ -56,7 +56,7 @@ constexpr auto options_in_order = std::to_array<Option>({
     {.key = "maxTextureSize",
      .member = &Options::max_texture_size,
      .label = "Texture size",
-     .help = "The longest side of a texture, which must be a power of two",
+     .help = "The longest side of a texture, which must be a power of two from 32 to 2048",
      .value_name = "N",
      .range = {.least = 32, .most = 2048, .powers_of_two = true}},
     {.key = "rig",

@@ -196,6 +196,8 @@ TEST(ArchiveReader, DamageAndBombsAreRefused) {
     std::string wrong_checksum = file;
     wrong_checksum[file.size() - 6] ^= 1;
     EXPECT_EQ(refusal(wrong_checksum), "malformed_archive");
+    wrong_checksum[file.size() - 4] ^= 1;  // The length too.
+    EXPECT_EQ(refusal(wrong_checksum), "malformed_archive");
     EXPECT_EQ(refusal(gzipped(std::string(2000, 'a'))), "malformed_archive");
     EXPECT_EQ(refusal(archive_of({{"readme.txt", "A tar of something else"}})), "malformed_archive");
     EXPECT_EQ(refusal(archive_of({{"archive.xml", "<archive/>"}})), "object_not_found");

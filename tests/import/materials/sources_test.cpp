@@ -62,8 +62,8 @@ TEST(SideFiles, ANameInAnUnknownCodePageIsFoundByItsAsciiPartsIfTheyTell) {
     EXPECT_EQ(found(sides,
                     "\x83\x41"
                     "2.png"),
-              "石2.png");                                             // The letter's second byte looks like an A.
-    EXPECT_EQ(found(sides, "\xe4\xf3\xe1.jpg"), "it was not found");  // It could be either.
+              "石2.png");                                                   // The letter's second byte looks like an A.
+    EXPECT_THAT(found(sides, "\xe4\xf3\xe1.jpg"), HasSubstr("not UTF-8"));  // It could be either.
     EXPECT_EQ(found(sides, "СОСНА.TGA"), "Сосна.tga");
 }
 

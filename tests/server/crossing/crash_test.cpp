@@ -26,8 +26,8 @@ std::vector<Step> steps() {
     return {{"BeforeTheOffer", undecided, Catch{before, "/offer"}, {}},
             {"AfterTheOffer", undecided, Catch{after, "/offer"}, offer_news},
             {"AtNewsOfTheOffer", undecided, {}, offer_news},
-            {"BeforeTheDossier", undecided, {}, Catch{before, "/scene/assets/"}},
-            {"AfterTheDossier", undecided, {}, Catch{after, "/scene/assets/"}},
+            {"BeforeTheAssetRecord", undecided, {}, Catch{before, "/scene/assets/"}},
+            {"AfterTheAssetRecord", undecided, {}, Catch{after, "/scene/assets/"}},
             {"BeforeAFile", undecided, {}, Catch{before, "/files/"}},
             {"AfterAFile", undecided, {}, Catch{after, "/files/"}},
             {"BeforeTheAcceptance", undecided, {}, Catch{before, "/acceptance"}},
@@ -150,7 +150,7 @@ TEST_F(LateCall, AProxysPageInPlaceOfTheOutcomeLosesNothing) {
     west.relay.release(news);
 }
 
-TEST_F(LateCall, ADossierDeniedBetweenTwoOffersDoesNotRefuseTheSecond) {
+TEST_F(LateCall, AnAssetRecordDeniedBetweenTwoOffersDoesNotRefuseTheSecond) {
     const std::string id = throw_linkset();
     Relay::Hold& question = east.relay.hold({When::before, "/scene/assets/"});
     Relay::Hold& denial = east.relay.hold({When::after, "/scene/assets/", "not_found"});

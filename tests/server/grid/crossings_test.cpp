@@ -54,7 +54,7 @@ protected:
     }
     JsonDocument news(const std::string& region) { return json_in(call(region, "POST", "news", "{}")); }
 
-    /// The statuses of its dossier, its file and its collision.
+    /// The statuses of its record, its file and its collision.
     std::vector<int> reads_by(const std::string& region) {
         return {call(region, "GET", "assets/" + asset).status,
                 call(region, "GET", concat("assets/", asset, "/files/", sha256(painted_model()))).status,

@@ -51,8 +51,10 @@ CornerAttribute<Value> read_layer(const FbxRecord& layer, std::string_view value
 std::vector<Index> polygon_numbers(const FbxRecord& layer, std::string_view list, const Mesh& mesh) {
     std::vector<Index> numbers;
     for (const double number : layer[list].numbers()) numbers.push_back(as_index(number));
-    if (layer["MappingInformationType"].text() == "AllSame" && !numbers.empty()) numbers.resize(1);
-    numbers.resize(mesh.polygons.size(), numbers.empty() ? 0 : Index{numbers.back()});
+    if (numbers.empty() || layer["MappingInformationType"].text() == "AllSame")
+        numbers.assign(mesh.polygons.size(), numbers.empty() ? 0 : Index{numbers.front()});
+    else
+        numbers.resize(mesh.polygons.size(), Index{numbers.back()});
     return numbers;
 }
 

@@ -63,7 +63,9 @@ const SourceImage* TextureStore::open(const TextureUse& use, ImageContent conten
                 .where = where,
                 .found = valid_utf8(path),
                 .remedy = was_found ? "Save it again as a PNG or a JPEG, beside the model."
-                                    : "Put it beside the model, or name its folder with --textures DIR."});
+                          : valid_utf8(path) != path
+                              ? "Give the file a name in ASCII, and change it in the model too."
+                              : "Put it beside the model, or name its folder with --textures DIR."});
         return nullptr;
     }
     const auto is_as_named = [&](const std::string& reading) {

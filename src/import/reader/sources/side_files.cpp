@@ -230,6 +230,8 @@ std::expected<SideFile, std::string> SideFiles::find(std::string_view reference)
         return read(file->path);
     }
     if (is_outside) return std::unexpected(std::string(outside_the_folders));
+    if (valid_utf8(reference) != reference)
+        return std::unexpected("its name is not UTF-8, and its ASCII letters do not pick out one file");
     return find_in_another_format(reference);
 }
 
