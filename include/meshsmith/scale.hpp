@@ -37,7 +37,7 @@ template <typename Vector>
 }
 
 /// The scale that shows an asset at its authored size, or with its longest side `size` metres,
-/// as far as a prim's limits allow.
+/// as far as a prim's limits allow. One that is too long for a prim is scaled down evenly.
 [[nodiscard]] glm::dvec3 wrapper_scale(const ReferenceBox& box, std::optional<double> size = std::nullopt);
 
 /// The scale rule: where a point of an asset's glTF, in glTF axes, stands in the region.

@@ -252,8 +252,8 @@ void report_clamped_scale(const Model& model, const Options& options, Findings& 
                      .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
                      .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale},
                     least_size <= max_prim_scale
-                        ? Remedy("To scale it evenly, give its longest side with ", Fix{"size"}, ", from ",
-                                 rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
+                        ? Remedy("To choose a size that keeps its shape, give its longest side with ", Fix{"size"},
+                                 ", from ", rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
                         : Remedy("No --size keeps these proportions. Split the model along its length.")));
 }
 

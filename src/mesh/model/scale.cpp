@@ -5,6 +5,7 @@
 namespace meshsmith {
 
 glm::dvec3 wrapper_scale(const ReferenceBox& box, std::optional<double> size) {
+    if (!size && largest(box.extent) > max_prim_scale) size = max_prim_scale;
     const DVec3 wanted = size ? box.extent / largest(box.extent) * *size : box.extent;
     return glm::clamp(wanted, min_prim_scale, max_prim_scale);
 }

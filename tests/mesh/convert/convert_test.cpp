@@ -82,10 +82,10 @@ TEST(ToViewer, StretchingAFlatAxisIsReportedWhereItTiltsNormals) {
     EXPECT_THAT(codes(check(glb_of(card)).warnings), ElementsAre("scale_clamped"));
 }
 
-TEST(ToViewer, AClampThatDistortsOffersSize) {
+TEST(ToViewer, AModelThatIsTooLongShrinksEvenlyAndOffersSize) {
     const Bytes glb = glb_of(box({0, 0, 0}, {100, 50, 25}));
     const Conversion clamped = converted(glb);
-    EXPECT_EQ(clamped.scale, DVec3(25, 64, 50));
+    EXPECT_EQ(clamped.scale, DVec3(16, 64, 32));
     ASSERT_THAT(codes(clamped.warnings), ElementsAre("scale_clamped"));
     EXPECT_THAT(clamped.warnings[0].remedy, HasSubstr("--size"));
 

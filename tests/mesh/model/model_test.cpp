@@ -12,7 +12,7 @@ TEST(Scale, TheAxisMapTurnsUpToZAndForwardToX) {
 }
 
 TEST(Scale, TheWrapperIsClampedOnEachAxisAlone) {
-    EXPECT_EQ(wrapper_scale({.extent = {0.001, 3, 100}}), DVec3(0.01, 3, 64));
+    EXPECT_EQ(wrapper_scale({.extent = {0.001, 4, 128}}), DVec3(0.01, 2, 64));
     EXPECT_EQ(wrapper_scale({.extent = {25, 50, 100}}, 8), DVec3(2, 4, 8));
 }
 
