@@ -83,13 +83,13 @@ TEST(CollisionSource, AThinTriangleShapeIsAWarning) {
     EXPECT_THAT(converted(doorway(), {.collision = Collision::mesh}).warnings, IsEmpty());
 }
 
-TEST(CollisionSource, AMorphingMeshCollidesAsItsBaseShape) {
+TEST(CollisionSource, AMorphingMeshCollidesAsItsDefaultWeightsShapeIt) {
     GlbBuilder builder;
     Json primitive = builder.primitive(block({1, 2, 3}, {2, 4, 7}));
     Json moved = builder.primitive(block({0, 0, 0}, {9, 9, 9}));
     primitive["targets"].push_back(Json::object({{"POSITION", moved["attributes"]["POSITION"]}}));
     builder.add_node(Json::object({{"mesh", builder.add_mesh({primitive})}, {"weights", Json::array({1.0})}}));
-    EXPECT_TRUE(has_box(hull_boxes(converted(builder.glb())), {1, 2, 3}, {2, 4, 7}));
+    EXPECT_TRUE(has_box(hull_boxes(converted(builder.glb())), {1, 2, 3}, {11, 13, 16}));
 }
 
 TEST(ViewerCollision, FlatHullsAreThickenedNeverRefused) {

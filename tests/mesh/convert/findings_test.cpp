@@ -51,14 +51,14 @@ TEST(Warnings, BytesPastTheDeclaredEndAreCountedAndNotRead) {
     EXPECT_EQ(conversion.renditions[0].id, converted(sound).renditions[0].id);
 }
 
-TEST(Warnings, AMorphTargetLeavesTheBaseShape) {
-    // At full weight the target would double every position.
+TEST(Warnings, AMorphTargetIsFixedAtItsDefaultWeight) {
+    // At full weight the target doubles every position.
     GlbBuilder builder = sound_box();
     builder.document["meshes"].at(0)["primitives"].at(0)["targets"] = json(R"([{"POSITION": 0}])");
     builder.document["meshes"].at(0)["weights"] = json("[1]");
     const Conversion conversion = converted(builder.glb());
     EXPECT_THAT(codes(conversion.warnings), ElementsAre("morph_targets_ignored"));
-    EXPECT_TRUE(has_bounds(drawn(conversion), {3, 1, 2}, {7, 2, 4}));
+    EXPECT_TRUE(has_bounds(drawn(conversion), {6, 2, 4}, {14, 4, 8}));
 }
 
 TEST(Warnings, AnIslandOfTooManyRepeatsLosesPrecision) {
