@@ -18,6 +18,10 @@ namespace {
 /// Enough to get past any comment, or to a VRM's extensions.
 constexpr std::size_t bytes_looked_at = 1 << 20;
 
+bool is_ply(std::string_view text) {
+    return text.starts_with("ply") && text.find_first_of("\r\n") == text.find_first_not_of(" \t", 3);
+}
+
 /// Its header may say anything, even "solid", so only its length tells. Some writers add a few bytes.
 bool is_binary_stl(ByteView start, std::uint64_t size) {
     constexpr std::uint64_t header = 84;
@@ -52,7 +56,7 @@ Format format_by_content(ByteView start, std::uint64_t size) {
     if (gate::identify(start, {})) return Format::unknown;
     if (text_of(start).starts_with("Kaydara FBX Binary")) return Format::fbx;
     if (is_zip(start)) return Format::zip;
-    if (text_of(start).starts_with("ply\n") || text_of(start).starts_with("ply\r")) return Format::ply;
+    if (is_ply(text_of(start))) return Format::ply;
     if (is_binary_stl(start, size)) return Format::stl;
     if (refusal_of_unread_format(start, {})) return Format::unknown;
     if (is_gzip(start)) return Format::archive;

@@ -98,6 +98,15 @@ TEST_F(ModelLooks, APropertyIsKnownByItsWholeName) {
     EXPECT_EQ(material_of(max)["pbrMetallicRoughness"]["roughnessFactor"], 0.25);
 }
 
+TEST_F(ModelLooks, BlendersAlphaIsOpacityOnlyWhereItIsConnected) {
+    write_image("wood # 2.png", {200, 100, 0, 128});
+    const std::string mtl = "newmtl a\nmap_Kd wood # 2.png\n";
+    const std::string blender = "# Blender 4.1.0 MTL File: 'None'\n";
+    EXPECT_EQ(material_of(with_mtl(mtl))["alphaMode"], "BLEND");
+    EXPECT_FALSE(material_of(with_mtl(blender + mtl)).contains("alphaMode"));
+    EXPECT_EQ(material_of(with_mtl(blender + mtl + "map_d wood # 2.png\n"))["alphaMode"], "BLEND");
+}
+
 TEST_F(ModelLooks, ADaesTransparencyMeansWhatItsWriterMeant) {
     const auto alpha = [](std::string_view tool, std::string_view mode) {
         std::string text = dae(

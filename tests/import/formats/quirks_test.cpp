@@ -56,6 +56,41 @@ TEST_F(ImportQuirks, ANamesakeFromAnotherFolderIsNotTaken) {
     EXPECT_THAT(with_library("newmtl wood\nmap_Kd wood/diffuse.png\n").codes(), ElementsAre("texture_missing"));
 }
 
+TEST_F(ImportQuirks, AProgramInAModelsNameDeclaresNoUnit) {
+    for (const char* comment : {"# Blender v2.93 OBJ File: 'tinkercad.blend'\n", "# freecad_bracket\n"})
+        EXPECT_EQ(imported("a.obj", concat(comment, obj_shape)).report.root["size"].items().at(1).number(), 2);
+}
+
+TEST_F(ImportQuirks, NamesakesOfOneSizeAreTwoModels) {
+    scratch.write("kit/left/part.obj", bytes_of(obj_shape));
+    scratch.write("kit/right/part.obj", bytes_of(obj_shape));
+    scratch.write("kit/exported.iar", bytes_of("Anything"));
+    EXPECT_THAT(run_import(scratch.path("kit")).text(), HasSubstr("2 models"));
+}
+
+TEST_F(ImportQuirks, PaddingAndTrailingSpacesDoNoHarm) {
+    Bytes stl(80);
+    append_little(stl, std::uint32_t{1});
+    append_little(stl, std::array{Vec3(0), Vec3(0), Vec3(1, 0, 0), Vec3(0, 2, 4)});
+    stl.resize(512);
+    EXPECT_FALSE(imported("a.stl", text_of(stl)).glb.empty());
+    const Import ply = imported("a.ply",
+                                "ply \nformat ascii 1.0 \nelement vertex 3\nproperty float x\nproperty float y\n"
+                                "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+                                "end_header \n0 0 0 \n1 0 0\n0 2 4\n3 0 1 2\n");
+    EXPECT_FALSE(ply.glb.empty()) << ply.text();
+}
+
+TEST_F(ImportQuirks, AFaultInTextIsPlacedByItsLine) {
+    EXPECT_THAT(imported("a.obj", concat(obj_shape, "f 1 2 9\nf 1 2 3\n")).text(), HasSubstr("line 9 uses vertex 9"));
+    EXPECT_THAT(imported("a.ply",
+                         "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+                         "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+                         "end_header\n0 0 0\n1 x 0\n0 2 4\n3 0 1 2\n")
+                    .text(),
+                HasSubstr("line 11"));
+}
+
 TEST_F(ImportQuirks, AnStlWithoutItsCountIsCountedByItsLength) {
     Bytes stl(84);
     for (const float number : {0.F, 0.F, 0.F, 0.F, 0.F, 0.F, 1.F, 0.F, 0.F, 0.F, 2.F, 1.F}) append_little(stl, number);

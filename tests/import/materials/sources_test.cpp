@@ -127,6 +127,26 @@ TEST(SideFiles, AStrangersModelReachesNoPrivatePicture) {
         EXPECT_EQ(found(sides, reference), import::outside_the_folders);
 }
 
+TEST(SideFiles, NothingAmongTheUsersOwnFilesIsMatchedByChance) {
+    const Scratch scratch;
+    write_images(scratch, {"Downloads/护照.png", "Downloads/Holiday/photo.png"});
+    SideFiles sides(scratch.path("Downloads/chair.obj"), {});
+    for (const char* reference : {"\xc4\xbe\xce\xc6.png", R"(C:\Users\bob\Holiday\photo.png)"})
+        EXPECT_THAT(found(sides, reference), Not(HasSubstr("GIF89a"))) << reference;
+    EXPECT_THAT(found(sides, "holiday/PHOTO.png"), HasSubstr("GIF89a"));
+}
+
+TEST(SideFiles, AnotherFolderOfImagesIsReachedByItsPath) {
+    const Scratch scratch;
+    write_images(scratch, {"a/Chair Textures/b.png", "a/images/c.png"});
+    write_files(scratch, {"a/Chair OBJ/m.obj", "a/model/m.obj"});
+    SideFiles named(scratch.path("a/Chair OBJ/m.obj"), {});
+    EXPECT_THAT(found(named, "../Chair Textures/b.png"), HasSubstr("GIF89a"));
+    EXPECT_EQ(found(named, "b.png"), "it was not found");
+    SideFiles part(scratch.path("a/model/m.obj"), {});
+    EXPECT_THAT(found(part, "c.png"), HasSubstr("GIF89a"));
+}
+
 TEST(SideFiles, ABackslashInsideAShiftJisLetterPartsNoFolders) {
     const Scratch scratch;
     write_files(scratch, {"tex/表1.png", "1.png"});

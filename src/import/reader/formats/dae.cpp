@@ -97,7 +97,10 @@ private:
             // Others bind nothing, which leaves no doubt if the file has one material.
             if (bindings.empty() && !symbol.empty() && materials_.size() == 1) found = materials_.begin();
             indices.push_back(found == materials_.end() ? no_index : found->second);
-            if (found != materials_.end()) bind_uv_sets(found->second, binding);
+            if (found != materials_.end())
+                bind_uv_sets(found->second, binding);
+            else if (!binding.empty())
+                absent_.insert(in_quotes(binding.attribute("target").value()));
         }
         return indices;
     }
@@ -193,10 +196,10 @@ private:
                 dropped_.emplace("skins that its scene does not use");
         for (const std::string_view kind : dropped_) report_left_out(warnings, concat("The file's ", kind), "");
         if (!absent_.empty())
-            report_left_out(
-                warnings,
-                concat("Objects that are not in this file, ", listed(std::vector(std::from_range, absent_)), ","),
-                "Export the whole model as one file, without references.");
+            report_left_out(warnings,
+                            concat("Objects or materials that are not in this file, ",
+                                   listed(std::vector(std::from_range, absent_)), ","),
+                            "Export the whole model as one file, without references.");
         if (!miscounted_.empty())
             report(warnings, {.code = Code::file_repaired,
                               .message = concat("Counts that disagreed with their data were corrected in ",

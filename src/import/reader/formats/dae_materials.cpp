@@ -153,7 +153,7 @@ SourceMaterial read_dae_material(pugi::xml_node material, const DaeIndex& index,
     constexpr std::array<std::string_view, 5> linear_programs{"blender", "maya", "fbx", "max", "houdini"};
     if (std::ranges::none_of(linear_programs, [&](std::string_view name) { return program.contains(name); }))
         to.take_colours_as_srgb();
-    if (!program.contains("blender")) to.distrust_zero_opacity();
+    if (!program.contains("blender") || program.contains("illusoft")) to.distrust_zero_opacity();
     if (effect.shading.empty())
         to.losses.emplace_back("the shader is of a kind that cannot be read, so it is plain grey");
     to.leave_out(effect.texture("specular"), "the specular map is left out");

@@ -103,7 +103,7 @@ SourceMaterial read_phong(const FbxObject& material, const Shader& phong) {
                       .bump = phong.texture({"bump"}),
                       .roughness = phong.texture({"shininessexponent", "shininess"}),
                       .roughness_is_gloss = true,
-                      .alpha_may_be_data = true};
+                      .unconnected_alpha = UnconnectedAlpha::opacity_if_partly_solid};
     to.plain.name = material.name;
     to.plain.colour = {scaled("Diffuse", 0.8F), to.opacity ? 1 : phong_opacity(phong, properties)};
     to.plain.emissive = scaled("Emissive", 0);

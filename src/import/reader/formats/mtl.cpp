@@ -40,7 +40,7 @@ MtlMap parse_map(std::string_view text) {
     Vec2 offset(0);
     Vec2 scale(1);
     std::string_view file;
-    for (text = text.substr(0, text.find(" # "));;) {
+    for (text = text.substr(0, text.find(" # ", text.find('.')));;) {
         file = trimmed(text);
         const std::string option = lower_case(take_word(text));
         if (option == "-o") {
@@ -169,6 +169,8 @@ SourceMaterial material_of(const MtlReader& mtl, std::string_view program) {
     to.plain.metallic = mtl.number("pm").value_or(to.plain.metallic);
     if (mtl.number("ps") > 0 || mtl.number("pc") > 0 || mtl.number("aniso") > 0)
         to.losses.emplace_back("sheen, clear coat or anisotropy is left out");
+    // These write `map_d` whenever a map's alpha is in use. Otherwise it holds other data, such as gloss.
+    if (is_blender || is_from({"3ds max"})) to.unconnected_alpha = UnconnectedAlpha::data;
     if (!is_blender || to.opacity) to.distrust_zero_opacity();
     if (to.colour && is_from({"blockbench", "magicavoxel", "mineways", "jmc2obj", "qubicle", "goxel", "crocotile"}))
         to.colour->placement.blocky = true;

@@ -44,6 +44,8 @@ struct Obj {
     std::vector<std::string_view> libraries;
     std::string header;
     std::set<std::string_view> dropped;
+    Index highest_position = 0;  ///< Of those that faces use, which may come before their vertices.
+    std::size_t line_of_highest = 0;
 };
 
 /// Reads up to as many numbers as there is room for, and returns how many there were.
@@ -136,7 +138,13 @@ Result<Obj> parse_obj(std::string_view text) {
         if (keyword == "v") {
             is_valid = read_obj_vertex(line, obj);
         } else if (keyword == "f") {
+            const std::size_t first = obj.corners.size();
             is_valid = read_obj_face(line, names, smoothing, obj);
+            for (const ObjCorner& corner : obj.corners | std::views::drop(first))
+                if (corner.position >= obj.highest_position) {
+                    obj.highest_position = corner.position;
+                    obj.line_of_highest = number;
+                }
         } else if (keyword == "vt") {
             obj.uvs.emplace_back(first_three(line));
         } else if (keyword == "vn") {
@@ -351,10 +359,10 @@ Result<Scene> read_obj(ByteView file, SideFiles& side_files, Findings& warnings)
     if (!obj) return std::unexpected(obj.error());
     if (obj->faces.empty() && obj->dropped.empty() && !obj->positions.empty()) return has_no_surface("a point cloud");
     if (obj->faces.empty()) return unreadable(Format::obj, "it has no faces, and points and lines cannot be drawn");
-    if (const Index last = std::ranges::max(obj->corners, {}, &ObjCorner::position).position;
-        last >= obj->positions.size())
+    if (obj->highest_position >= obj->positions.size())
         return unreadable(Format::obj,
-                          concat("a face uses vertex ", last + 1, ", and there are only ", obj->positions.size()));
+                          concat("the face on line ", obj->line_of_highest, " uses vertex ", obj->highest_position + 1,
+                                 ", and there are only ", obj->positions.size()));
     for (const std::string_view kind : obj->dropped)
         report_left_out(warnings, concat("The file's ", kind), "If they matter, turn them into polygons.");
     scale_byte_colours(obj->colours);

@@ -112,6 +112,9 @@ public:
         return list(property).empty() ? 0 : list(property).front();
     }
 
+    /// How many bytes of a text file lie after the last number that was read, or the first that could not be.
+    [[nodiscard]] std::size_t unread_text() const { return text_.size(); }
+
 private:
     [[nodiscard]] bool has_failed() const { return text_failed_ || bytes_.failed(); }
 
@@ -121,6 +124,7 @@ private:
     }
 
     double read(PlyType type) {
+        if (text_failed_) return 0;
         if (is_text_) {
             const std::optional<double> number = coordinate_of(take_word(text_));
             text_failed_ |= !number;
@@ -255,9 +259,12 @@ Result<Scene> read_ply(ByteView file) {
         const bool is_whole = element.name == "vertex"
                                   ? read_ply_vertices(element, items, mesh)
                                   : read_ply_faces(element, items, header->textures.size(), mesh, faces);
-        if (!is_whole)
-            return unreadable(Format::ply,
-                              concat("it ends early, or is damaged, in its list of ", in_quotes(element.name)));
+        if (is_whole) continue;
+        const std::string_view read = text_of(file).substr(0, file.size() - items.unread_text());
+        const std::string line =
+            header->format == "ascii" ? concat(" on line ", std::ranges::count(read, '\n') + 1, ",") : "";
+        return unreadable(Format::ply,
+                          concat("it ends early, or is damaged,", line, " in its list of ", in_quotes(element.name)));
     }
     if (!mesh.corners.empty() && std::ranges::max(mesh.corners) >= mesh.positions.size())
         return unreadable(Format::ply, "a face uses a vertex that the file does not have");

@@ -58,7 +58,10 @@ Declarations declarations_in_comment(std::string_view comment, double longest_si
     const std::string lower = lower_case(comment);
     Declarations declared{.program = valid_utf8(comment.substr(0, 200))};
     for (const Habit& habit : habits) {
-        if (!lower.contains(habit.program)) continue;
+        // The comment may hold the name of the model too, such as "freecad_bracket". Blender's always does.
+        if (!lower.contains(habit.program) || lower.contains("blender") ||
+            (lower.contains(concat(habit.program, "_")) && !lower.contains("openscad_model")))
+            continue;
         declared.unit = habit.unit;
         declared.up = habit.up;
     }

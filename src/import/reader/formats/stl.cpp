@@ -74,7 +74,9 @@ Result<Scene> read_binary_stl(ByteView file, std::uint64_t length) {
     if (length > file.size())
         return unreadable(Format::stl, concat("it ends early, at ", grouped(file.size()), " of the ", grouped(length),
                                               " bytes that its count of triangles calls for"));
-    if (file.size() - length >= 256) return unreadable(Format::stl, "it is longer than its count of triangles allows");
+    const auto is_zero = [](std::uint8_t byte) { return byte == 0; };
+    if (file.size() - length >= 256 && !std::ranges::all_of(file.subspan(length), is_zero))
+        return unreadable(Format::stl, "it is longer than its count of triangles allows");
     Mesh mesh;
     std::vector<std::uint16_t> attributes;
     for (std::size_t at = first_facet_at; at < length; at += facet_bytes) {

@@ -50,7 +50,9 @@ void add_colour(Material& to, SourceMaterial& from, TextureStore& textures) {
                 : textures.store(concat("opacity ", colour.hash(), " ", opacity.hash()), lead.source->name,
                                  [&] { return with_opacity(colour.picture(), opacity.source->picture()); });
         to.map(Slot::colour) = lead.placed(image);
-        const bool alpha_is_data = from.alpha_may_be_data && !from.opacity && !colour.source->traits.has_solid_parts;
+        const bool alpha_is_data =
+            !from.opacity && from.unconnected_alpha != UnconnectedAlpha::opacity &&
+            (from.unconnected_alpha == UnconnectedAlpha::data || !colour.source->traits.has_solid_parts);
         to.alpha_mode = alpha_is_data ? AlphaMode::opaque : image.alpha;
     }
     if (to.colour.w < 1) to.alpha_mode = AlphaMode::blend;

@@ -83,7 +83,10 @@ std::vector<AddedMaterial> add_materials(gltf::Draft& draft, std::vector<SourceM
         Material material = with_maps(source, textures);
         if (!is_textured(material)) added[i].uv_sets.clear();
         if (is_textured(material) && usage[i].lacks_uvs)
-            source.losses.emplace_back("a mesh has no UVs, so its texture shows as one flat colour");
+            report(warnings, {.code = Code::missing_uvs,
+                              .message = concat("A mesh has no UVs, so the texture of ", in_quotes(material.name),
+                                                " shows as one flat colour."),
+                              .remedy = "Unwrap the mesh, and export it with its UVs."});
         added[i].shows_vertex_colours = shows_vertex_colours(material);
         if (added[i].shows_vertex_colours && usage[i].is_painted) material.colour = Vec4(Vec3(1), material.colour.w);
         material.double_sided |= usage[i].is_sheet;

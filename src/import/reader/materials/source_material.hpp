@@ -7,6 +7,9 @@
 
 namespace meshsmith::import {
 
+/// What the alpha channel of a colour map holds, where the material has no opacity map.
+enum class UnconnectedAlpha { opacity, opacity_if_partly_solid, data };
+
 /// One use of an image by a material.
 struct TextureUse {
     std::vector<std::string> paths;         ///< Each spelling of its path that the file gives, the best first.
@@ -24,8 +27,7 @@ struct SourceMaterial {
 
     std::optional<TextureUse> colour, opacity, emissive, normal, bump, roughness, metallic, occlusion;
     bool roughness_is_gloss = false;
-    /// The format has a slot for opacity, so an alpha channel that is not connected to it may hold other data.
-    bool alpha_may_be_data = false;
+    UnconnectedAlpha unconnected_alpha = UnconnectedAlpha::opacity;
 
     std::vector<std::string_view> losses;  ///< Each ends the sentence "In this material, ...".
 

@@ -61,7 +61,8 @@ Result<Bytes> mended(OpenedAsset& opened, ByteView file, double unit, Up up, Sid
     apply_unit_and_axis(asset, unit, up);
     if (!asset.changed && !opened.is_too_large) return Bytes(file.begin(), file.end());
 
-    if (asset.embedded > 0)
+    // Side files are usual for a .gltf, and the summary lists them.
+    if (asset.embedded > 0 && gltf::is_glb(file))
         note_change(asset, {.code = Code::file_repaired,
                             .message = concat("The content of ", counted(asset.embedded, "URI"), " was embedded."),
                             .found = figure(asset.embedded)});

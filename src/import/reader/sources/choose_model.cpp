@@ -70,10 +70,19 @@ bool is_named(const fs::path& path, const std::string& name) {
     return !wanted.empty() && (ends_so(path) || ends_so(fs::path(path).replace_extension()));
 }
 
+/// The inner zip that holds a file, or nothing.
+fs::path zip_around(fs::path path) {
+    while (!path.empty() && lower_case(path.extension().string()) != ".zip") path = path.parent_path();
+    return path;
+}
+
 /// The best file of each model.
 std::vector<Candidate> distinct_models(std::vector<Candidate> files) {
     if (!std::ranges::all_of(files, &Candidate::is_collision))
         std::erase_if(files, std::mem_fn(&Candidate::is_collision));
+    // An archive beside a model was most likely exported from it.
+    const auto is_archive = [](const Candidate& file) { return model_endings[file.format].ends_with("ar"); };
+    if (!std::ranges::all_of(files, is_archive)) std::erase_if(files, is_archive);
     std::set<std::string> names;
     std::set<std::ptrdiff_t> named_formats;
     for (const Candidate& file : files) {
@@ -87,13 +96,15 @@ std::vector<Candidate> distinct_models(std::vector<Candidate> files) {
 
     std::ranges::stable_sort(files, {}, &Candidate::rank);
     std::map<std::string, const Candidate*> best;
-    std::set<std::pair<std::string, std::uint64_t>> copies;
+    std::map<std::pair<std::string, std::uint64_t>, fs::path> zips_of_namesakes;
     std::vector<Candidate> models;
     for (const Candidate& file : files) {
         const Candidate& first = *best.try_emplace(file.model, &file).first->second;
+        if (file.rank() != first.rank()) continue;
         // A zip may lie beside its own content, unpacked.
-        if (file.rank() == first.rank() && copies.emplace(file.path.filename(), file.size).second)
-            models.push_back(file);
+        const fs::path zip = zip_around(file.path);
+        const fs::path& other = zips_of_namesakes.try_emplace({file.path.filename(), file.size}, zip).first->second;
+        if (zip.empty() == other.empty()) models.push_back(file);
     }
     std::ranges::sort(models, {}, &Candidate::path);
     return models;

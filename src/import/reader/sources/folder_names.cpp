@@ -36,7 +36,7 @@ bool is_personal_folder(const fs::path& folder) {
 bool is_mesh_folder(const fs::path& folder) {
     const std::vector<std::string> words = folded_words(folder.filename().string());
     const auto is_mesh_word = [](std::string_view word) {
-        return is_one_of(word, {"mesh", "meshes", "models", "source", "scenes", "visual", "geometry", "export",
+        return is_one_of(word, {"mesh", "meshes", "model", "models", "source", "scenes", "visual", "geometry", "export",
                                 "exports", "fbx", "obj", "dae", "collada", "gltf", "glb"});
     };
     // `chair_fbx` is a whole download, so every word must be general.
@@ -52,6 +52,14 @@ bool is_texture_folder(const fs::path& folder) {
                return is_texture_word(word) || (word.front() >= '0' && word.front() <= '9') ||
                       is_one_of(word, {"pbr", "png", "jpg", "tga", "files"});
            });
+}
+
+bool is_image_folder(const fs::path& folder) {
+    return is_one_of(folded(folder.filename().string()), {"images", "image", "img", "picture"});
+}
+
+bool mentions_textures(const fs::path& folder) {
+    return std::ranges::any_of(folded_words(folder.filename().string()), is_texture_word);
 }
 
 bool is_named_after(const fs::path& folder, const fs::path& model) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -42,6 +43,12 @@ fs::path first_step(const fs::path& path, const fs::path& folder) {
     return folder / *path.lexically_relative(folder).begin();
 }
 
+/// Whether a name in an unknown code page has an ASCII letter or digit before its ending.
+bool has_ascii_stem(const std::string& name) {
+    return std::ranges::any_of(ascii_outline(fs::path(name).stem().string(), true),
+                               [](unsigned char letter) { return std::isalnum(letter) != 0; });
+}
+
 std::vector<std::string> candidates_within_limit(std::string_view reference) {
     return reference.size() > longest_reference ? std::vector<std::string>{} : candidate_paths(reference);
 }
@@ -69,7 +76,10 @@ void SideFiles::find_neighbours() {
         for (const fs::directory_entry& entry : sorted_entries(folder.parent_path())) {
             std::error_code error;
             if (entry.path() == folder || !fs::is_directory(entry.symlink_status(error))) continue;
-            if (is_texture_folder(entry.path())) neighbours_.push_back({entry.path(), is_part});
+            if (is_texture_folder(entry.path()) || (may_be_part && is_image_folder(entry.path())))
+                neighbours_.push_back({entry.path(), is_part});
+            else if (may_be_part && mentions_textures(entry.path()))
+                neighbours_.push_back({entry.path(), false});
         }
         if (is_part && may_be_part) whole_download_ = folder.parent_path();
     }
@@ -121,7 +131,7 @@ void SideFiles::list_files() {
     const bool is_own_folder = !is_personal_folder(home_);
     for (const fs::path& file : files_in(home_)) {
         const fs::path step = first_step(file, home_);
-        const bool holds_images = lower_case(step.filename().string()) == "images" || step.extension() == ".fbm";
+        const bool holds_images = is_image_folder(step) || step.extension() == ".fbm";
         add(file, home_,
             step == file || is_texture_folder(step) || is_named_after(step, model_) || (is_own_folder && holds_images));
     }
@@ -139,8 +149,11 @@ std::string SideFiles::name_on_disk(const std::string& name) const {
                (ascii_outline(coded) == ascii_outline(other) || ascii_outline(coded, true) == ascii_outline(other));
     };
     std::set<std::string> alike;
-    for (const auto& [listed, file] : *files_by_name_)
-        if (file.is_related && (stands_for(name, listed) || stands_for(listed, name))) alike.insert(listed);
+    for (const auto& [listed, file] : *files_by_name_) {
+        if (!file.is_related || (!stands_for(name, listed) && !stands_for(listed, name))) continue;
+        // Among the user's own files, an ending is too little to go by.
+        if (has_ascii_stem(name) || !is_personal_folder(file.path.parent_path())) alike.insert(listed);
+    }
     return alike.size() == 1 ? *alike.begin() : name;
 }
 
@@ -163,19 +176,24 @@ const SideFiles::Listed* SideFiles::best_match(const std::vector<std::string>& s
     const Listed* best = nullptr;
     for (auto [at, end] = files_by_name_->equal_range(name_on_disk(steps.back())); at != end; ++at) {
         const Listed& file = at->second;
-        if (!file.is_related && !is_as_named(file)) continue;
+        // Among the user's own folders, the end of someone else's longer path matches only by chance.
+        const bool is_by_chance = steps.size() != file.steps.size() && is_personal_folder(home_);
+        if (!file.is_related && (!is_as_named(file) || is_by_chance)) continue;
         if ((best == nullptr || merit(file) > merit(*best)) && may_read(file.path)) best = &file;
     }
     return best;
 }
 
 void SideFiles::note_if_guessed(std::string_view reference, const std::vector<std::string>& steps, const Listed& file) {
-    if (file.steps.size() == 1) return;
-    const std::string& folder = file.steps[file.steps.size() - 2];
-    const bool is_usual_place = is_texture_folder(folder) || folder.ends_with(".fbm");
-    const bool is_as_named =
-        steps.size() > 1 ? steps[steps.size() - 2] == folder : files_by_name_->count(steps.back()) == 1;
-    if (is_as_named || (is_usual_place && (file.steps.size() == 2 || files_by_name_->count(steps.back()) == 1))) return;
+    const auto is_in_likely_place = [&] {
+        if (file.steps.size() == 1) return true;
+        const std::string& folder = file.steps[file.steps.size() - 2];
+        const bool is_only_one = files_by_name_->count(steps.back()) == 1;
+        if (steps.size() > 1 ? steps[steps.size() - 2] == folder : is_only_one && is_under(file.path, home_))
+            return true;
+        return (is_texture_folder(folder) || folder.ends_with(".fbm")) && (file.steps.size() == 2 || is_only_one);
+    };
+    if (is_in_likely_place() && (steps.back() == file.steps.back() || has_ascii_stem(steps.back()))) return;
     const std::string found = valid_utf8((file.path.parent_path().filename() / file.path.filename()).string());
     report(guesses_, {.code = Code::file_repaired,
                       .message = concat(in_quotes(valid_utf8(reference)), " was not found, so ", in_quotes(found),
