@@ -9,7 +9,7 @@ namespace {
 
 std::string encode(ByteView bytes, simdutf::base64_options alphabet) {
     std::string text(simdutf::base64_length_from_binary(bytes.size(), alphabet), '\0');
-    simdutf::binary_to_base64(text_of(bytes).data(), bytes.size(), text.data(), alphabet);
+    simdutf::binary_to_base64(reinterpret_cast<const char*>(bytes.data()), bytes.size(), text.data(), alphabet);
     return text;
 }
 

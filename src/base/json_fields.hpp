@@ -89,7 +89,7 @@ void read_fields(JsonView json, Value& value) {
     } else if constexpr (HasJsonFields<Value>) {
         read_listed_fields(json, value);
     } else if constexpr (IsOptional<Value>) {
-        read_fields(json, value.emplace());
+        read_fields(json, value.emplace(typename Value::value_type{}));
     } else if constexpr (IsVector<Value>) {
         value.clear();
         for (const JsonView& item : json.items()) read_fields(item, value.emplace_back());

@@ -14,10 +14,10 @@ std::string text_in_file(ByteView file) {
     const auto size = static_cast<std::int32_t>(bytes.size());
     UErrorCode status = U_ZERO_ERROR;
     std::int32_t mark = 0;
-    const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+    const char* encoding = ucnv_detectUnicodeSignature(bytes.begin(), size, &mark, &status);
     if (encoding == nullptr) return std::string(bytes);
     std::string text;
-    return icu::UnicodeString(bytes.data() + mark, size - mark, encoding).toUTF8String(text);
+    return icu::UnicodeString(bytes.begin() + mark, size - mark, encoding).toUTF8String(text);
 }
 
 std::string folded(std::string_view name) {

@@ -111,6 +111,7 @@ void json_fields(Manifest& manifest, auto&& field) {
 
 // Collision has nulls where its fields are empty, so it is written out by hand.
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup must find it.
 static Json json_of(const ManifestCollision& collision) {
     const auto kind = [](ShapeKind shape) { return shape == ShapeKind::none ? Json() : Json(to_string(shape)); };
     const auto& [asset, shapes] = collision;
@@ -125,6 +126,7 @@ static Json json_of(const ManifestCollision& collision) {
                          {"shapeType", shapes.shape_type}});
 }
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup must find it.
 static void read_json(JsonView json, ManifestCollision& collision) {
     const auto kind = [](JsonView name) {
         using enum ShapeKind;

@@ -184,7 +184,7 @@ std::optional<std::string> read_value(std::string_view text, std::optional<Value
 
 /// A null, like an empty name, folds the joint into its parent.
 std::optional<std::string> read_value(std::string_view text, JointMap& map) {
-    const std::string form = R"(a JSON object from the file's joint names to Bento's, such as {"Hips": "mPelvis"})";
+    const char* form = R"(a JSON object from the file's joint names to Bento's, such as {"Hips": "mPelvis"})";
     const auto document = parse_json(text);
     if (!document) {
         // Callers end the sentence themselves.

@@ -1,5 +1,7 @@
 #include "physics/jolt/library.hpp"
 
+#include <mutex>
+
 #include <Jolt/Core/Factory.h>
 #include <Jolt/RegisterTypes.h>
 

@@ -24,7 +24,7 @@ std::shared_ptr<const Bytes> from_hexadecimal(std::string_view text) {
     Bytes bytes;
     for (std::string_view word; !(word = take_word(text)).empty();)
         for (; word.size() >= 2; word.remove_prefix(2))
-            std::from_chars(word.data(), word.data() + 2, bytes.emplace_back(), 16);
+            std::from_chars(word.begin(), word.begin() + 2, bytes.emplace_back(), 16);
     return bytes.empty() ? nullptr : std::make_shared<const Bytes>(std::move(bytes));
 }
 

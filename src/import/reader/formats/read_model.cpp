@@ -41,7 +41,8 @@ Result<Scene> read_scene(ByteView file, Format format, const Choices& choices, s
     if (!scene) return scene;
     Declarations& declared = scene->declared;
     constexpr double most_extreme_unit = 1e9;
-    if (declared.unit && !(*declared.unit > 1 / most_extreme_unit && *declared.unit < most_extreme_unit)) {
+    const bool is_usable = declared.unit > 1 / most_extreme_unit && declared.unit < most_extreme_unit;
+    if (declared.unit && !is_usable) {
         declared.unit.reset();
         report(warnings, {.code = Code::file_repaired,
                           .message = "The file's unit is not a usable length, and was ignored.",

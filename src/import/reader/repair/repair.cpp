@@ -6,6 +6,7 @@
 #include "import/reader/repair/references.hpp"
 #include "import/reader/repair/steps.hpp"
 #include "import/reader/repair/textures.hpp"
+#include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/document.hpp"
 
 namespace meshsmith::import {

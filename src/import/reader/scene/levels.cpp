@@ -12,7 +12,10 @@
 namespace meshsmith::import {
 namespace {
 
-const NamingRules naming;
+const NamingRules& naming() {
+    static const NamingRules rules;
+    return rules;
+}
 
 std::vector<MeshInstance> moved(std::vector<MeshInstance> instances, const glm::dmat4& transform) {
     for (MeshInstance& instance : instances)
@@ -85,7 +88,7 @@ void name_lod_groups(Tree& tree, Findings& warnings) {
 }
 
 bool is_proxy(const Node& node) {
-    return gltf::names_undrawn_proxy(node.name, naming);
+    return gltf::names_undrawn_proxy(node.name, naming());
 }
 
 void remove_hidden(Tree& tree, Findings& warnings) {
@@ -94,7 +97,7 @@ void remove_hidden(Tree& tree, Findings& warnings) {
     bool shows_something = false;
     for (std::size_t index = 0; index < tree.size(); ++index) {
         const Node& node = tree[index];
-        has_role[index] = is_proxy(node) || gltf::parse_lod_name(node.name, naming).number ||
+        has_role[index] = is_proxy(node) || gltf::parse_lod_name(node.name, naming()).number ||
                           (node.parent != no_index && has_role[node.parent]);
         unwanted[index] = node.is_hidden && !has_role[index];
         shows_something |= !unwanted[index] && !node.instances.empty() && !is_proxy(node);

@@ -57,7 +57,8 @@ std::optional<Tile> tile_of(const Mesh& mesh, const Triangle& triangle, bool str
     for (std::size_t i = 0; i < 3; ++i)
         if (const Vec2* uv = mesh.uv_sets.empty() ? nullptr : mesh.uv_sets.front().uvs.at(triangle[i])) uvs[i] = *uv;
     const Vec2 low = glm::floor((uvs[0] + uvs[1] + uvs[2]) / 3.0F);
-    if (!(low.x >= 0 && low.x < tiles_in_a_row && low.y >= 0 && low.y < most_tile_rows)) return std::nullopt;
+    const bool is_a_tile = low.x >= 0 && low.x < tiles_in_a_row && low.y >= 0 && low.y < most_tile_rows;
+    if (!is_a_tile) return std::nullopt;
     const auto strays = [&](const Vec2& uv) { return largest(glm::abs(uv - low - 0.5F)) > 0.51F; };
     if (strictly && std::ranges::any_of(uvs, strays)) return std::nullopt;
     return Tile(static_cast<int>(low.x), static_cast<int>(low.y));
