@@ -82,7 +82,8 @@ TEST(CliInterruption, ASignalWaitsUntilNothingHiddenIsLeft) {
             });
             const Bytes large(16 << 20);
             const os::NamedBytes file{"large", large};
-            for (int i = 0; i < 20; ++i) (void)os::write_output_folder(scratch.path(concat(i)), {&file, 1}, "{}", "");
+            for (int i = 0; i < 20; ++i)
+                std::ignore = os::write_output_folder(scratch.path(concat(i)), {&file, 1}, "{}", "");
         };
         EXPECT_EXIT(write_until_interrupted(), ::testing::KilledBySignal(number), "");
         EXPECT_THAT(scratch.list(), Not(Contains(HasSubstr(".meshsmith"))));
