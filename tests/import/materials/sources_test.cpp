@@ -277,7 +277,7 @@ Bytes exr(std::string_view names, const std::vector<float>& values) {
                                                                   {"pixelAspectRatio", "float", one},
                                                                   {"screenWindowCenter", "v2f", Bytes(8)},
                                                                   {"screenWindowWidth", "float", one}}) {
-        append(file, bytes_of(name + '\0' + type + '\0'));
+        append(file, bytes_of(concat(name, std::string(1, '\0'), type, std::string(1, '\0'))));
         add_words(file, {value.size()});
         append(file, value);
     }

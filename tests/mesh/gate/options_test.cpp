@@ -14,22 +14,25 @@ struct Example {
     std::string_view schema_type;
 };
 
-const std::map<std::string_view, Example> examples{
-    {"collision", {R"("mesh")", {.collision = Collision::mesh}, "string"}},
-    {"maxHulls", {"7", {.max_hulls = 7}, "integer"}},
-    {"size", {"2.5", {.size = 2.5}, "number"}},
-    {"lodPixels", {"0.75", {.lod_pixels = 0.75}, "number"}},
-    {"maxLandImpact", {"12", {.max_land_impact = 12}, "integer"}},
-    {"skipTextures", {"true", {.skip_textures = true}, "boolean"}},
-    {"maxTextureSize", {"256", {.max_texture_size = 256}, "integer"}},
-    {"rig", {R"("keep-proportions")", {.rig = Rig::keep_proportions}, "string"}},
-    {"rigMap",
-     {R"({"Hips":"mPelvis","Tail":""})",
-      {.rig = Rig::retarget, .rig_map = {{"Hips", "mPelvis"}, {"Tail", ""}}},
-      "string"}},
-};
+std::map<std::string_view, Example> option_examples() {
+    return {
+        {"collision", {R"("mesh")", {.collision = Collision::mesh}, "string"}},
+        {"maxHulls", {"7", {.max_hulls = 7}, "integer"}},
+        {"size", {"2.5", {.size = 2.5}, "number"}},
+        {"lodPixels", {"0.75", {.lod_pixels = 0.75}, "number"}},
+        {"maxLandImpact", {"12", {.max_land_impact = 12}, "integer"}},
+        {"skipTextures", {"true", {.skip_textures = true}, "boolean"}},
+        {"maxTextureSize", {"256", {.max_texture_size = 256}, "integer"}},
+        {"rig", {R"("keep-proportions")", {.rig = Rig::keep_proportions}, "string"}},
+        {"rigMap",
+         {R"({"Hips":"mPelvis","Tail":""})",
+          {.rig = Rig::retarget, .rig_map = {{"Hips", "mPelvis"}, {"Tail", ""}}},
+          "string"}},
+    };
+}
 
 TEST(OptionTable, EveryOptionSurvivesBeingStored) {
+    const auto examples = option_examples();
     ASSERT_EQ(option_table().size(), examples.size()) << "Give each option an example.";
     for (const Option& option : option_table()) {
         SCOPED_TRACE(option.key);
@@ -46,6 +49,7 @@ TEST(OptionTable, EveryOptionSurvivesBeingStored) {
 
 TEST(OptionTable, EveryOptionHasASchemaThatAllowsItsValue) {
     const Json schemas = option_schemas();
+    const auto examples = option_examples();
     EXPECT_EQ(schemas.size(), examples.size());
     for (const auto& [key, example] : examples) {
         SCOPED_TRACE(key);
