@@ -69,9 +69,11 @@ Bytes pack_archive(ByteView input) {
     std::vector<archive::PackedFile> files;
     for (rest.remove_prefix(marker.size()); !rest.empty();) {
         std::string_view content = take_until(rest, marker);
-        const std::string_view name = take_until(content, "\n");
-        if (!name.empty() && !name.ends_with('/') && !name.contains('\0'))
-            files.push_back({std::string(name.substr(0, 100)), pack_sl_mesh(bytes_of(content))});
+        const std::string_view name = take_until(content, "\n").substr(0, 100);
+        // The writer takes only such names as meshsmith gives.
+        const auto is_printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
+        if (!name.empty() && !name.ends_with('/') && std::ranges::all_of(name, is_printable))
+            files.push_back({std::string(name), pack_sl_mesh(bytes_of(content))});
     }
     return archive::pack_tar(files);
 }
