@@ -26,6 +26,7 @@ requirements:
     - draco 1.5.7.*
     - glm 1.0.3.*
     - icu 78.*
+    - imath 3.2.*
     - jolt-physics 5.5.0.*
     - libarchive 3.8.*
     - libcurl 8.23.*
