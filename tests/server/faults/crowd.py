@@ -1,10 +1,11 @@
 """Users who upload, rez and read while something goes wrong, and who remember all that they were promised."""
 
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from random import Random
 from threading import Event
 
@@ -60,10 +61,13 @@ class Crowd:
             user.result()
 
     @contextmanager
-    def holding_uploads(self) -> Iterator[None]:
-        usual, self.most_unconverted = self.most_unconverted, 0
+    def _queueing_at_most(self, count: int) -> Iterator[None]:
+        usual, self.most_unconverted = self.most_unconverted, count
         yield
         self.most_unconverted = usual
+
+    def holding_uploads(self) -> AbstractContextManager[None]:
+        return self._queueing_at_most(0)
 
     def wait_until[T](self, what: str, look: Callable[[], T | None], pause: float = 0.02) -> T:
         """Gives up as soon as a user has seen something wrong."""
@@ -79,6 +83,12 @@ class Crowd:
     def wait_for_uploads(self, count: int) -> None:
         goal = len(self.receipts) + count
         self.wait_until("uploads are accepted", lambda: len(self.receipts) >= goal)
+
+    def wait_for_failed_uploads(self, count: int) -> None:
+        """An outage stops conversions too, so the users must not wait for those before they try again."""
+        goal = len(self.failed_uploads) + count
+        with self._queueing_at_most(sys.maxsize):
+            self.wait_until("uploads fail", lambda: len(self.failed_uploads) >= goal)
 
     def check(self, receipt: Receipt) -> None:
         for asset in self.client.check_upload(receipt):

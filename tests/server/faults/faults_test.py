@@ -59,11 +59,10 @@ class DatabaseRestart(Case):
             for mode in ("fast", "immediate"):
                 crowd.wait_for_uploads(self.random.randrange(4, 8))
                 crowd.wait_until("an upload is under way", lambda: crowd.uploading, 0.001)
-                failed = len(crowd.failed_uploads)
                 self.site.postgres.stop(mode)
                 try:
                     self.assertRaises(Unavailable, crowd.client.upload, bumpy_glb(self.random))
-                    crowd.wait_until("uploads fail", lambda: len(crowd.failed_uploads) > failed)  # noqa: B023
+                    crowd.wait_for_failed_uploads(1)
                 finally:
                     self.site.postgres.start()
             crowd.wait_for_uploads(4)
@@ -132,7 +131,7 @@ class FullDisk(Case):
         with crowd.at_work():
             crowd.wait_for_uploads(4)
             with self.filled(self.site.grid_folder, self.random.randrange(200_000)):
-                crowd.wait_until("uploads fail", lambda: len(crowd.failed_uploads) > 4)
+                crowd.wait_for_failed_uploads(5)
                 self.site.grid.kill()
                 self.site.grid.start()
                 patiently(lambda: crowd.client.check_upload(crowd.receipts[0]))
