@@ -10,6 +10,7 @@
 #include "meshsmith/face.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/levels.hpp"
+#include "meshsmith/linkset.hpp"
 #include "meshsmith/options.hpp"
 #include "meshsmith/policy.hpp"
 #include "meshsmith/scale.hpp"
@@ -19,19 +20,12 @@ namespace meshsmith {
 /// One derived file.
 struct Rendition {
     /// "sl-mesh", "sl-material" or "j2c-texture" for a viewer; "gltf", "gltf-material" or
-    /// "png-texture" for a modern client; "collision" for a simulator. Later releases add kinds.
+    /// "png-texture" for a modern client; "collision" and "part-collision" for a simulator.
+    /// Later releases add kinds.
     std::string kind;
     std::string id;    ///< A UUID made from the kind and the bytes.
     std::string file;  ///< The name that the manifest knows it by.
     Bytes bytes;
-};
-
-/// One level of detail, over all of a model's parts.
-struct LevelReport {
-    std::size_t triangles = 0;
-    std::size_t bytes = 0;  ///< The compressed size, which is what the viewer charges for.
-    double pixels = 0;      ///< The level's measured error where the viewer first shows it.
-    bool authored = false;  ///< The creator supplied all or some of the level.
 };
 
 struct LandImpact {
@@ -59,7 +53,8 @@ struct Conversion {
 
     // The rest describes a model. A lone material or texture has no parts.
     ReferenceBox box;
-    glm::dvec3 scale{1};  ///< The scale of the prim that wraps each part.
+    glm::dvec3 scale{1};  ///< The size of the whole model in the world. Each part has a scale of its own.
+    Linkset linkset;      ///< The prims that a GLB became.
     std::size_t parts = 0;
     std::size_t faces = 0;
     std::vector<FaceLook> looks;  ///< The look of each face of a GLB. Part n has 8n to 8n + 7; unused ones are blank.

@@ -13,4 +13,12 @@ inline constexpr std::size_t level_count = level_names.size();
 template <typename T>
 using PerLevel = std::array<T, level_count>;
 
+/// One level of detail of a part, or of all of a model's parts together.
+struct LevelReport {
+    std::size_t triangles = 0;
+    std::size_t bytes = 0;  ///< The compressed size, which is what the viewer charges for.
+    double pixels = 0;      ///< The level's measured error where the viewer first shows it.
+    bool authored = false;  ///< The creator supplied all or some of the level.
+};
+
 }  // namespace meshsmith

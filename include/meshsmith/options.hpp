@@ -14,8 +14,9 @@ enum class Collision {
     hull,  ///< One hull round the whole model.
     box,
     none,
-    hulls,  ///< As many hulls as its shape needs.
-    mesh,   ///< Its own triangles for a static body, and `hulls` for a dynamic one.
+    hulls,      ///< As many hulls as its shape needs.
+    mesh,       ///< Its own triangles for a static body, and `hulls` for a dynamic one.
+    automatic,  ///< Named "auto": the fewest hulls that serve the model's purpose.
 };
 
 [[nodiscard]] std::string_view to_string(Collision collision);
@@ -32,20 +33,33 @@ enum class Rig {
 [[nodiscard]] std::string_view to_string(Rig rig);
 [[nodiscard]] std::optional<Rig> parse_rig(std::string_view name);
 
+/// The kind of world whose limits, costs and physics a model is built for.
+enum class Target { second_life, opensimulator };
+
+[[nodiscard]] std::string_view to_string(Target target);
+
+/// Which of a model's objects become prims of their own.
+enum class Parts {
+    automatic,  ///< Named "auto": those that move, and those that cost less apart.
+    one,        ///< Only what a world's limits keep apart.
+    objects,    ///< Each object.
+};
+
 /// Pairs of a joint's name in the file and the Bento joint that it is.
 using JointMap = std::vector<std::pair<std::string, std::string>>;
 
 /// The creator's choices. With the file's bytes, they decide every byte of the result.
 struct Options {
-    Collision collision = Collision::hulls;
+    Collision collision = Collision::automatic;
 
     /// The longest side in the world, in metres. Without it, the model keeps its authored size.
     std::optional<double> size;
 
     /// How far a generated level may stray from the source, in pixels, where the viewer first shows it.
-    double lod_pixels = 2;
+    /// With it, every level is a simplified surface. Without it, levels are chosen by their look and their cost.
+    std::optional<double> lod_pixels;
 
-    /// Loosens `lod_pixels`, and derives fewer hulls, until the model's land impact is at most this, if it can be.
+    /// Gives the best look at this land impact. If that cannot be reached, nothing is spoiled for it.
     std::optional<int> max_land_impact;
 
     /// Makes materials without their textures.
@@ -61,6 +75,15 @@ struct Options {
 
     /// The creator's own joint map for `Rig::retarget`. It overrides the automatic matching of names.
     JointMap rig_map;
+
+    Target target = Target::second_life;
+    Parts parts = Parts::automatic;
+
+    /// Gives materials that differ only in name one face.
+    bool merge_faces = false;
+
+    /// The most triangles in the high level. Without it, the high level is the source's surface.
+    std::optional<int> max_triangles;
 
     bool operator==(const Options&) const = default;
 };

@@ -24,6 +24,7 @@ struct Pose {
 inline constexpr double min_reference_extent = 0.001;  ///< Keeps a flat model from dividing by zero.
 inline constexpr double min_prim_scale = 0.01;
 inline constexpr double max_prim_scale = 64;
+inline constexpr double max_model_size = 1024;
 
 /// These map between the two sets of axes. glTF has Y up and faces +Z; a region has Z up and faces +X.
 template <typename Vector>
@@ -36,7 +37,11 @@ template <typename Vector>
     return {v.y, v.z, v.x};
 }
 
-/// The scale that shows an asset at its authored size, or with its longest side `size` metres,
+/// The size in the world of a model that becomes a linkset: as authored, or with its longest side `size` metres.
+/// A model that is longer than `max_model_size` is taken to be in the wrong unit, and is scaled down to one prim.
+[[nodiscard]] glm::dvec3 model_scale(const ReferenceBox& box, std::optional<double> size = std::nullopt);
+
+/// The scale of a lone prim that shows an asset at its authored size, or with its longest side `size` metres,
 /// as far as a prim's limits allow. One that is too long for a prim is scaled down evenly.
 [[nodiscard]] glm::dvec3 wrapper_scale(const ReferenceBox& box, std::optional<double> size = std::nullopt);
 

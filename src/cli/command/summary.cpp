@@ -7,6 +7,8 @@
 
 #include "base/text.hpp"
 #include "cli/common/print.hpp"
+#include "mesh/model/world.hpp"
+#include "mesh/parts/parts.hpp"
 
 namespace meshsmith::cli {
 namespace {
@@ -37,14 +39,18 @@ std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured) 
     return text;
 }
 
-/// `lead` comes before the name of the physics shape type.
+std::string_view shape_type_label(std::string_view shape_type) {
+    return shape_type == "prim" ? "Prim" : shape_type == "convex" ? "Convex Hull" : "None";
+}
+
+/// `lead` comes before the name of the physics shape type. If it is empty, that is left out.
 std::string describe_collision(const CollisionReport& collision, std::string_view lead) {
     if (collision.hulls == 0) return "  no collision\n";
     const std::string hulls = concat(counted(collision.hulls, "hull"), ", ", grouped(collision.vertices), " vertices");
     return concat(
         "  collision ", collision.policy == "authored" ? "from the file: " : "",
         collision.triangles == 0 ? hulls : concat(counted(collision.triangles, "triangle"), ", or if dynamic ", hulls),
-        "; ", lead, collision.shape_type == "prim" ? "Prim" : "Convex Hull", "\n");
+        lead.empty() ? "" : concat("; ", lead, shape_type_label(collision.shape_type)), "\n");
 }
 
 std::string describe_rig(const rig::RigReport& rig) {
@@ -60,6 +66,51 @@ std::string describe_size(const DVec3& scale) {
     return concat(rounded(scale.x), " x ", rounded(scale.y), " x ", rounded(scale.z), " m");
 }
 
+std::string describe_reason(const LinksetPart& part, bool is_root) {
+    using enum parts::Apart;
+    constexpr auto reasons = std::to_array<std::pair<parts::Apart, std::string_view>>(
+        {{animation, "moves, by its animation"},
+         {name, "moves, by its name"},
+         {pivot, "moves, by its pivot"},
+         {size, "cut off, since the whole is too long for a prim"},
+         {faces, "holds further faces, since a prim has eight"},
+         {vertices, "cut off, since a viewer would not draw so many vertices in one place"},
+         {cost, "costs less apart"},
+         {asked, "an object of its own"}});
+    if (is_root) return part.linkset == 0 ? "the root" : concat("the root of linkset ", part.linkset + 1);
+    const auto* found = std::ranges::find(reasons, part.apart, [](const auto& row) { return to_string(row.first); });
+    return found == reasons.end() ? part.apart : std::string(found->second);
+}
+
+/// Each part, with its faces by the numbers that scripts use.
+std::string describe_parts(const std::vector<LinksetPart>& parts) {
+    constexpr std::size_t most_listed = 24;
+    std::string text;
+    for (std::size_t index = 0; index < std::min(parts.size(), most_listed); ++index) {
+        const LinksetPart& part = parts[index];
+        if (parts.size() > 1)
+            text += concat("  part ", printable(in_quotes(part.name)), ": ",
+                           describe_reason(part, index == 0 || parts[index - 1].linkset != part.linkset),
+                           "; shape type ", shape_type_label(part.shape_type), "\n  ");
+        text += part.faces.size() > 1 ? "  faces " : "  face ";
+        for (std::size_t face = 0; face < part.faces.size(); ++face) {
+            const std::string& name = part.faces[face].name;
+            text += concat(face > 0 ? ", " : "", face, " ", name.empty() ? "(unnamed)" : printable(in_quotes(name)));
+        }
+        text += '\n';
+    }
+    if (parts.size() <= most_listed) return text;
+    return concat(text, "  and ", counted(parts.size() - most_listed, "more part"), ", which --json lists\n");
+}
+
+std::string describe_cost(const Manifest& manifest) {
+    if (!manifest.linkset.parts.empty() && !limits_of(manifest.options.value().target).charges_land_impact)
+        return concat("  counts as ", counted(manifest.linkset.parts.size(), "prim"), " on a parcel\n");
+    const LandImpact& impact = manifest.land_impact.value();
+    return concat("  land impact ", impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
+                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n");
+}
+
 std::string describe_result(std::string_view heading, const Converted& converted, std::string_view shape_lead) {
     const Manifest& manifest = converted.manifest;
     const std::string& first_file = manifest.renditions.front().file;
@@ -71,14 +122,13 @@ std::string describe_result(std::string_view heading, const Converted& converted
         return concat(", ",
                       counted(std::ranges::count(manifest.renditions, kind.name, &ManifestRendition::kind), kind.noun));
     };
-    const LandImpact& impact = manifest.land_impact.value();
-    return concat(heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
-                  counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "",
-                  ", ", describe_size(manifest.size->scale), "\n", describe_levels(total_levels(manifest), to_viewer),
-                  describe_collision(manifest.collision.value().report, shape_lead), "  land impact ", impact.total,
-                  " (streaming ", two_decimals(impact.streaming), ", physics ", two_decimals(impact.physics),
-                  ", server ", two_decimals(impact.server), ")\n", manifest.rig ? describe_rig(*manifest.rig) : "",
-                  warnings);
+    return concat(
+        heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
+        counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "", ", ",
+        describe_size(manifest.size->scale), "\n", describe_parts(manifest.linkset.parts),
+        describe_levels(total_levels(manifest), to_viewer),
+        describe_collision(manifest.collision.value().report, manifest.linkset.parts.size() > 1 ? "" : shape_lead),
+        describe_cost(manifest), manifest.rig ? describe_rig(*manifest.rig) : "", warnings);
 }
 
 /// The first few codes, each once.

@@ -48,6 +48,7 @@ void derive(BuildState& state, const Model& model) {
             break;
         case Collision::hull: state.result.source.convex.hulls = {light_hull(state, mesh.positions)}; break;
         case Collision::mesh: keep_triangles(state, mesh, ""); [[fallthrough]];
+        case Collision::automatic:
         case Collision::hulls:
             add_decomposition(state, std::move(mesh), budget_within(state, state.limits.hulls));
             break;
@@ -75,15 +76,15 @@ void report_thin_triangle_shape(BuildState& state) {
 
 }  // namespace
 
-Result<CollisionResult> make_collision(const Model& model, const Options& options, const CollisionLimits& limits,
-                                       Overhang overhang) {
+Result<CollisionResult> make_collision(const Model& model, const DVec3& scale, const Options& options,
+                                       const CollisionLimits& limits, Overhang overhang) {
     if (model.proxies.empty() && options.collision == Collision::none) return CollisionResult{};
     if (auto too_large = check_memory(model, options, limits)) return refused(std::move(*too_large));
     BuildState state{.options = options,
                      .limits = workable(limits),
                      .box = model.box,
                      .overhang = overhang,
-                     .scale = wrapper_scale(model.box, options.size),
+                     .scale = scale,
                      .deadline = Deadline(limits.milliseconds)};
     if (model.proxies.empty()) {
         derive(state, model);
@@ -111,7 +112,8 @@ Result<CollisionResult> make_collision(const Model& model, const Options& option
 std::optional<Finding> check_memory(const Model& model, const Options& options, const CollisionLimits& limits) {
     std::size_t triangles = 0;
     for (const Proxy& proxy : model.proxies) triangles += proxy.mesh.triangles.size();
-    const bool decomposes = options.collision == Collision::hulls || options.collision == Collision::mesh;
+    const bool decomposes = options.collision == Collision::automatic || options.collision == Collision::hulls ||
+                            options.collision == Collision::mesh;
     if (model.proxies.empty() && decomposes) triangles = triangle_count(authored_surfaces(model, 0));
     const std::uint64_t bytes = bytes_to_decompose(triangles);
     if (triangles == 0 || bytes <= limits.bytes) return std::nullopt;

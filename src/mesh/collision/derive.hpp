@@ -16,9 +16,10 @@ struct CollisionResult {
     Findings warnings;
 };
 
-/// The model's own collision if it has proxies, and otherwise what the options ask for. It is always valid and
-/// within the limits: what had to change for that is a warning. Only the limits on time and memory refuse.
-[[nodiscard]] Result<CollisionResult> make_collision(const Model& model, const Options& options,
+/// The model's proxies, and what the options ask for of the surfaces that have none, for a prim of this scale. It is
+/// always valid and within the limits: what had to change for that is a warning. Only the limits on time and memory
+/// refuse.
+[[nodiscard]] Result<CollisionResult> make_collision(const Model& model, const DVec3& scale, const Options& options,
                                                      const CollisionLimits& limits, Overhang overhang);
 
 /// The refusal that `make_collision` would give for needing too much memory, if any.

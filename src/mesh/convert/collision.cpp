@@ -56,8 +56,8 @@ void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult
         blocks.physics_mesh = slmesh::write_level(slmesh::pack_bare_faces(mesh.positions, mesh.triangles), 9);
 }
 
-std::vector<Proxy> proxies_of(const slmesh::Asset& asset) {
-    std::vector<Proxy> proxies;
+void add_proxies(const slmesh::Asset& asset, Model& model) {
+    std::vector<Proxy>& proxies = model.proxies;
     Proxy triangles{.where = "/physics_mesh", .kind = ProxyKind::triangles};
     for (const slmesh::Face& face : asset.physics_mesh) {
         TriangleMesh piece;
@@ -75,7 +75,7 @@ std::vector<Proxy> proxies_of(const slmesh::Asset& asset) {
     if (asset.hulls.empty() && !asset.bounding_hull.empty())
         add_hull(asset.bounding_hull, "/physics_convex/BoundingVerts");
     if (!triangles.mesh.triangles.empty()) proxies.push_back(std::move(triangles));
-    return proxies;
+    for (LodGroup& group : model.groups) group.has_proxy = !proxies.empty();
 }
 
 }  // namespace meshsmith

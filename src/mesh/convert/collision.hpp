@@ -19,7 +19,7 @@ void add_collision(Converted& converted, const collision::CollisionResult& resul
 /// Adds the collision to a Second Life mesh as its physics blocks.
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result);
 
-/// A viewer's physics blocks, as the proxies of its model.
-[[nodiscard]] std::vector<Proxy> proxies_of(const slmesh::Asset& asset);
+/// Gives the model of a viewer's mesh its physics blocks as proxies.
+void add_proxies(const slmesh::Asset& asset, Model& model);
 
 }  // namespace meshsmith

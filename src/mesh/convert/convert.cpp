@@ -11,6 +11,7 @@
 #include "mesh/gate/options.hpp"
 #include "mesh/materials/alpha.hpp"
 #include "mesh/model/posing.hpp"
+#include "mesh/parts/parts.hpp"
 
 namespace meshsmith {
 namespace {
@@ -111,16 +112,19 @@ Result<Converted> convert_collision(ByteView file, Substitute substitute, const 
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
     Model model = mesh ? slmesh::read_model(*mesh) : at_rest(std::move(std::get<gate::Glb>(admitted.content).model));
-    if (mesh) model.proxies = proxies_of(*mesh);
-    if (substitute == Substitute::derived) model.proxies.clear();
-    auto made = collision::make_collision(model, options, policy.collision,
+    if (mesh && substitute != Substitute::derived) add_proxies(*mesh, model);
+    if (substitute == Substitute::derived) {
+        model.proxies.clear();
+        for (LodGroup& group : model.groups) group.has_proxy = false;
+    }
+    const DVec3 scale = mesh ? wrapper_scale(model.box, options.size) : parts::world_scale(model, options);
+    auto made = collision::make_collision(model, glm::max(scale, min_prim_scale), options, policy.collision,
                                           mesh ? collision::Overhang::kept : collision::Overhang::pressed_in);
     if (!made) return std::unexpected(std::move(made.error()));
     if (substitute == Substitute::bounding_hull && !made->bounding_hull.empty())
         made->source = {.convex = {.hulls = {made->bounding_hull}}};
 
-    Converted converted{
-        .manifest = {.options = options, .size = ModelSize{model.box, wrapper_scale(model.box, options.size)}}};
+    Converted converted{.manifest = {.options = options, .size = ModelSize{model.box, scale}}};
     add_collision(converted, *made, options);
     converted.set_source(to_string(admitted.format), file);
     return converted;

@@ -38,6 +38,7 @@ Conversion to_conversion(Converted converted) {
                           .warnings = manifest.warnings,
                           .box = size.box,
                           .scale = size.scale,
+                          .linkset = manifest.linkset,
                           .parts = std::max<std::size_t>(parts.size(), manifest.size ? 1 : 0),
                           .faces = converted.faces,
                           .levels = total_levels(manifest),

@@ -27,8 +27,9 @@ void apply_skin(Model& model, const slmesh::Asset& asset, rig::SharedSkeleton& s
 
 Result<Converted> to_gltf(const slmesh::Asset& asset, const Options& options, const CollisionLimits& limits) {
     Model model = slmesh::read_model(asset);
-    model.proxies = proxies_of(asset);
-    const auto made = collision::make_collision(model, options, limits, collision::Overhang::kept);
+    add_proxies(asset, model);
+    const auto made = collision::make_collision(model, wrapper_scale(model.box, options.size), options, limits,
+                                                collision::Overhang::kept);
     if (!made) return std::unexpected(made.error());
     if (options.rig != Rig::rest_pose && rig::is_rigged(asset)) {
         rig::SharedSkeleton skeleton(std::array{&asset.skin});

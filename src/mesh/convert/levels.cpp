@@ -28,7 +28,7 @@ SurfaceRefs unsimplified(const Model& model, std::size_t level) {
 
 std::size_t charged_bytes(const EncodedLevel& level) {
     std::size_t bytes = 0;
-    for (const PartLevel& part : level.parts) bytes += std::max(part.block.size(), slmesh::free_level_bytes);
+    for (const PrimLevel& prim : level.prims) bytes += std::max(prim.block.size(), slmesh::free_level_bytes);
     return bytes;
 }
 
@@ -38,20 +38,20 @@ std::shared_ptr<const EncodedLevel> encode_own(const Model& model, const Authore
                                                const std::optional<lod::Generated>& generated, std::size_t level) {
     const bool mixed = is_authored(model, level);
     SurfaceRefs surfaces = authored_surfaces(model, level);
-    std::optional<std::vector<PartLevel>> parts;
+    std::optional<std::vector<PrimLevel>> prims;
     if (generated) {
         surfaces.append_range(refs_to(generated->surfaces));
-        parts = compress_level(
+        prims = compress_level(
             pack_level(surfaces, model, mixed ? slmesh::Precision::full : slmesh::Precision::rounded), authored.layout);
     }
-    if (!mixed) return parts ? std::make_shared<EncodedLevel>(std::move(*parts), generated->error) : nullptr;
+    if (!mixed) return prims ? std::make_shared<EncodedLevel>(std::move(*prims), generated->error) : nullptr;
 
-    if (!parts) {
+    if (!prims) {
         surfaces = unsimplified(model, level);
-        parts = authored.levels[level]->parts;
+        prims = authored.levels[level]->prims;
     }
     return std::make_shared<EncodedLevel>(
-        std::move(*parts), lod::distance_between(*sources.whole, lod::sample_surfaces(surfaces, model)), true);
+        std::move(*prims), lod::distance_between(*sources.whole, lod::sample_surfaces(surfaces, model)), true);
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ EncodedLevels assemble_levels(const Model& model, const AuthoredLevels& authored
     }
     for (std::size_t level = 1; level < level_count; ++level)
         if (levels[level]->authored && !is_authored(model, level))
-            levels[level] = std::make_shared<EncodedLevel>(levels[level]->parts, levels[level]->error);
+            levels[level] = std::make_shared<EncodedLevel>(levels[level]->prims, levels[level]->error);
     return levels;
 }
 

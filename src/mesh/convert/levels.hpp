@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "mesh/convert/parts.hpp"
+#include "mesh/convert/faces.hpp"
 #include "mesh/lod/generate.hpp"
 
 /// Which surfaces make up each level: the creator's own where there are any, generated ones elsewhere.
 namespace meshsmith {
 
 struct EncodedLevel {
-    std::vector<PartLevel> parts;
+    std::vector<PrimLevel> prims;
     double error = 0;  ///< The distance from the high level, in model radii.
     bool authored = false;
 };

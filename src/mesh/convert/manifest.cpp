@@ -49,6 +49,14 @@ void json_fields(PerLevel<LevelReport>& levels, auto&& field) {
 
 void json_fields(LinksetPart& part, auto&& field) {
     json_fields(part.mesh, field);
+    field("name", part.name);
+    field("position", part.pose.position);
+    field("rotation", part.pose.rotation);
+    field("scale", part.pose.scale);
+    field("shapeType", part.shape_type);
+    field("collision", part.collision);
+    field("apart", part.apart, Omit::if_empty);
+    field("linkset", part.linkset);
     field("faces", part.faces);
     field("lods", part.levels);
     field("joints", part.joints, Omit::if_empty);
@@ -165,13 +173,17 @@ Manifest read_manifest(JsonView json) {
     if (json["scale"].exists()) manifest.size = read_fields<ModelSize>(json);
     read_listed_fields(json, manifest);
 
-    // The parts share the model's box, and the root carries all of its collision.
-    for (LinksetPart& part : manifest.linkset.parts) {
+    // Before 0.4.0 the parts shared the model's box, and the root carried all of its collision.
+    std::vector<LinksetPart>& parts = manifest.linkset.parts;
+    if (parts.empty() || !parts.front().shape_type.empty()) return manifest;
+    for (LinksetPart& part : parts) {
         part.pose.scale = manifest.size.value_or(ModelSize{}).scale;
         part.shape_type = "none";
     }
-    if (!manifest.linkset.parts.empty() && manifest.collision)
-        manifest.linkset.parts.front().shape_type = manifest.collision->report.shape_type;
+    if (manifest.collision) {
+        parts.front().shape_type = manifest.collision->report.shape_type;
+        parts.front().collision = manifest.collision->asset;
+    }
     return manifest;
 }
 

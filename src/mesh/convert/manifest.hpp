@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/json_view.hpp"
-#include "mesh/convert/linkset.hpp"
 #include "mesh/rig/report.hpp"
+#include "meshsmith/convert.hpp"
 
 /// The description of a conversion, which is stored as `manifest.json`. docs/programmers/manifest.md explains each key.
 namespace meshsmith {

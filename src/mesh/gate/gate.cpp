@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "mesh/collision/derive.hpp"
 #include "mesh/formats/gltf/container.hpp"
+#include "mesh/formats/gltf/objects.hpp"
 #include "mesh/formats/image/header.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
 #include "mesh/formats/slmesh/reader.hpp"
@@ -37,6 +38,8 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
         verdict);
     if (!document) return std::nullopt;
     Glb glb{.document = std::move(*document)};
+    if (options.merge_faces)
+        for (gltf::MaterialEntry& entry : glb.document.materials) entry.first_on_face = entry.first_equal;
     // After a fault of structure, a model that seems empty may only be unreadable.
     const bool well_formed = verdict.accepted();
     check_document(glb.document, policy, verdict.refusals);
@@ -53,12 +56,13 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
     gltf::PlacedModel placed =
         gltf::read_model(glb.document, glb.placements, verdict,
                          options.rig == Rig::rest_pose ? gltf::Skins::applied : gltf::Skins::kept);
+    gltf::add_objects(glb.document, policy.naming, placed.model);
     check_bounds(glb.document, placed, policy, verdict);
     const std::size_t earlier_refusals = verdict.refusals.size();
     glb.rig = check_rig(placed, options, policy, verdict);
     const bool rig_refused = verdict.refusals.size() > earlier_refusals;
     glb.model = std::move(placed.model);
-    check_parts(glb.model, policy, verdict.refusals);
+    check_parts(glb.model, options, policy, verdict.refusals);
     if (well_formed) check_something_is_drawn(glb, verdict.refusals);
     if (glb.model.groups.empty() || rig_refused) return glb;
     if (auto too_large = collision::check_memory(glb.model, options, policy.collision))

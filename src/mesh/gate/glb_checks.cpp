@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "mesh/formats/image/header.hpp"
 #include "mesh/formats/slmesh/quantise.hpp"
+#include "mesh/parts/parts.hpp"
 
 namespace meshsmith::gate {
 namespace {
@@ -149,30 +150,21 @@ void check_bounds(const gltf::Document& document, const gltf::PlacedModel& place
             .remedy = "Export again, so that each POSITION accessor's min and max match its vertices."});
 }
 
-void check_parts(const Model& model, const Policy& policy, Findings& refusals) {
-    // The most that it can need: welding may save a face, but that is part of the heavy work.
-    std::size_t faces = 0;
-    for (Index material = 0; material < model.materials.size(); ++material) {
-        // Another set of joints starts another part.
-        if (material > 0 && !model.joint_sets.empty() && model.joint_sets[material] != model.joint_sets[material - 1])
-            faces = (faces + slmesh::max_faces - 1) / slmesh::max_faces * slmesh::max_faces;
-        PerLevel<std::size_t> vertices{};
-        PerLevel<std::size_t> triangles{};
-        for (const LodGroup& group : model.groups) {
-            for (std::size_t level = 0; level < level_count; ++level) {
-                for (const Surface& surface : group.levels[group.authored[level] ? level : 0]) {
-                    if (surface.material != material) continue;
-                    vertices[level] += surface.positions.size();
-                    triangles[level] += surface.triangles.size();
-                }
-            }
-        }
-        faces += slmesh::most_faces_for(std::ranges::max(vertices), std::ranges::max(triangles));
-    }
-    check_count(refusals, Code::too_many_parts,
-                concat("At ", slmesh::max_faces, " faces a part, the model needs {} parts"),
-                (faces + slmesh::max_faces - 1) / slmesh::max_faces, policy.max_parts, "",
-                "Use fewer materials or vertices, or split the model into several files.");
+void check_parts(const Model& model, const Options& options, const Policy& policy, Findings& refusals) {
+    if (model.groups.empty() ||
+        !check_count(refusals, Code::too_many_parts,
+                     concat("At ", slmesh::max_faces, " faces a part, the model needs {} parts"),
+                     parts::most_prims_for(model), policy.max_parts, "",
+                     "Use fewer materials or vertices, or split the model into several files."))
+        return;
+    const std::size_t prims = parts::fewest_prims_for(model, options);
+    if (prims <= policy.max_parts) return;
+    report(
+        refusals,
+        with_remedy(over_limit(Code::too_many_parts,
+                               concat("Cut into prims that the world allows, the model needs ", counted(prims, "part")),
+                               prims, policy.max_parts, "", ""),
+                    Remedy("Make it smaller with ", Fix{"size"}, ", or split it into several files.")));
 }
 
 void check_something_is_drawn(const Glb& glb, Findings& refusals) {

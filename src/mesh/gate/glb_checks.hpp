@@ -21,7 +21,7 @@ void check_bounds(const gltf::Document& document, const gltf::PlacedModel& place
 [[nodiscard]] rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const Policy& policy,
                                      Verdict& verdict);
 
-void check_parts(const Model& model, const Policy& policy, Findings& refusals);
+void check_parts(const Model& model, const Options& options, const Policy& policy, Findings& refusals);
 void check_something_is_drawn(const Glb& glb, Findings& refusals);
 
 /// Warns of what the file holds and a viewer will not show.

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "mesh/formats/gltf/names.hpp"
 #include "mesh/gate/glb_checks.hpp"
+#include "mesh/parts/parts.hpp"
 
 namespace meshsmith::gate {
 namespace {
@@ -157,14 +158,6 @@ void report_empty_proxies(const Glb& glb, const NamingRules& naming, Findings& w
                   "Give each a mesh of the shape that is meant.");
 }
 
-/// Stretching a flat axis moves no vertex, but it tilts every normal that is not along it.
-bool has_bent_normals(const Model& model, int axis) {
-    return std::ranges::any_of(authored_surfaces(model, 0), [&](const Surface* surface) {
-        return std::ranges::any_of(surface->normals,
-                                   [&](const Vec3& normal) { return std::abs(normal[axis]) < 0.9999F; });
-    });
-}
-
 std::string metres(const DVec3& size) {
     return concat(rounded(size.x), " x ", rounded(size.y), " x ", rounded(size.z), " m");
 }
@@ -227,34 +220,16 @@ void report_loose_bounds(const Model& model, Findings& warnings) {
 }
 
 void report_clamped_scale(const Model& model, const Options& options, Findings& warnings) {
-    const ReferenceBox& box = model.box;
-    const double longest = largest(box.extent);
-    const DVec3 wanted = box.extent * (options.size.value_or(longest) / longest);
-    const DVec3 scale = wrapper_scale(box, options.size);
-    bool changed = false;
-    double thinnest = longest;
-    for (int axis = 0; axis < 3; ++axis) {
-        // A sheet's flat axis can be stretched without anything to show for it.
-        if (box.extent[axis] == min_reference_extent && longest > min_prim_scale && !has_bent_normals(model, axis))
-            continue;
-        changed |= std::abs(scale[axis] / wanted[axis] - 1) > 1e-3;
-        thinnest = std::min(thinnest, box.extent[axis]);
-    }
-    if (!changed) return;
-
-    const double least_size = min_prim_scale * longest / thinnest;
-    report(
-        warnings,
-        with_remedy({.code = Code::scale_clamped,
-                     .message = concat("The model is ", metres(wanted), ", but each side of a prim is from ",
-                                       rounded(min_prim_scale), " to ", rounded(max_prim_scale),
-                                       " m, so it will stand ", metres(scale), "."),
-                     .found = largest(wanted) > max_prim_scale ? largest(wanted) : thinnest * largest(wanted) / longest,
-                     .limit = largest(wanted) > max_prim_scale ? max_prim_scale : min_prim_scale},
-                    least_size <= max_prim_scale
-                        ? Remedy("To choose a size that keeps its shape, give its longest side with ", Fix{"size"},
-                                 ", from ", rounded(least_size * 1.005), " to ", rounded(max_prim_scale), " m.")
-                        : Remedy("No --size keeps these proportions. Split the model along its length.")));
+    const double longest = options.size.value_or(largest(model.box.extent));
+    const DVec3 scale = parts::world_scale(model, options);
+    if (largest(scale) > 0.999 * longest) return;
+    const double limit = model.skin ? max_prim_scale : max_model_size;
+    report(warnings, with_remedy({.code = Code::scale_clamped,
+                                  .message = concat("The model is ", rounded(longest), " m long, and the limit is ",
+                                                    rounded(limit), " m, so it will stand ", metres(scale), "."),
+                                  .found = longest,
+                                  .limit = limit},
+                                 Remedy("Give its true longest side with ", Fix{"size"}, ".")));
 }
 
 }  // namespace meshsmith::gate

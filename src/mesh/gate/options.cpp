@@ -33,19 +33,20 @@ constexpr auto options_in_order = std::to_array<Option>({
      .label = "Size, metres",
      .help = "The longest side in the world",
      .value_name = "METRES",
-     .range = {min_prim_scale, max_prim_scale},
+     .range = {min_prim_scale, max_model_size},
      .when_absent = "as authored",
      .is_common = true},
     {.key = "lodPixels",
      .member = &Options::lod_pixels,
      .label = "Level error, pixels",
-     .help = "How far a generated level of detail may stray on screen",
+     .help = "Make the levels of detail simplified surfaces that stray this far on screen, and bake none",
      .value_name = "PIXELS",
-     .range = {0.1, max_lod_pixels}},
+     .range = {0.1, max_lod_pixels},
+     .when_absent = "chosen by look and cost"},
     {.key = "maxLandImpact",
      .member = &Options::max_land_impact,
      .label = "Most land impact",
-     .help = "Loosen the levels of detail and the hulls until land impact is at most this",
+     .help = "Give the best look that this land impact allows",
      .value_name = "N",
      .range = {1, 1e6},
      .when_absent = "no limit"},
@@ -70,6 +71,28 @@ constexpr auto options_in_order = std::to_array<Option>({
      .label = "Rig map, for retarget",
      .help = "For retargeting: a JSON object from the file's joint names to Bento's",
      .value_name = "FILE"},
+    {.key = "target",
+     .member = &Options::target,
+     .label = "World",
+     .help = "Whose limits, costs and physics to build for",
+     .value_name = "WORLD",
+     .is_common = true},
+    {.key = "parts",
+     .member = &Options::parts,
+     .label = "Parts",
+     .help = "Which objects become prims of their own",
+     .value_name = "MODE"},
+    {.key = "mergeFaces",
+     .member = &Options::merge_faces,
+     .label = "Merge faces",
+     .help = "Give materials that differ only in name one face"},
+    {.key = "maxTriangles",
+     .member = &Options::max_triangles,
+     .label = "Most triangles",
+     .help = "Reduce the high level to this many triangles",
+     .value_name = "N",
+     .range = {4, 1e8},
+     .when_absent = "all are kept"},
 });
 
 template <typename Enum>
@@ -80,7 +103,8 @@ struct Choice {
 };
 
 constexpr auto choices_of(Collision /*type*/) {
-    return std::to_array<Choice<Collision>>({{Collision::hulls, "hulls", "Several hulls"},
+    return std::to_array<Choice<Collision>>({{Collision::automatic, "auto", "By its purpose"},
+                                             {Collision::hulls, "hulls", "Several hulls"},
                                              {Collision::hull, "hull", "One hull"},
                                              {Collision::mesh, "mesh", "Triangle mesh"},
                                              {Collision::box, "box", "Box"},
@@ -92,6 +116,17 @@ constexpr auto choices_of(Rig /*type*/) {
                                        {Rig::keep_proportions, "keep-proportions", "Keep its proportions"},
                                        {Rig::retarget, "retarget", "Retarget to Bento"},
                                        {Rig::rest_pose, "static", "Static, not worn"}});
+}
+
+constexpr auto choices_of(Target /*type*/) {
+    return std::to_array<Choice<Target>>({{Target::second_life, "second-life", "Second Life"},
+                                          {Target::opensimulator, "opensimulator", "OpenSimulator"}});
+}
+
+constexpr auto choices_of(Parts /*type*/) {
+    return std::to_array<Choice<Parts>>({{Parts::automatic, "auto", "Keep apart what moves"},
+                                         {Parts::one, "one", "Join everything"},
+                                         {Parts::objects, "objects", "A prim for each object"}});
 }
 
 template <typename Enum>
@@ -252,6 +287,10 @@ std::string_view to_string(Rig rig) {
 
 std::optional<Rig> parse_rig(std::string_view name) {
     return parse_choice<Rig>(name);
+}
+
+std::string_view to_string(Target target) {
+    return choice_name(target);
 }
 
 std::span<const Option> option_table() {

@@ -21,8 +21,9 @@ struct OptionRange {
 
 struct Option {
     std::string_view key;  ///< The option's name in JSON and queries. `flag_of` gives its flag.
-    std::variant<bool Options::*, double Options::*, std::uint32_t Options::*, std::optional<double> Options::*,
-                 std::optional<int> Options::*, Collision Options::*, Rig Options::*, JointMap Options::*>
+    std::variant<bool Options::*, std::uint32_t Options::*, std::optional<double> Options::*,
+                 std::optional<int> Options::*, Collision Options::*, Rig Options::*, Target Options::*,
+                 Parts Options::*, JointMap Options::*>
         member;
     std::string_view label;        ///< The text beside the option's field on the page.
     std::string_view help;         ///< One sentence, without its choices or its default.

@@ -30,6 +30,7 @@ inline constexpr auto kind_table = std::to_array<KindInfo>({
     {"gltf-material", "model/gltf+json", ".gltf", "material"},
     {"png-texture", "image/png", ".png", "texture"},
     {"collision", "model/gltf-binary", ".glb", "collision shape"},
+    {"part-collision", "model/gltf-binary", ".glb", "collision shape"},
     {"json", "application/json", ".json", "document"},  // A linkset that a viewer uploaded.
 });
 

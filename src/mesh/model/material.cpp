@@ -26,6 +26,13 @@ bool is_see_through(const Material& material) {
     return material.alpha_mode != AlphaMode::opaque || material.transmission > 0;
 }
 
+bool is_blank(const Material& material) {
+    const Vec3 colour = material.colour;
+    const float darkest = -largest(-colour);
+    return !is_textured(material) && !is_see_through(material) && material.emissive == Vec3(0) && darkest >= 0.2F &&
+           largest(colour) - darkest < 0.02F;
+}
+
 bool uvs_repeat(const Material& material) {
     return std::ranges::all_of(material.maps, [](const std::optional<Map>& map) {
         return !map || (map->transform == UvTransform{} && map->wrap == std::array{Wrap::repeat, Wrap::repeat});

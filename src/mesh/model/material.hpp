@@ -50,6 +50,7 @@ struct Material {
     std::string name;
     /// The material's index or face in the source file, and those of any equal to it. Empty for glTF's default.
     std::vector<Index> sources;
+    Index look = no_index;  ///< If it is set, a model's materials with the same number differ in name alone.
 
     Vec4 colour{1};
     float metallic = 1;
@@ -77,6 +78,9 @@ struct Material {
 
 [[nodiscard]] bool is_textured(const Material& material);
 [[nodiscard]] bool is_see_through(const Material& material);
+
+/// Whether it is plain white or grey, as a face is that a creator means to texture in the world.
+[[nodiscard]] bool is_blank(const Material& material);
 
 /// Whether moving UVs by whole numbers leaves the look unchanged: every map repeats, untransformed.
 [[nodiscard]] bool uvs_repeat(const Material& material);

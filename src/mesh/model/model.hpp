@@ -15,10 +15,21 @@ namespace meshsmith {
 
 using LevelSet = std::bitset<level_count>;
 
-/// The objects of a model for which the creator supplied the same levels of detail.
+/// A node of the creator's scene. It need not have any surfaces.
+struct SceneObject {
+    std::string name;  ///< The name without any suffix that marks a level of detail.
+    Index parent = no_index;
+    DMat4 frame{1};       ///< From its own space, in region axes, to the model's. Its origin is its pivot.
+    bool turns = false;   ///< An animation turns it.
+    bool slides = false;  ///< An animation moves or scales it.
+};
+
+/// Surfaces for which the creator supplied the same levels of detail.
 struct LodGroup {
     LevelSet authored{1};       ///< The high level is always authored.
     PerLevel<Surfaces> levels;  ///< Each level has at most one surface for each material.
+    Index object = no_index;    ///< The object that they belong to, if the model has objects.
+    bool has_proxy = false;     ///< The model's proxies collide in their place.
 };
 
 enum class ProxyKind {
@@ -33,6 +44,7 @@ struct Proxy {
     std::string where;
     ProxyKind kind{};
     TriangleMesh mesh;
+    Index object = no_index;  ///< The object that it moves with. Without one, it stays with the fixed part.
 };
 
 /// What every reader produces and every writer consumes: metres, region axes, transforms applied.
@@ -46,7 +58,11 @@ struct Model {
     std::optional<Skin> skin;    ///< If there is one, the surfaces are in the pose that it was bound in.
     /// If one mesh cannot list every joint, this gives for each material the set of parts that it is in.
     std::vector<Index> joint_sets;
+    std::vector<SceneObject> objects;  ///< One for each node of a GLB. Other models have none.
 };
+
+/// The objects' indices, with each parent before its children.
+[[nodiscard]] std::vector<Index> parents_first(std::span<const SceneObject> objects);
 
 /// All that the creator supplied for one level.
 [[nodiscard]] inline SurfaceRefs authored_surfaces(const Model& model, std::size_t level) {

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "mesh/gate/gate.hpp"
 #include "mesh/gate/options.hpp"
+#include "mesh/parts/parts.hpp"
 #include "mesh/rig/viewer_skin.hpp"
 #include "meshsmith/convert.hpp"
 #include "server/grid/tables/renditions.hpp"
@@ -33,7 +34,7 @@ UploadInfo model_info(const ModelSize& size, const Skin* skin) {
 
 UploadInfo info_of(const gate::Glb& glb, const Options& options) {
     const auto& skin = glb.model.skin;
-    UploadInfo info = model_info({glb.model.box, wrapper_scale(glb.model.box, options.size)}, skin ? &*skin : nullptr);
+    UploadInfo info = model_info({glb.model.box, parts::world_scale(glb.model, options)}, skin ? &*skin : nullptr);
     if (skin) info.rig = glb.rig.report;
     info.is_reposed = glb.rig.reposed;
     return info;

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/gltf/sections.hpp"
@@ -14,7 +16,44 @@ std::array<std::uint64_t, 3> views_of(JsonView accessor) {
             index_or_none(accessor["sparse"]["values"]["bufferView"])};
 }
 
+/// Whether a sampler's values differ from one another. Exporters write keys for nodes that never move.
+bool values_change(const Accessor& output, bool has_tangents) {
+    constexpr std::size_t most_keys_read = 64;
+    const std::size_t per_key = has_tangents ? 3 : 1;
+    const std::size_t keys = output.readable && output.width <= 4 ? output.count / per_key : 0;
+    std::vector<Index> elements;
+    for (std::size_t key = 0; key < keys; key += keys / most_keys_read + 1)
+        elements.push_back(static_cast<Index>(key * per_key + per_key / 2));
+    if (elements.size() < 2) return false;
+    const std::vector<Vec4> values = read_vectors<Vec4>(output, elements);
+    return std::ranges::any_of(values, [&](const Vec4& value) {
+        // A quaternion and its negative are the same rotation.
+        const float change = std::min(glm::distance(value, values[0]), glm::distance(-value, values[0]));
+        return change > 1e-3F * glm::length(values[0]);
+    });
+}
+
 }  // namespace
+
+void mark_animated_nodes(JsonView root, Document& document) {
+    std::map<std::uint64_t, bool> changes;
+    for (const JsonView& animation : root["animations"].items()) {
+        const std::vector<JsonView> samplers = animation["samplers"].items();
+        for (const JsonView& channel : animation["channels"].items()) {
+            const std::uint64_t node = index_or_none(channel["target"]["node"]);
+            const std::uint64_t sampler = index_or_none(channel["sampler"]);
+            if (node >= document.nodes.size() || sampler >= samplers.size()) continue;
+            const std::uint64_t output = index_or_none(samplers[sampler]["output"]);
+            if (output >= document.accessors.size()) continue;
+            if (!changes.contains(output))
+                changes[output] = values_change(document.accessors[output],
+                                                samplers[sampler]["interpolation"].text() == "CUBICSPLINE");
+            const auto path = channel["target"]["path"].text();
+            document.nodes[node].turns |= changes[output] && path == "rotation";
+            document.nodes[node].slides |= changes[output] && (path == "translation" || path == "scale");
+        }
+    }
+}
 
 AnimationData find_animation_data(JsonView root) {
     AnimationData data;

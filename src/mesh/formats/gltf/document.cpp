@@ -206,6 +206,7 @@ std::optional<Document> read_document(ByteView file, const JsonLimits& limits, V
     document.materials = read_materials(root, document.images.size());
     document.meshes = root.read_each("meshes", [&](const Fields& mesh) { return read_mesh(mesh, document); });
     read_scene_graph(root, document);
+    mark_animated_nodes(json->root, document);
     return document;
 }
 

@@ -69,6 +69,8 @@ struct Node {
     std::vector<Index> lower_levels;      ///< The nodes that MSFT_lod names.
     std::optional<MorphWeights> weights;  ///< These replace the mesh's.
     bool hidden = false;                  ///< KHR_node_visibility hides the node and all that is under it.
+    bool turns = false;                   ///< An animation changes its rotation.
+    bool slides = false;                  ///< An animation changes its translation or scale.
 };
 
 struct SkinEntry {
@@ -79,7 +81,8 @@ struct SkinEntry {
 
 struct MaterialEntry {
     Material material;
-    Index first_equal = no_index;  ///< The first material that differs from this one in name alone.
+    Index first_equal = no_index;    ///< The first material that differs from this one in name alone.
+    Index first_on_face = no_index;  ///< The first material that this one shares a face with.
     bool has_lower_levels = false;
 };
 

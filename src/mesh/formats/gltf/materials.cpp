@@ -167,12 +167,18 @@ std::string definition_of(JsonView json) {
 std::vector<MaterialEntry> read_materials(const Fields& root, std::size_t image_count) {
     const Textures textures = read_textures(root, image_count);
     std::map<std::string, Index> first_with_definition;
+    std::map<std::pair<Index, std::string>, Index> first_with_name;
     Index index = 0;
     return root.read_each("materials", [&](const Fields& fields) {
         MaterialEntry entry{
             .material = read_material(fields, textures),
             .first_equal = first_with_definition.try_emplace(definition_of(fields.json()), index).first->second,
             .has_lower_levels = fields.json()["extensions"]["MSFT_lod"].exists()};
+        // Exporters repeat one material under one name. Blank ones without names can be told apart only by number.
+        const bool is_placeholder = entry.material.name.empty() && is_blank(entry.material);
+        entry.first_on_face =
+            is_placeholder ? index
+                           : first_with_name.try_emplace({entry.first_equal, entry.material.name}, index).first->second;
         entry.material.sources = {index++};
         return entry;
     });

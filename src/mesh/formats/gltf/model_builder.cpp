@@ -5,13 +5,13 @@
 
 namespace meshsmith::gltf {
 
-Index ModelBuilder::first_equal(Index source_material) const {
-    return source_material == no_index ? no_index : document_.materials[source_material].first_equal;
+Index ModelBuilder::first_on_face(Index source_material) const {
+    return source_material == no_index ? no_index : document_.materials[source_material].first_on_face;
 }
 
 void ModelBuilder::note_colours(Index source_material, const VertexColours& colours) {
-    palettes_[first_equal(source_material)].add(colours);
-    sources_[first_equal(source_material)].insert(source_material);
+    palettes_[first_on_face(source_material)].add(colours);
+    sources_[first_on_face(source_material)].insert(source_material);
 }
 
 void ModelBuilder::settle_colours() {
@@ -29,10 +29,11 @@ void ModelBuilder::settle_colours() {
 
 void ModelBuilder::add(const Placement& placement, Index source_material, Surface surface,
                        const VertexColours& colours) {
-    const Index material = first_equal(source_material);
+    const Index material = first_on_face(source_material);
     for (auto& [tint, piece] : palettes_[material].split(std::move(surface), colours)) {
         numbers_[{material, tint}] = no_index;
-        Surface& whole = surfaces_[placement.authored.to_ulong()][placement.level][{material, tint}];
+        Surface& whole =
+            surfaces_[{placement.object, placement.authored.to_ulong()}][placement.level][{material, tint}];
         if (whole.triangles.empty()) {
             whole = std::move(piece);
         } else {
@@ -51,12 +52,17 @@ Material ModelBuilder::material_of(Index first) const {
 
 Model ModelBuilder::finish(const ReferenceBox& box, Findings& warnings) {
     Model model{.box = box, .images = document_.images};
+    std::map<Look, Index> first_alike;
     for (auto& [look, number] : numbers_) {
         number = static_cast<Index>(model.materials.size());
-        model.materials.emplace_back(material_of(look.first)).colour *= colour_of(look.second);
+        const auto& [source, tint] = look;
+        Material& material = model.materials.emplace_back(material_of(source));
+        material.colour *= colour_of(tint);
+        const Index first_equal = source == no_index ? no_index : document_.materials[source].first_equal;
+        material.look = first_alike.try_emplace({first_equal, tint}, number).first->second;
     }
-    for (auto& [authored, levels] : surfaces_) {
-        LodGroup& group = model.groups.emplace_back(LodGroup{.authored = authored});
+    for (auto& [key, levels] : surfaces_) {
+        LodGroup& group = model.groups.emplace_back(LodGroup{.authored = key.second, .object = key.first});
         for (std::size_t level = 0; level < level_count; ++level) {
             for (auto& [look, surface] : levels[level]) {
                 surface.material = numbers_[look];
@@ -77,16 +83,6 @@ void ModelBuilder::report_changes(Findings& warnings) const {
                               .where = place_of(material_of(first)),
                               .remedy = "Bake the colours into a texture."});
         }
-        if (sources.size() < 2) continue;
-        std::vector<std::string> names;
-        for (const Index source : sources) {
-            const std::string& name = document_.materials[source].material.name;
-            names.push_back(name.empty() ? std::to_string(source) : in_quotes(name));
-        }
-        report(warnings, {.code = Code::materials_merged,
-                          .message = concat("Materials ", listed(names), " are equal, so they share one face."),
-                          .where = concat("/materials/", *sources.begin()),
-                          .remedy = "To texture them separately in the world, give them different colours."});
     }
 }
 

@@ -5,7 +5,7 @@
 
 namespace meshsmith::gltf {
 
-/// Gathers placed surfaces into a model, one for each material of each level of each group.
+/// Gathers placed surfaces into a model, one for each material of each level of each object.
 class ModelBuilder {
 public:
     explicit ModelBuilder(const Document& document) : document_(document) {}
@@ -19,10 +19,10 @@ public:
     [[nodiscard]] Model finish(const ReferenceBox& box, Findings& warnings);
 
 private:
-    /// The first of some equal materials, and the tint that vertex colours give it.
+    /// The first of the materials that share a face, and the tint that vertex colours give it.
     using Look = std::pair<Index, Tint>;
 
-    [[nodiscard]] Index first_equal(Index source_material) const;
+    [[nodiscard]] Index first_on_face(Index source_material) const;
     [[nodiscard]] Material material_of(Index first) const;
     void report_changes(Findings& warnings) const;
 
@@ -30,7 +30,7 @@ private:
     std::map<Index, Palette> palettes_;
     std::map<Index, std::set<Index>> sources_;
     std::map<Look, Index> numbers_;
-    std::map<unsigned long, PerLevel<std::map<Look, Surface>>> surfaces_;
+    std::map<std::pair<Index, unsigned long>, PerLevel<std::map<Look, Surface>>> surfaces_;  ///< By object and levels.
 };
 
 }  // namespace meshsmith::gltf

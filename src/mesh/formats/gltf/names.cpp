@@ -67,6 +67,17 @@ bool names_undrawn_proxy(std::string_view name, const NamingRules& rules) {
     return has_any_prefix(name, rules.proxy_prefixes) || has_any_suffix(name, rules.proxy_suffixes);
 }
 
+std::string without_proxy_mark(std::string_view name, const NamingRules& rules) {
+    for (const std::string& prefix : rules.proxy_prefixes)
+        if (has_any_prefix(name, {prefix})) return std::string(name.substr(prefix.size()));
+    const std::string_view stem = stem_of(name);
+    for (const auto* suffixes : {&rules.proxy_suffixes, &rules.drawn_proxy_suffixes})
+        for (const std::string& suffix : *suffixes)
+            if (has_suffix(stem, suffix))
+                return concat(stem.substr(0, stem.size() - suffix.size()), name.substr(stem.size()));
+    return std::string(name);
+}
+
 LodName parse_lod_name(std::string_view name, const NamingRules& rules) {
     const std::string_view stem = stem_of(name);
     for (int number = 0; const std::string& suffix : rules.lod_suffixes) {

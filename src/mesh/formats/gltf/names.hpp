@@ -22,6 +22,9 @@ namespace meshsmith::gltf {
 [[nodiscard]] std::optional<ProxyKind> proxy_kind(std::string_view name, const NamingRules& rules);
 [[nodiscard]] bool names_undrawn_proxy(std::string_view name, const NamingRules& rules);
 
+/// A name without what marks it as a proxy: "Door" for "Door_PHYS", and "Door_01" for "UCX_Door_01".
+[[nodiscard]] std::string without_proxy_mark(std::string_view name, const NamingRules& rules);
+
 struct LodName {
     std::string object;         ///< The name without its suffix.
     std::optional<int> number;  ///< The suffix's place in the rules; none for a bare name.

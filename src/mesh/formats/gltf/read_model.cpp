@@ -161,7 +161,8 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
         if (!colliding.triangles.empty())
             proxies.push_back({.where = place(name_of(document, placement), concat("/nodes/", placement.node)),
                                .kind = *placement.collides,
-                               .mesh = {std::move(colliding.positions), std::move(colliding.triangles)}});
+                               .mesh = {std::move(colliding.positions), std::move(colliding.triangles)},
+                               .object = placement.node});
     }
     result.model = builder.finish(box, verdict.warnings);
     result.model.proxies = std::move(proxies);

@@ -87,11 +87,12 @@ struct NamedLevel {
     std::optional<int> number;
     std::uint64_t triangles = 0;
     std::vector<Placement*> placements;
+    const LevelCopies* copies = nullptr;
 };
 
 /// The level's placements without those that stay hidden. A level that is hidden as a whole counts.
 NamedLevel gather_level(const Document& document, std::optional<int> number, const LevelCopies& copies) {
-    NamedLevel level{.number = number};
+    NamedLevel level{.number = number, .copies = &copies};
     const bool shows = has_role(copies, Role::drawn);
     for (const auto& [node, placements] : copies) {
         std::uint64_t triangles = 0;
@@ -106,8 +107,21 @@ NamedLevel gather_level(const Document& document, std::optional<int> number, con
     return level;
 }
 
+/// Ties each copy of a level to a copy of the high level: that with the same parent, or else that in the same turn.
+void tie_to_high_level(const LevelCopies& level, const LevelCopies& high, std::span<const Ancestry> ancestries) {
+    std::map<Index, std::vector<Index>> high_by_parent;
+    for (const auto& [node, placements] : high) high_by_parent[ancestries[node].parent].push_back(node);
+    auto in_turn = high.begin();
+    for (const auto& [node, placements] : level) {
+        const std::vector<Index>& siblings = high_by_parent[ancestries[node].parent];
+        for (Placement* placement : placements)
+            placement->object = siblings.size() == 1 ? siblings.front() : in_turn->first;
+        if (std::next(in_turn) != high.end()) ++in_turn;
+    }
+}
+
 /// Gives each placement of one object its level of detail, with the most triangles as the high level.
-void order_object(const Document& document, const NamedLevels& by_number) {
+void order_object(const Document& document, const NamedLevels& by_number, std::span<const Ancestry> ancestries) {
     if (std::ranges::none_of(by_number, [](const auto& level) { return has_role(level.second, Role::drawn); })) return;
     std::vector<NamedLevel> named;
     for (const auto& [number, copies] : by_number) named.push_back(gather_level(document, number, copies));
@@ -121,6 +135,7 @@ void order_object(const Document& document, const NamedLevels& by_number) {
     for (const std::size_t level : levels)
         if (level < level_count) authored.set(level);
     for (std::size_t i = 0; i < named.size(); ++i) {
+        if (named.size() > 1) tie_to_high_level(*named[i].copies, *named.front().copies, ancestries);
         for (Placement* placement : named[i].placements) {
             placement->level = levels[i];
             placement->authored = authored;
@@ -171,14 +186,14 @@ void assign_roles(const Document& document, const NamingRules& naming, std::vect
                    !(has_role(level.second, Role::drawn) && has_role(level.second, Role::hidden));
         };
         if (std::ranges::all_of(levels, is_complete)) {
-            order_object(document, levels);
+            order_object(document, levels, ancestries);
             continue;
         }
         // Some copies lack a level that others have, or are hidden. Their parents tell them apart.
         std::map<Index, NamedLevels> by_parent;
         for (const auto& [number, copies] : levels)
             for (const auto& copy : copies) by_parent[ancestries[copy.first].parent][number].insert(copy);
-        for (const auto& [parent, siblings] : by_parent) order_object(document, siblings);
+        for (const auto& [parent, siblings] : by_parent) order_object(document, siblings, ancestries);
     }
 }
 

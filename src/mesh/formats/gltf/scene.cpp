@@ -131,6 +131,7 @@ private:
     void place(Index index, Placement above) {
         if (++visits_ > limits_.nodes) return;
         const Node& node = document_.nodes[index];
+        if (above.authored.count() == 1) above.object = index;
         // Lower levels are hidden as a matter of course.
         if (node.hidden && !states_[index].is_lower_level && above.role == Role::drawn) above.role = Role::hidden;
         if (!node.lower_levels.empty() && above.authored.count() > 1) {
@@ -146,7 +147,8 @@ private:
                 place(lower, {.to_region = has_own_parent ? *states_[lower].parent_to_region : above.to_region,
                               .role = level < level_count ? above.role : Role::spare_level,
                               .level = level,
-                              .authored = above.authored});
+                              .authored = above.authored,
+                              .object = above.object});
                 ++level;
             }
         }

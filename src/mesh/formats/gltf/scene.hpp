@@ -20,6 +20,7 @@ struct Placement {
     std::size_t level = 0;
     LevelSet authored{1};  ///< The levels of detail that the creator supplied for this object.
     std::optional<ProxyKind> collides;
+    Index object = no_index;  ///< The node that stands for all the levels of detail of what it places.
 };
 
 struct SceneLimits {

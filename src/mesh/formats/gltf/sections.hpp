@@ -20,6 +20,9 @@ struct AnimationData {
 [[nodiscard]] AnimationData find_animation_data(JsonView root);
 void report_animation_flaws(JsonView root, AnimationData data, Findings& warnings);
 
+/// Sets `turns` and `slides` on the nodes that an animation moves.
+void mark_animated_nodes(JsonView root, Document& document);
+
 /// Resolves buffers and views, and fills in `accessors` and `images`.
 void read_binary_data(const Fields& root, ByteView file, ByteView binary_chunk, AnimationData& animations,
                       Document& document);

@@ -20,7 +20,7 @@ std::string other_mode(const Object& object, const Prim& prim, const LocalAsset&
 
 /// A prim's own collision has its triangles and its hulls, so no mode needs a worker.
 Result<Source> prim_source(const Source& own, Collision mode, const CollisionLimits& limits) {
-    if (mode == Collision::mesh) return own;
+    if (mode == Collision::mesh || mode == Collision::automatic) return own;
     if (mode == Collision::hulls) return std::make_shared<const CollisionSource>(own->convex);
     if (mode == Collision::hull && own->convex.hulls.size() == 1)
         return std::make_shared<const CollisionSource>(own->convex);
@@ -28,7 +28,7 @@ Result<Source> prim_source(const Source& own, Collision mode, const CollisionLim
     for (const Hull& hull : own->convex.hulls) corners.positions.append_range(hull);
     Model model{.groups = {LodGroup{}}};
     model.groups.front().levels.front().push_back(std::move(corners));
-    return collision::make_collision(model, {.collision = mode}, limits, collision::Overhang::kept)
+    return collision::make_collision(model, DVec3(1), {.collision = mode}, limits, collision::Overhang::kept)
         .transform([](collision::CollisionResult made) {
             return std::make_shared<const CollisionSource>(std::move(made.source));
         });

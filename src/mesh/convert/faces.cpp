@@ -1,4 +1,4 @@
-#include "mesh/convert/parts.hpp"
+#include "mesh/convert/faces.hpp"
 
 #include "base/parallel.hpp"
 #include "mesh/formats/slmesh/writer.hpp"
@@ -35,6 +35,7 @@ PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::
     PackedLevel level(model.materials.size());
     parallel_for(level.size(), [&](std::size_t material) {
         const SurfaceRefs& pieces = by_material[material];
+        if (pieces.empty()) return;
         Surface joined;
         if (pieces.size() > 1)
             for (const Surface* piece : pieces) append(joined, *piece);
@@ -58,35 +59,35 @@ FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model) {
         }
     }
     const std::vector<rig::JointSet> needs = rig::joints_by_material(model);
-    for (PartLayout& part : layout) {
+    for (PrimLayout& prim : layout) {
         rig::JointSet joints;
-        for (const Index material : part.faces) joints |= needs[material];
-        part.joints = rig::joints_in(joints);
+        for (const Index material : prim.faces) joints |= needs[material];
+        prim.joints = rig::joints_in(joints);
     }
     return layout;
 }
 
-std::optional<std::vector<PartLevel>> compress_level(PackedLevel level, const FaceLayout& layout) {
-    std::vector<slmesh::Level> parts(layout.size());
+std::optional<std::vector<PrimLevel>> compress_level(PackedLevel level, const FaceLayout& layout) {
+    std::vector<slmesh::Level> prims(layout.size());
     std::vector<std::size_t> dealt(level.size());
     std::size_t triangles = 0;
-    for (std::size_t part = 0; part < layout.size(); ++part) {
-        for (const Index material : layout[part].faces) {
+    for (std::size_t prim = 0; prim < layout.size(); ++prim) {
+        for (const Index material : layout[prim].faces) {
             std::vector<slmesh::Face>& faces = level[material];
             std::size_t& next = dealt[material];
             slmesh::Face& face =
-                parts[part].emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{});
-            if (!renumber_joints(face, layout[part].joints)) return std::nullopt;
+                prims[prim].emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{});
+            if (!renumber_joints(face, layout[prim].joints)) return std::nullopt;
             triangles += face.triangles.size();
         }
     }
     for (std::size_t material = 0; material < level.size(); ++material)
         if (dealt[material] < level[material].size()) return std::nullopt;
 
-    std::vector<PartLevel> compressed(parts.size());
-    parallel_for(parts.size(), [&](std::size_t part) {
-        compressed[part] = {.block = slmesh::write_level(parts[part], effort_for(triangles)),
-                            .triangles = triangle_count(parts[part])};
+    std::vector<PrimLevel> compressed(prims.size());
+    parallel_for(prims.size(), [&](std::size_t prim) {
+        compressed[prim] = {.block = slmesh::write_level(prims[prim], effort_for(triangles)),
+                            .triangles = triangle_count(prims[prim])};
     });
     return compressed;
 }

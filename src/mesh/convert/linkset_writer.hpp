@@ -1,0 +1,20 @@
+#pragma once
+
+#include "mesh/convert/choose_levels.hpp"
+#include "mesh/convert/converted.hpp"
+
+namespace meshsmith {
+
+/// What the stages of a conversion have made of a model.
+struct LinksetSources {
+    const Model& model;
+    const parts::Division& division;
+    std::span<const MeshLevels> levels;  ///< One for each of the division's meshes.
+    const PartsCollision& collision;
+    std::span<const FaceLook> looks;  ///< One for each material of the meshes' models.
+};
+
+/// Adds each mesh and its collision as renditions, and lists every prim in the manifest, with its linkset's root first.
+void add_linkset(const LinksetSources& sources, const Options& options, const Policy& policy, Converted& converted);
+
+}  // namespace meshsmith

@@ -1,0 +1,211 @@
+#include "mesh/parts/parts.hpp"
+
+#include <map>
+
+#include "base/findings.hpp"
+#include "base/text.hpp"
+#include "mesh/model/posing.hpp"
+#include "mesh/model/world.hpp"
+#include "mesh/parts/piece.hpp"
+
+namespace meshsmith::parts {
+namespace {
+
+/// Joins the groups that have the same levels and collide alike, so that each level has one surface of a material.
+std::vector<LodGroup> joined(std::vector<LodGroup> groups) {
+    std::map<std::pair<unsigned long, bool>, PerLevel<std::map<Index, Surface>>> sorted;
+    for (LodGroup& group : groups) {
+        for (std::size_t level = 0; level < level_count; ++level) {
+            for (Surface& surface : group.levels[level]) {
+                Surface& whole = sorted[{group.authored.to_ulong(), group.has_proxy}][level][surface.material];
+                if (whole.triangles.empty()) {
+                    whole = std::move(surface);
+                } else {
+                    append(whole, std::exchange(surface, {}));
+                }
+            }
+        }
+    }
+    std::vector<LodGroup> result;
+    for (auto& [key, levels] : sorted) {
+        LodGroup& group = result.emplace_back(LodGroup{.authored = key.first, .has_proxy = key.second});
+        for (std::size_t level = 0; level < level_count; ++level)
+            group.levels[level].assign_range(levels[level] | std::views::values | std::views::as_rvalue);
+    }
+    return result;
+}
+
+/// Whether two meshes differ by less than they can store. `noise` is the error of a position in the whole model.
+bool are_equal(const Mesh& a, const Mesh& b, double noise) {
+    const double tolerance = 2e-5 * largest(a.model.box.extent) + noise;
+    const auto within = [](double limit) {
+        return [limit](const auto& p, const auto& q) { return largest(glm::abs(p - q)) <= limit; };
+    };
+    const auto same_surface = [&](const Surface& p, const Surface& q) {
+        return p.material == q.material && p.triangles == q.triangles && p.influences == q.influences &&
+               std::ranges::equal(p.positions, q.positions, within(tolerance)) &&
+               std::ranges::equal(p.normals, q.normals, within(2e-3)) && std::ranges::equal(p.uvs, q.uvs, within(1e-5));
+    };
+    const auto same_group = [&](const LodGroup& p, const LodGroup& q) {
+        return p.authored == q.authored && p.has_proxy == q.has_proxy &&
+               std::ranges::equal(p.levels, q.levels, [&](const Surfaces& left, const Surfaces& right) {
+                   return std::ranges::equal(left, right, same_surface);
+               });
+    };
+    const auto same_proxy = [&](const Proxy& p, const Proxy& q) {
+        return p.kind == q.kind && p.mesh.triangles == q.mesh.triangles &&
+               std::ranges::equal(p.mesh.positions, q.mesh.positions, within(tolerance));
+    };
+    return a.moves == b.moves && within(2 * tolerance)(a.model.box.extent, b.model.box.extent) &&
+           std::ranges::equal(a.model.groups, b.model.groups, same_group) &&
+           std::ranges::equal(a.model.proxies, b.model.proxies, same_proxy);
+}
+
+class Divider {
+public:
+    Divider(const Model& model, const Options& options)
+        : model_(model),
+          options_(options),
+          world_(limits_of(options.target)),
+          metres_per_unit_(largest(world_scale(model, options)) / largest(model.box.extent)) {}
+
+    /// What the options would keep apart from the rest, with what matters most first.
+    [[nodiscard]] std::vector<Selection> wanted() const {
+        if (options_.parts == Parts::one) return {};
+        std::vector<Selection> apart = model_.skin ? std::vector<Selection>() : find_movers(model_, metres_per_unit_);
+        if (options_.parts == Parts::automatic) return apart;
+
+        std::vector<Selection> objects = each_object(model_, groups_outside(apart));
+        for (Selection& object : objects | std::views::drop(1)) {
+            object.apart = Apart::asked;
+            apart.push_back(std::move(object));
+        }
+        return apart;
+    }
+
+    /// Makes a part of each selection, and one of the rest.
+    [[nodiscard]] Division with(std::span<const Selection> apart) const {
+        std::vector<Selection> selections{{.groups = groups_outside(apart)}};
+        selections.front().name = each_object(model_, selections.front().groups).front().name;
+        selections.append_range(apart);
+        share_proxies(model_, selections);
+
+        Division division;
+        for (const Selection& selection : selections) {
+            Piece piece = piece_of(model_, selection);
+            // A lone part keeps the model's box. So does each part of a worn model, whose skin places it.
+            if (apart.empty() || model_.skin)
+                piece.box = DBox{.low = model_.box.extent / -2.0, .high = model_.box.extent / 2.0};
+            if (model_.skin) {
+                add(std::move(piece), division);
+                continue;
+            }
+            for (Piece& cut : cut_to_fit(std::move(piece), min_prim_scale / metres_per_unit_,
+                                         world_.longest_side / metres_per_unit_))
+                add(std::move(cut), division);
+        }
+        return division;
+    }
+
+private:
+    [[nodiscard]] std::vector<Index> groups_outside(std::span<const Selection> selections) const {
+        std::vector<bool> is_taken(model_.groups.size());
+        for (const Selection& selection : selections)
+            for (const Index group : selection.groups) is_taken[group] = true;
+        std::vector<Index> rest;
+        for (Index group = 0; group < is_taken.size(); ++group)
+            if (!is_taken[group]) rest.push_back(group);
+        return rest;
+    }
+
+    [[nodiscard]] Mesh mesh_of(Piece piece, const DBox& box, Findings& warnings) const {
+        Mesh mesh{.model = std::move(piece.geometry), .moves = moves(piece.apart)};
+        Model& model = mesh.model;
+        model.materials = model_.materials;
+        model.images = model_.images;
+        model.skin = model_.skin;
+        model.joint_sets = model_.joint_sets;
+        if (options_.parts != Parts::objects) merge_look_alikes(model, warnings);
+        model.groups = joined(std::move(model.groups));
+        set_box(model, box);
+        model.box.center = model_.box.center + piece.rotation * model.box.center;
+        // A thin part does not fill its prim.
+        if (!model.skin) model.box.extent = glm::max(box.extent(), min_prim_scale / metres_per_unit_);
+        mesh.scale = glm::clamp(model.box.extent * metres_per_unit_, min_prim_scale, world_.longest_side);
+        return mesh;
+    }
+
+    void add(Piece piece, Division& division) const {
+        const DBox box = piece.box ? *piece.box : bounds_of(piece.geometry);
+        Part part{.name = piece.name,
+                  .apart = piece.apart,
+                  .pose = {.position = piece.rotation * box.center() * metres_per_unit_, .rotation = piece.rotation}};
+        Mesh mesh = mesh_of(std::move(piece), box, division.warnings);
+        const double noise = 3e-7 * largest(model_.box.extent);
+        const auto equal =
+            std::ranges::find_if(division.meshes, [&](const Mesh& known) { return are_equal(known, mesh, noise); });
+        part.mesh = static_cast<Index>(equal - division.meshes.begin());
+        if (equal == division.meshes.end()) division.meshes.push_back(std::move(mesh));
+        part.pose.scale = division.meshes[part.mesh].scale;
+        division.parts.push_back(std::move(part));
+    }
+
+    const Model& model_;
+    const Options& options_;
+    WorldLimits world_;
+    double metres_per_unit_;
+};
+
+std::size_t prims_in(const Division& division) {
+    std::size_t prims = 0;
+    for (const Part& part : division.parts) prims += most_prims_for(division.meshes[part.mesh].model);
+    return prims;
+}
+
+}  // namespace
+
+std::string_view to_string(Apart apart) {
+    using enum Apart;
+    return enum_name(apart, {{none, ""},
+                             {animation, "animation"},
+                             {name, "name"},
+                             {pivot, "pivot"},
+                             {size, "size"},
+                             {faces, "faces"},
+                             {vertices, "vertices"},
+                             {cost, "cost"},
+                             {asked, "asked"}});
+}
+
+DVec3 world_scale(const Model& model, const Options& options) {
+    return model.skin ? wrapper_scale(model.box, options.size) : model_scale(model.box, options.size);
+}
+
+Division divide(const Model& model, const Options& options, std::size_t most_prims) {
+    const Divider divider(model, options);
+    const std::vector<Selection> wanted = divider.wanted();
+    std::size_t kept = std::min(wanted.size(), std::max<std::size_t>(most_prims, 1) - 1);
+    Division division = divider.with(std::span(wanted).first(kept));
+    for (std::size_t prims = prims_in(division); prims > most_prims && kept > 0; prims = prims_in(division)) {
+        kept -= std::min(kept, prims - most_prims);
+        division = divider.with(std::span(wanted).first(kept));
+    }
+    if (kept == wanted.size()) return division;
+
+    std::vector<std::string> names;
+    for (const Selection& selection : wanted | std::views::drop(kept)) names.push_back(in_quotes(selection.name));
+    report_places(division.warnings, Code::parts_joined, names,
+                  concat("A model may have ", counted(most_prims, "part"), ", so the smallest objects stay joined."),
+                  "To keep them apart, split the model into several files.");
+    return division;
+}
+
+std::size_t fewest_prims_for(const Model& model, const Options& options) {
+    std::size_t vertices = 0;
+    for (const Surface* surface : authored_surfaces(model, 0)) vertices += surface->positions.size();
+    const bool may_be_cut = vertices > most_vertices_in_one_place ||
+                            largest(world_scale(model, options)) > limits_of(options.target).longest_side;
+    return may_be_cut ? prims_in(Divider(model, options).with({})) : most_prims_for(model);
+}
+
+}  // namespace meshsmith::parts

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "mesh/model/model.hpp"
+#include "mesh/parts/words.hpp"
+
+/// What an object's shape says about how it can move. Everything here is in the model's space.
+namespace meshsmith::parts {
+
+/// The shape of some groups' high level, measured along its own level axes.
+struct Outline {
+    glm::dmat3 axes{1};  ///< The columns run along its width, through its depth, and up. It is wider than it is deep.
+    DBox bounds;         ///< Its bounds along `axes`.
+    DVec3 center_of_area{0};
+    DVec3 mean_vertex{0};     ///< This leans towards fine detail, such as a handle.
+    double reach_across = 0;  ///< The farthest that a vertex is from the line through its centre and along its depth.
+
+    [[nodiscard]] DVec3 center() const { return axes * bounds.center(); }
+    [[nodiscard]] DVec3 size() const { return bounds.extent(); }
+
+    /// Where a point is in `bounds`: from -1 to 1 on each axis, if it is inside.
+    [[nodiscard]] DVec3 place_of(const DVec3& point) const;
+};
+
+[[nodiscard]] Outline outline_of(const Model& model, std::span<const Index> groups);
+
+/// Whether it is thin enough to be the leaf of a door.
+[[nodiscard]] bool is_leaf(const Outline& outline);
+
+/// Whether it is as wide as it is tall or deep, as a wheel is.
+[[nodiscard]] bool could_be_round(const Outline& outline);
+
+/// Whether it is an upright slab of a door's size, with its origin on one side.
+[[nodiscard]] bool is_hung_like_a_door(const Outline& outline, const DVec3& origin, double metres_per_unit);
+
+/// Whether it is an upright disc, with its origin on its axle.
+[[nodiscard]] bool is_mounted_like_a_wheel(const Outline& outline, const DVec3& origin);
+
+/// The point that a thing moves about. That is its `origin`, unless the creator has clearly not placed it, as when
+/// transforms have been applied. A fixed object has the same origin if `is_shared`.
+[[nodiscard]] DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared);
+
+}  // namespace meshsmith::parts
