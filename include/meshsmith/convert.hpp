@@ -44,6 +44,8 @@ struct CollisionReport {
     ShapeKind as_static = ShapeKind::none;
     ShapeKind as_dynamic = ShapeKind::none;
     std::string shape_type;  ///< The root prim's physics shape type that gives this shape: "prim", "convex" or "none".
+    std::size_t openings = 0;        ///< The ways through the model that an avatar fits.
+    std::size_t clear_openings = 0;  ///< Those of them that the collision leaves clear.
 };
 
 struct Conversion {

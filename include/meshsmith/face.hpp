@@ -11,6 +11,8 @@ namespace meshsmith {
 /// The plain white texture that every viewer has.
 inline constexpr std::string_view white_texture_id = "5748decc-f629-461c-9a36-a35a221fe21f";
 
+enum class LegacyAlpha { blend, opaque, mask };
+
 /// A face as its texture entry describes it. A viewer draws this where it has no PBR material.
 /// With V upward and about the texture's centre, UVs are turned, then repeated, then offset.
 struct LegacyLook {
@@ -20,6 +22,9 @@ struct LegacyLook {
     glm::vec2 offset{0};  ///< Each component is from -1 to 1.
     float rotation = 0;   ///< The angle is in radians.
     bool fullbright = false;
+    /// How to draw a texture that has alpha. A viewer blends it unless the face has a legacy material that says so.
+    LegacyAlpha alpha = LegacyAlpha::blend;
+    float alpha_cutoff = 0.5F;  ///< For `LegacyAlpha::mask`.
 };
 
 /// The material and the texture settings of one face of a prim.

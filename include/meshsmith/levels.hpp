@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace meshsmith {
@@ -19,6 +20,9 @@ struct LevelReport {
     std::size_t bytes = 0;  ///< The compressed size, which is what the viewer charges for.
     double pixels = 0;      ///< The level's measured error where the viewer first shows it.
     bool authored = false;  ///< The creator supplied all or some of the level.
+    bool baked = false;     ///< All or some of it is drawn with pictures of the model, on a face of their own.
+    /// If it was chosen by its look, the share of its pixels that differ from the high level's where it first shows.
+    std::optional<double> changed;
 };
 
 }  // namespace meshsmith

@@ -23,6 +23,7 @@ struct LinksetFace {
     /// The material's index in the GLB, or nothing for glTF's default material and for a face that meshsmith added.
     std::optional<std::uint32_t> source;
     std::string name;
+    bool baked = false;  ///< It shows pictures of the model in a far level, and nothing in the high level.
 };
 
 /// One prim, which wraps one Second Life mesh.

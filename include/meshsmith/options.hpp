@@ -85,6 +85,9 @@ struct Options {
     /// The most triangles in the high level. Without it, the high level is the source's surface.
     std::optional<int> max_triangles;
 
+    /// Turns the model about the vertical, in degrees, anticlockwise as seen from above.
+    std::optional<double> turn;
+
     bool operator==(const Options&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -35,11 +36,12 @@ struct Picture {
     return std::ranges::any_of(picture.texels, [](const Texel& texel) { return texel[3] != 255; });
 }
 
-/// A PNG or JPEG file that has not been decoded.
+/// A PNG or JPEG file that has not been decoded, or a picture that has been baked.
 struct Image {
     std::string where;
     PixelSize size;
-    ByteView file;  ///< The bytes belong to whatever made the model.
+    ByteView file;                         ///< The bytes belong to whatever made the model.
+    std::shared_ptr<const Picture> baked;  ///< The pixels of an image that meshsmith has made, which has no file.
 };
 
 }  // namespace meshsmith

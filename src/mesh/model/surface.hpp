@@ -16,6 +16,10 @@ struct Surface {
     std::vector<Vec2> uvs;      ///< One for each position, or none. The origin is top left, as in glTF.
     std::vector<Triangle> triangles;
     std::vector<Influences> influences;  ///< One for each position if the model has a skin, and otherwise none.
+
+    // A viewer draws neither of these, so only a surface whose material has yet to be baked has them.
+    std::vector<Vec4> colours;     ///< A linear colour for each position, or none.
+    std::vector<Vec2> second_uvs;  ///< The UVs of those maps that use another set: one for each position, or none.
 };
 
 using Surfaces = std::vector<Surface>;

@@ -29,6 +29,8 @@ struct Part {
     Apart apart = Apart::none;
     Pose pose;  ///< In metres, from the centre of the whole model's box.
     Index mesh = 0;
+    /// Pairs of a material of its mesh and the look-alike that this part's face is named for, where those differ.
+    std::vector<std::pair<Index, Index>> own_materials;
 };
 
 struct Division {
