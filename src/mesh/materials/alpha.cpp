@@ -66,6 +66,10 @@ bool may_simplify_alpha(const Material& material) {
     return material.colour.a >= (material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : 0.99F);
 }
 
+bool may_have_alpha(const Image& image) {
+    return image.baked || image::media_type(image.file) == image::png_type;
+}
+
 bool simplify_alpha(Material& material, const AlphaUse& use) {
     if (material.alpha_mode == AlphaMode::mask) {
         if (use.least * material.colour.a < material.alpha_cutoff) return false;
@@ -88,7 +92,7 @@ bool settle_alpha_modes(Model& model, const Options& options) {
         Material& material = model.materials[index];
         if (!may_simplify_alpha(material)) continue;
         const std::optional<Map>& map = material.map(Slot::colour);
-        if (map && !options.skip_textures && image::media_type(model.images[map->image].file) == image::png_type) {
+        if (map && !options.skip_textures && may_have_alpha(model.images[map->image])) {
             materials_of_image[map->image].push_back(index);
         } else {
             changed |= simplify_alpha(material, {});

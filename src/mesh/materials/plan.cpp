@@ -327,14 +327,18 @@ private:
     std::optional<Slot> packed_lead_;
 };
 
+bool are_equal(const Image& one, const Image& other) {
+    if (!one.baked || !other.baked) return one.baked == other.baked && std::ranges::equal(one.file, other.file);
+    return one.baked->size == other.baked->size && one.baked->texels == other.baked->texels;
+}
+
 /// For each image, the first that has the same bytes. Exporters often embed one file several times.
 std::vector<Index> first_equal_images(const std::vector<Image>& images) {
     std::vector<Index> firsts;
     firsts.reserve(images.size());
     for (const Image& image : images)
         firsts.push_back(static_cast<Index>(
-            std::ranges::find_if(images,
-                                 [&](const Image& other) { return std::ranges::equal(other.file, image.file); }) -
+            std::ranges::find_if(images, [&](const Image& other) { return are_equal(other, image); }) -
             images.begin()));
     return firsts;
 }
@@ -350,6 +354,7 @@ Plan plan_materials(const Model& model, const Options& options, Findings& warnin
         planning.plan.materials.push_back(MaterialPlanner(planning, index).run());
     for (const auto& [index, size] : planning.reduced_images) {
         const Image& image = model.images[index];
+        if (image.baked) continue;  // The creator has no such image.
         report(warnings, {.code = Code::texture_reduced,
                           .message = concat("The image is ", image.size.width, " x ", image.size.height,
                                             ", and a viewer gets it at ", size.width, " x ", size.height, "."),

@@ -7,6 +7,7 @@
 namespace meshsmith::image {
 
 std::expected<Picture, Finding> decode(const Image& image) {
+    if (image.baked) return *image.baked;
     Decoded decoded = media_type(image.file) == png_type ? decode_png(image.file) : decode_jpeg(image.file);
     if (!decoded)
         return std::unexpected(damaged_image(concat("the decoder says \"", decoded.error(), "\""), image.where));
