@@ -25,7 +25,9 @@ Shapes shapes_of(const slmesh::Asset& asset) {
     hulls.reserve(asset.hulls.size());
     for (const slmesh::Hull& hull : asset.hulls) hulls.emplace_back(hull.begin(), hull.end());
     shapes.decomposition = collision::physics_weight(hulls);
-    for (Proxy& proxy : proxies_of(asset))
+    Model model;
+    add_proxies(asset, model);
+    for (Proxy& proxy : model.proxies)
         if (proxy.kind == ProxyKind::triangles) shapes.triangles.mesh = std::move(proxy.mesh);
     return shapes;
 }
