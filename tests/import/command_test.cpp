@@ -55,10 +55,10 @@ TEST_F(ImportCommand, AnUnlikelySizeGetsAHintUntilAUnitIsGiven) {
 }
 
 TEST_F(ImportCommand, ThePolicyDecidesAndNothingIsWrittenOnARefusal) {
-    const std::string policy = scratch.write("policy.json", bytes_of(R"({"limits": {"triangles": 3}})"));
+    const std::string policy = scratch.write("policy.json", bytes_of(R"({"limits": {"parts": 0}})"));
     const Exit exit = run_meshsmith({"import", wedge, "-o", scratch.path("out.glb"), "--policy", policy});
     EXPECT_EQ(exit.status, 1);
-    EXPECT_THAT(exit.out, HasSubstr("too_many_triangles"));
+    EXPECT_THAT(exit.out, HasSubstr("too_many_parts"));
     EXPECT_FALSE(std::filesystem::exists(scratch.path("out.glb")));
 }
 

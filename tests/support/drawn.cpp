@@ -4,6 +4,8 @@
 #include <map>
 #include <stdexcept>
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "mesh/formats/slmesh/read_model.hpp"
 #include "mesh/formats/slmesh/reader.hpp"
 #include "support/shapes.hpp"
@@ -31,12 +33,16 @@ std::vector<std::string> codes(const Findings& findings) {
 
 Surfaces drawn_faces(const Conversion& conversion, std::size_t level) {
     Surfaces faces;
-    for (const Rendition& rendition : conversion.renditions) {
-        if (rendition.kind != "sl-mesh") continue;
-        const slmesh::Asset asset = decoded(rendition.bytes);
+    const DVec3 units_per_metre = conversion.box.extent / conversion.scale;
+    for (const LinksetPart& part : conversion.linkset.parts) {
+        const slmesh::Asset asset =
+            decoded(std::ranges::find(conversion.renditions, part.mesh.id, &Rendition::id)->bytes);
+        const auto& [center, rotation, scale] = part.pose;
         for (const slmesh::Face& face : asset.levels[level]) {
-            faces.push_back(slmesh::unpack(face, conversion.box.extent));
-            for (Vec3& position : faces.back().positions) position += conversion.box.center;
+            faces.push_back(slmesh::unpack(face, scale * units_per_metre));
+            for (Vec3& normal : faces.back().normals) normal = rotation * DVec3(normal);
+            for (Vec3& position : faces.back().positions)
+                position = conversion.box.center + center * units_per_metre + rotation * DVec3(position);
         }
     }
     return faces;

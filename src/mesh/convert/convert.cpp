@@ -3,8 +3,11 @@
 #include <set>
 #include <variant>
 
+#include "base/findings.hpp"
+#include "base/text.hpp"
 #include "mesh/convert/collision.hpp"
 #include "mesh/convert/pipelines.hpp"
+#include "mesh/formats/gltf/turn.hpp"
 #include "mesh/formats/gltf/writer.hpp"
 #include "mesh/formats/slmesh/read_model.hpp"
 #include "mesh/gate/gate.hpp"
@@ -12,6 +15,7 @@
 #include "mesh/materials/alpha.hpp"
 #include "mesh/model/posing.hpp"
 #include "mesh/parts/parts.hpp"
+#include "mesh/reduce/reduce.hpp"
 
 namespace meshsmith {
 namespace {
@@ -62,6 +66,17 @@ std::vector<Index> hidden_nodes(const gate::Glb& glb) {
     return {hidden.begin(), hidden.end()};
 }
 
+void reduce_high_level(Model& model, std::size_t most, Findings& warnings) {
+    const std::size_t before = triangle_count(authored_surfaces(model, 0));
+    if (before <= most) return;
+    reduce::reduce_to(model, most);
+    report(warnings, {.code = Code::triangles_reduced,
+                      .message = concat("The high level was reduced from ", counted(before, "triangle"), " to ",
+                                        grouped(triangle_count(authored_surfaces(model, 0))), "."),
+                      .found = figure(before),
+                      .limit = figure(most)});
+}
+
 void add_rig(const gate::Glb& glb, Converted& converted) {
     converted.manifest.rig = glb.rig.report;
     if (!glb.rig.reposed) return;
@@ -85,6 +100,8 @@ Result<Converted> convert_upload(ByteView file, const Options& options, const Po
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
     ProgressMeter meter(progress);
+    if (auto* glb = std::get_if<gate::Glb>(&admitted.content); glb && options.max_triangles)
+        reduce_high_level(glb->model, static_cast<std::size_t>(*options.max_triangles), admitted.verdict.warnings);
     if (auto* glb = std::get_if<gate::Glb>(&admitted.content);
         glb && materials::settle_alpha_modes(glb->model, options)) {
         Findings already_given;
@@ -98,6 +115,8 @@ Result<Converted> convert_upload(ByteView file, const Options& options, const Po
     if (const auto* glb = std::get_if<gate::Glb>(&admitted.content)) {
         derived->manifest.hidden_nodes = hidden_nodes(*glb);
         if (glb->model.skin) add_rig(*glb, *derived);
+        if (options.turn && !derived->manifest.model)
+            derived->manifest.model = derived->add("gltf", "turned", gltf::turned_glb(file, glb->document));
     }
     derived->manifest.warnings.insert_range(derived->manifest.warnings.begin(), admitted.verdict.warnings);
     derived->manifest.options = options;

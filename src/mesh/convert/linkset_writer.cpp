@@ -76,6 +76,18 @@ std::vector<LinksetPart> add_prims(const LinksetSources& sources, Index mesh, st
     return prims;
 }
 
+/// A part that shares another's mesh still has its own names for the faces.
+void rename_faces(LinksetPart& prim, const PrimLayout& layout, const parts::Part& part, const Model& model) {
+    for (const auto& [shared, own] : part.own_materials) {
+        const Material& material = model.materials[own];
+        for (const auto [face, drawn] : std::views::zip(prim.faces, layout.faces)) {
+            if (drawn != shared || material.sources.empty()) continue;
+            face.name = material.name;
+            face.source = material.sources.front();
+        }
+    }
+}
+
 /// Scripts find a prim by its name, so each gets one of its own.
 void make_names_distinct(std::vector<LinksetPart>& prims) {
     std::map<std::string, std::size_t> uses;
@@ -126,6 +138,7 @@ void add_linkset(const LinksetSources& sources, const Options& options, const Po
             if (prims.front().shape_type != "none") solid.emplace_back(listed.size(), part.mesh);
             for (const LinksetPart& prim : prims) {
                 LinksetPart& placed = listed.emplace_back(prim);
+                rename_faces(placed, sources.levels[part.mesh].layout[&prim - prims.data()], part, sources.model);
                 placed.name = part.name;
                 placed.pose = part.pose;
                 // The further prims of something that moves must move with it.
@@ -146,7 +159,7 @@ void add_linkset(const LinksetSources& sources, const Options& options, const Po
     manifest.collision.value().report.shape_type = listed.front().shape_type;
     for (const auto& [prim, mesh] : solid) {
         listed[prim].collision =
-            sources.division.parts.size() == 1
+            sources.collision.whole.source == sources.collision.meshes[mesh].source
                 ? manifest.collision.value().asset
                 : add_once(converted, make_rendition("part-collision", concat("part-", prim, "-collision"),
                                                      collision::write_collision(sources.collision.meshes[mesh].source,

@@ -2,6 +2,7 @@
 #include "mesh/convert/linkset_writer.hpp"
 #include "mesh/convert/materials.hpp"
 #include "mesh/convert/pipelines.hpp"
+#include "mesh/parts/cost_split.hpp"
 
 namespace meshsmith {
 
@@ -15,7 +16,9 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
 
     const ModelSize size{model.box, parts::world_scale(model, options)};
-    const parts::Division division = parts::divide(model, options, policy.max_parts);
+    const parts::Division solids = parts::divide(model, options, policy.max_parts);
+    const std::optional<parts::Division> split = parts::split_for_cost(solids, options, policy.max_parts);
+    const parts::Division& division = split ? *split : solids;
 
     Result<ViewerMaterials> materials;
     std::vector<ProposedLevels> proposed(division.meshes.size());
@@ -28,7 +31,8 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
         });
     };
     const auto make_collision = [&] {
-        collision = collide_parts(division, size, options, policy.collision);
+        collision = collide_parts(solids, size, options, policy.collision);
+        if (collision) collision->meshes.resize(division.meshes.size());  // What is split off only draws.
         advance(0.25);
     };
     // Side by side they fill each other's idle moments, but a huge model's needs for memory must not all add up.

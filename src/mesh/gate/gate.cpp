@@ -6,6 +6,7 @@
 #include "mesh/collision/derive.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/gltf/objects.hpp"
+#include "mesh/formats/gltf/turn.hpp"
 #include "mesh/formats/image/header.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
 #include "mesh/formats/slmesh/reader.hpp"
@@ -38,6 +39,7 @@ std::optional<Glb> read_and_check(ByteView file, const Options& options, const P
         verdict);
     if (!document) return std::nullopt;
     Glb glb{.document = std::move(*document)};
+    if (options.turn) gltf::turn_scene(glb.document, *options.turn);
     if (options.merge_faces)
         for (gltf::MaterialEntry& entry : glb.document.materials) entry.first_on_face = entry.first_equal;
     // After a fault of structure, a model that seems empty may only be unreadable.

@@ -93,6 +93,13 @@ constexpr auto options_in_order = std::to_array<Option>({
      .value_name = "N",
      .range = {4, 1e8},
      .when_absent = "all are kept"},
+    {.key = "turn",
+     .member = &Options::turn,
+     .label = "Turn, degrees",
+     .help = "Turn the model about the vertical, anticlockwise as seen from above",
+     .value_name = "DEGREES",
+     .range = {-360, 360},
+     .when_absent = "as authored"},
 });
 
 template <typename Enum>

@@ -1,13 +1,11 @@
 #include <map>
 
 #include "mesh/model/posing.hpp"
+#include "mesh/parts/lattice.hpp"
 #include "mesh/parts/piece.hpp"
 
 namespace meshsmith::parts {
 namespace {
-
-/// A mesh stores a position as one of this many steps across its box.
-constexpr double steps_across = 65535;
 
 /// A plane across one axis. A triangle may reach past it by `slack` and stay whole.
 struct Plane {
@@ -146,21 +144,6 @@ void add_halved(Model cell, std::size_t most_vertices, int depth, std::vector<Mo
         add_halved(std::move(half), most_vertices, depth - 1, cells);
 }
 
-/// Rounds a cell's vertices to the lattice, and gives a box whose own steps include every point of the lattice.
-/// A vertex that two cells share is then stored at exactly the same place in both, so no crack can show.
-DBox snap_to_lattice(Model& cell, const DVec3& origin, const DVec3& step, double shortest_side) {
-    for_each_surface(cell, [&](Surface& surface) {
-        for (Vec3& position : surface.positions)
-            position = origin + glm::round((DVec3(position) - origin) / step) * step;
-    });
-    const DBox bounds = bounds_of(cell);
-    const DVec3 first = glm::floor((bounds.low - origin) / step + 0.01);
-    const DVec3 used = glm::max(glm::ceil((bounds.high - origin) / step - 0.01) - first, shortest_side / step);
-    const DVec3 steps = steps_across / glm::max(glm::floor(steps_across / used), 1.0);
-    const DVec3 low = origin + (first - glm::floor(glm::max(steps - used, 0.0) / 2.0)) * step;
-    return {.low = low, .high = low + steps * step};
-}
-
 }  // namespace
 
 std::vector<Piece> cut_to_fit(Piece piece, double shortest_side, double longest_side) {
@@ -186,12 +169,16 @@ std::vector<Piece> cut_to_fit(Piece piece, double shortest_side, double longest_
 
     DVec3 widest(shortest_side);
     for (const Model& cell : cells) widest = glm::max(widest, bounds_of(cell).extent());
-    const DVec3 step = glm::min(widest * (1 + 4 / steps_across), longest_side) / steps_across;
+    const Lattice lattice{.origin = bounds.low,
+                          .step = glm::min(widest * (1 + 4 / steps_across), longest_side) / steps_across};
     std::vector<Piece> pieces;
     for (Model& cell : cells) {
         Piece& cut = pieces.emplace_back(piece);
         if (pieces.size() > 1) cut.apart = is_too_long ? Apart::size : Apart::vertices;
-        cut.box = snap_to_lattice(cell, bounds.low, step, shortest_side);
+        for_each_surface(cell, [&](Surface& surface) {
+            for (Vec3& position : surface.positions) position = lattice.nearest(position);
+        });
+        cut.box = lattice.box_round(bounds_of(cell), shortest_side);
         cut.geometry = std::move(cell);
     }
     return pieces;

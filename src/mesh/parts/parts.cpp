@@ -35,14 +35,19 @@ std::vector<LodGroup> joined(std::vector<LodGroup> groups) {
     return result;
 }
 
-/// Whether two meshes differ by less than they can store. `noise` is the error of a position in the whole model.
+/// Whether two meshes differ by less than they can store, and in the names of their materials.
+/// `noise` is the error of a position in the whole model.
 bool are_equal(const Mesh& a, const Mesh& b, double noise) {
     const double tolerance = 2e-5 * largest(a.model.box.extent) + noise;
     const auto within = [](double limit) {
         return [limit](const auto& p, const auto& q) { return largest(glm::abs(p - q)) <= limit; };
     };
+    const auto look_alike = [&](Index p, Index q) {
+        const std::vector<Material>& materials = a.model.materials;
+        return p == q || (materials[p].look != no_index && materials[p].look == materials[q].look);
+    };
     const auto same_surface = [&](const Surface& p, const Surface& q) {
-        return p.material == q.material && p.triangles == q.triangles && p.influences == q.influences &&
+        return look_alike(p.material, q.material) && p.triangles == q.triangles && p.influences == q.influences &&
                std::ranges::equal(p.positions, q.positions, within(tolerance)) &&
                std::ranges::equal(p.normals, q.normals, within(2e-3)) && std::ranges::equal(p.uvs, q.uvs, within(1e-5));
     };
@@ -145,7 +150,13 @@ private:
         const auto equal =
             std::ranges::find_if(division.meshes, [&](const Mesh& known) { return are_equal(known, mesh, noise); });
         part.mesh = static_cast<Index>(equal - division.meshes.begin());
-        if (equal == division.meshes.end()) division.meshes.push_back(std::move(mesh));
+        if (equal == division.meshes.end()) {
+            division.meshes.push_back(std::move(mesh));
+        } else {
+            for (const auto [shared, own] :
+                 std::views::zip(authored_surfaces(equal->model, 0), authored_surfaces(mesh.model, 0)))
+                if (shared->material != own->material) part.own_materials.emplace_back(shared->material, own->material);
+        }
         part.pose.scale = division.meshes[part.mesh].scale;
         division.parts.push_back(std::move(part));
     }
@@ -155,12 +166,6 @@ private:
     WorldLimits world_;
     double metres_per_unit_;
 };
-
-std::size_t prims_in(const Division& division) {
-    std::size_t prims = 0;
-    for (const Part& part : division.parts) prims += most_prims_for(division.meshes[part.mesh].model);
-    return prims;
-}
 
 }  // namespace
 
@@ -181,12 +186,19 @@ DVec3 world_scale(const Model& model, const Options& options) {
     return model.skin ? wrapper_scale(model.box, options.size) : model_scale(model.box, options.size);
 }
 
+std::size_t most_prims_for(const Division& division) {
+    std::size_t prims = 0;
+    for (const Part& part : division.parts) prims += most_prims_for(division.meshes[part.mesh].model);
+    return prims;
+}
+
 Division divide(const Model& model, const Options& options, std::size_t most_prims) {
     const Divider divider(model, options);
     const std::vector<Selection> wanted = divider.wanted();
     std::size_t kept = std::min(wanted.size(), std::max<std::size_t>(most_prims, 1) - 1);
     Division division = divider.with(std::span(wanted).first(kept));
-    for (std::size_t prims = prims_in(division); prims > most_prims && kept > 0; prims = prims_in(division)) {
+    for (std::size_t prims = most_prims_for(division); prims > most_prims && kept > 0;
+         prims = most_prims_for(division)) {
         kept -= std::min(kept, prims - most_prims);
         division = divider.with(std::span(wanted).first(kept));
     }
@@ -205,7 +217,7 @@ std::size_t fewest_prims_for(const Model& model, const Options& options) {
     for (const Surface* surface : authored_surfaces(model, 0)) vertices += surface->positions.size();
     const bool may_be_cut = vertices > most_vertices_in_one_place ||
                             largest(world_scale(model, options)) > limits_of(options.target).longest_side;
-    return may_be_cut ? prims_in(Divider(model, options).with({})) : most_prims_for(model);
+    return may_be_cut ? most_prims_for(Divider(model, options).with({})) : most_prims_for(model);
 }
 
 }  // namespace meshsmith::parts

@@ -48,6 +48,9 @@ struct Division {
 /// An upper bound on the prims that a model's faces need if it is not divided.
 [[nodiscard]] std::size_t most_prims_for(const Model& model);
 
+/// The same bound, summed over a division's parts.
+[[nodiscard]] std::size_t most_prims_for(const Division& division);
+
 /// An upper bound on the prims that a model needs when only the world's limits divide it.
 [[nodiscard]] std::size_t fewest_prims_for(const Model& model, const Options& options);
 

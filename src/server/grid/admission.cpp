@@ -36,7 +36,7 @@ UploadInfo info_of(const gate::Glb& glb, const Options& options) {
     const auto& skin = glb.model.skin;
     UploadInfo info = model_info({glb.model.box, parts::world_scale(glb.model, options)}, skin ? &*skin : nullptr);
     if (skin) info.rig = glb.rig.report;
-    info.is_reposed = glb.rig.reposed;
+    info.is_reposed = glb.rig.reposed || options.turn;
     return info;
 }
 

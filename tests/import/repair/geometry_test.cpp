@@ -26,6 +26,26 @@ void expect_drawn(const Import& result, const Vec3& from, const Vec3& to, float 
     EXPECT_NEAR(signed_volume(surface), volume, volume / 100);
 }
 
+TEST(Reducing, AScanOverThePolicysLimitIsReducedAndNotRefused) {
+    const Scratch scratch;
+    const Surface ball = ellipsoid({1, 2, 3}, 128, 64);
+    GlbBuilder builder;
+    builder.add(ball, "Scan");
+    builder.add_node(json(R"({"mesh": 0, "translation": [10, 0, 0]})"));
+
+    for (const std::string_view limit : {R"("triangles": 6000)", R"("fileBytes": 200000)"}) {
+        const Import result = imported(
+            builder, {"--policy", scratch.write("policy.json", bytes_of(concat(R"({"limits": {)", limit, "}}")))});
+
+        ASSERT_EQ(result.status, 0) << result.text();
+        EXPECT_THAT(result.codes(), Contains("triangles_reduced"));
+        EXPECT_GT(result.report.root["triangles"].whole_number(), 5000);
+        const Surface surface = drawn(converted(result.glb, {.collision = Collision::none, .lod_pixels = 8}));
+        EXPECT_TRUE(has_bounds(surface, {-3, -1, -2}, {3, 11, 2}, 0.03F));
+        EXPECT_NEAR(signed_volume(surface) / signed_volume(ball), 2, 0.04);
+    }
+}
+
 Json& first_primitive(GlbBuilder& builder) {
     return builder.document["meshes"].at(0)["primitives"].at(0);
 }

@@ -115,8 +115,8 @@ StepResult load_buffers(Asset& asset, ByteView binary_chunk, SideFiles& side_fil
 }
 
 StepResult check_decoded_size(std::uint64_t bytes, const Policy& policy) {
-    // Trimming influences can still take something off.
-    if (bytes / 2 <= policy.max_file_bytes) return {};
+    // Trimming influences and reducing triangles can still take much off.
+    if (bytes / 8 <= policy.max_file_bytes) return {};
     return refused({.code = Code::file_too_large,
                     .message = concat("Decompressed, the geometry is at least ", counted(bytes, "byte"),
                                       "; the limit for a file is ", grouped(policy.max_file_bytes), "."),

@@ -14,17 +14,32 @@ namespace repairs {
 namespace {
 
 /// The steps that read accessors use the gate's reader, so they see only what it has found safe.
-StepResult mend_geometry(Asset& asset, const Policy& policy) {
+StepResult with_document(Asset& asset, const Policy& policy,
+                         const std::function<StepResult(const gltf::Document&)>& steps) {
     const Result<Bytes> glb = packed(asset);
     if (!glb) return std::unexpected(glb.error());
     Verdict verdict;
     const auto document = gltf::read_document(
         *glb, {.bytes = glb->size(), .depth = policy.max_json_depth, .list_length = policy.max_list_length}, verdict);
     if (!document) return std::unexpected(std::move(verdict));
-    trim_influences(asset, document->accessors, policy);
-    correct_bounds(asset, document->accessors);
-    zero_non_finite(asset, document->accessors);
-    return expand_instances(asset, document->accessors, policy);
+    return steps(*document);
+}
+
+StepResult mend_geometry(Asset& asset, const Policy& policy) {
+    bool may_be_too_heavy = false;
+    StepResult outcome = with_document(asset, policy, [&](const gltf::Document& document) {
+        trim_influences(asset, document.accessors, policy);
+        correct_bounds(asset, document.accessors);
+        zero_non_finite(asset, document.accessors);
+        return expand_instances(asset, document.accessors, policy).transform([&] {
+            may_be_too_heavy = could_exceed_limits(asset, document, policy);
+        });
+    });
+    if (!outcome || !may_be_too_heavy) return outcome;
+    return with_document(asset, policy, [&](const gltf::Document& document) {
+        reduce_triangles(asset, document, policy);
+        return StepResult();
+    });
 }
 
 /// Pruning renumbers, so it is done to a copy.

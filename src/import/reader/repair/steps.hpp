@@ -3,6 +3,7 @@
 #include "import/reader/repair/asset.hpp"
 #include "import/reader/sources/side_files.hpp"
 #include "import/request.hpp"
+#include "mesh/formats/gltf/document.hpp"
 
 /// The steps of `repair`, in its order, each with a file of its own.
 namespace meshsmith::import::repairs {
@@ -32,6 +33,12 @@ void trim_influences(Asset& asset, Accessors accessors, const Policy& policy);
 void correct_bounds(Asset& asset, Accessors accessors);
 /// Replaces infinities and NaNs in normals and UVs with zero.
 void zero_non_finite(Asset& asset, Accessors accessors);
+
+/// Whether `reduce_triangles` may have work to do. The document may be from before nodes were added to the asset.
+[[nodiscard]] bool could_exceed_limits(const Asset& asset, const gltf::Document& document, const Policy& policy);
+
+/// Reduces the high level of a model whose geometry is over the policy's limits on triangles or on bytes.
+void reduce_triangles(Asset& asset, const gltf::Document& document, const Policy& policy);
 
 /// Every element of a readable accessor, widened with ones. Nothing if it claims more than any file could use.
 [[nodiscard]] std::optional<std::vector<Vec4>> read_all(const gltf::Accessor& accessor);
