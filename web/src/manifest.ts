@@ -23,13 +23,51 @@ export interface Named {
 export interface LevelFigures {
   triangles: number;
   bytes: number;
-  /** The whole model's error. Those of a viewer's mesh are not measured. */
+  /** The level's error where it first shows. Those of a viewer's mesh are not measured. */
   pixels?: number;
+  /** If it was chosen by its look, the share of its pixels that differ from the high level's where it first shows. */
+  changed?: number | null;
   authored: boolean;
+  baked?: boolean;
 }
 
-export interface Part extends Named {
-  faces: { material: string }[];
+/** What a viewer without PBR draws. The tint is sRGB, with alpha. */
+export interface Fallback {
+  texture: string;
+  tint: readonly [number, number, number, number];
+  repeats: readonly [number, number];
+  offset: readonly [number, number];
+  rotation: number;
+  fullbright: boolean;
+  alpha?: 'blend' | 'opaque' | 'mask';
+  alphaCutoff?: number;
+}
+
+export interface PrimFace {
+  material: string;
+  name: string;
+  fallback: Fallback;
+  /** It shows pictures of the model in a far level, and nothing in the high level. */
+  baked?: boolean;
+}
+
+export type ShapeType = 'prim' | 'convex' | 'none';
+
+/** An entry of `parts`. */
+export interface Prim {
+  name: string;
+  /** The file of its mesh, unless that is the source itself. */
+  file?: string;
+  /** The centre of its box, in metres from the centre of the whole model's. */
+  position: Vector;
+  rotation: readonly [number, number, number, number];
+  scale: Vector;
+  shapeType: ShapeType;
+  collision: { file: string } | null;
+  /** Why it is not joined to the root. */
+  apart?: string;
+  linkset: number;
+  faces: PrimFace[];
   lods: Record<Level, LevelFigures>;
 }
 
@@ -72,13 +110,14 @@ export interface Manifest {
   options: Record<string, unknown>;
   referenceExtent: Vector;
   referenceCenter: Vector;
+  /** The size of the whole model in the world, which may be more or less than a prim's can be. */
   scale: Vector;
   /** These three are absent where the source is a viewer's mesh. */
-  parts?: Part[];
+  parts?: Prim[];
   materials?: Named[];
   textures?: (Named & { width: number; height: number })[];
   /** In place of `parts`, where the source is a viewer's mesh. */
-  lods?: Part['lods'];
+  lods?: Prim['lods'];
   /** The source's nodes whose meshes are lower levels or collision shapes. */
   hiddenNodes?: number[];
   /** The GLB made from a viewer's mesh, or from a retargeted body. */
@@ -91,15 +130,14 @@ export interface Manifest {
     triangles: number;
     /** The shape of a static body, such as `hulls` or `trimesh`. */
     static: string | null;
+    shapeType: ShapeType;
+    /** How many ways through the model an avatar fits, and how many of those the collision leaves clear. */
+    openings?: number;
+    clearOpenings?: number;
   };
   landImpact: LandImpact;
   rig?: Rig;
   warnings: Finding[];
-}
-
-/** The levels of each prim. */
-export function lodsOf(manifest: Manifest): Part['lods'][] {
-  return manifest.parts?.map((part) => part.lods) ?? (manifest.lods ? [manifest.lods] : []);
 }
 
 export function perLevel<Value>(valueOf: (level: Level) => Value): Record<Level, Value> {

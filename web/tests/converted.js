@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
@@ -13,6 +13,13 @@ process.on('exit', () => rmSync(scratch, { recursive: true }));
 /** An empty folder that is removed at exit. */
 export function newFolder() {
   return mkdtempSync(join(scratch, 'folder-'));
+}
+
+/** Writes a model's bytes to a file in a new folder, and gives its path. */
+export function saved(bytes, name = 'model') {
+  const file = join(newFolder(), name);
+  writeFileSync(file, bytes);
+  return file;
 }
 
 /** Runs `convert`, and gives its folder with the manifest and files of a `Preview`. */

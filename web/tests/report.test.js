@@ -6,7 +6,8 @@ import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
 import { browserPath, launch, visit } from './browser.js';
-import { convert, gatehouse, newFolder, program } from './converted.js';
+import { convert, gatehouse, newFolder, program, saved } from './converted.js';
+import { wagon } from './stage-models.js';
 
 const skip = (!browserPath && 'there is no Chromium') || (!program && 'MESHSMITH_PROGRAM is not set');
 const narrow = { viewport: { width: 360, height: 740 } };
@@ -22,9 +23,7 @@ function editedGatehouse(name, edit) {
   const edited = Buffer.concat([glb.subarray(0, 20), padded, glb.subarray(jsonEnd)]);
   edited.writeUInt32LE(edited.length, 8);
   edited.writeUInt32LE(padded.length, 12);
-  const file = join(newFolder(), name);
-  writeFileSync(file, edited);
-  return file;
+  return saved(edited, name);
 }
 
 /** A copy of a report with members of its manifest replaced, for what the example cannot be made to give. */
@@ -39,8 +38,9 @@ function withManifest(report, members) {
   return file;
 }
 
-function reportOf(model) {
-  const converted = convert(model, '--report');
+/** Its levels and hulls are asked for, so that the figures do not move with the converter's choices. */
+function reportOf(model, ...flags) {
+  const converted = convert(model, '--report', '--lod-pixels', '2', '--collision', 'hulls', ...flags);
   return { ...converted, report: join(converted.folder, 'report.html') };
 }
 
@@ -51,8 +51,10 @@ function overflowOf(page) {
 describe('report.html', { skip }, () => {
   let browser;
   let example;
+  let linkset;
   before(async () => {
-    example = reportOf(gatehouse);
+    example = reportOf(gatehouse, '--parts', 'one');
+    linkset = reportOf(saved(wagon(), 'wagon.glb'));
     browser = await launch();
   });
   after(() => browser.close());
@@ -173,6 +175,94 @@ describe('report.html', { skip }, () => {
     assert.equal(await page.getByLabel('Pose').count(), 0);
     assert.ok(await page.getByRole('img', { name: 'Land impact against size' }).isVisible());
     assert.deepEqual(complaints, []);
+  });
+
+  const part = (page, name) => page.getByRole('radio', { name, exact: true });
+  const checked = (page, group) => page.getByRole('radiogroup', { name: group }).locator(':checked');
+  const textsOf = async (locator) => (await locator.allTextContents()).map((text) => text.trim());
+
+  test('lists each part with its reason, its shape type and the faces of each of its prims', async (t) => {
+    const page = await openWithoutWebGl(t, linkset.report);
+    const names = await textsOf(page.locator('.part-list .name strong'));
+    assert.deepEqual(names, ['Whole model', 'Body', 'Door', 'Wheel_L', 'Wheel_R']);
+    const [whole, body, door] = await page.locator('.part-list .part').all();
+    assert.deepEqual(await textsOf(whole.locator('.about')), ['5 prims in 1 linkset']);
+    assert.deepEqual(await textsOf(body.locator('.about, li')), ['The root · Shape type Prim', '0 Floor', '1 Mast']);
+    assert.deepEqual(await textsOf(door.locator('.about, li')), [
+      'Moves, by its name · Shape type Convex Hull',
+      'Prim “Door”',
+      ...Array.from({ length: 8 }, (_, i) => `${i} Plank ${i + 1}`),
+      'Prim “Door 2”',
+      '0 Plank 9',
+    ]);
+    assert.equal(await overflowOf(page), 0);
+  });
+
+  test('each part changes level by its own radius', async (t) => {
+    const page = await openWithoutWebGl(t, linkset.report);
+    await part(page, 'Wheel_L').check();
+    await page.getByRole('button', { name: 'Low', exact: true }).click();
+    // A wheel's radius is 0.57 m, and 2 * 0.57 / 0.065 / (0.8 * pi / 3) is 20.93. The body's is 2.58 m.
+    assert.equal(await page.textContent('.how-far strong'), '21 m');
+    assert.equal(await page.textContent('.levels h2'), 'Levels of detail of Wheel_L');
+
+    await part(page, 'Whole model').check();
+    const levelOf = { Body: 'high', Door: 'medium', 'Door 2': 'medium', Wheel_L: 'low', Wheel_R: 'low' };
+    const triangles = linkset.manifest.parts.reduce((sum, { name, lods }) => sum + lods[levelOf[name]].triangles, 0);
+    assert.match(await page.textContent('.readout'), new RegExp(`^High to low levels · ${triangles} triangles`));
+  });
+
+  test('a part is picked and swung by the keyboard, or picked by a click where it now is', async (t) => {
+    const { page, complaints } = await open(t, linkset.report, { viewport: { width: 960, height: 640 } });
+    await page.getByLabel('Figure and arrow').uncheck();
+    const [modern, closed] = [await pictureOf(page, 'modern'), await pictureOf(page, 'viewer')];
+    const press = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    /** The middle of the model's box is on the closed door, near its hinge. This is a little further along it. */
+    async function clickOnDoorway(side) {
+      const { x, y, width, height } = await page.locator(`.frame.${side}`).boundingBox();
+      await page.mouse.click(x + 0.56 * width, y + 0.45 * height);
+      return checked(page, 'Parts').getAttribute('aria-label');
+    }
+
+    await part(page, 'Whole model').focus();
+    await press('ArrowDown', 'ArrowDown', 'ArrowDown');
+    assert.equal(await checked(page, 'Axis').inputValue(), 'y', 'a wheel turns on its axle');
+    await press('ArrowUp', 'Tab', 'Tab', 'Tab', 'Tab', 'End');
+    assert.equal(await page.locator(':focus').getAttribute('aria-valuetext'), '180 degrees about Z');
+
+    assert.equal(await clickOnDoorway('viewer'), 'Whole model');
+    assert.ok(!closed.equals(await pictureOf(page, 'viewer')), 'the door stays open');
+    assert.ok(modern.equals(await pictureOf(page, 'modern')), 'the source does not move');
+    assert.equal(await clickOnDoorway('modern'), 'Door');
+    assert.equal(await page.getByLabel('Swing, in degrees').inputValue(), '180');
+
+    await page.getByRole('button', { name: 'Put all back' }).press('Enter');
+    await part(page, 'Whole model').check();
+    assert.ok(closed.equals(await pictureOf(page, 'viewer')), 'the door is back');
+    assert.deepEqual(complaints, []);
+  });
+
+  test('for OpenSimulator the cost is prims', async (t) => {
+    const page = await openWithoutWebGl(t, reportOf(saved(wagon()), '--target', 'opensimulator').report);
+    assert.equal(await page.textContent('.impact'), 'Prims 5');
+    assert.equal(await page.getByText(/land impact/i).filter({ visible: true }).count(), 0);
+  });
+
+  test('tells of baked levels, changed pixels and closed openings', async (t) => {
+    const [root] = example.manifest.parts;
+    const lods = { ...root.lods, lowest: { ...root.lods.lowest, baked: true, changed: 0.234, pixels: 99 } };
+    const faces = [root.faces[0], { ...root.faces[0], name: '', baked: true }];
+    const collision = { ...example.manifest.collision, openings: 3, clearOpenings: 2 };
+    const parts = [{ ...root, lods, faces }];
+    const page = await openWithoutWebGl(t, withManifest(example.report, { parts, collision }));
+    assert.match(await page.textContent('tr[data-level=lowest]'), /^Lowest baked.*\d23% changed$/);
+    await page.getByRole('slider').press('End');
+    assert.match(await page.textContent('.readout'), /bytes · baked · 23% of pixels changed$/);
+    assert.equal(await page.locator('.faces li').last().textContent(), '1 Far levels baked');
+    assert.equal(await page.textContent('.facts span.caution'), '2 of 3 openings clear');
+    assert.equal(await overflowOf(page), 0);
   });
 
   test('without WebGL, a message stands for the pictures and the figures still work', async (t) => {

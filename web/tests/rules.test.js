@@ -2,10 +2,15 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
+import { Box3, Vector3 } from 'three';
+
 import { collisionTriangles } from '../src/rules/collision-triangles.ts';
-import { landImpactAt, scaleAt, streamingCost } from '../src/rules/cost.ts';
+import { landImpactAt, largestSize, resized, streamingCost } from '../src/rules/cost.ts';
 import { levelAt, pixelErrorAt, radiusOf, switchDistances, wornRadius } from '../src/rules/levels.ts';
-import { convert, gatehouse, program } from './converted.js';
+import { partsOf } from '../src/rules/parts.ts';
+import { likelyAxis } from '../src/rules/swing.ts';
+import { convert, gatehouse, program, saved } from './converted.js';
+import { wagon } from './stage-models.js';
 
 function assertNear(found, expected, tolerance) {
   assert.ok(Math.abs(found - expected) <= tolerance, `${found} is not within ${tolerance} of ${expected}`);
@@ -62,17 +67,56 @@ describe('streaming cost', () => {
     assert.equal(streamingCost({ ...bytes, lowest: 0 }, [2, 2, 1]), 0);
   });
 
-  test('is summed over parts', () => {
-    const lods = Object.fromEntries(Object.entries(bytes).map(([level, size]) => [level, { bytes: size }]));
-    const manifest = { referenceExtent: [4, 4, 2], parts: [{ lods }, { lods }], landImpact: { physics: 2, server: 1 } };
-    const impact = landImpactAt(manifest, 2);
-    assertNear(impact.streaming, 2 * 1.5592, 1e-3);
-    assert.equal(impact.total, 3);
+  const lods = Object.fromEntries(Object.entries(bytes).map(([level, size]) => [level, { bytes: size }]));
+  const hall = {
+    scale: [100, 40, 20],
+    parts: [[40, 40, 20], [4, 4, 2]].map((scale) => ({ scale, lods })),
+    collision: {},
+    landImpact: { physics: 2, server: 1 },
+  };
+
+  test('is summed over parts, each at its own size', () => {
+    const impact = landImpactAt(hall, 50);
+    assertNear(impact.streaming, 27.318 + 1.5592, 1e-3);
+    assert.equal(impact.total, 29);
   });
 
-  test('is for a scale that a prim can have', () => {
-    assert.deepEqual(scaleAt([8, 4, 0.001], 2), [2, 1, 0.01]);
+  test('is for scales that prims can have', () => {
+    assert.deepEqual(resized([8, 4, 0.01], 0.25), [2, 1, 0.01]);
+    assert.equal(largestSize(hall), 160);
   });
+});
+
+describe('parts', () => {
+  test('further prims of one box belong to the first, unless they collide or were asked for', () => {
+    const box = { position: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 2, 3], shapeType: 'none' };
+    const parts = [
+      { ...box, name: 'a', shapeType: 'prim' },
+      { ...box, name: 'b', apart: 'faces' },
+      { ...box, name: 'c', apart: 'asked' },
+      { ...box, name: 'd', apart: 'name', shapeType: 'convex' },
+      { ...box, name: 'e', apart: 'name' },
+      { ...box, name: 'f', apart: 'name', position: [0, 0, 1] },
+    ];
+    const names = partsOf({ parts, collision: {} }).map(({ prims }) => prims.map(({ name }) => name).join(''));
+    assert.deepEqual(names, ['ab', 'c', 'de', 'f']);
+  });
+
+  // Each shape's bounds are in metres from its pivot.
+  const shapes = {
+    'a door that is hinged at its foot': [[-0.02, 0, 0], [0.02, 1, 2.1], 'z'],
+    'a square door, which is no wheel': [[0, -0.02, -0.5], [1, 0.02, 0.5], 'z'],
+    'a wheel': [[-0.3, -0.1, -0.3], [0.3, 0.1, 0.3], 'y'],
+    'a roller that is longer than it is wide, with its pivot at one end': [[0, -0.3, -0.3], [2, 0.3, 0.3], 'x'],
+    'a rotor of three blades': [[-0.1, -0.87, -0.5], [0.1, 0.87, 1], 'x'],
+    'a ceiling fan': [[-0.6, -0.6, -0.2], [0.6, 0.6, 0], 'z'],
+    'the lid of a chest': [[0, -0.4, 0], [0.5, 0.4, 0.2], 'y'],
+    'a hatch that is hinged on its short side': [[-0.3, 0, 0], [0.3, 1.2, 0.05], 'x'],
+    'a flap that hangs from its top': [[-0.01, -0.3, -0.4], [0.01, 0.3, 0], 'y'],
+  };
+  for (const [shape, [low, high, axis]] of Object.entries(shapes))
+    test(`${shape} turns about ${axis.toUpperCase()}`, () =>
+      assert.equal(likelyAxis(new Box3(new Vector3(...low), new Vector3(...high))), axis));
 });
 
 describe('land impact agrees with convert --size', { skip: !program && 'MESHSMITH_PROGRAM is not set' }, () => {
@@ -89,12 +133,16 @@ describe('land impact agrees with convert --size', { skip: !program && 'MESHSMIT
     }
   }
 
-  // One hull is the same at every size, and light enough for streaming to set the total.
-  test('with a hull', () => assertAgrees(gatehouse, ['--collision', 'hull'], [0.3, 12, 25, 64]));
+  // Levels within a number of pixels are the same at every size. So is one hull, which lets streaming set the total.
+  const pixels = ['--lod-pixels', '2'];
+  test('with a hull', () => assertAgrees(gatehouse, [...pixels, '--collision', 'hull'], [0.3, 12, 25, 64]));
 
   test('with triangles, which weigh less as they widen', () =>
-    assertAgrees(gatehouse, ['--collision', 'mesh'], [2, 30]));
+    assertAgrees(gatehouse, [...pixels, '--collision', 'mesh'], [2, 30]));
+
+  test('with parts of several sizes, two of which share their triangles', () =>
+    assertAgrees(saved(wagon()), [...pixels, '--collision', 'mesh'], [1.5, 12]));
 
   test("from a viewer's mesh", () =>
-    assertAgrees(join(convert(gatehouse, '--collision', 'box').folder, 'part-0.llmesh'), [], [0.5, 20]));
+    assertAgrees(join(convert(gatehouse, ...pixels, '--collision', 'box').folder, 'part-0.llmesh'), [], [0.5, 20]));
 });

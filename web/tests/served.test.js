@@ -14,6 +14,7 @@ import { crc32, deflateSync, gunzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 
 import { browserPath, launch, visit } from './browser.js';
+import { wagon } from './stage-models.js';
 
 /* global DataTransfer, File, atob, fetch, location */
 
@@ -188,6 +189,25 @@ describe('the served page', { skip }, () => {
       }
     });
 
+    test("a linkset comes with each part's collision, and follows the options for parts and worlds", async (t) => {
+      const { page } = await open(t, server.link);
+      const fetched = [];
+      page.on('response', (response) => response.ok() && fetched.push(response.url().split('/').at(-1)));
+      await drop(page, { 'wagon.glb': wagon() });
+      await result(page);
+      assert.ok(await page.getByRole('radio', { name: 'Wheel_L' }).isVisible());
+      assert.ok(fetched.includes('part-1-collision.glb'), fetched.join());
+
+      await page.getByText('More options').click();
+      assert.equal(await page.getByLabel('--lod-pixels').inputValue(), '');
+      await page.getByLabel('--target').selectOption('OpenSimulator');
+      await page.getByLabel('--parts').selectOption('one');
+      await result(page);
+      // Its twelve materials need two prims.
+      assert.equal(await page.textContent('.impact'), 'Prims 2');
+      assert.equal(await page.getByRole('radio').count(), 0);
+    });
+
     test('a bad file is refused with a remedy', async (t) => {
       const { page, posts } = await open(t, server.link);
       await drop(page, { 'cut.glb': gatehouse.subarray(0, 5000) });
@@ -219,9 +239,9 @@ describe('the served page', { skip }, () => {
       await page.getByLabel('Drop a model here').setInputFiles(large);
       assert.match(await refusal(page, 'file_too_large'), /64\.1 MiB.* 64 MiB/);
 
-      await page.getByLabel('--size').fill('65');
+      await page.getByLabel('--size').fill('1025');
       await drop(page, { 'gatehouse.glb': gatehouse });
-      assert.match(await refusal(page, 'invalid_option'), /--size cannot be 65[^]*0\.01 to 64/);
+      assert.match(await refusal(page, 'invalid_option'), /--size cannot be 1025[^]*0\.01 to 1024/);
       assert.deepEqual(posts, []);
     });
 

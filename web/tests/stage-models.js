@@ -68,8 +68,8 @@ export function quarters(x, y) {
  * A leaning sign that faces +Z, off centre, with three different sides. Its normals lie along no axis, so they show a
  * wrong scale, and its normal map slopes both ways, so it shows a wrong tangent.
  */
-export function sign() {
-  const extensions = { KHR_texture_transform: { scale: [2, 3], offset: [0.25, 0.125], rotation: 0.5 } };
+export function sign({ repeats = [2, 3], normalMap = true } = {}) {
+  const extensions = { KHR_texture_transform: { scale: repeats, offset: [0.25, 0.125], rotation: 0.5 } };
   const material = {
     alphaMode: 'BLEND',
     pbrMetallicRoughness: {
@@ -77,7 +77,7 @@ export function sign() {
       baseColorTexture: { index: 0, extensions },
       metallicFactor: 0,
     },
-    normalTexture: { index: 1, extensions },
+    normalTexture: normalMap ? { index: 1, extensions } : undefined,
   };
   return glb(
     {
@@ -130,15 +130,65 @@ export function sleeve(skeleton) {
   );
 }
 
+/** The triangles of a prism from `left` to `right` along X, whose `outline` runs anticlockwise in Y and Z. */
+function prism(outline, left, right) {
+  const at = (x, i) => [x, ...outline[i % outline.length]];
+  return outline.flatMap((_, i) => [
+    ...triangles([at(left, i), at(left, i + 1), at(right, i + 1), at(right, i)]),
+    ...(i < 2 ? [] : [at(right, 0), at(right, i - 1), at(right, i), at(left, 0), at(left, i), at(left, i - 1)]),
+  ]);
+}
+
+const block = ([x0, y0, z0], [x1, y1, z1]) => prism([[y0, z0], [y1, z0], [y1, z1], [y0, z1]], x0, x1);
+
+/**
+ * A wagon with a door and two equal wheels. The door has nine planks of different colours, and so takes two prims. It
+ * leans, so its own upright axis is not the world's, and it stands `opened` degrees about that axis. The floor and the
+ * mast set the model's box wherever the door is.
+ */
+export function wagon(opened = 0) {
+  const rim = Array.from({ length: 48 }, (_, i) => [Math.cos, Math.sin].map((of) => 0.4 * of((i * Math.PI) / 24)));
+  const planks = Array.from({ length: 9 }, (_, i) => block([0, 0.2 * i - 0.9, -0.04], [1.2, 0.2 * i - 0.7, 0.04]));
+  const shapes = [
+    block([-1.6, 0.3, -1.5], [1.6, 0.5, 1.5]),
+    block([-1.6, 0.5, -1.5], [-1.4, 3, -1.3]),
+    prism(rim, -0.1, 0.1),
+    ...planks,
+  ];
+  const names = ['Floor', 'Mast', 'Tyre', ...planks.map((_, i) => `Plank ${i + 1}`)];
+  const colourOf = (i) => [(i % 2) * 0.8, (i % 3) * 0.4, (i % 5) * 0.2, 1];
+  const meshOf = (...indices) => ({ primitives: indices.map((i) => ({ attributes: { POSITION: i }, material: i })) });
+  const half = (degrees) => [Math.sin, Math.cos].map((of) => of((degrees * Math.PI) / 360));
+  const [[leanSin, leanCos], [openSin, openCos]] = [half(-12), half(opened)];
+  const rotation = [leanSin * openCos, leanCos * openSin, leanSin * openSin, leanCos * openCos];
+  return glb(
+    {
+      scenes: [{ nodes: [0, 1, 2, 3] }],
+      nodes: [
+        { name: 'Body', mesh: 0 },
+        { name: 'Door', mesh: 1, translation: [-0.2, 1.6, 0.1], rotation },
+        { name: 'Wheel_L', mesh: 2, translation: [1.75, 0.4, 0.8] },
+        { name: 'Wheel_R', mesh: 2, translation: [-1.75, 0.4, 0.8] },
+      ],
+      meshes: [meshOf(0, 1), meshOf(...planks.map((_, i) => i + 3)), meshOf(2)],
+      materials: names.map((name, i) => ({
+        name,
+        pbrMetallicRoughness: { baseColorFactor: colourOf(i + 1), metallicFactor: 0 },
+      })),
+    },
+    shapes.map((shape) => [shape]),
+  );
+}
+
 /** The mesh with a block that `change(inflated)` has altered in place. The new block goes at the end. */
 export function withBlock(mesh, name, change) {
   const { value: header, end } = parseLlsd(mesh);
   const start = end + header.get(name).get('offset');
   const inflated = inflateSync(mesh.subarray(start, start + header.get(name).get('size')));
   change(inflated);
-  const block = deflateSync(inflated);
-  const changed = Buffer.concat([mesh, block]);
-  for (const [key, value] of [['offseti', mesh.length - end], ['sizei', block.length]]) {
+  const deflated = deflateSync(inflated);
+  const changed = Buffer.concat([mesh, deflated]);
+  for (const [key, value] of [['offseti', mesh.length - end], ['sizei', deflated.length]]) {
     changed.writeInt32BE(value, changed.indexOf(key, changed.indexOf(name)) + key.length);
   }
   return changed;

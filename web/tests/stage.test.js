@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { parseLlsd } from '../src/decode/llsd.ts';
+import { partsOf } from '../src/rules/parts.ts';
 import { browserPath, launch, visit } from './browser.js';
 import { program } from './converted.js';
-import { respelled, sign, sleeve, withBlock } from './stage-models.js';
+import { respelled, sign, sleeve, wagon, withBlock } from './stage-models.js';
 import { agreement, mount, policySkeleton, prepare, previewOf, shots } from './staging.js';
 
 const skip = (!program && 'MESHSMITH_PROGRAM is not set') || (!browserPath && 'there is no Chromium');
@@ -116,6 +117,73 @@ describe('the stage', { skip }, () => {
     const misnamed = (mesh) => withBlock(mesh, 'skin', (block) => block.write('R', block.indexOf('L_UPPER_ARM')));
     await mount(page, withFiles(rigged, { 'part-0.llmesh': misnamed }));
     assertDiffer(await shots(page, { distance: 4 }));
+  });
+
+  test('draws a texture entry as the material that it stands for, in each alpha mode', async () => {
+    // A texture entry can match a turned map only if it repeats evenly, and it has no normal map.
+    const even = previewOf(sign({ repeats: [2, 2], normalMap: false }));
+    const withFallback = (changes) => {
+      const manifest = JSON.parse(JSON.stringify(even.manifest));
+      Object.assign(manifest.parts[0].faces[0].fallback, changes);
+      return { ...even, manifest };
+    };
+    /** The shares of the sign that are solid and translucent. A quarter of its map has an alpha of 160. */
+    async function coverage(changes) {
+      await mount(page, withFallback(changes));
+      const alphas = (await shots(page, { withoutPbr: true }))[1].filter((_, i) => i % 4 === 3);
+      return [255, 160].map((alpha) => alphas.filter((found) => found === alpha).length);
+    }
+
+    assert.deepEqual(await mount(page, even), []);
+    assertAgree(await shots(page, { withoutPbr: true }));
+    await mount(page, withFallback({ rotation: 0 }));
+    assertDiffer(await shots(page, { withoutPbr: true }));
+
+    const [whole] = await coverage({ alpha: 'opaque' });
+    assert.ok((await coverage({ alpha: 'blend' }))[1] > 0.15 * whole);
+    assert.deepEqual(await coverage({ alpha: 'mask', alphaCutoff: 0.5 }), [whole, 0]);
+    const [kept, translucent] = await coverage({ alpha: 'mask', alphaCutoff: 0.8 });
+    assert.ok(kept > 0.4 * whole && kept < 0.75 * whole && translucent === 0, `${kept} of ${whole} are kept`);
+  });
+
+  const oneHullEach = ['--collision', 'hull', '--lod-pixels', '2'];
+  const indexOf = (preview, name) => partsOf(preview.manifest).findIndex((part) => part.name === name);
+
+  for (const size of ['0.02', '3.7', '100']) {
+    test(`puts each part where the scale rule puts the source, in a model of ${size} m`, async () => {
+      const preview = previewOf(wagon(40), ...oneHullEach, '--size', size);
+      assert.ok(preview.manifest.parts.some(({ rotation }) => rotation[3] < 0.99), 'the door has axes of its own');
+      assert.deepEqual(await mount(page, preview), []);
+      assertAgree(await shots(page));
+    });
+  }
+
+  test('swings a part and its collision to where a model that was built open has them', async () => {
+    await mount(page, previewOf(wagon(-70), ...oneHullEach));
+    const [[open], [openHulls]] = [await shots(page), await shots(page, { hulls: true })];
+
+    const closed = previewOf(wagon(), ...oneHullEach);
+    await mount(page, closed);
+    const swings = { [indexOf(closed, 'Door')]: { axis: 'z', degrees: -70 } };
+    const [[source, swung], [sourceHulls, swungHulls]] = [
+      await shots(page, { swings }),
+      await shots(page, { swings, hulls: true }),
+    ];
+    assertAgree([open, swung]);
+    assertAgree([openHulls, swungHulls]);
+    assert.ok(agreement([source, swung]).share < 0.85, 'the source stays closed');
+    assert.deepEqual(sourceHulls, (await shots(page, { hulls: true }))[0]);
+  });
+
+  test('draws each part at a level of its own, though two share a mesh', async () => {
+    const preview = previewOf(wagon(), '--collision', 'none', '--lod-pixels', '8');
+    await mount(page, preview);
+    const withLowest = async (...names) => {
+      const levels = partsOf(preview.manifest).map(({ name }) => (names.includes(name) ? 'lowest' : 'high'));
+      return (await shots(page, { levels, wireframe: true }))[1].toString('base64');
+    };
+    const seen = [await withLowest(), await withLowest('Wheel_L'), await withLowest('Wheel_L', 'Wheel_R')];
+    assert.equal(new Set(seen).size, 3);
   });
 
   test('logs no error, and asks for nothing', () => assert.deepEqual(complaints, []));

@@ -1,12 +1,11 @@
 // The stage alone in a page, for its tests and for the benchmark that compares its two sides.
 import { Buffer } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { buildSync } from 'esbuild';
 
-import { convert, newFolder, program } from './converted.js';
+import { convert, program, saved } from './converted.js';
 
 /** Modules of web/src as one script, whose exports are the global `name`. */
 export function bundled(modules, name) {
@@ -28,9 +27,7 @@ export function policySkeleton() {
 
 /** Converts `source`, which is bytes, to a `Preview`. Throws if it is refused. */
 export function previewOf(source, ...flags) {
-  const model = join(newFolder(), 'model');
-  writeFileSync(model, source);
-  const { manifest, files } = convert(model, ...flags);
+  const { manifest, files } = convert(saved(source), ...flags);
   const buffers = [...files].map(([name, bytes]) => [name, Buffer.from(bytes)]);
   return { name: 'model', manifest, source, files: new Map(buffers), skeleton: policySkeleton() };
 }

@@ -7,6 +7,7 @@ export interface Picture {
   width: number;
   height: number;
   pixels: Uint8Array;
+  hasAlpha: boolean;
 }
 
 const maxSide = 4096;
@@ -53,5 +54,5 @@ export async function decodeTexture(bytes: Uint8Array): Promise<Picture> {
   sources.forEach((source, channel) => {
     for (let i = 0; i < width * height; ++i) pixels[4 * i + channel] = samples[components * i + source] ?? 0;
   });
-  return { width, height, pixels };
+  return { width, height, pixels, hasAlpha: components % 2 === 0 };
 }

@@ -1,12 +1,13 @@
 import { element } from '../dom.ts';
 import { messageOf } from '../errors.ts';
-import { lodsOf, type Manifest } from '../manifest.ts';
+import type { Manifest } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
-import { collisionTriangles } from '../rules/collision-triangles.ts';
-import { landImpactAt, primSides } from '../rules/cost.ts';
+import { type CollisionTriangles, collisionTriangles } from '../rules/collision-triangles.ts';
+import { countsPrims, landImpactAt, largestSize } from '../rules/cost.ts';
+import { primsOf } from '../rules/parts.ts';
 import { plot, type Sample, weights } from './plot.ts';
 import { note, row, section, table } from './widgets.ts';
-import { figure, metres } from './words.ts';
+import { counted, figure, metres } from './words.ts';
 
 const weightNames = { total: 'Total', streaming: 'Streaming', physics: 'Physics', server: 'Server' };
 
@@ -33,25 +34,33 @@ function sizeTable(samples: readonly Sample[], present: Sample): HTMLElement {
   return element('details', {}, element('summary', {}, 'Show as a table'), list);
 }
 
-function bySize(manifest: Manifest, present: Sample, triangles: Float64Array | undefined): Element[] {
-  if (lodsOf(manifest).length === 0) return [];
+function bySize(manifest: Manifest, present: Sample, triangles: CollisionTriangles): Element[] {
+  if (primsOf(manifest).length === 0) return [];
   const at = (size: number): Sample => ({ size, ...landImpactAt(manifest, size, triangles) });
-  const [steps, smallest] = [64, Math.min(0.1, present.size)];
-  const curve = Array.from({ length: steps + 1 }, (_, i) => smallest * (primSides.most / smallest) ** (i / steps));
-  const sizes = [...curve.slice(0, -1), present.size, primSides.most].sort((a, b) => a - b);
-  return [plot(sizes.map(at), present), sizeTable([0.25, 0.5, 1, 2, 4, 8, 16, 32, 64].map(at), present)];
+  const [steps, smallest, largest] = [64, Math.min(0.1, present.size), largestSize(manifest)];
+  const curve = Array.from({ length: steps }, (_, i) => smallest * (largest / smallest) ** (i / steps));
+  const sizes = [...curve, present.size, largest].sort((a, b) => a - b);
+  const listed = Array.from({ length: 13 }, (_, i) => 2 ** (i - 2)).filter((size) => size <= 1.0001 * largest);
+  return [plot(sizes.map(at), present), sizeTable(listed.map(at), present)];
 }
 
-export async function impactSection(preview: Preview): Promise<HTMLElement> {
+function primCountSection(manifest: Manifest): HTMLElement {
+  const prims = element('strong', {}, counted(primsOf(manifest).length, 'prim'));
+  const rule = 'OpenSimulator’s parcels count prims. Levels of detail and collision cost nothing there.';
+  return section('prim-count', 'Cost', element('p', {}, 'The model counts as ', prims, ' on a parcel.'), note(rule));
+}
+
+export async function costSection(preview: Preview): Promise<HTMLElement> {
   const { manifest } = preview;
+  if (countsPrims(manifest)) return primCountSection(manifest);
   const present = { size: Math.max(...manifest.scale), ...manifest.landImpact };
   const drawn = await collisionTriangles(preview).then(
     (triangles) => bySize(manifest, present, triangles),
     (error: unknown) => [note(`Other sizes cannot be priced. ${messageOf(error)}`)],
   );
   const rule =
-    'This is the same mesh, resized. The total is the largest of the three weights, of which physics and server are ' +
-    'estimates.';
+    'These are the same prims, resized together. The total is the largest of the three weights, of which physics and ' +
+    'server are estimates.';
   const worn = manifest.rig ? ' It applies when the model is rezzed, not worn.' : '';
   return section('land-impact', 'Land impact by size', legend(present), ...drawn, note(rule + worn));
 }

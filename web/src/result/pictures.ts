@@ -1,12 +1,12 @@
 import { element } from '../dom.ts';
 import { messageOf } from '../errors.ts';
 import { findingList } from '../findings.ts';
+import { levels } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
 import { isWorn } from '../rules/worn.ts';
 import { type Pose, poseLabels } from '../stage/poses.ts';
 import { createStage, defaultView, type Stage, type View } from '../stage/stage.ts';
 import { choice, toggle } from './widgets.ts';
-import { levelNames } from './words.ts';
 
 export interface Pictures {
   element: HTMLElement;
@@ -22,7 +22,7 @@ function side(name: string, detail: HTMLElement, frame: HTMLElement): HTMLElemen
 
 function toolbar(preview: Preview, view: View, change: Pictures['change'], resetCamera: () => void): HTMLElement {
   const worn = isWorn(preview);
-  const layer = (name: 'wireframe' | 'hulls' | 'figure' | 'skeleton', label: string): HTMLElement =>
+  const layer = (name: 'wireframe' | 'hulls' | 'figure' | 'skeleton' | 'withoutPbr', label: string): HTMLElement =>
     toggle(name, label, view[name], (on) => change({ [name]: on }));
   const reset = element('button', { type: 'button' }, 'Reset camera');
   reset.addEventListener('click', resetCamera);
@@ -32,14 +32,24 @@ function toolbar(preview: Preview, view: View, change: Pictures['change'], reset
     layer('wireframe', 'Wireframe'),
     preview.manifest.collision.file !== null && layer('hulls', 'Collision'),
     layer('figure', 'Figure and arrow'),
+    preview.manifest.parts && layer('withoutPbr', 'Without PBR'),
     worn && layer('skeleton', 'Skeleton'),
     worn && choice<Pose>('pose', 'Pose', poseLabels, view.pose, (pose) => change({ pose })),
     reset,
   );
 }
 
-/** The two sides and their toolbar. The element is `aria-busy` until they show what was last asked for. */
-export function createPictures(preview: Preview): Pictures {
+function captionOf(view: View): string {
+  const [nearest = 'high', ...others] = levels.filter((level) => view.levels.includes(level));
+  const shown = others.length === 0 ? `${nearest} level` : `${nearest} to ${others.at(-1)} levels`;
+  return `${shown}, ${view.distance === null ? 'magnified' : 'true size'}${view.withoutPbr ? ', without PBR' : ''}`;
+}
+
+/**
+ * The two sides and their toolbar. The element is `aria-busy` until they show what was last asked for. `onPick` hears
+ * of a click on a part, or beside them all.
+ */
+export function createPictures(preview: Preview, onPick: (part: number | null) => void): Pictures {
   const view = { ...defaultView };
   let stage: Stage | undefined;
   let drawing = false;
@@ -85,16 +95,15 @@ export function createPictures(preview: Preview): Pictures {
   }
 
   function change(changes: Partial<View>): void {
-    const differs = Object.entries(changes).some(([key, value]) => view[key as keyof View] !== value);
+    const before = JSON.stringify(view);
     Object.assign(view, changes);
-    const size = view.distance === null ? 'magnified' : 'true size';
-    level.textContent = `${levelNames[view.level].toLowerCase()} level, ${size}`;
-    if (differs) void draw();
+    level.textContent = captionOf(view);
+    if (JSON.stringify(view) !== before) void draw();
   }
 
   async function start(): Promise<boolean> {
     try {
-      stage = await createStage(modern, viewer, preview);
+      stage = await createStage(modern, viewer, preview, onPick);
       const faults = stage.faults.map((message) => ({ code: 'fault', message }));
       if (faults.length > 0) root.append(findingList('fault', faults));
       await draw();

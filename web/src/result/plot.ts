@@ -28,7 +28,9 @@ export function plot(samples: readonly Sample[], present: Sample): SVGElement {
   const text = (atX: number, atY: number, anchor: string, words: string, kind = 'tick'): SVGElement =>
     svgElement('text', { x: atX, y: atY, 'text-anchor': anchor, class: kind }, words);
 
-  const sizeTicks = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 64].filter((size) => size >= smallest && size <= largest);
+  // The largest size has a tick of its own, which a round one must not crowd.
+  const roundSizes = [0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000];
+  const sizeTicks = [...roundSizes.filter((size) => size >= smallest && size < largest / 1.8), largest];
   const decades = Math.floor(Math.log10(mostImpact / leastImpact)) + 1;
   const impactTicks = Array.from({ length: decades }, (_, decade) => leastImpact * 10 ** decade);
   const grid = [

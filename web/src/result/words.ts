@@ -15,6 +15,10 @@ export function metres(value: number): string {
   return `${threeDigits(value)} m`;
 }
 
+export function percent(share: number): string {
+  return `${figure(100 * share)}%`;
+}
+
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${figure(count)} ${count === 1 ? one : many}`;
 }

@@ -1,19 +1,31 @@
 // Land impact at any size, as docs/creators/levels-of-detail.md defines it.
-import { type LandImpact, type Level, levels, lodsOf, type Manifest, perLevel, type Vector } from '../manifest.ts';
+import { type LandImpact, type Level, levels, type Manifest, perLevel, type Vector } from '../manifest.ts';
+import type { CollisionTriangles } from './collision-triangles.ts';
 import { radiusOf, smallestApparentSize } from './levels.ts';
+import { primsOf } from './parts.ts';
 
 /** The range of each side of a prim, in metres. */
-export const primSides = { least: 0.01, most: 64 } as const;
+const primSides = { least: 0.01, most: 64 } as const;
 
 function clamped(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
 
-/** The scale that `--size` gives: the longest side is `size`. */
-export function scaleAt(extent: Vector, size: number): Vector {
-  const side = (length: number): number =>
-    clamped((length / Math.max(...extent)) * size, primSides.least, primSides.most);
-  return [side(extent[0]), side(extent[1]), side(extent[2])];
+/** OpenSimulator's parcels count prims, and know nothing of land impact. */
+export function countsPrims({ options }: Manifest): boolean {
+  return options.target === 'opensimulator';
+}
+
+/** A prim's scale when the whole model is enlarged by `factor`. */
+export function resized(scale: Vector, factor: number): Vector {
+  const side = (length: number): number => clamped(length * factor, primSides.least, primSides.most);
+  return [side(scale[0]), side(scale[1]), side(scale[2])];
+}
+
+/** The model's longest side once its largest prim can grow no more. */
+export function largestSize(manifest: Manifest): number {
+  const longestPrim = Math.max(...primsOf(manifest).flatMap(({ scale }) => scale));
+  return Math.max(...manifest.scale) * Math.max(primSides.most / longestPrim, 1);
 }
 
 /** The viewer's estimate of the triangles that a camera anywhere in a region would see, from compressed sizes. */
@@ -52,12 +64,16 @@ function triangleWeight(corners: Float64Array, scale: Vector): number {
   return Math.max(weight, 0.5);
 }
 
-/** `triangles` are those of `collisionTriangles`. Without them the model collides as hulls, whose weight is fixed. */
-export function landImpactAt(manifest: Manifest, size: number, triangles?: Float64Array): LandImpact {
-  const scale = scaleAt(manifest.referenceExtent, size);
-  const costs = lodsOf(manifest).map((lods) => streamingCost(perLevel((level) => lods[level].bytes), scale));
-  const streaming = costs.reduce((sum, cost) => sum + cost, 0);
-  const physics = triangles ? triangleWeight(triangles, scale) : manifest.landImpact.physics;
+/** With the model's longest side at `size`. Each prim is priced by its own size, and hulls weigh the same at any. */
+export function landImpactAt(manifest: Manifest, size: number, triangles?: CollisionTriangles): LandImpact {
+  const factor = size / Math.max(...manifest.scale);
   const { server } = manifest.landImpact;
+  let [streaming, physics] = [0, manifest.landImpact.physics];
+  for (const prim of primsOf(manifest)) {
+    const scale = resized(prim.scale, factor);
+    streaming += streamingCost(perLevel((level) => prim.lods[level].bytes), scale);
+    const corners = triangles?.get(prim.collision?.file ?? '');
+    if (corners) physics += triangleWeight(corners, scale) - triangleWeight(corners, prim.scale);
+  }
   return { streaming, physics, server, total: Math.round(Math.max(streaming, physics, server, 1)) };
 }

@@ -62,7 +62,8 @@ async function manifestWhenReady(ask: () => Promise<Status>, onProgress: OnProgr
 }
 
 function renditionsOf({ parts = [], materials = [], textures = [], model, collision }: Manifest): string[] {
-  const names = [...parts, ...materials, ...textures, model, collision].flatMap((named) => named?.file ?? []);
+  const shapes = [collision, ...parts.map((part) => part.collision)];
+  const names = [...parts, ...materials, ...textures, ...shapes, model].flatMap((named) => named?.file ?? []);
   return [...new Set(names)];
 }
 

@@ -25,7 +25,7 @@ type Control = HTMLInputElement | HTMLSelectElement;
 
 const longestName = 255;
 /** Carried over to another model, these would change it unnoticed. */
-const ofOneModel = ['name', 'unit', 'up', 'rigMap'];
+const ofOneModel = ['name', 'unit', 'up', 'turn', 'rigMap'];
 const units = { '': 'As declared, or m', m: 'm', cm: 'cm', mm: 'mm', in: 'in' };
 const upAxes = { '': 'As declared, or Y', y: 'Y', z: 'Z' };
 
@@ -55,9 +55,10 @@ function controlFor(name: string, schema: OptionSchema): Control {
 }
 
 /** Remedies speak of the command line, so a field bears its flag. */
-function field(label: string, flag: string, control: Control): HTMLElement {
+function field(label: string, flag: string, control: Control, help?: string): HTMLElement {
   control.dataset.flag = flag;
-  return element('label', {}, element('span', {}, label, ' ', element('code', {}, flag)), control);
+  const caption = element('span', {}, label, ' ', element('code', {}, flag));
+  return element('label', help ? { title: help } : {}, caption, control);
 }
 
 async function textOf(control: Control): Promise<string> {
@@ -97,7 +98,7 @@ export function optionsForm({ mesh }: Capabilities, onChange: () => void, onTypi
   const fieldsOf = (common: boolean): HTMLElement[] =>
     Object.entries(mesh.options)
       .filter(([, schema]) => schema['x-common'] === common)
-      .map(([key, schema]) => field(schema.title, schema['x-flag'], controlFor(key, schema)));
+      .map(([key, schema]) => field(schema.title, schema['x-flag'], controlFor(key, schema), schema.description));
   const forImports = element(
     'div',
     { class: 'for-imports' },

@@ -16,6 +16,8 @@ export interface Shot {
   orbit: Orbit;
   /** What to look at. */
   subject: Box3;
+  /** The point that zooming in closes on, if not the subject's centre. */
+  focus?: Vector3;
   /** All that may be seen. */
   scenery: Box3;
   /** Metres from the subject's centre, for a viewer's size on screen. Null fits the subject to the frame. */
@@ -47,6 +49,7 @@ export function cameraFor(shot: Shot): PerspectiveCamera {
   const { azimuth, elevation, zoom } = shot.orbit;
   const distance = shot.distance ?? fittingDistance(shot) / zoom;
   const target = shot.subject.getCenter(new Vector3());
+  if (shot.focus && shot.distance === null && zoom > 1) target.lerp(shot.focus, 1 - 1 / zoom ** 2);
   const { center, radius } = shot.scenery.getBoundingSphere(new Sphere());
   const reach = center.distanceTo(target) + 1.5 * radius;
 
@@ -56,5 +59,6 @@ export function cameraFor(shot: Shot): PerspectiveCamera {
   camera.up.set(0, 0, 1);
   camera.position.set(Math.cos(azimuth), Math.sin(azimuth), Math.tan(elevation)).setLength(distance).add(target);
   camera.lookAt(target);
+  camera.updateMatrixWorld();
   return camera;
 }

@@ -1,23 +1,23 @@
 // Everything that a preview puts on the stage, in its place.
-import { Box3, type Object3D, Vector3 } from 'three';
+import { Box3, Vector3 } from 'three';
 
 import type { Preview } from '../preview.ts';
 import { isWorn } from '../rules/worn.ts';
 import { bentoOf } from './bento.ts';
 import { loadGlb } from './gltf.ts';
-import { collisionShapes } from './hulls.ts';
+import { type Hulls, partHulls, wornHulls } from './hulls.ts';
 import { type JointDiagram, jointDiagram } from './joints.ts';
 import { modernSide } from './modern.ts';
-import { avatarFromGltf, primBounds, stageFromUnitBox, unitBoxFromGltf } from './placement.ts';
+import { avatarFromGltf, modelBounds, stageFromUnitBox, unitBoxFromGltf } from './placement.ts';
 import type { Pose } from './poses.ts';
-import type { Side } from './side.ts';
-import { viewerSide } from './viewer.ts';
+import { atRest, type Side } from './side.ts';
+import { type ViewerSide, viewerSide } from './viewer.ts';
 
 export interface Cast {
   modern: Side;
-  viewer: Side;
+  viewer: ViewerSide;
   boundsIn(pose: Pose): Box3;
-  hulls?: Object3D;
+  hulls: Hulls;
   joints: JointDiagram;
   faults: string[];
 }
@@ -26,7 +26,7 @@ export interface Cast {
 function posedBounds(side: Side): Cast['boundsIn'] {
   const measured = new Map<Pose, Box3>();
   return (pose) => {
-    side.arrange('high', pose);
+    side.arrange({ ...atRest, pose });
     const bounds = measured.get(pose) ?? new Box3().setFromObject(side.model, true);
     measured.set(pose, bounds);
     return bounds.clone();
@@ -44,17 +44,16 @@ export async function castOf(preview: Preview): Promise<Cast> {
   const onGround = stageFromUnitBox(manifest).multiply(unitBoxFromGltf(manifest));
   const stageFromGltf = worn ? avatarFromGltf(manifest) : onGround;
   const modern = modernSide(gltf, stageFromGltf, bento);
-  const boundsIn = worn ? posedBounds(modern) : () => primBounds(manifest);
+  const boundsIn = worn ? posedBounds(modern) : () => modelBounds(manifest);
 
   const faults = new Set<string>();
   const viewer = await viewerSide(preview, bento, (fault) => faults.add(fault));
 
-  // A GLB's collision is of the pose that it rests in. A viewer's mesh has its own, in its unit box.
+  // A worn GLB's collision is of the pose that it rests in. A viewer's mesh has its own, in its unit box.
   const stageFromCollision = manifest.parts
     ? stageFromGltf
     : unitBoxFromGltf(manifest).premultiply(viewer.stageFromUnitBox);
-  const collision = files.get(manifest.collision.file ?? '');
-  const hulls = collision && (await collisionShapes(collision, stageFromCollision));
+  const hulls = await (worn ? wornHulls(preview, stageFromCollision) : partHulls(preview));
 
   // A rig that is accepted with a joint out of place has kept its proportions, so that joint is no fault.
   const checked = manifest.rig?.joints.filter(({ outcome }) => outcome !== 'disagrees');

@@ -36,6 +36,22 @@ function followPointers(canvas: HTMLCanvasElement, steer: Steer): void {
   }
 }
 
+/** `click` hears of a press that did not become a drag, with its place from -1 to 1, rightward and upward. */
+export function listenForClicks(canvas: HTMLCanvasElement, click: (x: number, y: number) => void): void {
+  const mostPixelsOfAClick = 4;
+  let press: PointerEvent | undefined;
+  canvas.addEventListener('pointerdown', (event) => {
+    press = event.isPrimary && event.button === 0 ? event : undefined;
+  });
+  canvas.addEventListener('pointermove', ({ x, y }) => {
+    if (press && Math.hypot(x - press.x, y - press.y) > mostPixelsOfAClick) press = undefined;
+  });
+  canvas.addEventListener('pointerup', ({ offsetX, offsetY }) => {
+    if (press) click((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
+    press = undefined;
+  });
+}
+
 /** The page still scrolls: by a touch that starts upright, and by the wheel until the canvas has the focus. */
 export function listenForSteering(canvas: HTMLCanvasElement, steer: Steer): void {
   canvas.tabIndex = 0;

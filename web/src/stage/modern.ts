@@ -53,7 +53,7 @@ export function modernSide(gltf: GLTF, stageFromGltf: Matrix4, bento: Bento): Si
 
   return {
     model,
-    arrange(_level, pose) {
+    arrange({ pose }) {
       const motions = motionsOf(bento, pivots, pose);
       for (const { node, joint, rest } of nodes) {
         const motion = motions.get(joint);

@@ -1,14 +1,29 @@
 import { type Material, Mesh, type Object3D, Texture, type Vector3 } from 'three';
 
 import type { Level } from '../manifest.ts';
+import type { Swing } from '../rules/swing.ts';
 import type { ByJoint } from './bento.ts';
 import type { Pose } from './poses.ts';
+
+/** By the index of a part. One that is left out is at rest. */
+export type Swings = Readonly<Record<number, Swing>>;
+
+/** A state of the model. The modern side draws one GLB, and so follows only the pose. */
+export interface Arrangement {
+  /** By the index of a part. One that is left out is at the high level. */
+  levels: readonly Level[];
+  swings: Swings;
+  withoutPbr: boolean;
+  pose: Pose;
+}
+
+export const atRest: Arrangement = { levels: [], swings: {}, withoutPbr: false, pose: 'rest' };
 
 /** The model as one kind of client draws it. */
 export interface Side {
   model: Object3D;
   /** Puts the model in that state, and says where its joints then are. */
-  arrange(level: Level, pose: Pose): ByJoint<Vector3>;
+  arrange(arrangement: Arrangement): ByJoint<Vector3>;
 }
 
 export function meshesOf(root: Object3D): Mesh[] {

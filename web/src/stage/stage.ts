@@ -1,19 +1,22 @@
-import { Box3, Vector3 } from 'three';
+import { Box3, type Camera, type Object3D, Raycaster, Sphere, Vector2, Vector3 } from 'three';
 
 import { element } from '../dom.ts';
-import type { Level } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
+import { radiusOf } from '../rules/levels.ts';
+import { partsOf } from '../rules/parts.ts';
+import { isWorn } from '../rules/worn.ts';
 import { cameraFor, focalLengthOf, homeOrbit, type Shot, turned } from './camera.ts';
 import { castOf } from './cast.ts';
-import { listenForSteering } from './controls.ts';
+import { listenForClicks, listenForSteering } from './controls.ts';
 import { figureBeside, forwardArrow } from './figure.ts';
+import { partMarker } from './marker.ts';
 import { createPainter } from './painter.ts';
-import type { Pose } from './poses.ts';
-import { closeImages, type Side } from './side.ts';
+import { moveTo, stageFromPart } from './placement.ts';
+import { type Arrangement, atRest, closeImages, type Side } from './side.ts';
 
-export interface View {
-  /** Of the viewer's side. */
-  level: Level;
+export interface View extends Arrangement {
+  /** The index of the part whose box and axis are drawn on the viewer's side. */
+  picked: number | null;
   /** Metres to the camera, for the size that a 1080-line, 60 degree view gives it; null fills the frame. */
   distance: number | null;
   wireframe: boolean;
@@ -21,17 +24,16 @@ export interface View {
   /** An avatar-sized figure and a forward arrow. */
   figure: boolean;
   skeleton: boolean;
-  pose: Pose;
 }
 
 export const defaultView: View = {
-  level: 'high',
+  ...atRest,
+  picked: null,
   distance: null,
   wireframe: false,
   hulls: false,
   figure: true,
   skeleton: false,
-  pose: 'rest',
 };
 
 export interface Stage {
@@ -47,6 +49,16 @@ export interface Stage {
 const leastFramedWithFigure = 0.6;
 const maxPixelRatio = 2;
 
+/** A box that holds every part, however it is swung. */
+function reachOfSwings({ manifest }: Preview): Box3 {
+  const reach = new Box3();
+  for (const part of partsOf(manifest)) {
+    const sphere = new Sphere(new Vector3(), radiusOf(part.scale)).applyMatrix4(stageFromPart(manifest, part));
+    reach.union(sphere.getBoundingBox(new Box3()));
+  }
+  return reach;
+}
+
 function canvasIn(host: HTMLElement, description: string): HTMLCanvasElement {
   const label = `${description}. Arrow keys turn it, and plus and minus zoom.`;
   const canvas = element('canvas', { role: 'application', 'aria-label': label });
@@ -58,8 +70,18 @@ function canvasIn(host: HTMLElement, description: string): HTMLCanvasElement {
 /**
  * Fills two elements with a canvas each, under one camera that the pointer and the keyboard turn. The caller sizes
  * the elements and colours their background. Rejects, with a message for the user, where there is no WebGL.
+ * `onPick` hears of a click on a part, or beside them all.
  */
-export async function createStage(modern: HTMLElement, viewer: HTMLElement, preview: Preview): Promise<Stage> {
+export async function createStage(
+  modern: HTMLElement,
+  viewer: HTMLElement,
+  preview: Preview,
+  onPick?: (part: number | null) => void,
+): Promise<Stage> {
+  const { manifest } = preview;
+  const parts = partsOf(manifest);
+  const canSwing = parts.length > 1 && !isWorn(preview);
+  const marker = partMarker();
   let view = defaultView;
   let orbit = homeOrbit;
   let nextFrame: Promise<void> | undefined;
@@ -70,16 +92,41 @@ export async function createStage(modern: HTMLElement, viewer: HTMLElement, prev
     painter.dispose();
     throw error;
   });
-  const atRest = cast.boundsIn('rest');
-  const figure = figureBeside(atRest);
-  const arrow = forwardArrow(atRest);
+  const resting = cast.boundsIn('rest');
+  const figure = figureBeside(resting);
+  const arrow = forwardArrow(resting);
   const arrowBounds = new Box3().expandByPoint(arrow.tip);
   const guideBounds = new Box3().setFromObject(figure).union(arrowBounds);
-  const framedGuides = atRest.getSize(new Vector3()).length() < leastFramedWithFigure ? arrowBounds : guideBounds;
+  const framedGuides = resting.getSize(new Vector3()).length() < leastFramedWithFigure ? arrowBounds : guideBounds;
+  const swingBounds = canSwing ? reachOfSwings(preview) : new Box3();
   const sides = new Map([
     [canvasIn(modern, 'The model as a modern client draws it'), cast.modern],
     [canvasIn(viewer, 'The model as a viewer draws it'), cast.viewer],
   ]);
+
+  function shotFor({ clientWidth: width, clientHeight: height }: HTMLCanvasElement): Shot {
+    const subject = cast.boundsIn(view.pose);
+    const scenery = subject.clone().union(guideBounds).union(swingBounds);
+    if (view.figure && view.distance === null) subject.union(framedGuides);
+    const picked = parts[view.picked ?? -1];
+    const focus = picked && new Vector3().setFromMatrixPosition(stageFromPart(manifest, picked));
+    return { orbit, subject, focus, scenery, distance: view.distance, width, height };
+  }
+
+  /** A glTF client gets the model as one file, whose parts stay at rest. */
+  function arrangementOf(side: Side): Arrangement {
+    return side === cast.viewer ? view : { ...atRest, pose: view.pose };
+  }
+
+  function fittedMarker(camera: Camera, shot: Shot): Object3D | undefined {
+    const index = view.picked ?? -1;
+    const [part, swing] = [parts[index], view.swings[index]];
+    if (!part) return undefined;
+    moveTo(marker.object, stageFromPart(manifest, part, swing));
+    const pivot = new Vector3().setFromMatrixPosition(marker.object.matrix);
+    marker.fit(part, swing, camera.position.distanceTo(pivot) / focalLengthOf(shot));
+    return marker.object;
+  }
 
   function draw(side: Side, canvas: HTMLCanvasElement): void {
     const { clientWidth: width, clientHeight: height } = canvas;
@@ -87,18 +134,31 @@ export async function createStage(modern: HTMLElement, viewer: HTMLElement, prev
     const pixelRatio = Math.min(devicePixelRatio, maxPixelRatio);
     Object.assign(canvas, { width: Math.ceil(width * pixelRatio), height: Math.ceil(height * pixelRatio) });
 
-    const subject = cast.boundsIn(view.pose);
-    const scenery = subject.clone().union(guideBounds);
-    if (view.figure && view.distance === null) subject.union(framedGuides);
-    const shot: Shot = { orbit, subject, scenery, distance: view.distance, width, height };
+    const shot = shotFor(canvas);
+    const camera = cameraFor(shot);
+    const arrangement = arrangementOf(side);
     arrow.fitLabel(focalLengthOf(shot));
-    cast.joints.moveTo(side.arrange(view.level, view.pose));
-    painter.paint(canvas, cameraFor(shot), {
+    cast.joints.moveTo(side.arrange(arrangement));
+    cast.hulls.follow(arrangement.swings);
+    const over = [
+      view.hulls && cast.hulls.object,
+      view.skeleton && cast.joints.object,
+      side === cast.viewer && fittedMarker(camera, shot),
+    ];
+    painter.paint(canvas, camera, {
       model: side.model,
       wireframe: view.wireframe,
       beside: view.figure ? [figure, arrow.object] : [],
-      over: [view.hulls && cast.hulls, view.skeleton && cast.joints.object].flatMap((layer) => layer || []),
+      over: over.flatMap((layer) => layer || []),
     });
+  }
+
+  /** The GLB is not divided into parts, so a click on it is tried on the viewer's high levels at rest. */
+  function pickAt(side: Side, canvas: HTMLCanvasElement, at: Vector2): void {
+    const ray = new Raycaster();
+    ray.setFromCamera(at, cameraFor(shotFor(canvas)));
+    cast.viewer.arrange(arrangementOf(side));
+    onPick?.(cast.viewer.partAlong(ray));
   }
 
   /** However often it is asked, it draws once a frame. A hidden page has no frames, so there it does not wait. */
@@ -111,8 +171,9 @@ export async function createStage(modern: HTMLElement, viewer: HTMLElement, prev
   }
 
   const resizes = new ResizeObserver(() => void redraw());
-  for (const canvas of sides.keys()) {
+  for (const [canvas, side] of sides) {
     resizes.observe(canvas);
+    if (canSwing) listenForClicks(canvas, (x, y) => pickAt(side, canvas, new Vector2(x, y)));
     listenForSteering(canvas, (right, up, zoomFactor) => {
       // At a given distance the size on screen is the point, so it holds.
       orbit = turned(orbit, right, up, view.distance === null ? zoomFactor : 1);

@@ -1,18 +1,22 @@
 // Material assets and their textures, shaded by a viewer's rules.
-import { Color, DataTexture, DoubleSide, FrontSide, Matrix3, MeshStandardMaterial, type Texture } from 'three';
+import { Color, DataTexture, DoubleSide, FrontSide, type Material, Matrix3, MeshStandardMaterial } from 'three';
 import { LinearFilter, LinearMipmapLinearFilter, NoColorSpace, RepeatWrapping, SRGBColorSpace } from 'three';
+import type { Texture } from 'three';
 
+import { cached } from '../cached.ts';
 import { type Complain, within } from '../decode/faults.ts';
 import { decodeMaterial, defaultMaterial, type MaterialAsset, type TextureUse } from '../decode/material.ts';
 import { decodeTexture, type Picture } from '../decode/texture.ts';
 import { messageOf } from '../errors.ts';
-import type { Named } from '../manifest.ts';
+import type { Named, PrimFace } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
+import { legacyMaterial, whiteTextureId } from './legacy-materials.ts';
 
-type Materials = ReadonlyMap<string, MeshStandardMaterial>;
-type Textures = ReadonlyMap<string, Texture>;
+/** The material of a face, or a plain one where the manifest does not list the face. */
+export type Materials = (face: PrimFace | undefined, withoutPbr: boolean) => Material;
+type Textures = ReadonlyMap<string, { texture: Texture; hasAlpha: boolean }>;
 
-const missingColour: Picture = { width: 1, height: 1, pixels: new Uint8Array([128, 128, 128, 255]) };
+const missingColour: Picture = { width: 1, height: 1, pixels: new Uint8Array([128, 128, 128, 255]), hasAlpha: false };
 
 /** A viewer asks for an asset by its id. */
 function fileOf(id: string, assets: readonly Named[] = []): string {
@@ -44,7 +48,7 @@ function uvMatrix({ offset, scale: [u, v], rotation }: TextureUse): Matrix3 {
 
 function shaded(asset: MaterialAsset, textures: Textures): MeshStandardMaterial {
   function map(use: TextureUse | undefined, isColour: boolean, missing?: Texture): Texture | null {
-    const texture = use && (textures.get(use.id) ?? missing)?.clone();
+    const texture = use && (textures.get(use.id)?.texture ?? missing)?.clone();
     if (!texture) return null;
     texture.colorSpace = isColour ? SRGBColorSpace : NoColorSpace;
     texture.matrixAutoUpdate = false;
@@ -82,13 +86,18 @@ function readMaterial(preview: Preview, id: string, complain: Complain): Materia
   }
 }
 
-async function readTextures(preview: Preview, assets: MaterialAsset[], complain: Complain): Promise<Textures> {
-  const uses = assets.flatMap((it) => [it.baseColorTexture, it.ormTexture, it.normalTexture, it.emissiveTexture]);
-  const textures = new Map<string, Texture>();
-  for (const id of new Set(uses.flatMap((use) => use?.id ?? []))) {
+function textureIdsOf(asset: MaterialAsset): string[] {
+  const uses = [asset.baseColorTexture, asset.ormTexture, asset.normalTexture, asset.emissiveTexture];
+  return uses.flatMap((use) => use?.id ?? []);
+}
+
+async function readTextures(preview: Preview, ids: readonly string[], complain: Complain): Promise<Textures> {
+  const textures = new Map<string, { texture: Texture; hasAlpha: boolean }>();
+  for (const id of new Set(ids)) {
     const name = fileOf(id, preview.manifest.textures);
     try {
-      textures.set(id, repeating(await decodeTexture(bytesOf(name, preview))));
+      const picture = await decodeTexture(bytesOf(name, preview));
+      textures.set(id, { texture: repeating(picture), hasAlpha: picture.hasAlpha });
     } catch (error) {
       complain(`${name}: ${messageOf(error)}, so a viewer shows the texture as missing.`);
     }
@@ -98,15 +107,22 @@ async function readTextures(preview: Preview, assets: MaterialAsset[], complain:
   return textures;
 }
 
-/** For a face that names no material. */
-export function plainMaterial(): MeshStandardMaterial {
-  return shaded({ ...defaultMaterial, metallic: 0 }, new Map());
-}
-
-/** The material of every id that a face names. */
 export async function viewerMaterials(preview: Preview, complain: Complain): Promise<Materials> {
-  const ids = new Set(preview.manifest.parts?.flatMap((part) => part.faces.map((face) => face.material)));
+  const faces = preview.manifest.parts?.flatMap((prim) => prim.faces) ?? [];
+  const ids = new Set(faces.map((face) => face.material));
   const assets = new Map([...ids].map((id) => [id, readMaterial(preview, id, complain)]));
-  const textures = await readTextures(preview, [...assets.values()], complain);
-  return new Map([...assets].map(([id, asset]) => [id, shaded(asset, textures)]));
+  const fallbackIds = faces.map((face) => face.fallback.texture).filter((id) => id !== whiteTextureId);
+  const textureIds = [...assets.values()].flatMap(textureIdsOf);
+  const textures = await readTextures(preview, [...textureIds, ...fallbackIds], complain);
+
+  const plain = shaded({ ...defaultMaterial, metallic: 0 }, textures);
+  const pbr = new Map([...assets].map(([id, asset]) => [id, shaded(asset, textures)]));
+  const legacy = new Map<string, Material>();
+  return (face, withoutPbr) => {
+    if (!face || !withoutPbr) return pbr.get(face?.material ?? '') ?? plain;
+    const { fallback } = face;
+    const missing = fallback.texture === whiteTextureId ? undefined : repeating(missingColour);
+    const { texture = missing, hasAlpha = false } = textures.get(fallback.texture) ?? {};
+    return cached(legacy, JSON.stringify(fallback), () => legacyMaterial(fallback, texture, hasAlpha));
+  };
 }

@@ -1,28 +1,28 @@
-// The viewer's side. Of the manifest it takes only what a region would send: each prim's scale, mesh and materials.
-import { Group, Matrix4, Mesh, type MeshStandardMaterial, type Skeleton, SkinnedMesh } from 'three';
+// The viewer's side. Of the manifest it takes only what a region would send: each prim's pose, mesh and faces.
+import { type BufferGeometry, Group, type Material, Matrix4, Mesh, MeshStandardMaterial } from 'three';
+import { type Object3D, type Raycaster, type Skeleton, SkinnedMesh } from 'three';
 
+import { cached } from '../cached.ts';
 import { type Complain, within } from '../decode/faults.ts';
 import { decodeMesh, type Face, type MeshAsset } from '../decode/mesh.ts';
 import { messageOf } from '../errors.ts';
-import type { Level } from '../manifest.ts';
+import type { Level, Prim } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
+import { meshBytesOf, partsOf, primsOf } from '../rules/parts.ts';
 import type { Bento } from './bento.ts';
-import { stageFromUnitBox } from './placement.ts';
+import { moveTo, stageFromPart, stageFromUnitBox } from './placement.ts';
 import type { Side } from './side.ts';
 import { faceGeometry } from './viewer-geometry.ts';
-import { plainMaterial, viewerMaterials } from './viewer-materials.ts';
+import { viewerMaterials } from './viewer-materials.ts';
 import { avatarWearing } from './viewer-skin.ts';
 
 export interface ViewerSide extends Side {
   /** Canonical names of the joints that some vertex follows. */
   jointsInUse: string[];
-  /** Takes the root prim's unit box to where it rests, which for a worn mesh is true at its first vertex. */
+  /** Takes the model's unit box to where it rests, which for a worn mesh is true at its first vertex. */
   stageFromUnitBox: Matrix4;
-}
-
-interface Prim {
-  mesh: MeshAsset;
-  materialIds: string[];
+  /** The index of the first part that a ray meets, as the model is now arranged. */
+  partAlong(ray: Raycaster): number | null;
 }
 
 interface Wearing {
@@ -30,17 +30,14 @@ interface Wearing {
   skeleton: Skeleton;
 }
 
-function readPrims({ manifest, name, source, files }: Preview, complain: Complain): Prim[] {
-  const listed = manifest.parts?.map(({ file, faces }) => ({ file, faces, bytes: files.get(file) }));
-  return (listed ?? [{ file: name, faces: [], bytes: source }]).flatMap(({ file, faces, bytes }) => {
-    try {
-      if (!bytes) throw new Error('there is no such asset');
-      return { mesh: decodeMesh(bytes, within(file, complain)), materialIds: faces.map((face) => face.material) };
-    } catch (error) {
-      complain(`${file}: ${messageOf(error)}, so a viewer does not show the mesh.`);
-      return [];
-    }
-  });
+function readMesh(prim: Prim, preview: Preview, complain: Complain): MeshAsset | undefined {
+  const name = prim.file ?? preview.name;
+  try {
+    return decodeMesh(meshBytesOf(prim, preview), within(name, complain));
+  } catch (error) {
+    complain(`${name}: ${messageOf(error)}, so a viewer does not show the mesh.`);
+    return undefined;
+  }
 }
 
 function jointsFollowed({ skin, levels }: MeshAsset): string[] {
@@ -57,50 +54,68 @@ function restingPlace({ levels }: MeshAsset, { bindShape, skeleton }: Wearing): 
   return bone && inverseBind ? bone.matrixWorld.clone().multiply(inverseBind).multiply(bindShape) : bindShape;
 }
 
-function drawnFace(face: Face, material: MeshStandardMaterial, onGround: Matrix4, wearing?: Wearing): Mesh {
-  const needsTangents = material.normalMap !== null;
-  if (!wearing || !face.influences) return new Mesh(faceGeometry(face, onGround, needsTangents), material);
-  const mesh = new SkinnedMesh(faceGeometry(face, wearing.bindShape, needsTangents), material);
-  mesh.bind(wearing.skeleton, new Matrix4());
+function needsTangents(material: Material): boolean {
+  return material instanceof MeshStandardMaterial && material.normalMap !== null;
+}
+
+function wornFace(face: Face, material: Material, { bindShape, skeleton }: Wearing): Mesh {
+  const mesh = new SkinnedMesh(faceGeometry(face, bindShape, needsTangents(material)), material);
+  mesh.bind(skeleton, new Matrix4());
   mesh.frustumCulled = false;
   return mesh;
 }
 
 /** With an empty `bento` it is not worn, and stands on the ground without its skin. */
 export async function viewerSide(preview: Preview, bento: Bento, complain: Complain): Promise<ViewerSide> {
-  const materials = await viewerMaterials(preview, complain);
-  const plain = plainMaterial();
-  const onGround = stageFromUnitBox(preview.manifest);
-  const read = readPrims(preview, complain);
-  const avatar = avatarWearing(bento.size > 0 ? read.flatMap(({ mesh }) => mesh.skin ?? []) : [], bento, complain);
-  const prims = read.map((prim): Prim & { wearing?: Wearing } => {
-    const { skin } = prim.mesh;
-    if (!skin || bento.size === 0) return prim;
-    const bindShape = new Matrix4().fromArray(skin.bindShape);
-    return { ...prim, wearing: { bindShape, skeleton: avatar.skeletonFor(skin) } };
-  });
+  const { manifest } = preview;
+  const materialOf = await viewerMaterials(preview, complain);
+  const byFile = new Map<Prim['file'], MeshAsset | undefined>();
+  const meshOf = (prim: Prim): MeshAsset | undefined =>
+    cached(byFile, prim.file, () => readMesh(prim, preview, complain));
+  const meshes = [...new Set(primsOf(manifest).flatMap((prim) => meshOf(prim) ?? []))];
+  const skins = bento.size > 0 ? meshes.flatMap(({ skin }) => skin ?? []) : [];
+  const avatar = avatarWearing(skins, bento, complain);
+  const wearings = new Map<MeshAsset['skin'], Wearing>();
+  for (const skin of skins)
+    wearings.set(skin, { bindShape: new Matrix4().fromArray(skin.bindShape), skeleton: avatar.skeletonFor(skin) });
+  const geometries = new Map<string, BufferGeometry>();
 
-  function drawnLevel(level: Level): Group {
-    const group = new Group();
-    group.name = level;
-    for (const { mesh, materialIds, wearing } of prims) {
-      mesh.levels[level].forEach((face, i) => {
-        if (face) group.add(drawnFace(face, materials.get(materialIds[i] ?? '') ?? plain, onGround, wearing));
-      });
-    }
-    return group;
+  function drawnPrim(prim: Prim, level: Level, withoutPbr: boolean): Mesh[] {
+    const mesh = meshOf(prim);
+    const wearing = wearings.get(mesh?.skin);
+    return (mesh?.levels[level] ?? []).flatMap((face, number) => {
+      if (!face) return [];
+      const material = materialOf(prim.faces[number], withoutPbr);
+      if (wearing && face.influences) return wornFace(face, material, wearing);
+      const tangents = needsTangents(material);
+      const make = (): BufferGeometry => faceGeometry(face, new Matrix4().makeScale(...prim.scale), tangents);
+      return new Mesh(cached(geometries, [prim.file, level, number, prim.scale, tangents].join(), make), material);
+    });
   }
 
   const model = new Group();
-  const [root] = prims;
+  const placings = partsOf(manifest).map((part) => ({ part, node: new Group(), drawn: new Map<string, Object3D[]>() }));
+  for (const { node } of placings) model.add(node);
+  const [root] = meshes;
+  const rootWearing = wearings.get(root?.skin);
   return {
     model,
-    jointsInUse: prims.flatMap(({ mesh }) => jointsFollowed(mesh)).flatMap((name) => bento.get(name)?.name ?? []),
-    stageFromUnitBox: root?.wearing ? restingPlace(root.mesh, root.wearing) : onGround,
-    arrange(level, pose) {
-      if (!model.getObjectByName(level)) model.add(drawnLevel(level));
-      for (const group of model.children) group.visible = group.name === level;
+    jointsInUse: meshes.flatMap(jointsFollowed).flatMap((name) => bento.get(name)?.name ?? []),
+    stageFromUnitBox: root && rootWearing ? restingPlace(root, rootWearing) : stageFromUnitBox(manifest),
+    arrange({ levels, swings, withoutPbr, pose }) {
+      placings.forEach(({ part, node, drawn }, index) => {
+        const level = levels[index] ?? 'high';
+        const draw = (): Mesh[] => part.prims.flatMap((prim) => drawnPrim(prim, level, withoutPbr));
+        node.clear();
+        for (const face of cached(drawn, `${level} ${withoutPbr}`, draw)) node.add(face);
+        // A skinned face goes where its joints are, wherever its node is.
+        moveTo(node, stageFromPart(manifest, part, swings[index]));
+      });
       return avatar.strike(pose);
+    },
+    partAlong(ray) {
+      const node = ray.intersectObject(model)[0]?.object.parent;
+      return node ? model.children.indexOf(node) : null;
     },
   };
 }
