@@ -61,8 +61,9 @@ public:
             if (!is_taken_[group] && areas_[group] > 0) fixed_origins.push_back(origin(model_.groups[group].object));
         // Something must be the root.
         if (fixed_origins.empty() && !movers_.empty()) movers_.erase(movers_.begin());
+        const std::optional<DVec3> front = front_of_vehicle();
         std::vector<Selection> selections;
-        for (const Mover& mover : movers_) selections.push_back(selection_of(mover, fixed_origins));
+        for (const Mover& mover : movers_) selections.push_back(selection_of(mover, fixed_origins, front));
         return selections;
     }
 
@@ -161,7 +162,8 @@ private:
         // A handle that is on no door is only a handle.
         if (meaning.is_fitting && mover.movement == Movement::drawer) return false;
         const Outline outline = outline_of(model_, mover.groups);
-        if (mover.movement == Movement::door) return !meaning.is_plural && is_leaf(outline);
+        if (mover.movement == Movement::door)
+            return is_leaf(outline) && (!meaning.is_plural || is_on_a_side(outline, origin(mover.object)));
         if (mover.movement == Movement::wheel)
             return (!meaning.is_plural && nodes_[mover.object].draws) || could_be_round(outline);
         return !meaning.is_plural;
@@ -176,12 +178,13 @@ private:
         std::vector<Mover> doors;
         std::vector<Mover> wheels;
         const double ground = (0.02 - 0.5) * model_.box.extent.z;
-        for (const Selection& object : objects | std::views::drop(1) | std::views::take(most_movers)) {
+        for (const Selection& object : objects | std::views::take(objects.size() > 1 ? most_movers : 0)) {
             const NameMeaning& meaning = nodes_[object.object].meaning;
             if (meaning.is_fixed || meaning.is_fitting) continue;
             const Outline outline = outline_of(model_, object.groups);
+            const Index largest_other = objects[&object == objects.data() ? 1 : 0].object;
             const bool is_door = is_hung_like_a_door(outline, origin(object.object), metres_per_unit_) &&
-                                 glm::distance(origin(object.object), origin(objects.front().object)) > 0;
+                                 glm::distance(origin(object.object), origin(largest_other)) > 0;
             const bool is_wheel =
                 outline.bounds.low.z <= ground && is_mounted_like_a_wheel(outline, origin(object.object));
             if (!is_door && !is_wheel) continue;
@@ -212,19 +215,33 @@ private:
         }
     }
 
-    [[nodiscard]] Selection selection_of(const Mover& mover, std::span<const DVec3> fixed_origins) const {
+    /// If the model has wheels, the direction in which it drives: towards its mirrors, or else glTF's forward.
+    [[nodiscard]] std::optional<DVec3> front_of_vehicle() const {
+        if (std::ranges::count(movers_, Movement::wheel, &Mover::movement) < 2) return std::nullopt;
+        Box mirrors;
+        for (const LodGroup& group : model_.groups)
+            if (nodes_[group.object].meaning.is_mirror) mirrors.add(bounds_of_group(group));
+        const int length = model_.box.extent.x >= model_.box.extent.y ? 0 : 1;
+        if (mirrors.empty() && length == 1) return std::nullopt;
+        DVec3 front(0);
+        front[length] = mirrors.empty() || mirrors.center()[length] >= 0 ? 1 : -1;
+        return front;
+    }
+
+    [[nodiscard]] Selection selection_of(const Mover& mover, std::span<const DVec3> fixed_origins,
+                                         const std::optional<DVec3>& front) const {
         const DVec3 own_origin = origin(mover.object);
         const bool is_shared = std::ranges::any_of(fixed_origins, [&](const DVec3& other) {
             return glm::distance(other, own_origin) <= 1e-4 * largest(mover.bounds.extent());
         });
         const bool is_known = model_.objects[mover.object].turns || mover.apart == Apart::pivot;
-        Selection selection{
-            .name = model_.objects[mover.object].name,
-            .apart = mover.apart,
-            .groups = mover.groups,
-            .object = mover.object,
-            .pivot = is_known ? own_origin
-                              : pivot_of(mover.movement, outline_of(model_, mover.groups), own_origin, is_shared)};
+        Selection selection{.name = model_.objects[mover.object].name,
+                            .apart = mover.apart,
+                            .groups = mover.groups,
+                            .object = mover.object,
+                            .pivot = is_known ? own_origin
+                                              : pivot_of(mover.movement, outline_of(model_, mover.groups), own_origin,
+                                                         is_shared, front)};
         if (selection.name.empty()) selection.name = model_.objects[model_.groups[mover.groups.front()].object].name;
         std::ranges::sort(selection.groups);
         return selection;

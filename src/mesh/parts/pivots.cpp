@@ -23,7 +23,9 @@ DVec3 widest_direction(const glm::dmat3& covariance) {
 }
 
 /// The hinge is on the side away from the handle, or else on the side away from the middle of the model.
-DVec3 door_hinge(const Outline& outline) {
+DVec3 door_hinge(const Outline& outline, const std::optional<DVec3>& front) {
+    if (const double along = front ? glm::dot(*front, outline.axes[0]) : 0; std::abs(along) > 0.7)
+        return outline.center() + outline.axes[0] * std::copysign(outline.size().x / 2, along);
     const double handle = outline.place_of(outline.mean_vertex).x;
     const double inward = std::abs(handle) > 0.05 ? handle : outline.place_of(DVec3(0)).x;
     return outline.center() + outline.axes[0] * (outline.size().x / (inward < -1e-3 ? 2 : -2));
@@ -85,12 +87,19 @@ Outline outline_of(const Model& model, std::span<const Index> groups) {
         }
     }
     outline.mean_vertex /= vertices;
+    DVec2 shown(0);
     for (const Surface* surface : surfaces) {
+        for (const Triangle& triangle : surface->triangles) {
+            const double facing =
+                glm::dot(DVec3(area_vector(at_corners(surface->positions, triangle))), outline.axes[1]);
+            shown[facing > 0 ? 0 : 1] += std::abs(facing);
+        }
         for (const DVec3 position : surface->positions) {
             const DVec3 offset = to_local * position - outline.bounds.center();
             outline.reach_across = std::max(outline.reach_across, glm::length(DVec2(offset.x, offset.z)));
         }
     }
+    outline.broadside = largest(shown);
     return outline;
 }
 
@@ -104,11 +113,17 @@ bool could_be_round(const Outline& outline) {
     return about_equal(size.x, size.z, 0.15) || about_equal(size.y, size.z, 0.15);
 }
 
+bool is_on_a_side(const Outline& outline, const DVec3& point) {
+    return is_near(outline, point) && std::abs(outline.place_of(point).x) > 0.85;
+}
+
 bool is_hung_like_a_door(const Outline& outline, const DVec3& origin, double metres_per_unit) {
     const DVec3 metres = outline.size() * metres_per_unit;
     const bool is_door_sized =
         metres.z > 1.7 && metres.z < 2.7 && metres.x > 0.55 && metres.x < 1.35 && metres.y < 0.25;
-    return is_door_sized && is_near(outline, origin) && std::abs(outline.place_of(origin).x) > 0.85;
+    // A frame, or the leaf of a plant, does not fill its rectangle.
+    const bool is_solid = outline.broadside > 0.9 * outline.size().x * outline.size().z;
+    return is_door_sized && is_solid && is_on_a_side(outline, origin);
 }
 
 bool is_mounted_like_a_wheel(const Outline& outline, const DVec3& origin) {
@@ -118,13 +133,15 @@ bool is_mounted_like_a_wheel(const Outline& outline, const DVec3& origin) {
            std::max(place.x, place.z) < 0.06 && is_near(outline, origin);
 }
 
-DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared) {
+DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared,
+               const std::optional<DVec3>& front) {
     const DVec3 place = glm::abs(outline.place_of(origin));
     const bool is_placed = is_near(outline, origin) && !is_shared;
     switch (movement) {
         case Movement::door:
-            if (outline.size().z < outline.size().y / 2) return pivot_of(Movement::lid, outline, origin, is_shared);
-            return is_placed || (is_near(outline, origin) && place.x > 0.85) ? origin : door_hinge(outline);
+            if (outline.size().z < outline.size().y / 2)
+                return pivot_of(Movement::lid, outline, origin, is_shared, front);
+            return is_placed || is_on_a_side(outline, origin) ? origin : door_hinge(outline, front);
         case Movement::lid: return is_placed ? origin : lid_hinge(outline);
         case Movement::wheel:
             // An origin under a wheel is in line with its centre too.

@@ -8,8 +8,9 @@ namespace meshsmith::parts {
 
 /// The shape of some groups' high level, measured along its own level axes.
 struct Outline {
-    glm::dmat3 axes{1};  ///< The columns run along its width, through its depth, and up. It is wider than it is deep.
-    DBox bounds;         ///< Its bounds along `axes`.
+    glm::dmat3 axes{1};    ///< The columns run along its width, through its depth, and up. It is wider than it is deep.
+    DBox bounds;           ///< Its bounds along `axes`.
+    double broadside = 0;  ///< The area that its triangles show along its depth, from the side that shows more.
     DVec3 center_of_area{0};
     DVec3 mean_vertex{0};     ///< This leans towards fine detail, such as a handle.
     double reach_across = 0;  ///< The farthest that a vertex is from the line through its centre and along its depth.
@@ -35,8 +36,13 @@ struct Outline {
 /// Whether it is an upright disc, with its origin on its axle.
 [[nodiscard]] bool is_mounted_like_a_wheel(const Outline& outline, const DVec3& origin);
 
+/// Whether a point is on one of its upright edges.
+[[nodiscard]] bool is_on_a_side(const Outline& outline, const DVec3& point);
+
 /// The point that a thing moves about. That is its `origin`, unless the creator has clearly not placed it, as when
 /// transforms have been applied. A fixed object has the same origin if `is_shared`.
-[[nodiscard]] DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared);
+/// A vehicle's doors are hinged towards its `front`.
+[[nodiscard]] DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared,
+                             const std::optional<DVec3>& front);
 
 }  // namespace meshsmith::parts

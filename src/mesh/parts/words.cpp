@@ -20,7 +20,7 @@ constexpr auto moving_words = std::to_array<MovingWords>({
     {Movement::door,
      " door gate frontdoor backdoor reardoor cardoor leftdoor rightdoor tür tuer porte puerta porta deur drzwi дверь "
      "dver ドア 扉 门 門 "},
-    {Movement::lid, " lid hatch trapdoor tailgate deckel couvercle tapa tampa крышка 蓋 盖子 "},
+    {Movement::lid, " lid hatch trapdoor tailgate bootlid trunklid deckel couvercle tapa tampa крышка 蓋 盖子 "},
     {Movement::wheel,
      " wheel tire tyre frontwheel backwheel rearwheel waterwheel rad reifen roue rueda ruota roda wiel колесо koleso "
      "タイヤ 車輪 车轮 轮子 "},
@@ -66,6 +66,7 @@ NameMeaning meaning_of(std::string_view name) {
         const auto is_in = [&](std::string_view words) { return lists(words, word) || lists(words, singular); };
         meaning.is_fixed |= is_in(fixed_words);
         meaning.is_fitting |= is_in(fitting_words);
+        meaning.is_mirror |= singular == "mirror";
         for (const auto& [movement, words] : moving_words) {
             if (!is_in(words)) continue;
             meaning.movement = movement;

@@ -20,6 +20,7 @@ struct NameMeaning {
     bool is_plural = false;
     bool is_fixed = false;    ///< It is something such as a door's frame, or a wall with a door in it.
     bool is_fitting = false;  ///< It is something such as a handle, which goes with whatever it is on.
+    bool is_mirror = false;
 };
 
 [[nodiscard]] NameMeaning meaning_of(std::string_view name);

@@ -77,6 +77,16 @@ TEST(MovingParts, WithTransformsAppliedTheHingeIsAwayFromTheHandleWhichGoesAlong
     }
 }
 
+TEST(MovingParts, ACarsDoorIsHingedTowardsItsMirror) {
+    GlbBuilder builder;
+    builder.add(box({-0.8, 0.3, -2}, {0.8, 1.2, 2}), "Body");
+    builder.add(box({0.8, 0.4, -1}, {0.85, 1.2, 0.1}), "Door");
+    builder.add(moved(ellipsoid(Vec3(0.04F), 8, 4), {0.9, 1, -0.9}), "Mirror");
+    for (const float along : {-1.5F, 1.5F}) builder.add(moved(wheel(), {0.9, 0.4, along}), "Wheel");
+
+    EXPECT_NEAR(center_of(converted(builder.glb(), quickly()), "Door").z, -1, 1e-3);
+}
+
 TEST(MovingParts, NamesThatOnlyMentionADoorOrAWheelStayJoined) {
     for (const char* name : {"Doorway", "door_frame", "Wall_Door", "Outdoor", "WheelArch", "Wheelchair", "Solid"}) {
         GlbBuilder builder = with_wall();
@@ -119,6 +129,7 @@ TEST(MovingParts, APivotAloneShowsADoorAndWheels) {
     GlbBuilder house = with_wall();
     add_at(house, leaf(), "Cube.001", {3, 0, 2.5});
     add_at(house, moved(leaf(), {-0.45, 0, 0}), "Cube.002", {5, 0, 2.5});  // A panel, with its origin in the middle.
+    add_at(house, joined({box({0, 0, 0}, {0.1, 2.2, 0.1}), box({0.9, 0, 0}, {1, 2.2, 0.1})}), "Cube.003", {6, 0, 2.5});
     const Conversion conversion = converted(house.glb(), quickly());
     EXPECT_THAT(names_of(conversion), ElementsAre("Front", "Cube.001"));
     EXPECT_EQ(conversion.linkset.parts[1].apart, "pivot");
