@@ -120,7 +120,7 @@ export interface Manifest {
   lods?: Prim['lods'];
   /** The source's nodes whose meshes are lower levels or collision shapes. */
   hiddenNodes?: number[];
-  /** The GLB made from a viewer's mesh, or from a retargeted body. */
+  /** The GLB made from a viewer's mesh, from a retargeted body, or by turning the source. */
   model?: Named;
   collision: {
     file: string | null;
@@ -138,6 +138,11 @@ export interface Manifest {
   landImpact: LandImpact;
   rig?: Rig;
   warnings: Finding[];
+}
+
+/** Whether `model` is only the source turned, and so has the same nodes. */
+export function isTurnedSource({ model }: Manifest): boolean {
+  return model?.file === 'turned.glb';
 }
 
 export function perLevel<Value>(valueOf: (level: Level) => Value): Record<Level, Value> {

@@ -99,6 +99,11 @@ describe('the stage', { skip }, () => {
     });
   }
 
+  test('draws a model that was turned alike on both sides, and still without its proxy', async () => {
+    assert.deepEqual(await mount(page, previewOf(sign(), '--turn', '20')), []);
+    assertAgree(await shots(page));
+  });
+
   test("shows a viewer's mesh beside the GLB that it becomes", async () => {
     assert.deepEqual(await mount(page, previewOf(textured.files.get('part-0.llmesh'), '--size', '3')), []);
     assertAgree(await shots(page));

@@ -9,9 +9,9 @@ const reasons = new Map([
   ['animation', 'Moves, by its animation'],
   ['name', 'Moves, by its name'],
   ['pivot', 'Moves, by its pivot'],
-  ['size', 'Cut off, as the whole is too long for a prim'],
+  ['size', 'Cut to fit the largest prim'],
   ['faces', 'Holds further faces'],
-  ['vertices', 'Cut off, as a viewer limits the vertices in one place'],
+  ['vertices', 'Cut to fit a viewer’s vertex limit'],
   ['cost', 'Costs less apart'],
   ['asked', 'An object of its own'],
 ]);

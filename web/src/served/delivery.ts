@@ -1,6 +1,7 @@
 // What can be done with a finished preview: upload it, or download it.
 import { element } from '../dom.ts';
 import { messageOf } from '../errors.ts';
+import { isTurnedSource } from '../manifest.ts';
 import type { Conversion } from './conversion.ts';
 import { type Call, jsonOf, type Region } from './region.ts';
 import { button, Failed, refuse, troubleView } from './trouble.ts';
@@ -85,13 +86,14 @@ export function deliveryPanel(
   });
   uploadButton.classList.add('primary');
 
-  const bento = manifest.model?.file;
+  const remade = manifest.model?.file;
+  const [kind, suffix] = isTurnedSource(manifest) ? ['turned', '-turned.glb'] : ['Bento', '-bento.glb'];
   const buttons = element(
     'div',
     { class: 'buttons' },
     uploadButton,
     download('GLB', '.glb', async () => new Blob([source], { type: 'model/gltf-binary' })),
-    bento && download('Bento GLB', '-bento.glb', () => conversion.fetchFile(bento)),
+    remade && download(`${kind} GLB`, suffix, () => conversion.fetchFile(remade)),
     download('OAR', '.oar', () => conversion.fetchFile('model.oar')),
     download('IAR', '.iar', () => conversion.fetchFile('model.iar')),
   );

@@ -39,7 +39,8 @@ function controlFor(name: string, schema: OptionSchema): Control {
     box.checked = schema.default === true;
     return box;
   }
-  if (schema.contentMediaType) return element('input', { type: 'file', name, accept: `.json,${schema.contentMediaType}` });
+  if (schema.contentMediaType)
+    return element('input', { type: 'file', name, accept: `.json,${schema.contentMediaType}` });
   const control = schema.enum
     ? select(name, schema.enum.map(String).map((value, i) => [value, schema['x-labels']?.[i] ?? value]))
     : element('input', {
@@ -52,6 +53,11 @@ function controlFor(name: string, schema: OptionSchema): Control {
       });
   if (schema.default !== undefined) control.value = String(schema.default);
   return control;
+}
+
+/** Boxes to tick and files to choose come last, so that the fields before them fill their rows evenly. */
+function rankOf({ type, contentMediaType }: OptionSchema): number {
+  return contentMediaType ? 2 : Number(type === 'boolean');
 }
 
 /** Remedies speak of the command line, so a field bears its flag. */
@@ -98,6 +104,7 @@ export function optionsForm({ mesh }: Capabilities, onChange: () => void, onTypi
   const fieldsOf = (common: boolean): HTMLElement[] =>
     Object.entries(mesh.options)
       .filter(([, schema]) => schema['x-common'] === common)
+      .sort(([, a], [, b]) => rankOf(a) - rankOf(b))
       .map(([key, schema]) => field(schema.title, schema['x-flag'], controlFor(key, schema), schema.description));
   const forImports = element(
     'div',

@@ -1,6 +1,7 @@
 // Everything that a preview puts on the stage, in its place.
 import { Box3, Vector3 } from 'three';
 
+import { isTurnedSource } from '../manifest.ts';
 import type { Preview } from '../preview.ts';
 import { isWorn } from '../rules/worn.ts';
 import { bentoOf } from './bento.ts';
@@ -37,7 +38,7 @@ export async function castOf(preview: Preview): Promise<Cast> {
   const { manifest, files } = preview;
   const glb = manifest.model ? files.get(manifest.model.file) : preview.source;
   if (!glb) throw new Error(`The model cannot be drawn, as ${manifest.model?.file} is missing. Convert it again.`);
-  const gltf = await loadGlb(glb, manifest.model ? [] : manifest.hiddenNodes);
+  const gltf = await loadGlb(glb, manifest.model && !isTurnedSource(manifest) ? [] : manifest.hiddenNodes);
 
   const worn = isWorn(preview);
   const bento = bentoOf(worn ? preview.skeleton : []);
