@@ -47,9 +47,13 @@ std::string_view shape_type_label(std::string_view shape_type) {
 std::string describe_collision(const CollisionReport& collision, std::string_view lead) {
     if (collision.hulls == 0) return "  no collision\n";
     const std::string hulls = concat(counted(collision.hulls, "hull"), ", ", grouped(collision.vertices), " vertices");
+    const std::string openings =
+        concat(", ", collision.clear_openings, " of ", counted(collision.openings, "opening"), " clear");
     return concat(
         "  collision ", collision.policy == "authored" ? "from the file: " : "",
+        collision.policy == "mixed" ? "partly from the file: " : "",
         collision.triangles == 0 ? hulls : concat(counted(collision.triangles, "triangle"), ", or if dynamic ", hulls),
+        collision.openings == 0 ? "" : openings,
         lead.empty() ? "" : concat("; ", lead, shape_type_label(collision.shape_type)), "\n");
 }
 

@@ -39,7 +39,8 @@ void add_hulls(BuildState& state, const std::vector<Convex>& convex) {
     std::vector<std::string> flat;
     std::vector<std::string> concave;
     for (const auto& [mesh, proxy] : convex) {
-        if (state.deadline.passed()) return;
+        state.work.count_pass(mesh.positions.size());
+        if (state.work.passed()) return;
         const std::vector<Vec3> points = frame.from_unit_box(mesh.positions);
         InitialHull initial = initial_hull(points, most_vertices);
         // A hull that may be over the limit is counted again, without the corners that rounding alone makes.
@@ -82,12 +83,6 @@ void use_proxies(BuildState& state, const std::vector<Proxy>& proxies) {
         }
     }
     state.result.authored = true;
-    if (state.options.collision != Options{}.collision)
-        report(state.result.warnings,
-               {.code = Code::collision_from_file,
-                .message = "The file has its own collision, which is used in place of what --collision asks for.",
-                .where = proxies.front().where,
-                .remedy = "To have it derived, remove the file's proxies."});
     state.frame = frame_for(bounds, state.scale);
     const bool mixed =
         !triangles.triangles.empty() && !std::ranges::contains(proxies, ProxyKind::dynamic_hull, &Proxy::kind);

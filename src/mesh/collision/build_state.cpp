@@ -2,8 +2,8 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/collision/solid_hull.hpp"
 #include "mesh/collision/triangles.hpp"
-#include "mesh/collision/weight.hpp"
 
 namespace meshsmith::collision {
 
@@ -21,33 +21,27 @@ Budget budget_within(const BuildState& state, std::size_t room) {
     Budget budget{.hulls = std::min(asked, room),
                   .hulls_for_openings = are_static && !state.options.max_hulls ? room : 0,
                   .hull_vertices = state.limits.hull_vertices};
-    if (are_static && state.options.max_land_impact)
-        budget.hulls_and_vertices =
-            static_cast<std::size_t>((*state.options.max_land_impact + 0.49) / weight_of_a_hull_or_vertex);
+    if (are_static) budget.hulls_and_vertices = state.part.most_weight;
     return budget;
 }
 
-void add_decomposition(BuildState& state, TriangleMesh mesh, const Budget& budget) {
-    const std::optional<Decomposition> found = decompose(std::move(mesh), state.frame, budget, state.deadline);
-    if (!found) return;
-    state.result.source.convex.hulls.append_range(found->hulls);
-    if (found->closed_openings.empty() || !state.result.source.mesh.triangles.empty()) return;
+TriangleMesh in_frame(const TriangleMesh& mesh, const Frame& frame) {
+    TriangleMesh placed = welded(mesh);
+    placed.positions = frame.from_unit_box(placed.positions);
+    return placed;
+}
 
-    std::vector<std::string> places;
-    for (const Vec3& opening : found->closed_openings) {
-        const DVec3 at = glm::round((DVec3(opening) * state.box.extent + state.box.center) * 100.0) / 100.0 + 0.0;
-        places.push_back(concat("(", rounded(at.x), ", ", rounded(at.y), ", ", rounded(at.z), ")"));
-    }
-    const bool capped = state.options.max_hulls || state.options.max_land_impact;
-    report(state.result.warnings,
-           with_remedy({.code = Code::opening_closed,
-                        .message = concat("With ", counted(found->hulls.size(), "hull"), ", the collision closes ",
-                                          counted(places.size(), "opening"), " that an avatar would fit through."),
-                        .where = concat(listed(places), " in region axes"),
-                        .found = figure(places.size())},
-                       capped ? Remedy("Raise or leave out ", Fix{"maxHulls"}, " and ", Fix{"maxLandImpact"},
-                                       ", or use ", Fix{"collision", "mesh"}, ".")
-                              : Remedy("Use ", Fix{"collision", "mesh"}, ", or add a collision proxy to the model.")));
+void add_shapes(BuildState& state, std::span<const Polytope> shapes) {
+    for (const Polytope& shape : shapes) state.result.source.convex.hulls.push_back(in_unit_box(shape, state.frame));
+}
+
+void add_decomposition(BuildState& state, TriangleMesh mesh, const Budget& budget) {
+    mesh = in_frame(mesh, state.frame);
+    Access access;
+    if (has_room_to_walk(state.frame)) access.walkways = find_walkways(floor_plan_of(mesh, state.frame), Floors::all);
+    // A close fit keeps stairs as it is.
+    if (!budget.hulls_and_vertices) access.walkways.treads.clear();
+    add_shapes(state, decompose(std::move(mesh), state.frame, access, budget, state.work));
 }
 
 void keep_triangles(BuildState& state, const TriangleMesh& mesh, const std::string& where) {

@@ -13,7 +13,8 @@ struct BuildState {
     ReferenceBox box;
     Overhang overhang{};
     DVec3 scale{1};
-    Deadline deadline;
+    PartContext part;
+    WorkLimit work;
     Frame frame;  ///< The frame round everything that collides.
     CollisionResult result;
 };
@@ -26,7 +27,16 @@ void keep_triangles(BuildState& state, const TriangleMesh& mesh, const std::stri
 /// The budget that the options allow, with `room` for this many more hulls. Call any `keep_triangles` first.
 [[nodiscard]] Budget budget_within(const BuildState& state, std::size_t room);
 
+/// A mesh in the unit box, welded and moved into the frame's space.
+[[nodiscard]] TriangleMesh in_frame(const TriangleMesh& mesh, const Frame& frame);
+
+void add_shapes(BuildState& state, std::span<const Polytope> shapes);
+
+/// Adds hulls that fit a mesh in the unit box closely.
 void add_decomposition(BuildState& state, TriangleMesh mesh, const Budget& budget);
+
+/// Adds the hulls that a maker would give to a shape in the unit box, from what an avatar can do with it.
+void add_hulls_by_purpose(BuildState& state, DrawnShape shape);
 
 void report_reduced(BuildState& state, std::string_view what, std::string where, std::size_t found, std::size_t limit);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mesh/collision/coarsen.hpp"
+#include "mesh/collision/convex_hull.hpp"
 
 namespace meshsmith::collision {
 namespace {
@@ -24,10 +25,12 @@ constexpr float room_radius = 5;
 constexpr float weight_of_a_passage = 5;         ///< In units of a hull's price, for each sphere.
 constexpr float weight_of_the_open_floor = 200;  ///< In units of a hull's price, for the whole floor.
 constexpr float few_openings = 4;
+constexpr float importance_out_of_reach = 0.12F;
 
 /// In metres: how far a hull may reach into an opening before another hull would be better.
 constexpr float jamb_worth_a_hull = 0.1F;
 constexpr float sill_worth_a_hull = 0.02F;
+constexpr float rim_worth_a_hull = 0.01F;
 
 Probe ball_of(const Vec3& foot, int ball, float metre) {
     constexpr float spacing = (avatar_height - 2 * avatar_radius) / (balls_in_an_avatar - 1);
@@ -63,41 +66,63 @@ void for_each_touched(const Polytope& shape, const ProbeList& balls, const Visit
     }
 }
 
-bool is_clear(std::span<const Polytope> hulls, const Vec3& foot, float metre) {
-    std::array<Probe, balls_in_an_avatar> avatar;
-    for (int ball = 0; ball < balls_in_an_avatar; ++ball) avatar[ball] = ball_of(foot, ball, metre);
-    bool clear = true;
-    for (std::size_t i = 0; clear && i < hulls.size(); ++i)
-        for_each_touched(hulls[i], bounds_of(hulls[i].vertices), avatar, [&](const Probe&, float) { clear = false; });
-    return clear;
-}
-
 float rise_at(const Stance& stance) {
     return std::min(passable_rise, stance.headroom * 0.75F);
 }
 
-bool is_passable(std::span<const Polytope> hulls, const Opening& opening, const Stance& stance, float metre) {
+bool fits_beside(const Stance& stance, const Opening& opening, const FitTest& fits) {
     const float half_width = glm::length(opening.to_one_side);
     const float sidestep = std::max(0.1F, half_width / 16);
     for (int steps = 0; static_cast<float>(steps) * sidestep <= half_width - avatar_radius; ++steps) {
         const Vec2 aside = opening.to_one_side * (static_cast<float>(steps) * sidestep / half_width);
         for (const float rise : {rise_at(stance), unnoticed_rise, std::min(avatar_step, stance.headroom)})
-            if (is_clear(hulls, stance.foot + Vec3(aside, rise), metre) ||
-                (steps > 0 && is_clear(hulls, stance.foot + Vec3(-aside, rise), metre)))
+            if (fits(stance.foot + Vec3(aside, rise)) || (steps > 0 && fits(stance.foot + Vec3(-aside, rise))))
                 return true;
     }
     return false;
 }
 
+bool is_within_reach(const Vec3& point, const FloorPlan& plan, const Walkways& walkways) {
+    constexpr float reach = 2.4F;
+    const Index gap = plan.gap_holding(plan.column_at(point), point.z, point.z);
+    return gap != no_index && walkways.is_walked[gap] && point.z < plan.gaps[gap].floor + reach;
+}
+
+void protect_treads(const std::vector<Stance>& treads, Clearance& clearance) {
+    for (const Stance& stance : treads) {
+        const Vec3 foot = stance.foot + Vec3(0, 0, std::min(rise_on_a_tread, stance.headroom));
+        for (const int ball : {0, balls_in_an_avatar - 1}) {
+            // The sphere is a little small, so that a hull may swell slightly beside the stair.
+            Probe probe = ball_of(foot, ball, clearance.metre);
+            probe.radius -= unnoticed_rise * clearance.metre;
+            add(clearance.passages, probe, clearance.hull_price);
+        }
+    }
+}
+
+void protect_apertures(const std::vector<Aperture>& apertures, Clearance& clearance) {
+    const float metre = clearance.metre;
+    const auto ball_at = [&](const Vec3& point) { return Probe{point * metre, aperture_ball_radius * metre}; };
+    for (const Aperture& aperture : apertures) {
+        add(clearance.passages, ball_at(aperture.middle), weight_of_a_passage * clearance.hull_price);
+        for (const Vec3& point : aperture.rim)
+            add(clearance.margins, ball_at(point), clearance.hull_price / (rim_worth_a_hull * metre));
+    }
+}
+
 }  // namespace
 
-Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame, float price_factor) {
+Clearance clearance_of(const TriangleMesh& mesh, const Frame& frame, const Access& access, float price_factor) {
     const float metre = frame.metre;
-    Walkways walkways = find_walkways(mesh, frame);
-    for (Vec3& room : walkways.rooms) room *= metre;
+    const Walkways& walkways = access.walkways;
+    std::vector<Vec3> rooms = walkways.rooms;
+    for (Vec3& room : rooms) room *= metre;
+    const auto importance = [&](const Vec3& point) {
+        return !access.plan || is_within_reach(point / metre, *access.plan, walkways) ? 1 : importance_out_of_reach;
+    };
+    const Polytope whole = convex_hull(mesh.positions, {.least_gain = 0.001F});
     const float vertex_price = price_factor * vertex_price_by_area * area_of(whole);
-    Clearance clearance{.air = free_space_round(mesh, frame, walkways.rooms),
-                        .openings = std::move(walkways.openings),
+    Clearance clearance{.air = free_space_round(mesh, frame, rooms, importance),
                         .metre = metre,
                         .vertex_price = vertex_price,
                         .hull_price = (box_vertices + 1) * vertex_price};
@@ -110,8 +135,8 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
 
     // Together, a maze's openings must not outweigh its shape.
     const float care =
-        clearance.hull_price * few_openings / std::max(static_cast<float>(clearance.openings.size()), few_openings);
-    for (const Opening& opening : clearance.openings) {
+        clearance.hull_price * few_openings / std::max(static_cast<float>(walkways.openings.size()), few_openings);
+    for (const Opening& opening : walkways.openings) {
         for (const Stance& stance : opening.sides) {
             add_margin(stance.foot, 0, care / (sill_worth_a_hull * metre));
             for (const int ball : {2, 4}) add_margin(stance.foot, ball, care / (jamb_worth_a_hull * metre));
@@ -131,6 +156,8 @@ Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Fr
                 clearance.hull_price * weight_of_the_open_floor / static_cast<float>(2 * walkways.open_floor.size()));
         }
     }
+    protect_treads(walkways.treads, clearance);
+    protect_apertures(access.apertures, clearance);
     return clearance;
 }
 
@@ -159,19 +186,21 @@ std::vector<Probe> sample_penalty(const Polytope& shape, const Clearance& cleara
     return probes;
 }
 
-std::vector<Vec3> closed_openings(std::span<const Polytope> hulls, const Clearance& clearance) {
-    constexpr float same_place = 2;
-    std::vector<Vec3> closed;
-    for (const Opening& opening : clearance.openings) {
-        const Vec3 middle = opening.path[1].foot * clearance.metre;
-        const auto is_same = [&](const Vec3& other) {
-            return glm::distance(other, middle) < same_place * clearance.metre;
-        };
-        const auto passes = [&](const Stance& stance) { return is_passable(hulls, opening, stance, clearance.metre); };
-        if (std::ranges::none_of(closed, is_same) && !std::ranges::all_of(opening.path, passes))
-            closed.push_back(middle);
-    }
-    return closed;
+FitTest fit_among(std::span<const Polytope> hulls, float metre) {
+    std::vector<Box> boxes;
+    for (const Polytope& hull : hulls) boxes.push_back(bounds_of(hull.vertices));
+    return [hulls, metre, boxes = std::move(boxes)](const Vec3& foot) {
+        std::array<Probe, balls_in_an_avatar> avatar;
+        for (int ball = 0; ball < balls_in_an_avatar; ++ball) avatar[ball] = ball_of(foot, ball, metre);
+        bool clear = true;
+        for (std::size_t i = 0; clear && i < hulls.size(); ++i)
+            for_each_touched(hulls[i], boxes[i], avatar, [&](const Probe&, float) { clear = false; });
+        return clear;
+    };
+}
+
+bool is_passable(const Opening& opening, const FitTest& fits) {
+    return std::ranges::all_of(opening.path, [&](const Stance& stance) { return fits_beside(stance, opening, fits); });
 }
 
 }  // namespace meshsmith::collision

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "mesh/collision/floor_plan.hpp"
+#include <functional>
+
+#include "mesh/collision/apertures.hpp"
 #include "mesh/collision/free_space.hpp"
+#include "mesh/collision/walkways.hpp"
 
 namespace meshsmith::collision {
 
@@ -14,7 +17,6 @@ struct ProbeList {
 /// The space that a model's hulls should leave clear, and the price of a hull and of a vertex in the same units.
 struct Clearance {
     FreeSpace air;
-    std::vector<Opening> openings;
     ProbeList
         passages;  ///< Spheres that stand for an avatar in each opening and on open floor. Touching one blocks it.
     ProbeList
@@ -24,8 +26,16 @@ struct Clearance {
     float hull_price = 0;
 };
 
-/// Finds the space to keep clear round a mesh, which is in the frame's space. `whole` is the mesh's convex hull.
-[[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Polytope& whole, const Frame& frame,
+/// The places in a model that its hulls must not block.
+struct Access {
+    Walkways walkways;
+    std::vector<Aperture> apertures;
+    /// With the plan that the walkways were found in, air that is out of an avatar's reach counts for little.
+    std::optional<FloorPlan> plan;
+};
+
+/// Finds the space to keep clear round a mesh, which is in the frame's space.
+[[nodiscard]] Clearance clearance_of(const TriangleMesh& mesh, const Frame& frame, const Access& access,
                                      float price_factor);
 
 /// The small penalty for each unit of a hull's volume, which settles details too fine for the grid of air.
@@ -44,7 +54,16 @@ struct Penalty {
 /// Weighted probes that approximate a shape's penalty, so that any part of the shape can be scored quickly.
 [[nodiscard]] std::vector<Probe> sample_penalty(const Polytope& shape, const Clearance& clearance);
 
-/// The middles of the openings that no avatar can pass, however it steps up or aside.
-[[nodiscard]] std::vector<Vec3> closed_openings(std::span<const Polytope> hulls, const Clearance& clearance);
+/// Whether an avatar fits at a foothold, which is in metres.
+using FitTest = std::function<bool(const Vec3& foot)>;
+
+/// The hulls must outlive the test.
+[[nodiscard]] FitTest fit_among(std::span<const Polytope> hulls, float metre);
+
+/// Whether an avatar gets through an opening, if need be by stepping up or aside.
+[[nodiscard]] bool is_passable(const Opening& opening, const FitTest& fits);
+
+/// How far a hull may rise above the place where an avatar stands on a stair, in metres.
+inline constexpr float rise_on_a_tread = 0.1F;
 
 }  // namespace meshsmith::collision

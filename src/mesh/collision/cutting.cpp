@@ -39,7 +39,7 @@ std::vector<Fragment> first_fragments(TriangleMesh mesh, const Clearance& cleara
 }
 
 void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance, const Budget& budget,
-                   const Deadline& deadline) {
+                   WorkLimit& work) {
     // Cuts are chosen one at a time, so many are wasted. Merging takes those back, and keeps the rest.
     const std::size_t most_cuts = 3 * budget.hulls + 24;
     const std::size_t most_cuts_for_openings = 3 * budget.hulls_for_openings;
@@ -47,7 +47,7 @@ void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance,
     constexpr std::size_t batch = 6;
 
     std::vector<Fragment> finished;
-    for (std::size_t cuts = 0; !deadline.passed();) {
+    for (std::size_t cuts = 0; !work.passed();) {
         const auto urgency = [&](const Fragment& fragment) {
             if (cuts < most_cuts && fragment.penalty.total() > clearance.hull_price) return fragment.penalty.total();
             return cuts < most_cuts_for_openings ? fragment.penalty.shut : 0;
@@ -61,6 +61,10 @@ void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance,
         cuts += count;
 
         const std::size_t first = fragments.size() - count;
+        for (std::size_t i = first; i < fragments.size(); ++i) {
+            work.count_cut_search();
+            work.count_pass(fragments[i].mesh.triangles.size());
+        }
         std::vector<Children> children(count);
         parallel_for(count, [&](std::size_t i) { children[i] = children_of(fragments[first + i], clearance); });
         for (std::size_t i = 0; i < count; ++i)

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/deadline.hpp"
-#include "mesh/collision/frame.hpp"
+#include "mesh/collision/clearance.hpp"
+#include "mesh/collision/work_limit.hpp"
 
 namespace meshsmith::collision {
 
@@ -15,20 +15,17 @@ struct Budget {
     std::size_t hulls_for_openings = 0;  ///< If larger than `hulls`, the limit where an opening would close.
     std::size_t hull_vertices = 256;     ///< The most vertices in one hull. It must be at least 8.
     /// The limit on the sum of hulls and vertices, which is what physics weight counts. It must be at least 9.
-    std::size_t hulls_and_vertices = std::numeric_limits<std::size_t>::max();
+    /// It gives way to `hulls_for_openings`.
+    std::optional<std::size_t> hulls_and_vertices;
     float price_factor = 1;  ///< Under 1, hulls and vertices cost less, so detail is kept.
+    bool prefers_boxes = false;
 };
 
-struct Decomposition {
-    std::vector<Hull> hulls;
-    std::vector<Vec3> closed_openings;  ///< Where an avatar could pass the mesh but not the hulls, in the unit box.
-};
-
-/// Approximate convex decomposition of a non-empty triangle soup in the unit box, which keeps air and doorways clear.
-/// The result is the same on every run and thread count. There is none if the deadline passes.
+/// Approximate convex decomposition of a non-empty triangle soup in the frame's space, which keeps air and doorways
+/// clear. The result is the same on every run and thread count. It is empty if the limit on work is passed.
 /// docs/creators/collision.md describes the method.
-[[nodiscard]] std::optional<Decomposition> decompose(TriangleMesh mesh, const Frame& frame, Budget budget,
-                                                     const Deadline& deadline = {});
+[[nodiscard]] std::vector<Polytope> decompose(TriangleMesh mesh, const Frame& frame, const Access& access,
+                                              Budget budget, WorkLimit& work);
 
 /// An upper bound on the memory that decomposing this many triangles needs.
 [[nodiscard]] std::uint64_t bytes_to_decompose(std::uint64_t triangles);

@@ -5,9 +5,6 @@
 namespace meshsmith::collision {
 namespace {
 
-/// The height of the capsule's straight part. No column under an avatar has a smaller gap.
-constexpr float least_gap = avatar_height - 2 * avatar_radius;
-
 /// For each column, a sorted list of the heights that the model fills.
 class Columns {
 public:
@@ -145,7 +142,8 @@ FloorPlan floor_plan_of(const TriangleMesh& mesh, const Frame& frame) {
     FloorPlan plan{.origin = Vec2(frame.bounds.low) / frame.metre - apron - cell / 2,
                    .cell = cell,
                    .size = glm::ivec2((Vec2(frame.bounds.extent()) / frame.metre + 2 * apron) / cell) + 2,
-                   .ground = frame.bounds.low.z / frame.metre};
+                   .ground = frame.bounds.low.z / frame.metre,
+                   .top = frame.bounds.high.z / frame.metre};
     std::vector<Vec3> positions = mesh.positions;
     for (Vec3& position : positions)
         position = Vec3((Vec2(position) / frame.metre - plan.origin) / cell, position.z / frame.metre);

@@ -196,7 +196,8 @@ FreeSpace empty_grid(const Box& bounds) {
 
 }  // namespace
 
-FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms) {
+FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms,
+                           const std::function<float(const Vec3&)>& importance) {
     // In radii: air this far from the surface weighs its volume.
     constexpr float weighty_distance = 0.05F;
     constexpr float heaviest = 2;
@@ -218,10 +219,15 @@ FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::sp
     space.sums.reserve(field.entries.size() + static_cast<std::size_t>(space.size.y) * space.size.z);
     for (std::size_t cell = 0; cell < field.entries.size();) {
         float sum = 0;
+        const std::size_t row = cell / space.size.x;
+        const std::size_t y = row % space.size.y;
+        const std::size_t z = row / space.size.y;
         for (int x = 0; x < space.size.x; ++x, ++cell) {
             space.sums.push_back(sum);
             const float distance = (std::sqrt(field.entries[cell].distance_squared) - 1) * space.cell;
-            if (reached[cell]) sum += volume * std::clamp(distance / weighty_distance, 0.0F, heaviest);
+            if (reached[cell])
+                sum += volume * std::clamp(distance / weighty_distance, 0.0F, heaviest) *
+                       importance(space.origin + Vec3(x, y, z) * space.cell);
         }
         space.sums.push_back(sum);
     }

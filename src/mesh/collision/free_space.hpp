@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <glm/ext/vector_int3.hpp>
 
 #include "mesh/collision/frame.hpp"
@@ -23,7 +25,9 @@ struct FreeSpace {
 };
 
 /// Finds the air that can be reached from outside the mesh or from `rooms`, which are points that may be sealed in.
-[[nodiscard]] FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms);
+/// The weight of the air at each point is multiplied by its `importance`.
+[[nodiscard]] FreeSpace free_space_round(const TriangleMesh& mesh, const Frame& frame, std::span<const Vec3> rooms,
+                                         const std::function<float(const Vec3&)>& importance);
 
 /// The weight of the air that a shape takes.
 [[nodiscard]] float air_taken(const FreeSpace& space, const Polytope& shape);

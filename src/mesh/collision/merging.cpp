@@ -130,10 +130,10 @@ struct MergeResult {
     bool shut = false;
 };
 
-MergeResult merge(Groups& groups, const Goal& goal, float hull_price, const Deadline& deadline) {
+MergeResult merge(Groups& groups, const Goal& goal, float hull_price, WorkLimit& work) {
     MergeResult outcome{.max_cost = hull_price};
     bool must_shut = goal.wanted == goal.most;
-    while (groups.count() > 1 && !deadline.passed()) {
+    while (groups.count() > 1 && !work.passed()) {
         const std::optional<Union> next = groups.take_cheapest();
         const bool too_many = groups.count() > goal.most;
         if (!next && too_many) {
@@ -144,6 +144,7 @@ MergeResult merge(Groups& groups, const Goal& goal, float hull_price, const Dead
         if (!too_many && (!next || next->cost > (groups.count() <= goal.wanted ? hull_price : goal.max_cost))) break;
         if (next->shuts && !(too_many && must_shut)) continue;
         groups.join(*next);
+        work.count_union();
         outcome = {.max_cost = std::max(outcome.max_cost, next->cost), .shut = outcome.shut || next->shuts};
     }
     return outcome;
@@ -152,21 +153,21 @@ MergeResult merge(Groups& groups, const Goal& goal, float hull_price, const Dead
 }  // namespace
 
 std::vector<Polytope> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
-                                   const Budget& budget, const Deadline& deadline) {
+                                   const Budget& budget, WorkLimit& work) {
     const Groups unmerged(fragments, clearance);
     Groups groups = unmerged;
     const MergeResult in_budget =
-        merge(groups, {.wanted = budget.hulls, .most = budget.hulls}, clearance.hull_price, deadline);
+        merge(groups, {.wanted = budget.hulls, .most = budget.hulls}, clearance.hull_price, work);
 
-    // Openings get hulls beyond the budget, rather than those of the rest of the model.
-    constexpr float most_sacrifice = 2;
+    // Openings get hulls beyond the budget, rather than those of the rest of the model, unless weight is limited.
+    const float most_sacrifice = budget.hulls_and_vertices ? 1e6F : 2;
     if (in_budget.shut && budget.hulls_for_openings > budget.hulls) {
         groups = unmerged;
         merge(groups,
               {.wanted = budget.hulls,
                .most = budget.hulls_for_openings,
                .max_cost = most_sacrifice * in_budget.max_cost},
-              clearance.hull_price, deadline);
+              clearance.hull_price, work);
     }
     return groups.hulls();
 }

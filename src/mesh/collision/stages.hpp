@@ -3,7 +3,7 @@
 #include "mesh/collision/decompose.hpp"
 #include "mesh/collision/fragment.hpp"
 
-/// The stages of a decomposition, in order. Past the deadline each returns at once with what it has.
+/// The stages of a decomposition, in order. Past the limit on work each returns at once with what it has.
 namespace meshsmith::collision {
 
 /// Splits a mesh into its larger convex components, each whole, and one more fragment for all the rest.
@@ -14,12 +14,11 @@ namespace meshsmith::collision {
 [[nodiscard]] std::optional<Cut> best_cut(const Fragment& fragment, const Clearance& clearance);
 
 /// Cuts the fragments with the worst penalties until the fit is good, or there are a few times as many as the budget.
-void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance, const Budget& budget,
-                   const Deadline& deadline);
+void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance, const Budget& budget, WorkLimit& work);
 
 /// Merges the pairs of hulls that add least penalty, while saving a hull is worth it or the budget demands it.
 [[nodiscard]] std::vector<Polytope> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
-                                                 const Budget& budget, const Deadline& deadline);
+                                                 const Budget& budget, WorkLimit& work);
 
 /// Thickens flat hulls, and drops the vertices that do not earn their physics weight.
 [[nodiscard]] std::vector<Polytope> trimmed_hulls(const std::vector<Polytope>& close_hulls, const Clearance& clearance,

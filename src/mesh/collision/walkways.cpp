@@ -1,80 +1,12 @@
+#include "mesh/collision/walkways.hpp"
+
 #include <algorithm>
 #include <queue>
 
-#include "mesh/collision/floor_plan.hpp"
-#include "mesh/model/numbering.hpp"
+#include "mesh/collision/steps.hpp"
 
 namespace meshsmith::collision {
 namespace {
-
-constexpr std::array<glm::ivec2, 4> sideways{glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(-1, 0), glm::ivec2(0, -1)};
-
-/// A gap that is tall enough to stand in.
-struct Spot {
-    glm::ivec2 column;
-    Index gap;
-};
-
-/// The gap of a column that an avatar on this floor would move into, or `no_index` at a wall.
-Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
-    return plan.gap_holding(column, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
-}
-
-/// Where a step each way leads from a gap. It is worked out once, since the searches below ask many times over.
-struct Ways {
-    std::array<Index, sideways.size()> to;
-    std::array<bool, sideways.size()> is_level;  ///< The step meets neither a wall nor a drop.
-};
-
-using Steps = std::vector<Ways>;
-
-Ways ways_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
-    Ways ways{};
-    for (std::size_t way = 0; way < sideways.size(); ++way) {
-        const Index next = gap_from(plan, column + sideways[way], floor);
-        ways.to[way] = next;
-        ways.is_level[way] = next != no_index && plan.gaps[next].floor >= floor - avatar_step;
-    }
-    return ways;
-}
-
-Steps steps_in(const FloorPlan& plan) {
-    Steps steps;
-    steps.reserve(plan.gaps.size());
-    for (int column = 0, y = 0; y < plan.size.y; ++y)
-        for (int x = 0; x < plan.size.x; ++x, ++column)
-            for (Index gap = plan.starts[column]; gap < plan.starts[column + 1]; ++gap)
-                steps.push_back(ways_from(plan, {x, y}, plan.gaps[gap].floor));
-    return steps;
-}
-
-/// The spots that are in real air. A sealed space whose gaps mostly seem solid is taken to be solid.
-std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps) {
-    std::vector<Spot> spots;
-    spots.reserve(plan.gaps.size());
-    DisjointSets spaces(plan.gaps.size());
-    for (int y = 1; y < plan.size.y - 1; ++y) {
-        for (int x = 1; x < plan.size.x - 1; ++x) {
-            const std::size_t column = x + plan.size.x * y;
-            for (Index gap = plan.starts[column]; gap < plan.starts[column + 1]; ++gap) {
-                if (plan.gaps[gap].ceiling < plan.gaps[gap].floor + avatar_height) continue;
-                spots.push_back({{x, y}, gap});
-                for (const Index next : steps[gap].to)
-                    if (next != no_index) spaces.join(gap, next);
-            }
-        }
-    }
-    constexpr std::int64_t outdoors = 1 << 28;
-    std::vector<std::int64_t> votes_for_air(plan.gaps.size());
-    for (const Spot& spot : spots) {
-        const Gap& gap = plan.gaps[spot.gap];
-        votes_for_air[spaces.find(spot.gap)] += gap.ceiling == FloorPlan::open_sky ? outdoors
-                                                : gap.seems_solid                  ? -1
-                                                                                   : 1;
-    }
-    std::erase_if(spots, [&](const Spot& spot) { return votes_for_air[spaces.find(spot.gap)] <= 0; });
-    return spots;
-}
 
 using Walls = std::vector<std::optional<Vec2>>;
 
@@ -132,7 +64,7 @@ std::vector<Chokepoint> find_chokepoints(const FloorPlan& plan, const Steps& ste
 
 /// A wall that is nearest along a slope can lie wholly above or below an avatar, and hem nothing in.
 bool is_obstacle_at(const FloorPlan& plan, const Vec2& wall, float floor) {
-    const glm::ivec2 column((wall - plan.origin) / plan.cell);
+    const glm::ivec2 column = plan.column_at(wall);
     return std::ranges::any_of(
         std::array{glm::ivec2(0), sideways[0], sideways[1], sideways[2], sideways[3]},
         [&](const glm::ivec2& step) { return gap_from(plan, column + step, floor) == no_index; });
@@ -172,30 +104,115 @@ std::vector<Opening> openings_of(const FloorPlan& plan, const std::vector<Chokep
     return openings;
 }
 
+/// How far straight on from an opening the walls draw back, or nothing if the way ends first.
+std::optional<float> distance_to_wider(const FloorPlan& plan, const Walls& walls, const Opening& opening,
+                                       const Vec2& onward) {
+    constexpr float longest_passage = 12;
+    const float half_width = glm::length(opening.to_one_side);
+    const float wider = half_width + std::max(0.12F * half_width, 1.5F * plan.cell);
+    Vec3 foot = opening.path[1].foot;
+    for (float gone = 0; gone < longest_passage; gone += plan.cell) {
+        foot += Vec3(onward * plan.cell, 0);
+        const Index gap = gap_from(plan, plan.column_at(foot), foot.z);
+        if (gap == no_index) return std::nullopt;
+        foot.z = plan.gaps[gap].floor;
+        const float room = walls[gap] ? glm::distance(*walls[gap], Vec2(foot)) : wider;
+        if (room >= wider) return gone;
+        if (room < 0.8F * half_width - plan.cell) return std::nullopt;
+    }
+    return std::nullopt;
+}
+
+/// Marks one opening of each neck that leads between two wider spaces. The width of a room is no such neck.
+void mark_doorways(const FloorPlan& plan, const Walls& walls, std::vector<Opening>& openings) {
+    using Segment = std::array<Vec3, 2>;
+    std::vector<Segment> necks;
+    for (Opening& opening : openings) {
+        const Vec3 middle = opening.path[1].foot;
+        const float half_width = glm::length(opening.to_one_side);
+        const Vec2 onward = Vec2(-opening.to_one_side.y, opening.to_one_side.x) / half_width;
+        const auto is_along = [&](const Segment& neck) {
+            const Vec3 along = neck[1] - neck[0];
+            const float share = std::clamp(glm::dot(middle - neck[0], along) / length_squared(along), 0.0F, 1.0F);
+            const Vec3 away = neck[0] + along * share - middle;
+            return glm::length(Vec2(away)) < half_width && std::abs(away.z) < avatar_height;
+        };
+        if (std::ranges::any_of(necks, is_along)) continue;
+        const std::optional<float> ahead = distance_to_wider(plan, walls, opening, onward);
+        const std::optional<float> behind = distance_to_wider(plan, walls, opening, -onward);
+        if (!ahead || !behind) continue;
+        opening.is_doorway = true;
+        necks.push_back({middle - Vec3(onward * (*behind + plan.cell), 0), middle + Vec3(onward * *ahead, 0)});
+    }
+}
+
+/// Stances on the treads of stairs, closer together than treads are long.
+std::vector<Stance> stances_on_treads(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots) {
+    constexpr float spacing = 0.2F;
+    constexpr std::size_t most = 1500;
+    const int stride = std::max(static_cast<int>(spacing / plan.cell), 1);
+    std::vector<Spot> treads;
+    for (const Spot& spot : spots)
+        if (spot.column.x % stride == 0 && spot.column.y % stride == 0 && is_on_a_tread(plan, steps, spot))
+            treads.push_back(spot);
+    std::vector<Stance> stances;
+    for (std::size_t i = 0; i < treads.size(); i += treads.size() / most + 1)
+        if (const auto stance = stance_at(plan, Vec3(plan.center_of(treads[i].column), plan.gaps[treads[i].gap].floor)))
+            stances.push_back(*stance);
+    return stances;
+}
+
+/// Stances on a ramp that is laid over these edges of steps.
+std::vector<Stance> stances_over(const FloorPlan& plan, const std::vector<Spot>& nosings) {
+    constexpr float above_the_edge = 0.15F;
+    constexpr std::size_t most = 500;
+    std::vector<Stance> stances;
+    for (std::size_t i = 0; i < nosings.size(); i += nosings.size() / most + 1) {
+        const Vec3 edge(plan.center_of(nosings[i].column), plan.gaps[nosings[i].gap].floor);
+        if (const auto stance = stance_at(plan, edge); stance && stance->headroom > above_the_edge)
+            stances.push_back({stance->foot + Vec3(0, 0, above_the_edge), stance->headroom - above_the_edge});
+    }
+    return stances;
+}
+
 }  // namespace
 
-Walkways find_walkways(const TriangleMesh& mesh, const Frame& frame) {
+bool has_room_to_walk(const Frame& frame) {
+    const Vec3 size = frame.bounds.extent() / frame.metre;
+    return glm::length(Vec2(size)) > 2 * avatar_radius && size.z > avatar_step / 4;
+}
+
+Walkways find_walkways(const FloorPlan& plan, Floors floors) {
     constexpr float most_footings = 1500;
     constexpr float closest_footings = 0.5F;
     constexpr float elbow_room = 0.75F;
-    const Vec3 size = frame.bounds.extent() / frame.metre;
-    if (glm::length(Vec2(size)) <= 2 * avatar_radius || size.z <= avatar_step / 4) return {};
-    const FloorPlan plan = floor_plan_of(mesh, frame);
     const Steps steps = steps_in(plan);
-    const std::vector<Spot> spots = spots_in_air(plan, steps);
+    std::vector<Spot> spots = spots_in_air(plan, steps);
+    const Walls walls = nearest_walls(plan, steps, spots);
+    std::vector<Spot> nosings;
+    if (floors == Floors::visited) {
+        std::vector<Spot> visited = visited_spots(plan, steps, spots);
+        nosings = nosings_of_tall_steps(plan, steps, spots, gaps_of(plan, visited));
+        spots = std::move(visited);
+    }
 
     const auto stride = static_cast<int>(
         std::max({closest_footings / plan.cell, std::sqrt(static_cast<float>(spots.size()) / most_footings), 1.0F}));
     const float pitch = static_cast<float>(stride) * plan.cell;
-    const Walls walls = nearest_walls(plan, steps, spots);
     Walkways walkways{.openings = openings_of(plan, find_chokepoints(plan, steps, spots, walls)),
-                      .area_of_a_footing = pitch * pitch};
+                      .area_of_a_footing = pitch * pitch,
+                      .treads = stances_on_treads(plan, steps, spots),
+                      .is_walked = gaps_of(plan, spots),
+                      .ground = plan.ground};
+    mark_doorways(plan, walls, walkways.openings);
+    walkways.treads.append_range(stances_over(plan, nosings));
     for (const Spot& spot : spots) {
         if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;
         const Gap& gap = plan.gaps[spot.gap];
         const std::optional<Stance> stance = stance_at(plan, Vec3(plan.center_of(spot.column), gap.floor));
         if (!stance) continue;
-        if (gap.floor > plan.ground || gap.ceiling < FloorPlan::open_sky) walkways.footings.push_back(stance->foot);
+        const bool is_outdoors = gap.floor <= plan.ground && gap.ceiling == FloorPlan::open_sky;
+        (is_outdoors ? walkways.outdoors : walkways.footings).push_back(stance->foot);
         if (walls[spot.gap] && glm::distance(*walls[spot.gap], Vec2(stance->foot)) >= elbow_room)
             walkways.open_floor.push_back(*stance);
         if (gap.ceiling < FloorPlan::open_sky)

@@ -41,8 +41,12 @@ void add_collision(Converted& converted, const CollisionSource& source, std::str
 
 void add_collision(Converted& converted, const collision::CollisionResult& result, const Options& options) {
     converted.manifest.warnings.append_range(result.warnings);
-    add_collision(converted, result.source, result.authored ? "authored" : to_string(options.collision),
+    const std::string_view with_proxies = result.derived ? "mixed" : "authored";
+    add_collision(converted, result.source, result.authored ? with_proxies : to_string(options.collision),
                   shape_type_of(result));
+    CollisionReport& report = converted.manifest.collision.value().report;
+    report.openings = result.openings;
+    report.clear_openings = result.clear_openings;
 }
 
 void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result) {

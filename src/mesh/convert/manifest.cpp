@@ -131,7 +131,9 @@ static Json json_of(const ManifestCollision& collision) {
                          {"triangles", shapes.triangles},
                          {"static", kind(shapes.as_static)},
                          {"dynamic", kind(shapes.as_dynamic)},
-                         {"shapeType", shapes.shape_type}});
+                         {"shapeType", shapes.shape_type},
+                         {"openings", shapes.openings},
+                         {"clearOpenings", shapes.clear_openings}});
 }
 
 // NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup must find it.
@@ -149,7 +151,9 @@ static void read_json(JsonView json, ManifestCollision& collision) {
                         .triangles = read_fields<std::size_t>(json["triangles"]),
                         .as_static = kind(json["static"]),
                         .as_dynamic = kind(json["dynamic"]),
-                        .shape_type = read_fields<std::string>(json["shapeType"])};
+                        .shape_type = read_fields<std::string>(json["shapeType"]),
+                        .openings = read_fields<std::size_t>(json["openings"]),
+                        .clear_openings = read_fields<std::size_t>(json["clearOpenings"])};
 }
 
 Json json_of(const Manifest& manifest) {

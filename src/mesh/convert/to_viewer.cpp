@@ -46,7 +46,8 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     }
     if (!materials) return std::unexpected(std::move(materials.error()));
     if (!collision) return std::unexpected(std::move(collision.error()));
-    const ChosenLevels levels = choose_levels(division, proposed, *collision, options);
+    ChosenLevels levels = choose_levels(division, proposed, *collision, options);
+    restore_hulls(*collision, levels.impact, solids, size, options, policy.collision);
 
     Converted converted{.manifest = {.size = size, .land_impact = levels.impact, .warnings = division.warnings}};
     Manifest& manifest = converted.manifest;

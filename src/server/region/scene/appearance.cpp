@@ -23,7 +23,7 @@ std::string mode_of(const Entry& entry) {
         const SharedAsset asset = entry.asset_of(prim);
         modes.insert(!asset ? "" : asset->type == "sl-mesh" ? "authored" : asset->collision_report().policy);
     }
-    return modes.size() == 1 && !modes.contains("") ? *modes.begin() : "default";
+    return modes.size() == 1 && !modes.contains("") && !modes.contains("mixed") ? *modes.begin() : "default";
 }
 
 Json collision_json(const Entry& entry) {

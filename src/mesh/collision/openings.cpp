@@ -1,0 +1,44 @@
+#include "mesh/collision/openings.hpp"
+
+#include "mesh/collision/clearance.hpp"
+#include "mesh/collision/convex_hull.hpp"
+
+namespace meshsmith::collision {
+namespace {
+
+FloorPlan plan_in_frame(const TriangleMesh& mesh, const Frame& frame) {
+    return floor_plan_of({.positions = frame.from_unit_box(mesh.positions), .triangles = mesh.triangles}, frame);
+}
+
+FitTest fit_in_plan(FloorPlan plan) {
+    return [plan = std::move(plan)](const Vec3& foot) {
+        const float waist = foot.z + avatar_height / 2;
+        const Index gap = plan.gap_holding(plan.column_at(foot), waist, waist);
+        return gap != no_index && !plan.gaps[gap].seems_solid && stance_at(plan, foot).has_value();
+    };
+}
+
+}  // namespace
+
+Openings check_openings(const TriangleMesh& drawn, const CollisionSource& source, const DVec3& scale) {
+    if (drawn.triangles.empty()) return {};
+    Box bounds = bounds_of(drawn.positions);
+    bounds.add(bounds_of(source.mesh.positions));
+    const Frame frame = frame_for(bounds, scale);
+    if (!has_room_to_walk(frame)) return {};
+    Walkways walkways = find_walkways(plan_in_frame(drawn, frame), Floors::visited);
+    std::erase_if(walkways.openings, [](const Opening& opening) { return !opening.is_doorway; });
+    Openings openings{.count = walkways.openings.size()};
+    if (openings.count == 0) return openings;
+
+    std::vector<Polytope> hulls;
+    for (const Hull& hull : source.convex.hulls) hulls.push_back(convex_hull(frame.from_unit_box(hull)));
+    const FitTest fits =
+        source.mesh.triangles.empty() ? fit_among(hulls, frame.metre) : fit_in_plan(plan_in_frame(source.mesh, frame));
+    for (const Opening& opening : walkways.openings)
+        if (!is_passable(opening, fits))
+            openings.closed.push_back(frame.to_unit_box(opening.path[1].foot * frame.metre));
+    return openings;
+}
+
+}  // namespace meshsmith::collision

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "mesh/collision/floor_plan.hpp"
+
+/// How an avatar moves between the columns of a floor plan.
+namespace meshsmith::collision {
+
+inline constexpr std::array<glm::ivec2, 4> sideways{glm::ivec2(1, 0), glm::ivec2(0, 1), glm::ivec2(-1, 0),
+                                                    glm::ivec2(0, -1)};
+
+/// A gap that is tall enough to stand in.
+struct Spot {
+    glm::ivec2 column;
+    Index gap;
+};
+
+/// Where a step each way leads from a gap. It is worked out once, since searches ask many times over.
+struct Ways {
+    std::array<Index, sideways.size()> to;
+    std::array<bool, sideways.size()> is_level;  ///< The step meets neither a wall nor a drop.
+};
+
+using Steps = std::vector<Ways>;
+
+/// The gap of a column that an avatar on this floor would move into, or `no_index` at a wall.
+[[nodiscard]] inline Index gap_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
+    return plan.gap_holding(column, floor + avatar_step, floor + avatar_height - avatar_radius / 2);
+}
+
+[[nodiscard]] Steps steps_in(const FloorPlan& plan);
+
+/// The spots that are in real air. A sealed space whose gaps mostly seem solid is taken to be solid.
+[[nodiscard]] std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps);
+
+/// The spots that can be walked to from the ground, from a room or from a deck. That leaves out roofs and seats.
+[[nodiscard]] std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::vector<Spot> spots);
+
+/// For each gap of the plan, whether it is one of these spots.
+[[nodiscard]] std::vector<bool> gaps_of(const FloorPlan& plan, const std::vector<Spot>& spots);
+
+/// The front edges of stairs that are too tall to step up, but that rise from a floor in `is_visited`.
+/// A model that was not made to an avatar's scale has those, and a ramp over them can be climbed.
+[[nodiscard]] std::vector<Spot> nosings_of_tall_steps(const FloorPlan& plan, const Steps& steps,
+                                                      const std::vector<Spot>& spots,
+                                                      const std::vector<bool>& is_visited);
+
+/// Whether a spot has one stair's riser close behind it and another close ahead.
+[[nodiscard]] bool is_on_a_tread(const FloorPlan& plan, const Steps& steps, const Spot& spot);
+
+}  // namespace meshsmith::collision
