@@ -73,7 +73,7 @@ meshsmith_tests(mesh/prim USES physics FIXTURES support RUNS meshsmith)
 meshsmith_tests(mesh/convert FIXTURES mesh/rig)
 
 meshsmith_tests(import USES import FIXTURES support RUNS meshsmith)
-meshsmith_tests(import/archive USES export import/reader/archive FIXTURES import RUNS meshsmith)
+meshsmith_tests(import/archive USES export import/reader/archive FIXTURES import mesh/rig RUNS meshsmith)
 meshsmith_tests(import/formats FIXTURES import RUNS meshsmith)
 meshsmith_tests(import/materials USES import/reader/sources FIXTURES import RUNS meshsmith)
 # A test that decodes an image itself looks for this module in its own folder, as the importer does.

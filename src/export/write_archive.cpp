@@ -6,9 +6,9 @@
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "export/archived_items.hpp"
 #include "export/pack.hpp"
-#include "mesh/formats/opensim/object_writer.hpp"
-#include "os/printable.hpp"
+#include "mesh/formats/gltf/container.hpp"
 
 namespace meshsmith::archive {
 namespace {
@@ -23,36 +23,12 @@ const glm::dvec3& scale_of(const ArchivedModel& model) {
     return model.converted.get().manifest.size.value().scale;
 }
 
-/// A simulator keeps 63 bytes of a name, and XML can hold no control character, U+FFFE or U+FFFF.
-std::string prim_name(std::string_view given) {
-    constexpr std::size_t longest = 63;
-    const std::string name = os::printable(given, ' ');
-    std::size_t end = std::min(name.size(), longest);
-    while (end < name.size() && (name[end] & 0xc0) == 0x80) --end;
-    return end == 0 ? "Object" : name.substr(0, end);
-}
-
 /// Without two underscores in a row, which part a name from its id.
 std::string entry_name(std::string_view given, std::size_t longest) {
     std::string name(given.substr(0, longest));
     std::ranges::replace_if(
         name, [](unsigned char letter) { return letter > 127 || (!std::isalnum(letter) && letter != ' '); }, '-');
     return name.empty() ? "Object" : name;
-}
-
-opensim::MeshObject object_of(const ArchivedModel& model, std::size_t number, Kind kind) {
-    const std::vector<LinksetPart>& parts = model.converted.get().manifest.linkset.parts;
-    // A simulator resets a root's shape type of None, so what does not collide is a phantom.
-    opensim::MeshObject object{.is_phantom = parts.front().shape_type == "none"};
-    for (const LinksetPart& part : parts)
-        object.parts.push_back(
-            {.id = derived_id("part", bytes_of(concat(number, " ", object.parts.size(), " ", part.mesh.id))),
-             .name = prim_name(model.name),
-             .prim = {.mesh = part.mesh.id, .pose = part.pose, .faces = looks_of(part)},
-             .shape_type = part.shape_type});
-    if (object.is_phantom) object.parts.front().shape_type = "convex";
-    if (kind == Kind::oar) object.parts.front().prim.pose.position += model.position;
-    return object;
 }
 
 /// By their entries' names, so that what models share is stored once.
@@ -65,63 +41,89 @@ std::map<std::string, ByteView> assets_of(std::span<const ArchivedModel> models)
     return assets;
 }
 
-void add_region(Files& tar, std::span<const ArchivedModel> models) {
+void add_region(Files& tar, std::span<const ArchivedItem> items) {
     add_file(tar, "archive.xml", bytes_of(R"(<archive major_version="0" minor_version="8"/>)"));
-    for (std::size_t number = 0; number < models.size(); ++number) {
-        const opensim::MeshObject object = object_of(models[number], number, Kind::oar);
-        add_file(tar, concat("objects/", entry_name(models[number].name, 40), "__", object.parts.front().id, ".xml"),
-                 bytes_of(write_object(object, opensim::Wrapper::region)));
+    for (const ArchivedItem& item : items) {
+        for (const opensim::MeshObject& object : item.linksets) {
+            const opensim::MeshPart& root = object.parts.front();
+            add_file(tar, concat("objects/", entry_name(root.name, 40), "__", root.id, ".xml"),
+                     bytes_of(opensim::write_region_object(object)));
+        }
     }
 }
 
 /// All of the inventory must come before any asset.
-void add_inventory(Files& tar, std::span<const ArchivedModel> models, std::string_view title) {
+void add_inventory(Files& tar, std::span<const ArchivedItem> items, std::string_view title) {
     add_file(tar, "archive.xml", bytes_of(R"(<archive major_version="0" minor_version="3"/>)"));
     // Short ids, since a folder and an item share one name's hundred bytes.
     const std::string folder =
         concat("inventory/", entry_name(title, 40), "__", sha256(bytes_of(title)).substr(0, 8), "/");
     add_file(tar, folder, {});
     std::map<std::string, std::string> objects;
-    for (std::size_t number = 0; number < models.size(); ++number) {
-        const std::string object =
-            write_object(object_of(models[number], number, Kind::iar), opensim::Wrapper::inventory);
+    for (std::size_t number = 1; const auto& [name, linksets] : items) {
+        const std::string object = opensim::write_object_asset(linksets);
         const std::string asset = derived_id("object", bytes_of(object));
         objects[asset] = object;
-        add_file(
-            tar, concat(folder, entry_name(models[number].name, 24), "__", number + 1, ".xml"),
-            bytes_of(opensim::write_item(derived_id("item", bytes_of(asset)), prim_name(models[number].name), asset)));
+        add_file(tar, concat(folder, entry_name(name, 24), "__", number++, ".xml"),
+                 bytes_of(opensim::write_item(derived_id("item", bytes_of(asset)), name, asset, linksets.size() > 1)));
     }
     for (const auto& [asset, object] : objects)
         add_file(tar, concat("assets/", asset, "_object.xml"), bytes_of(object));
 }
 
-}  // namespace
-
-void arrange(std::span<ArchivedModel> models, const glm::dvec3& base) {
+void stand_in_rows(std::span<ArchivedModel* const> models, const glm::dvec3& base) {
     constexpr double gap = 1;
     // Rows run north, and are about as long as the whole is deep.
     double area = 0;
-    for (const ArchivedModel& model : models) area += (scale_of(model).x + gap) * (scale_of(model).y + gap);
+    for (const ArchivedModel* model : models) area += (scale_of(*model).x + gap) * (scale_of(*model).y + gap);
     const double longest_row = std::max(std::sqrt(area), 30.0);
     glm::dvec2 corner(0);
     glm::dvec2 extent(0);
-    for (ArchivedModel& model : models) {
-        if (corner.y > 0 && corner.y + scale_of(model).y > longest_row) corner = {extent.x + gap, 0};
-        model.position = glm::dvec3(corner, 0) + scale_of(model) / 2.0;
-        extent = glm::max(extent, corner + glm::dvec2(scale_of(model)));
-        corner.y += scale_of(model).y + gap;
+    for (ArchivedModel* model : models) {
+        const glm::dvec3& scale = scale_of(*model);
+        if (corner.y > 0 && corner.y + scale.y > longest_row) corner = {extent.x + gap, 0};
+        model->position = glm::dvec3(corner, 0) + scale / 2.0;
+        extent = glm::max(extent, corner + glm::dvec2(scale));
+        corner.y += scale.y + gap;
     }
-    for (ArchivedModel& model : models) model.position += base - glm::dvec3(extent / 2.0, 0);
+    for (ArchivedModel* model : models) model->position += base - glm::dvec3(extent / 2.0, 0);
+}
+
+}  // namespace
+
+std::optional<opensim::Provenance> provenance_of(ByteView glb) {
+    const auto container = gltf::split_glb(glb);
+    const auto json = parse_json(container ? container->json : "");
+    return json ? opensim::read_provenance(json->root["extras"]) : std::nullopt;
+}
+
+void arrange(std::span<ArchivedModel> models, const std::optional<glm::dvec3>& base) {
+    constexpr glm::dvec3 middle_of_new_region{128, 128, 25};
+    std::vector<ArchivedModel*> unplaced;
+    for (ArchivedModel& model : models) {
+        const std::optional<DVec3> origin = model.provenance ? model.provenance->origin : std::nullopt;
+        if (base || !origin) {
+            unplaced.push_back(&model);
+            continue;
+        }
+        // If the model has been resized, it grows from its base.
+        const auto& [box, scale] = model.converted.get().manifest.size.value();
+        model.position = *origin + box.center * (largest(scale) / largest(box.extent));
+    }
+    stand_in_rows(unplaced, base.value_or(middle_of_new_region));
 }
 
 Bytes write_archive(Kind kind, std::span<const ArchivedModel> models, std::string_view title) {
+    const ArchivedItems archived = items_of(models);
     Files tar;
     if (kind == Kind::oar) {
-        add_region(tar, models);
+        add_region(tar, archived.items);
     } else {
-        add_inventory(tar, models, title);
+        add_inventory(tar, archived.items, title);
     }
     for (const auto& [name, bytes] : assets_of(models)) add_file(tar, name, bytes);
+    for (const auto& [id, xml] : archived.legacy_materials)
+        add_file(tar, concat("assets/", id, "_material.xml"), bytes_of(xml));
     return pack_tar(tar);
 }
 

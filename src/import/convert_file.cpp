@@ -48,7 +48,12 @@ std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file
         run_importer({.file = file, .choices = settings.choices, .policy = settings.policy}, settings.import_limits);
     if (!imported) return std::unexpected(std::move(imported.error()));
     progress(0);
-    auto conversion = convert_upload(imported->glb, settings.options, settings.policy, progress);
+    Options options = settings.options;
+    // A rig that comes out of a world is worn there with its own joint positions.
+    const std::string& format = imported->summary.format;
+    if ((format == "oar" || format == "iar") && imported->summary.rig && options.rig == Rig::check)
+        options.rig = Rig::keep_proportions;
+    auto conversion = convert_upload(imported->glb, options, settings.policy, progress);
     add_import_warnings(conversion ? conversion->manifest.warnings : conversion.error().warnings, *imported,
                         settings.options);
     if (!conversion) return std::unexpected(std::move(conversion.error()));

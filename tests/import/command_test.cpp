@@ -144,7 +144,8 @@ TEST_F(ImportCommand, AnOarHasItsControlFileItsLinksetsAndEachAssetOnce) {
         builder.add(box(Vec3(face, 0, 0), Vec3(face + 1, 2, 3)), "", builder.add_material("", face / 9.0));
     const std::string nine = scratch.write("nine & <ü>.glb", builder.glb());
     const std::string oar = scratch.path("out.OAR");
-    const JsonDocument report = printed({"export", nine, nine, "-o", oar, "--collision", "mesh", "--at", "50,60,30"});
+    const JsonDocument report =
+        printed({"export", nine, nine, "-o", oar, "--collision", "mesh", "--at", "50,60,30", "--lod-pixels", "2"});
     const Words entries = entries_of(oar);
     EXPECT_EQ(entries.at(0), "archive.xml");
     EXPECT_EQ(std::ranges::count_if(entries, [](auto& name) { return name.starts_with("objects/"); }), 2);
@@ -165,7 +166,8 @@ TEST_F(ImportCommand, AnOarHasItsControlFileItsLinksetsAndEachAssetOnce) {
 TEST_F(ImportCommand, AnIarHasItsFolderAndItemsBeforeAnyAsset) {
     const Bytes glb = textured_quad(R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})", {chart()}).glb();
     const std::string iar = scratch.path(std::string(120, 'a') + ".iar");
-    printed({"export", scratch.write(std::string(120, 'b'), glb), "-o", iar, "--collision", "none"});
+    printed(
+        {"export", scratch.write(std::string(120, 'b'), glb), "-o", iar, "--collision", "none", "--lod-pixels", "2"});
     using ::testing::EndsWith;
     using ::testing::MatchesRegex;
     const Words entries = entries_of(iar);

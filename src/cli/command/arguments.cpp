@@ -52,7 +52,7 @@ void add_number(CLI::App& command, const std::string& flag, Number least, Number
     command.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
-std::array<double, 3> position_in(const std::string& argument) {
+glm::dvec3 position_in(const std::string& argument) {
     std::vector<std::optional<double>> numbers;
     for (const auto piece : std::views::split(argument, ',')) {
         std::string_view text(piece);
@@ -121,6 +121,10 @@ void add_import_options(CLI::App& command, Arguments& arguments) {
     add_import_limits(command, arguments.import_limits);
 }
 
+bool names_an_archive(const std::string& file) {
+    return lower_case(file).ends_with(".oar") || lower_case(file).ends_with(".iar");
+}
+
 }  // namespace
 
 std::expected<Arguments, Status> parse_arguments(CommandLine words) {
@@ -165,9 +169,12 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
     archive
         .add_option_function<std::string>(
             "--at", [&](const std::string& argument) { arguments.base = position_in(argument); },
-            "Where in the region an OAR's models stand (default: 128,128,25)")
+            "Where in the region an OAR's models stand (default: 128,128,25, or where they stood in an OAR)")
         ->type_name("X,Y,Z");
     add_conversion_options(archive, arguments);
+    archive.get_option("--target")
+        ->description(
+            "Whose limits, costs and physics to build for: second-life or opensimulator (default for an OAR or IAR)");
     add_import_options(archive, arguments);
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
                            arguments);
@@ -187,6 +194,8 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
         return wrong_usage("--output is empty. Give the name of a GLB.", arguments.json);
     if (archive.count("--at") > 0 && lower_case(arguments.output).ends_with(".iar"))
         return wrong_usage("--at places models in a region, and an IAR is an inventory. Leave it out.", arguments.json);
+    if (archive.parsed() && archive.count("--target") == 0 && names_an_archive(arguments.output))
+        arguments.options.target = Target::opensimulator;
     if (const Findings faults = check_options(arguments.options); !faults.empty())
         return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);
     return arguments;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <expected>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Arguments {
     Options options;
     import::Choices choices;
     os::ChildLimits import_limits{.time = std::chrono::minutes(2)};
-    std::array<double, 3> base{128, 128, 25};  ///< Where an OAR's models stand.
+    std::optional<glm::dvec3> base;  ///< Where an OAR's models stand.
     unsigned jobs = 0;
     bool json = false;
     bool report = false;

@@ -129,10 +129,11 @@ Status run_convert(const Arguments& arguments, const Policy& policy) {
         });
     }
     if (files.size() > 1)
-        print(arguments.json ? Json::object({{"results", results}}).pretty()
-                             : concat(describe_batch(std::move(rows)), "Converted ", converted, " of ", files.size(),
-                                      " files into ", printable(arguments.output), ". Each folder's ",
-                                      arguments.report ? "report.html" : "manifest.json", " explains its warnings.\n"));
+        print(arguments.json
+                  ? Json::object({{"results", results}}).pretty()
+                  : concat(describe_batch(std::move(rows), arguments.options.target), "Converted ", converted, " of ",
+                           files.size(), " files into ", printable(arguments.output), ". Each folder's ",
+                           arguments.report ? "report.html" : "manifest.json", " explains its warnings.\n"));
     return worst;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "base/findings.hpp"
 #include "base/parallel.hpp"
@@ -16,27 +17,95 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ConvertResult convert_model(const std::string& file, const Arguments& arguments, const Policy& policy,
-                            const Progress& progress) {
-    ConvertResult outcome = import::convert_file(file, convert_settings(arguments, policy), progress);
-    if (outcome) outcome->input = {};
-    if (!outcome || import::is_of_a_model(outcome->converted)) return outcome;
-    return import::not_a_model();
+/// One conversion: of a file, or of some of an archive's objects.
+struct ExportJob {
+    std::string file;
+    std::string name;
+    std::vector<std::string> objects;  ///< Which of the file's objects to take. None takes them all.
+    std::optional<ConvertResult> outcome;
+    std::optional<opensim::Provenance> provenance;
+};
+
+void convert_model(ExportJob& job, const Arguments& arguments, const Policy& policy, const Progress& progress) {
+    import::ConvertSettings settings = convert_settings(arguments, policy);
+    settings.choices.objects = job.objects;
+    // The default limit on parts is meant for one upload, and an archive may hold a whole region.
+    if (arguments.policy_file.empty() && import::identify(job.file) == import::Format::archive)
+        settings.policy.max_parts = policy.max_nodes;
+    ConvertResult outcome = import::convert_file(job.file, settings, progress);
+    if (outcome) {
+        job.provenance = archive::provenance_of(outcome->imported ? outcome->imported->glb : outcome->input.bytes);
+        outcome->input = {};
+    }
+    job.outcome = !outcome || import::is_of_a_model(outcome->converted) ? std::move(outcome) : import::not_a_model();
+}
+
+/// Does the jobs that have no outcome yet.
+void convert_models(std::vector<ExportJob>& jobs, const Arguments& arguments, const Policy& policy) {
+    if (std::ranges::all_of(jobs, [](const ExportJob& job) { return job.outcome.has_value(); })) return;
+    ProgressBar bar(jobs.size());
+    parallel_for(jobs.size(), [&](std::size_t index) {
+        if (!jobs[index].outcome)
+            convert_model(jobs[index], arguments, policy, [&](double done) { bar.set(index, done); });
+        bar.set(index, 1);
+    });
+}
+
+/// A model has one skeleton or none, so each rigged object among an archive's several needs a job of its own.
+std::vector<ExportJob> with_rigs_apart(ExportJob job) {
+    std::vector<ExportJob> jobs;
+    ExportJob still{.file = job.file, .name = job.name};
+    if (job.provenance && job.provenance->objects.size() > 1 && job.outcome.value()->imported) {
+        for (const opensim::Provenance::Object& object : job.provenance->objects) {
+            const std::string number = std::to_string(object.number);
+            if (object.is_rigged) {
+                jobs.push_back({.file = job.file, .name = concat(job.name, "-", number), .objects = {number}});
+            } else {
+                still.objects.push_back(number);
+            }
+        }
+    }
+    if (jobs.empty()) {
+        jobs.push_back(std::move(job));
+    } else if (!still.objects.empty()) {
+        jobs.insert(jobs.begin(), std::move(still));
+    }
+    return jobs;
+}
+
+std::vector<ExportJob> finished_jobs(const Arguments& arguments, const Policy& policy) {
+    std::vector<ExportJob> whole_files;
+    for (const auto& [file, name] : std::views::zip(arguments.files, distinct_names(arguments.files)))
+        whole_files.push_back({.file = file, .name = name, .objects = arguments.choices.objects});
+    convert_models(whole_files, arguments, policy);
+    if (arguments.options.rig == Rig::rest_pose) return whole_files;
+
+    std::vector<ExportJob> jobs;
+    for (ExportJob& job : whole_files) {
+        // In a zip, `--object` picks the archive and not its objects.
+        if (import::identify(job.file) != import::Format::archive) {
+            jobs.push_back(std::move(job));
+            continue;
+        }
+        for (ExportJob& piece : with_rigs_apart(std::move(job))) jobs.push_back(std::move(piece));
+    }
+    convert_models(jobs, arguments, policy);
+    return jobs;
 }
 
 /// An archive with a model missing would pass for whole, so one failure stops it.
-Status print_failures(const Arguments& arguments, const std::vector<ConvertResult>& outcomes) {
-    if (outcomes.size() == 1) return print_failure(arguments.files.front(), outcomes.front().error(), arguments.json);
+Status print_failures(std::span<const ExportJob> jobs, bool json) {
+    if (jobs.size() == 1) return print_failure(jobs.front().file, jobs.front().outcome.value().error(), json);
     Status worst = Status::done;
     Json results;
-    for (std::size_t index = 0; index < outcomes.size(); ++index) {
-        if (outcomes[index]) continue;
-        const Failure& failure = outcomes[index].error();
+    for (const ExportJob& job : jobs) {
+        if (job.outcome.value()) continue;
+        const Failure& failure = job.outcome.value().error();
         worst = std::max(worst, status_of(failure));
-        results.push_back(json_of(arguments.files[index], failure));
-        if (!arguments.json) print_failure(arguments.files[index], failure, false);
+        results.push_back(json_of(job.file, failure));
+        if (!json) print_failure(job.file, failure, false);
     }
-    print(arguments.json ? Json::object({{"results", results}}).pretty() : "No archive was written.\n");
+    print(json ? Json::object({{"results", results}}).pretty() : "No archive was written.\n");
     return worst;
 }
 
@@ -44,6 +113,7 @@ Json object_json(const std::string& file, const archive::ArchivedModel& model, c
                  archive::Kind kind, const fs::path& glb) {
     return Json::object({{"file", file},
                          {"name", model.name},
+                         {"prims", result.converted.manifest.linkset.parts.size()},
                          {"position", kind == archive::Kind::oar ? Json(model.position) : Json()},
                          {"imported", result.imported ? Json(glb.string()) : Json()},
                          {"manifest", meshsmith::json_of(result.converted.manifest)}});
@@ -59,51 +129,42 @@ Status run_export(const Arguments& arguments, const Policy& policy) {
         return Status::wrong_usage;
     }
     const archive::Kind kind = ending == ".oar" ? archive::Kind::oar : archive::Kind::iar;
-    const std::vector<std::string>& files = arguments.files;
-    std::vector<ConvertResult> outcomes(files.size());
-    {
-        ProgressBar bar(files.size());
-        parallel_for(files.size(), [&](std::size_t index) {
-            outcomes[index] =
-                convert_model(files[index], arguments, policy, [&](double done) { bar.set(index, done); });
-            bar.set(index, 1);
-        });
-    }
-    if (!std::ranges::all_of(outcomes, &ConvertResult::has_value)) return print_failures(arguments, outcomes);
+    const std::vector<ExportJob> jobs = finished_jobs(arguments, policy);
+    if (!std::ranges::all_of(jobs, [](const ExportJob& job) { return job.outcome.value().has_value(); }))
+        return print_failures(jobs, arguments.json);
 
-    const std::vector<std::string> names = distinct_names(files);
-    const auto glb_path = [&](std::size_t index) {
+    const auto glb_path = [&](const ExportJob& job) {
         return output.parent_path() /
-               concat(output.stem().string(), files.size() > 1 ? "-" + names[index] : "", ".imported.glb");
+               concat(output.stem().string(), jobs.size() > 1 ? "-" + job.name : "", ".imported.glb");
     };
     std::vector<archive::ArchivedModel> models;
     std::vector<os::OutputFile> written;
-    for (std::size_t index = 0; index < files.size(); ++index) {
-        const auto& [conversion, imported, input] = *outcomes[index];
-        models.push_back({.name = names[index], .converted = conversion});
+    for (const ExportJob& job : jobs) {
+        const auto& [conversion, imported, input] = *job.outcome.value();
+        models.push_back({.name = job.name, .converted = conversion, .provenance = job.provenance});
         if (imported)
-            written.push_back({.path = glb_path(index), .bytes = imported->glb, .is_own = import::is_imported_glb});
+            written.push_back({.path = glb_path(job), .bytes = imported->glb, .is_own = import::is_imported_glb});
     }
-    archive::arrange(models, {arguments.base[0], arguments.base[1], arguments.base[2]});
+    archive::arrange(models, arguments.base);
     const Bytes bytes = write_archive(kind, models, output.stem().string());
     written.push_back({.path = output, .bytes = bytes, .is_own = archive::is_own_archive});
-    if (const auto done = os::write_output_files(written, files); !done)
+    if (const auto done = os::write_output_files(written, arguments.files); !done)
         return print_failure(arguments.output, done.error(), arguments.json);
 
     Json objects;
     std::string text;
     std::vector<BatchRow> rows;
-    for (std::size_t index = 0; index < files.size(); ++index) {
-        const ConvertedFile& result = *outcomes[index];
-        objects.push_back(object_json(files[index], models[index], result, kind, glb_path(index)));
-        rows.push_back(batch_row(files[index], result.converted));
-        if (result.imported)
-            text += describe_import(files[index], glb_path(index).string(), result.imported->summary, {});
-        text += describe_archived_model(
-            result.imported ? glb_path(index).string() : files[index], arguments.output, result.converted,
-            kind == archive::Kind::oar ? std::optional(models[index].position) : std::nullopt);
+    for (const auto& [job, model] : std::views::zip(jobs, models)) {
+        const ConvertedFile& result = *job.outcome.value();
+        const std::string glb = glb_path(job);
+        objects.push_back(object_json(job.file, model, result, kind, glb));
+        rows.push_back(batch_row(job.file, result.converted));
+        if (result.imported) text += describe_import(job.file, glb, result.imported->summary, {});
+        text += describe_archived_model(result.imported ? glb : job.file, arguments.output, result.converted,
+                                        kind == archive::Kind::oar ? std::optional(model.position) : std::nullopt);
     }
-    if (files.size() > 1) text = concat(describe_batch(std::move(rows)), "--json explains each warning.\n");
+    if (arguments.files.size() > 1)
+        text = concat(describe_batch(std::move(rows), arguments.options.target), "--json explains each warning.\n");
     print(
         arguments.json
             ? Json::object({{"output", arguments.output}, {"format", ending.substr(1)}, {"objects", objects}}).pretty()

@@ -202,7 +202,10 @@ BatchRow batch_row(std::string_view file, const Converted& converted) {
     if (!manifest.size) return row;
     row.size = describe_size(manifest.size->scale);
     row.triangles = grouped(total_levels(manifest).front().triangles);
-    row.land_impact = grouped(manifest.land_impact.value().total);
+    // A viewer's mesh lists no parts, and is one prim.
+    row.cost = limits_of(manifest.options.value().target).charges_land_impact
+                   ? grouped(manifest.land_impact.value().total)
+                   : grouped(std::max<std::size_t>(manifest.linkset.parts.size(), 1));
     return row;
 }
 
@@ -211,8 +214,9 @@ BatchRow batch_row(std::string_view file, const import::Failure& failure) {
     return {.file = std::string(file), .notes = verdict ? concat("REFUSED: ", codes_of(verdict->refusals)) : "FAILED"};
 }
 
-std::string describe_batch(std::vector<BatchRow> rows) {
-    rows.insert(rows.begin(), {"file", "size", "triangles", "land impact", "warnings"});
+std::string describe_batch(std::vector<BatchRow> rows, Target target) {
+    rows.insert(rows.begin(), {"file", "size", "triangles",
+                               limits_of(target).charges_land_impact ? "land impact" : "prims", "warnings"});
     for (BatchRow& row : rows) row.file = printable(row.file);
     const auto width_of = [&](std::string BatchRow::* column) {
         std::size_t width = 0;
@@ -225,7 +229,7 @@ std::string describe_batch(std::vector<BatchRow> rows) {
     for (const BatchRow& row : rows) {
         text +=
             concat(row.file, std::string(file_width - letters_in(row.file), ' '), right_aligned(row.size, size_width),
-                   right_aligned(row.triangles, 11), right_aligned(row.land_impact, 13), "  ", row.notes);
+                   right_aligned(row.triangles, 11), right_aligned(row.cost, 13), "  ", row.notes);
         text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
     }
     return text;

@@ -27,12 +27,12 @@ struct BatchRow {
     std::string file;
     std::string size;
     std::string triangles;
-    std::string land_impact;
+    std::string cost;  ///< Its land impact, or its prims where those are what a parcel counts.
     std::string notes;
 };
 
 [[nodiscard]] BatchRow batch_row(std::string_view file, const Converted& converted);
 [[nodiscard]] BatchRow batch_row(std::string_view file, const import::Failure& failure);
-[[nodiscard]] std::string describe_batch(std::vector<BatchRow> rows);
+[[nodiscard]] std::string describe_batch(std::vector<BatchRow> rows, Target target);
 
 }  // namespace meshsmith::cli

@@ -25,12 +25,6 @@ Finding missing_asset(AssetKind, const std::string&) {
 
 constexpr std::size_t most_gltf_joints = 65536;
 
-Surface bound_face(const slmesh::Face& face, const rig::WornMesh& mesh) {
-    Surface surface = rig::worn_face(face, mesh);
-    for (Vec3& position : surface.positions) position = DVec3(position) + mesh.box.center;
-    return surface;
-}
-
 struct Mesh {
     slmesh::Asset asset;  ///< Only the highest level and the skin are kept.
     bool is_rigged = false;

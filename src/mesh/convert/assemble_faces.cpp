@@ -59,10 +59,20 @@ Surface placed_face(const slmesh::Face& face, const Pose& pose) {
 }
 
 Surface placed_face(const PrimFace& face, const Pose& pose) {
-    Surface surface{.positions = face.positions, .normals = face.normals, .uvs = face.uvs, .triangles = face.triangles};
+    return placed_surface(
+        {.positions = face.positions, .normals = face.normals, .uvs = face.uvs, .triangles = face.triangles}, pose);
+}
+
+Surface placed_surface(Surface surface, const Pose& pose) {
     for (Vec3& position : surface.positions) position = DVec3(position) * pose.scale;
     for (Vec3& normal : surface.normals) normal = glm::normalize(DVec3(normal) / pose.scale);
     return turned_and_moved(surface, pose);
+}
+
+Surface bound_face(const slmesh::Face& face, const rig::WornMesh& mesh) {
+    Surface surface = rig::worn_face(face, mesh);
+    for (Vec3& position : surface.positions) position = DVec3(position) + mesh.box.center;
+    return surface;
 }
 
 bool is_drawable(const LegacyLook& look) {
@@ -109,30 +119,29 @@ Index FaceMaterials::pbr_material(const std::string& id) {
     return entry->second = add_material(std::move(asset.material));
 }
 
-Index FaceMaterials::legacy_material(const LegacyLook& look, const LegacyFinish& finish) {
-    const AlphaMode texture_alpha = finish.alpha_mode.value_or(AlphaMode::blend);
-    const Json key = Json::array({look.texture, Json(look.tint), look.fullbright, finish.normal_map,
-                                  static_cast<int>(texture_alpha), finish.alpha_cutoff});
+Index FaceMaterials::legacy_material(const LegacyLook& look, const std::string& normal_map) {
+    const Json key = Json::array({look.texture, Json(look.tint), look.fullbright, normal_map,
+                                  slmaterial::name_of(look.alpha), look.alpha_cutoff});
     const auto [entry, is_new] = material_numbers_.try_emplace(key.compact());
     if (!is_new) return entry->second;
     const Texture found = texture(look.texture);
     Material material{.colour = glm::clamp(look.tint, 0.0F, 1.0F),
                       .metallic = 0,
                       .unlit = look.fullbright,
-                      .alpha_mode = found.has_alpha ? texture_alpha : AlphaMode::opaque,
-                      .alpha_cutoff = finish.alpha_cutoff};
+                      .alpha_mode = found.has_alpha ? slmaterial::alpha_mode_of(look.alpha) : AlphaMode::opaque,
+                      .alpha_cutoff = look.alpha_cutoff};
     if (look.tint.a < 1) material.alpha_mode = AlphaMode::blend;
     for (int k = 0; k < 3; ++k) material.colour[k] = linear_from_srgb(material.colour[k]);
     if (found.image != no_index) material.map(Slot::colour) = {.image = found.image};
-    if (const Index normals = texture(finish.normal_map).image; normals != no_index)
+    if (const Index normals = texture(normal_map).image; normals != no_index)
         material.map(Slot::normal) = {.image = normals};
     return entry->second = add_material(std::move(material));
 }
 
-void FaceMaterials::apply_look(Surface& surface, const FaceLook& look, const LegacyFinish& finish) {
+void FaceMaterials::apply_look(Surface& surface, const FaceLook& look, const std::string& normal_map) {
     surface.material = pbr_material(look.material);
     const bool legacy = surface.material == no_index;
-    if (legacy) surface.material = legacy_material(look.fallback, finish);
+    if (legacy) surface.material = legacy_material(look.fallback, normal_map);
     // A viewer takes absent UVs as its own origin, and glTF wants them wherever there is a texture.
     if (is_textured(materials_[surface.material])) surface.uvs.resize(surface.positions.size(), Vec2(0, 1));
     // glTF's transform cannot express every legacy one, so it goes into the UVs, as it does in a viewer.

@@ -5,6 +5,7 @@
 
 #include "mesh/formats/slmesh/asset.hpp"
 #include "mesh/model/model.hpp"
+#include "mesh/rig/viewer_skin.hpp"
 #include "meshsmith/assemble.hpp"
 #include "meshsmith/prim.hpp"
 
@@ -24,27 +25,27 @@ struct AssetSource {
 [[nodiscard]] slmesh::Asset load_mesh(const AssetSource& source, const std::string& id, Findings& faults,
                                       Findings& warnings, bool worn = false);
 
+/// A surface scaled, turned and moved by the pose, whose scale must be positive.
+[[nodiscard]] Surface placed_surface(Surface surface, const Pose& pose);
+
 /// These give a face scaled, turned and moved by the pose, whose scale must be positive.
 [[nodiscard]] Surface placed_face(const slmesh::Face& face, const Pose& pose);
 [[nodiscard]] Surface placed_face(const PrimFace& face, const Pose& pose);
 
+/// A face of a worn mesh, where its skin's bind shape puts it.
+[[nodiscard]] Surface bound_face(const slmesh::Face& face, const rig::WornMesh& mesh);
+
 /// Whether a look's numbers are sound enough to leave UVs and colours finite.
 [[nodiscard]] bool is_drawable(const LegacyLook& look);
-
-/// What a legacy material adds to a face's fallback.
-struct LegacyFinish {
-    std::string normal_map;               ///< A texture's id. The map is placed as the face's own texture is.
-    std::optional<AlphaMode> alpha_mode;  ///< Applies if the texture has alpha. The default is to blend.
-    float alpha_cutoff = 0.5F;
-};
 
 /// Makes each material and image once, when a face first needs it. An asset's faults are warnings.
 class FaceMaterials {
 public:
     FaceMaterials(const AssetSource& source, Findings& warnings) : source_(source), warnings_(warnings) {}
 
-    /// Sets the surface's material, and the UVs that go with it.
-    void apply_look(Surface& surface, const FaceLook& look, const LegacyFinish& finish = {});
+    /// Sets the surface's material, and the UVs that go with it. `normal_map` is the id of a legacy material's texture,
+    /// which is placed as the face's own texture is.
+    void apply_look(Surface& surface, const FaceLook& look, const std::string& normal_map = {});
 
     [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }
     /// The images' bytes belong to this object.
@@ -60,7 +61,7 @@ private:
     Index add_material(Material material);
     /// The index of a PBR material, or `no_index` if it is missing or damaged.
     Index pbr_material(const std::string& id);
-    Index legacy_material(const LegacyLook& look, const LegacyFinish& finish);
+    Index legacy_material(const LegacyLook& look, const std::string& normal_map);
 
     const AssetSource& source_;
     Findings& warnings_;

@@ -14,10 +14,10 @@ void add_collision(Converted& converted, const CollisionSource& source, std::str
 void add_collision(Converted& converted, const collision::CollisionResult& result, const Options& options);
 
 /// The physics shape type with which a viewer's prim has this collision.
-[[nodiscard]] std::string_view shape_type_of(const collision::CollisionResult& result);
+[[nodiscard]] std::string_view shape_type_of(const collision::CollisionResult& result, Target target);
 
-/// Adds the collision to a Second Life mesh as its physics blocks.
-void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result);
+/// Adds the collision to a Second Life mesh, as the physics blocks that the target's engines read.
+void add_physics_blocks(slmesh::Blocks& blocks, const collision::CollisionResult& result, Target target);
 
 /// Gives the model of a viewer's mesh its physics blocks as proxies.
 void add_proxies(const slmesh::Asset& asset, Model& model);

@@ -48,15 +48,15 @@ FileRef add_once(Converted& converted, Rendition rendition) {
 
 /// Encodes a mesh as prims that have no name or pose yet. They share one box, and the first has all the collision.
 std::vector<LinksetPart> add_prims(const LinksetSources& sources, Index mesh, std::span<const slmesh::SkinBlock> skins,
-                                   Converted& converted) {
+                                   Target target, Converted& converted) {
     const auto& [layout, levels] = sources.levels[mesh];
     const collision::CollisionResult& collision = sources.collision.meshes[mesh];
     std::vector<LinksetPart> prims;
     for (std::size_t number = 0; number < layout.size(); ++number) {
-        LinksetPart prim{.shape_type = std::string(number == 0 ? shape_type_of(collision) : "none"),
+        LinksetPart prim{.shape_type = std::string(number == 0 ? shape_type_of(collision, target) : "none"),
                          .faces = faces_of(layout[number], sources.division.meshes[mesh].model, sources.looks)};
         slmesh::Blocks blocks;
-        if (number == 0) add_physics_blocks(blocks, collision);
+        if (number == 0) add_physics_blocks(blocks, collision, target);
         if (!skins.empty()) {
             blocks.skin = slmesh::write_skin(skins[number]);
             prim.joints = skins[number].joint_names;
@@ -109,10 +109,11 @@ std::vector<std::vector<Index>> linksets_of(const LinksetSources& sources, Targe
         linkables.push_back({.position = part.pose.position,
                              .prims = sources.levels[part.mesh].layout.size(),
                              .moves = moves(part.apart),
-                             .is_solid = shape_type_of(sources.collision.meshes[part.mesh]) != "none"});
+                             .is_solid = shape_type_of(sources.collision.meshes[part.mesh], target) != "none",
+                             .linkset = part.linkset});
     const WorldLimits world = limits_of(target);
     std::vector<std::vector<Index>> linksets = parts::link(linkables, world);
-    if (linksets.size() > 1)
+    if (linksets.size() > linkables.back().linkset.value_or(0) + 1)
         report(warnings, {.code = Code::several_linksets,
                           .message = concat("A linkset may have ", world.prims, " prims, whose centres are within ",
                                             rounded(world.spread), " m, so the model is ", linksets.size(),
@@ -134,7 +135,7 @@ void add_linkset(const LinksetSources& sources, const Options& options, const Po
         for (const Index index : linkset) {
             const parts::Part& part = sources.division.parts[index];
             std::vector<LinksetPart>& prims = prims_of_mesh[part.mesh];
-            if (prims.empty()) prims = add_prims(sources, part.mesh, skins[part.mesh], converted);
+            if (prims.empty()) prims = add_prims(sources, part.mesh, skins[part.mesh], options.target, converted);
             if (prims.front().shape_type != "none") solid.emplace_back(listed.size(), part.mesh);
             for (const LinksetPart& prim : prims) {
                 LinksetPart& placed = listed.emplace_back(prim);

@@ -3,6 +3,7 @@
 #include "base/findings.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
+#include "mesh/formats/slmaterial/legacy.hpp"
 #include "mesh/gate/options.hpp"
 
 namespace meshsmith {
@@ -20,6 +21,16 @@ void json_fields(ManifestSource& source, auto&& field) {
     field("bytes", source.bytes);
 }
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup must find it.
+static Json json_of(LegacyAlpha alpha) {
+    return slmaterial::name_of(alpha);
+}
+
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup must find it.
+static void read_json(JsonView json, LegacyAlpha& alpha) {
+    alpha = slmaterial::legacy_alpha_named(json.text().value_or(""));
+}
+
 void json_fields(LegacyLook& look, auto&& field) {
     field("texture", look.texture);
     field("tint", look.tint);
@@ -27,6 +38,8 @@ void json_fields(LegacyLook& look, auto&& field) {
     field("offset", look.offset);
     field("rotation", look.rotation);
     field("fullbright", look.fullbright);
+    field("alpha", look.alpha);
+    field("alphaCutoff", look.alpha_cutoff);
 }
 
 void json_fields(LinksetFace& face, auto&& field) {
@@ -110,6 +123,9 @@ void json_fields(Manifest& manifest, auto&& field) {
     field("sculptMap", manifest.sculpt_map, Omit::if_empty);
     field("collision", manifest.collision, Omit::if_empty);
     field("landImpact", manifest.land_impact, Omit::if_empty);
+    // It follows from the parts, so what is read goes nowhere.
+    auto prims = manifest.linkset.parts.empty() ? std::nullopt : std::optional(manifest.linkset.parts.size());
+    field("prims", prims, Omit::if_empty);
     field("hiddenNodes", manifest.hidden_nodes, Omit::if_empty);
     field("rig", manifest.rig, Omit::if_empty);
     field("renditions", manifest.renditions);

@@ -5,6 +5,7 @@
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/formats/slmaterial/asset.hpp"
+#include "mesh/formats/slmaterial/legacy.hpp"
 #include "mesh/materials/losses.hpp"
 #include "mesh/materials/textures.hpp"
 
@@ -48,6 +49,7 @@ Result<ViewerMaterials> make_viewer_materials(const Model& model, const material
                 .first;
         FaceLook& look = result.looks.emplace_back(rendition.id, planned.fallback);
         if (planned.fallback_recipe != no_index) look.fallback.texture = texture_ids[planned.fallback_recipe];
+        slmaterial::set_legacy_alpha(look.fallback, planned.material);
 
         // A material that spans joint sets has a copy in each.
         if (!model.joint_sets.empty() && !listed_once.emplace(rendition.id, source.sources).second) continue;

@@ -118,6 +118,7 @@ Result<Results> collide_meshes(const parts::Division& division, const Contexts& 
     std::vector<Result<collision::CollisionResult>> made(division.meshes.size());
     parallel_for(made.size(), [&](std::size_t index) {
         const parts::Mesh& mesh = division.meshes[index];
+        if (!mesh.collides) return;
         const auto collision_of = [&](const Model& still) {
             return collision::make_collision(still, mesh.scale, options, limits, collision::Overhang::pressed_in,
                                              contexts[index]);
@@ -139,7 +140,9 @@ Result<Results> collide_meshes(const parts::Division& division, const Contexts& 
 /// The collision of a tree that is in several fixed parts, or nothing if the model is not one.
 std::optional<Results> collide_as_a_tree(const parts::Division& division, const collision::DrawnShape& fixed,
                                          const ModelSize& size, const CollisionLimits& limits) {
-    const auto is_plain = [](const parts::Mesh& mesh) { return !mesh.moves && mesh.model.proxies.empty(); };
+    const auto is_plain = [](const parts::Mesh& mesh) {
+        return mesh.collides && !mesh.moves && mesh.model.proxies.empty();
+    };
     if (division.meshes.size() < 2 || fixed.solid.triangles.empty() || !std::ranges::all_of(division.meshes, is_plain))
         return std::nullopt;
     const auto trunk = shared_trunk(division, fixed, glm::max(size.scale, min_prim_scale));

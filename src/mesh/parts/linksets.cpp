@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <numeric>
+#include <ranges>
 
 namespace meshsmith::parts {
 namespace {
@@ -29,9 +30,7 @@ void add_together(std::span<const Linkable> parts, std::span<const Index> member
     linksets.emplace_back(std::from_range, members);
 }
 
-}  // namespace
-
-std::vector<std::vector<Index>> link(std::span<const Linkable> parts, const WorldLimits& world) {
+std::vector<std::vector<Index>> link_freely(std::span<const Linkable> parts, const WorldLimits& world) {
     const auto can_be_root = [&](Index part) { return !parts[part].moves && parts[part].is_solid; };
     std::vector<Index> all(parts.size());
     std::iota(all.begin(), all.end(), 0);
@@ -60,6 +59,25 @@ std::vector<std::vector<Index>> link(std::span<const Linkable> parts, const Worl
         const auto root = std::ranges::min_element(
             linkset, {}, [&](Index part) { return std::pair(parts[part].moves, !parts[part].is_solid); });
         std::rotate(linkset.begin(), root, std::next(root));
+    }
+    return linksets;
+}
+
+}  // namespace
+
+std::vector<std::vector<Index>> link(std::span<const Linkable> parts, const WorldLimits& world) {
+    std::vector<std::vector<Index>> linksets;
+    for (Index first = 0, end = 0; first < parts.size(); first = end) {
+        while (end < parts.size() && parts[end].linkset == parts[first].linkset) ++end;
+        std::vector<Index> members(std::from_range, std::views::iota(first, end));
+        if (parts[first].linkset && can_be_linked(parts, members, world)) {
+            linksets.push_back(std::move(members));
+            continue;
+        }
+        for (std::vector<Index>& linkset : link_freely(parts.subspan(first, end - first), world)) {
+            for (Index& part : linkset) part += first;
+            linksets.push_back(std::move(linkset));
+        }
     }
     return linksets;
 }

@@ -36,11 +36,17 @@ std::vector<LodGroup> joined(std::vector<LodGroup> groups) {
 }
 
 /// Whether two meshes differ by less than they can store, and in the names of their materials.
-/// `noise` is the error of a position in the whole model.
-bool are_equal(const Mesh& a, const Mesh& b, double noise) {
+/// `noise` is the error of a position in the whole model. The second is first scaled by `stretch`.
+bool are_equal(const Mesh& a, const Mesh& b, double noise, const DVec3& stretch) {
     const double tolerance = 2e-5 * largest(a.model.box.extent) + noise;
     const auto within = [](double limit) {
         return [limit](const auto& p, const auto& q) { return largest(glm::abs(p - q)) <= limit; };
+    };
+    const auto same_point = [&](const Vec3& p, const Vec3& q) {
+        return within(tolerance)(DVec3(p), DVec3(q) * stretch);
+    };
+    const auto same_normal = [&](const Vec3& p, const Vec3& q) {
+        return within(2e-3)(DVec3(p), unit_or(DVec3(q) / stretch, DVec3(0)));
     };
     const auto look_alike = [&](Index p, Index q) {
         const std::vector<Material>& materials = a.model.materials;
@@ -48,8 +54,8 @@ bool are_equal(const Mesh& a, const Mesh& b, double noise) {
     };
     const auto same_surface = [&](const Surface& p, const Surface& q) {
         return look_alike(p.material, q.material) && p.triangles == q.triangles && p.influences == q.influences &&
-               std::ranges::equal(p.positions, q.positions, within(tolerance)) &&
-               std::ranges::equal(p.normals, q.normals, within(2e-3)) && std::ranges::equal(p.uvs, q.uvs, within(1e-5));
+               std::ranges::equal(p.positions, q.positions, same_point) &&
+               std::ranges::equal(p.normals, q.normals, same_normal) && std::ranges::equal(p.uvs, q.uvs, within(1e-5));
     };
     const auto same_group = [&](const LodGroup& p, const LodGroup& q) {
         return p.authored == q.authored && p.has_proxy == q.has_proxy &&
@@ -59,9 +65,10 @@ bool are_equal(const Mesh& a, const Mesh& b, double noise) {
     };
     const auto same_proxy = [&](const Proxy& p, const Proxy& q) {
         return p.kind == q.kind && p.mesh.triangles == q.mesh.triangles &&
-               std::ranges::equal(p.mesh.positions, q.mesh.positions, within(tolerance));
+               std::ranges::equal(p.mesh.positions, q.mesh.positions, same_point);
     };
-    return a.moves == b.moves && within(2 * tolerance)(a.model.box.extent, b.model.box.extent) &&
+    return a.moves == b.moves && a.collides == b.collides &&
+           within(2 * tolerance)(a.model.box.extent, b.model.box.extent * stretch) &&
            std::ranges::equal(a.model.groups, b.model.groups, same_group) &&
            std::ranges::equal(a.model.proxies, b.model.proxies, same_proxy);
 }
@@ -93,13 +100,17 @@ public:
         std::vector<Selection> selections{{.groups = groups_outside(apart)}};
         selections.front().name = each_object(model_, selections.front().groups).front().name;
         selections.append_range(apart);
-        share_proxies(model_, selections);
+        return of(std::move(selections));
+    }
 
+    /// Makes a part of each selection.
+    [[nodiscard]] Division of(std::vector<Selection> selections) const {
+        share_proxies(model_, selections);
         Division division;
         for (const Selection& selection : selections) {
             Piece piece = piece_of(model_, selection);
             // A lone part keeps the model's box. So does each part of a worn model, whose skin places it.
-            if (apart.empty() || model_.skin)
+            if ((selections.size() == 1 && !selection.linkset) || model_.skin)
                 piece.box = DBox{.low = model_.box.extent / -2.0, .high = model_.box.extent / 2.0};
             if (model_.skin) {
                 add(std::move(piece), division);
@@ -124,7 +135,7 @@ private:
     }
 
     [[nodiscard]] Mesh mesh_of(Piece piece, const DBox& box, Findings& warnings) const {
-        Mesh mesh{.model = std::move(piece.geometry), .moves = moves(piece.apart)};
+        Mesh mesh{.model = std::move(piece.geometry), .moves = moves(piece.apart), .collides = piece.collides};
         Model& model = mesh.model;
         model.materials = model_.materials;
         model.images = model_.images;
@@ -144,11 +155,17 @@ private:
         const DBox box = piece.box ? *piece.box : bounds_of(piece.geometry);
         Part part{.name = piece.name,
                   .apart = piece.apart,
-                  .pose = {.position = piece.rotation * box.center() * metres_per_unit_, .rotation = piece.rotation}};
+                  .pose = {.position = piece.rotation * box.center() * metres_per_unit_, .rotation = piece.rotation},
+                  .linkset = piece.linkset};
         Mesh mesh = mesh_of(std::move(piece), box, division.warnings);
         const double noise = 3e-7 * largest(model_.box.extent);
-        const auto equal =
-            std::ranges::find_if(division.meshes, [&](const Mesh& known) { return are_equal(known, mesh, noise); });
+        // Land impact is worked out for a mesh at one size.
+        const bool may_stretch = part.linkset && !world_.charges_land_impact;
+        const auto equal = std::ranges::find_if(division.meshes, [&](const Mesh& known) {
+            return are_equal(known, mesh, noise,
+                             may_stretch ? known.model.box.extent / mesh.model.box.extent : DVec3(1));
+        });
+        part.pose.scale = equal == division.meshes.end() || may_stretch ? mesh.scale : equal->scale;
         part.mesh = static_cast<Index>(equal - division.meshes.begin());
         if (equal == division.meshes.end()) {
             division.meshes.push_back(std::move(mesh));
@@ -157,7 +174,6 @@ private:
                  std::views::zip(authored_surfaces(equal->model, 0), authored_surfaces(mesh.model, 0)))
                 if (shared->material != own->material) part.own_materials.emplace_back(shared->material, own->material);
         }
-        part.pose.scale = division.meshes[part.mesh].scale;
         division.parts.push_back(std::move(part));
     }
 
@@ -166,6 +182,28 @@ private:
     WorldLimits world_;
     double metres_per_unit_;
 };
+
+/// The linksets that the file states, if it states any and they fit in `most_prims`, with each joined if need be.
+std::optional<Division> as_stated(const Divider& divider, const Model& model, std::size_t most_prims) {
+    const auto fitted = [&](const std::vector<Selection>& prims) -> std::optional<Division> {
+        if (prims.empty() || prims.size() > most_prims) return std::nullopt;
+        Division division = divider.of(prims);
+        if (most_prims_for(division) > most_prims) return std::nullopt;
+        return division;
+    };
+    const std::vector<Selection> prims = stated_prims(model);
+    if (std::optional<Division> division = fitted(prims)) return division;
+    std::optional<Division> division = fitted(one_prim_for_each_linkset(prims));
+    if (division)
+        report(division->warnings,
+               {.code = Code::parts_joined,
+                .message = concat("A model may have ", counted(most_prims, "part"), ", and the file has ",
+                                  counted(prims.size(), "prim"), ", so the prims of each linkset are joined."),
+                .found = figure(prims.size()),
+                .limit = figure(most_prims),
+                .remedy = "To keep them apart, convert fewer objects at a time."});
+    return division;
+}
 
 }  // namespace
 
@@ -194,6 +232,8 @@ std::size_t most_prims_for(const Division& division) {
 
 Division divide(const Model& model, const Options& options, std::size_t most_prims) {
     const Divider divider(model, options);
+    if (options.parts != Parts::one)
+        if (std::optional<Division> stated = as_stated(divider, model, most_prims)) return std::move(*stated);
     const std::vector<Selection> wanted = divider.wanted();
     std::size_t kept = std::min(wanted.size(), std::max<std::size_t>(most_prims, 1) - 1);
     Division division = divider.with(std::span(wanted).first(kept));

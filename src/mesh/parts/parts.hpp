@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "mesh/model/model.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/options.hpp"
@@ -22,15 +24,18 @@ struct Mesh {
     Model model;
     DVec3 scale{1};  ///< The size of its box in the world, in metres.
     bool moves = false;
+    bool collides = true;  ///< It does not if the file says so.
 };
 
 struct Part {
     std::string name;
     Apart apart = Apart::none;
-    Pose pose;  ///< In metres, from the centre of the whole model's box.
+    /// In metres, from the centre of the whole model's box. Only a prim that the file states can stretch its mesh.
+    Pose pose;
     Index mesh = 0;
     /// Pairs of a material of its mesh and the look-alike that this part's face is named for, where those differ.
     std::vector<std::pair<Index, Index>> own_materials;
+    std::optional<Index> linkset;  ///< The linkset that the file puts it in. Either every part has one, or none has.
 };
 
 struct Division {

@@ -83,11 +83,13 @@ glm::dquat upright_rotation(const DMat4& frame) {
 }
 
 Piece piece_of(const Model& model, const Selection& selection) {
-    Piece piece{.name = selection.name, .apart = selection.apart};
+    Piece piece{
+        .name = selection.name, .apart = selection.apart, .linkset = selection.linkset, .collides = selection.collides};
     for (const Index group : selection.groups) piece.geometry.groups.push_back(model.groups[group]);
     for (const Index proxy : selection.proxies) piece.geometry.proxies.push_back(model.proxies[proxy]);
     if (selection.object != no_index && !model.skin)
         piece.rotation = upright_rotation(model.objects[selection.object].frame);
+    piece.rotation = selection.rotation.value_or(piece.rotation);
 
     const glm::dmat3 to_own_axes = glm::mat3_cast(glm::conjugate(piece.rotation));
     const auto turn = [&](std::vector<Vec3>& vectors) {
@@ -103,7 +105,7 @@ Piece piece_of(const Model& model, const Selection& selection) {
     if (selection.pivot) {
         const DVec3 pivot = to_own_axes * *selection.pivot;
         const DBox bounds = bounds_of(piece.geometry);
-        const DVec3 reach = glm::max(bounds.high - pivot, pivot - bounds.low);
+        const DVec3 reach = glm::max(glm::max(bounds.high - pivot, pivot - bounds.low), selection.least_size / 2.0);
         piece.box = DBox{.low = pivot - reach, .high = pivot + reach};
     }
     return piece;

@@ -16,8 +16,12 @@ struct Selection {
     Apart apart = Apart::none;
     std::vector<Index> groups;
     std::vector<Index> proxies;
-    Index object = no_index;     ///< The object whose axes the part takes, if any.
-    std::optional<DVec3> pivot;  ///< The point in the model's space that its box must be centred on.
+    Index object = no_index;             ///< The object whose axes the part takes, if any.
+    std::optional<DVec3> pivot;          ///< The point in the model's space that its box must be centred on.
+    DVec3 least_size{0};                 ///< The least that a box about the pivot measures.
+    std::optional<glm::dquat> rotation;  ///< Its exact axes, in place of its object's upright ones.
+    std::optional<Index> linkset;        ///< The linkset that the file puts it in.
+    bool collides = true;
 };
 
 /// The geometry of one part, in the model's units.
@@ -28,6 +32,8 @@ struct Piece {
     /// The groups, and the proxies, of a model that has nothing else.
     Model geometry;
     std::optional<DBox> box;  ///< Its box in the axes of its geometry, if that is not simply its bounds.
+    std::optional<Index> linkset;
+    bool collides = true;
 };
 
 /// The objects that move, with the largest first. At least one group is left out of them.
@@ -35,6 +41,13 @@ struct Piece {
 
 /// A selection for each of the creator's objects among `groups`, with the largest first.
 [[nodiscard]] std::vector<Selection> each_object(const Model& model, std::span<const Index> groups);
+
+/// A selection for each prim of the linksets that the file states, in its order. There are none if it states none.
+/// Whatever is in no such linkset makes one more.
+[[nodiscard]] std::vector<Selection> stated_prims(const Model& model);
+
+/// Joins the stated prims of each linkset.
+[[nodiscard]] std::vector<Selection> one_prim_for_each_linkset(std::span<const Selection> prims);
 
 /// Gives each of the model's proxies to the selection that has its object, or else to the first.
 void share_proxies(const Model& model, std::span<Selection> selections);

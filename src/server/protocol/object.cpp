@@ -7,6 +7,7 @@
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "mesh/convert/manifest.hpp"
+#include "mesh/formats/slmaterial/legacy.hpp"
 #include "mesh/model/geometry.hpp"
 
 namespace meshsmith::protocol {
@@ -38,12 +39,15 @@ glm::dquat read_rotation(JsonView json) {
 FaceLook read_face(JsonView json) {
     const JsonView look = json["fallback"];
     return {.material = read_fields<std::string>(json["material"]),
-            .fallback = {.texture = read_fields<std::string>(look["texture"]),
-                         .tint = read_vector<Vec4>(look["tint"]),
-                         .repeats = read_vector<Vec2>(look["repeats"]),
-                         .offset = read_vector<Vec2>(look["offset"]),
-                         .rotation = static_cast<float>(look["rotation"].number().value_or(missing)),
-                         .fullbright = read_fields<bool>(look["fullbright"])}};
+            .fallback = {
+                .texture = read_fields<std::string>(look["texture"]),
+                .tint = read_vector<Vec4>(look["tint"]),
+                .repeats = read_vector<Vec2>(look["repeats"]),
+                .offset = read_vector<Vec2>(look["offset"]),
+                .rotation = static_cast<float>(look["rotation"].number().value_or(missing)),
+                .fullbright = read_fields<bool>(look["fullbright"]),
+                .alpha = slmaterial::legacy_alpha_named(look["alpha"].text().value_or("")),
+                .alpha_cutoff = static_cast<float>(std::clamp(look["alphaCutoff"].number().value_or(0.5), 0.0, 1.0))}};
 }
 
 template <typename Vector>

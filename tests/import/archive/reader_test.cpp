@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "base/base64.hpp"
-#include "import/fixtures.hpp"
+#include "import/archive/exported.hpp"
 #include "import/reader/archive/read_archive.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/image/codecs.hpp"
@@ -95,6 +95,34 @@ TEST(ArchiveReader, ChildrenTurnWithTheirRootAndRegionsKeepTheirPlaces) {
     EXPECT_THAT(over.remedy, HasSubstr("--object"));
 }
 
+TEST(ArchiveReader, ExportedPrimsKeepTheirLinksNamesPosesAndFaceNumbers) {
+    // The root is turned by 100 degrees about a slanted axis, and two names would be a proxy's and a level's in a GLB.
+    const std::string turned = concat(xyz("GroupPosition", 20, 10, 30),
+                                      "<RotationOffset><X>0.46</X><Y/><Z>0.613</Z><W>0.643</W></RotationOffset>");
+    const std::string children =
+        concat(part("Lamp", concat(xyz("OffsetPosition", 4, 0, 0), xyz("Scale", 3, 5, 1))),
+               part("Lamp", concat(xyz("OffsetPosition", 0, 5, 1), "<PhysicsShapeType>1</PhysicsShapeType>")),
+               part("Step_PHYS", xyz("OffsetPosition", 0, 0, 4)), part("Step_LOD1", xyz("OffsetPosition", 0, 0, 8)));
+    const std::string file = archive_of(
+        {{"objects/a.xml", linkset(part("Gate", turned), children)},
+         {"objects/b.xml", linkset(part("Mist", concat(xyz("GroupPosition", 9, 9, 9), "<Flags>Phantom</Flags>")))}});
+    std::istringstream stream(file);
+    const std::vector<opensim::Object> before = archive::read_contents(stream, {}).value().objects;
+
+    const Scratch scratch;
+    const Exported after = exported({scratch.write("a.oar", bytes_of(file))}, scratch.path("b.oar"));
+    ASSERT_EQ(after.objects.size(), 2U);
+    expect_same_prims(before.at(0), after.objects[0]);
+    expect_same_prims(before.at(1), after.objects[1]);
+    // One mesh serves both sizes. A box's face 0 is its top and face 5 its bottom, although they look alike.
+    const std::vector<opensim::Part>& parts = after.objects[0].parts;
+    EXPECT_EQ(parts[1].extra.sculpt.asset, parts[0].extra.sculpt.asset);
+    const slmesh::Level faces = after.mesh_of(parts[0]).levels[high];
+    ASSERT_EQ(faces.size(), 6U);
+    EXPECT_NEAR(faces[0].position_domain.unpack(faces[0].positions[0]).z, 0.5, 1e-3);
+    EXPECT_NEAR(faces[5].position_domain.unpack(faces[5].positions[0]).z, -0.5, 1e-3);
+}
+
 TEST(ArchiveReader, ItemsStandSideBySideWhereverTheirAssetsAre) {
     const auto item = [](std::string_view name) {
         return concat(R"(<?xml version="1.0" encoding="utf-16"?><InventoryItem><Name>)", name,
@@ -128,7 +156,7 @@ TEST(ArchiveReader, WhatIsMissingDamagedOrDroppedIsNamedAndTheRestIsKept) {
     EXPECT_TRUE(has_bounds(shape_of(result), {-0.5, -1, 0}, {0.5, 1, 3}));
     EXPECT_THAT(codes(result->warnings),
                 ElementsAre("malformed_archive", "malformed_archive", "texture_missing", "asset_missing",
-                            "content_dropped", "content_dropped", "content_dropped", "content_dropped"));
+                            "content_dropped", "content_dropped", "content_dropped"));
     EXPECT_EQ(result->warnings.at(5).message, "The GLB leaves out 2 scripts.");
 }
 
@@ -153,7 +181,7 @@ TEST(ArchiveReader, FacesWearTheirOverridesAndLegacyMaterials) {
     EXPECT_THAT(codes(result.value().warnings), IsEmpty());
     const JsonDocument document = parse_json(gltf::split_glb(result->glb).value().json).value();
     const std::vector<JsonView> materials = document.root["materials"].items();
-    ASSERT_EQ(materials.size(), 2U);
+    ASSERT_EQ(materials.size(), 6U);
     EXPECT_EQ(materials[0]["pbrMetallicRoughness"]["baseColorFactor"].copy().compact(), "[1.0,0.5,0.0,1.0]");
     EXPECT_THAT(materials[0]["normalTexture"].copy().compact(), HasSubstr(R"("scale":[2.0,3.0])"));
     EXPECT_TRUE(materials[0]["doubleSided"].exists());

@@ -10,7 +10,7 @@ namespace {
 Import exported_and_imported(ByteView glb, std::string_view ending) {
     const Scratch scratch;
     const std::string archive = scratch.path(concat("model.", ending));
-    const Exit exit = run_meshsmith({"export", scratch.write("model.glb", glb), "-o", archive});
+    const Exit exit = run_meshsmith({"export", scratch.write("model.glb", glb), "-o", archive, "--lod-pixels", "2"});
     if (exit.status != 0) throw std::runtime_error(exit.out + exit.err);
     return run_import(archive);
 }
@@ -63,18 +63,22 @@ TEST_P(ArchiveRoundTrip, ElevenMaterialsStayOnTheirOwnBoxesAndTheProxyComesBack)
     for (int k = 1; k <= 11; ++k)
         builder.add(box(Vec3(k, 0, 0), Vec3(k + 0.5, k, 1)), concat("Box ", k),
                     builder.add_material(concat("Red ", k), k / 16.0));
-    builder.add(box({1, 0, 0}, {3, 1, 1}), "Step_PHYS");
+    builder.add(box({1, 0, 0}, {5, 4, 1}), "Steps_PHYS");
+    // The proxy is named for the node above all the boxes, so it stands in for them all.
+    Json& roots = builder.document["scenes"].at(0)["nodes"];
+    const Json nodes = std::exchange(roots, Json::array());
+    builder.add_node(Json::object({{"name", "Steps"}, {"children", nodes}}));
     const Import back = exported_and_imported(builder.glb(), GetParam());
     ASSERT_EQ(back.status, 0) << back.text();
 
     const Model after = model_of(back.glb);
     EXPECT_TRUE(near(after.box.extent, {1, 10.5, 11}));
     ASSERT_EQ(after.materials.size(), 11U);
-    for (const Surface& surface : after.groups.at(0).levels[0])
-        EXPECT_NEAR(after.materials[surface.material].colour.r * 16, bounds(surface).extent().z, 0.01);
+    for (const Surface* surface : authored_surfaces(after, 0))
+        EXPECT_NEAR(after.materials[surface->material].colour.r * 16, bounds(*surface).extent().z, 0.01);
     ASSERT_EQ(after.proxies.size(), 1U);
     EXPECT_TRUE(has_bounds({.positions = after.proxies[0].mesh.positions, .triangles = after.proxies[0].mesh.triangles},
-                           {-0.5, -5.25, -5.5}, {0.5, -3.25, -4.5}, 0.01F));
+                           {-0.5, -5.25, -5.5}, {0.5, -1.25, -1.5}, 0.01F));
 }
 
 INSTANTIATE_TEST_SUITE_P(Both, ArchiveRoundTrip, ::testing::Values("oar", "iar"));

@@ -42,8 +42,8 @@ RegionPath within_region(std::string_view name) {
 std::uint64_t bytes_held_by(const opensim::Object& object) {
     std::uint64_t bytes = record_bytes;
     for (const opensim::Part& part : object.parts) {
-        bytes += 2 * sizeof(part) + part.texture_entry.size() + part.contents.size() * sizeof(opensim::AssetType) +
-                 part.extra.materials.size() * record_bytes;
+        bytes += 2 * sizeof(part) + part.name.size() + part.texture_entry.size() +
+                 part.contents.size() * sizeof(opensim::AssetType) + part.extra.materials.size() * record_bytes;
         for (const auto& [face, text] : part.overrides) bytes += record_bytes + text.size();
     }
     return bytes;

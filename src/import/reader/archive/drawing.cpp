@@ -1,10 +1,14 @@
 #include "import/reader/archive/drawing.hpp"
 
+#include <ranges>
+
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "import/reader/archive/proxies.hpp"
-#include "import/reader/archive/scene_glb.hpp"
+#include "import/reader/archive/scene.hpp"
 #include "mesh/formats/slmesh/read_model.hpp"
+#include "mesh/rig/skeleton.hpp"
+#include "mesh/rig/viewer_skin.hpp"
 
 namespace meshsmith::archive {
 namespace {
@@ -47,6 +51,11 @@ void apply_flags(slmesh::Level& level, std::uint8_t sculpt_type) {
     }
 }
 
+void mirror(TriangleMesh& mesh) {
+    for (Vec3& position : mesh.positions) position.x = -position.x;
+    for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
+}
+
 std::unexpected<Verdict> over_limit(Code code, std::string_view things, std::uint64_t limit) {
     return refused({.code = code,
                     .message = concat("The objects have more than the limit of ", grouped(limit), " ", things, "."),
@@ -62,52 +71,46 @@ public:
           losses_(losses),
           warnings_(warnings) {}
 
-    Result<void> add(const ChosenObject& chosen, LookReader& looks) {
-        // Bracketed, so that no name is taken for a level of detail's or a proxy's.
-        DrawnObject drawn{.name = concat(chosen.number, " (", chosen.object.name, ")")};
-        const std::string where = place(chosen.object.name, concat("object ", chosen.number));
-        for (const Part& part : chosen.object.parts) {
+    Result<void> add(const ChosenObject& chosen, bool is_alone, LookReader& looks) {
+        const opensim::Object& object = chosen.object;
+        const bool is_rigged = is_wearable(object);
+        scene_.provenance.objects.push_back({.number = chosen.number, .name = object.name, .is_rigged = is_rigged});
+        if (is_rigged && is_alone) put_on(object);
+        const std::string where = place(object.name, concat("object ", chosen.number));
+        bool starts_linkset = true;
+        for (const Part& part : object.parts) {
+            starts_linkset |= part.is_root;
             count_losses(part, losses_);
             if (!is_drawn(part)) continue;
-            add_faces(drawn, is_mesh(part) ? mesh_faces(part) : prim_faces(part, where), looks.looks_of(part));
+            ScenePrim prim = prim_of(part, where);
+            prim.object = chosen.number;
+            if (!apply_looks(prim.faces, looks.looks_of(part))) continue;
             if (auto within = check_limits(); !within) return within;
+            if (std::exchange(starts_linkset, false)) scene_.linksets.emplace_back();
+            scene_.linksets.back().push_back(std::move(prim));
         }
-        if (!drawn.surfaces.empty()) objects_.push_back(std::move(drawn));
         return {};
     }
 
-    /// Proxies replace all of a model's collision, so they are kept only where they can tell the whole of it.
-    void add_collision(std::span<const ChosenObject> objects) {
-        std::uint64_t lost = 0;
-        bool is_whole = objects.size() == 1;
-        std::uint64_t triangles = triangles_;
-        for (const ChosenObject& chosen : objects) {
-            for (const Part& part : chosen.object.parts) {
-                if (!is_drawn(part)) continue;
-                if (is_mesh(part) || part.physics != opensim::PhysicsShape::prim) ++lost;
-                if (!is_whole || part.physics == opensim::PhysicsShape::none) continue;
-                std::vector<gltf::BareShape> shapes;
-                if (part.extra.sculpt.type == slprim::mesh_sculpt_type)
-                    shapes = proxies_of(part, mesh(part.extra.sculpt.asset), source_.policy.naming);
-                for (const gltf::BareShape& shape : shapes) triangles += shape.triangles.size();
-                proxies_.append_range(shapes);
-                is_whole = !shapes.empty() && triangles <= source_.policy.max_triangles &&
-                           proxies_.size() <= most_primitives() / 2;
-            }
-        }
-        if (!is_whole) proxies_.clear();
-        if (proxies_.empty() && lost > 0) losses_[Loss::physics_shape] = lost;
-    }
-
-    Result<Bytes> finish() {
-        if (objects_.empty())
+    Result<Bytes> finish(const std::optional<DVec3>& origin) {
+        if (scene_.linksets.empty())
             return refused({.code = Code::no_triangles,
                             .message = "Nothing of the objects can be drawn. The warnings say what was left out.",
                             .remedy = "Choose others with --object, or save the archive again with its assets."});
-        std::size_t primitives = 0;
-        for (const DrawnObject& object : objects_) primitives += object.surfaces.size();
-        if (primitives > most_primitives() && objects_.size() > 1) join_objects();
-        Bytes glb = scene_glb(objects_, proxies_, materials_.materials(), materials_.images());
+        scene_.materials = materials_.materials();
+        scene_.images = materials_.images();
+        scene_.provenance.origin = origin;
+        if (skeleton_) {
+            scene_.skin = skeleton_->skin();
+            scene_.locks_scale = skeleton_->locks_scale();
+        }
+        if (!is_within_limits()) drop_proxies();
+        if (is_within_limits() || skeleton_) {
+            keep_face_numbers(scene_, source_.policy.max_materials);
+        } else {
+            join_prims();
+        }
+        Bytes glb = scene_glb(scene_, source_.policy.naming);
         if (glb.size() > source_.policy.max_file_bytes) return too_many_bytes();
         return glb;
     }
@@ -116,18 +119,67 @@ private:
     const slmesh::Asset& mesh(const std::string& id) {
         const auto [entry, is_new] = meshes_.try_emplace(id);
         if (is_new) {
-            slmesh::Asset asset = load_mesh(source_, id, warnings_, warnings_);
+            slmesh::Asset asset = load_mesh(source_, id, warnings_, warnings_, true);
             asset.levels = {slmesh::highest_level(asset)};
+            if (!asset.skin.joint_names.empty() && rig::is_rigged(asset)) rigged_.insert(id);
             entry->second = std::move(asset);
         }
         return entry->second;
+    }
+
+    bool has_rig(const Part& part) {
+        if (!is_drawn(part) || !is_mesh(part)) return false;
+        mesh(part.extra.sculpt.asset);
+        return rigged_.contains(part.extra.sculpt.asset);
+    }
+
+    /// Whether an object is rigged meshes, with at most the small plain root that such clothes often have.
+    bool is_wearable(const opensim::Object& object) {
+        constexpr double largest_plain_root = 1;
+        const auto is_rigged = [&](const Part& part) { return has_rig(part); };
+        const Part& root = object.parts.front();
+        return (has_rig(root) || (object.parts.size() > 1 && largest(root.pose.scale) <= largest_plain_root)) &&
+               std::ranges::all_of(object.parts | std::views::drop(1), is_rigged);
+    }
+
+    void put_on(const opensim::Object& object) {
+        // In order of id, since a viewer lets the greatest win.
+        std::vector<const slmesh::SkinBlock*> skins;
+        for (const Part& part : object.parts)
+            if (has_rig(part)) worn_.try_emplace(part.extra.sculpt.asset);
+        skins.reserve(worn_.size());
+        for (const auto& [id, worn] : worn_) skins.push_back(&mesh(id).skin);
+        rig::SharedSkeleton& skeleton = skeleton_.emplace(skins);
+        for (auto& [id, worn] : worn_) worn = skeleton.add_mesh(mesh(id));
+    }
+
+    ScenePrim prim_of(const Part& part, const std::string& where) {
+        ScenePrim prim{.name = part.name, .pose = part.pose, .collides = part.physics != opensim::PhysicsShape::none};
+        const std::string& asset = part.extra.sculpt.asset;
+        if (skeleton_ && has_rig(part)) {
+            for (const slmesh::Face& face : mesh(asset).levels.front())
+                prim.faces.push_back(bound_face(face, worn_.at(asset)));
+            return prim;
+        }
+        if (has_rig(part)) ++losses_[Loss::rig];
+        // What has no weights follows the pelvis.
+        if (skeleton_) prim.pose.position = rig::bento()[rig::pelvis].position;
+        prim.faces = is_mesh(part) ? mesh_faces(part) : prim_faces(part, where);
+        prim.proxies = is_mesh(part) ? proxies_of(mesh(asset), part.physics) : proxies_of(prim.faces, part.physics);
+        if (is_mesh(part) && (part.extra.sculpt.type & mirrored_flag) != 0)
+            for (Proxy& proxy : prim.proxies) mirror(proxy.mesh);
+        prim.collides = !prim.proxies.empty();
+        for (const Proxy& proxy : prim.proxies) proxy_triangles_ += proxy.mesh.triangles.size();
+        // They will all be dropped, so there is no need to hold more.
+        if (proxy_triangles_ > source_.policy.max_triangles) prim.proxies.clear();
+        return prim;
     }
 
     Surfaces mesh_faces(const Part& part) {
         slmesh::Level level = mesh(part.extra.sculpt.asset).levels.front();
         apply_flags(level, part.extra.sculpt.type);
         Surfaces faces;
-        for (const slmesh::Face& face : level) faces.push_back(placed_face(face, part.pose));
+        for (const slmesh::Face& face : level) faces.push_back(placed_face(face, {}));
         return faces;
     }
 
@@ -151,7 +203,7 @@ private:
         }
         Surfaces faces;
         if (mesh)
-            for (const PrimFace& face : mesh->levels.front()) faces.push_back(placed_face(face, part.pose));
+            for (const PrimFace& face : mesh->levels.front()) faces.push_back(placed_face(face, {}));
         return faces;
     }
 
@@ -160,15 +212,17 @@ private:
         if (said_.insert(where + finding.message).second) report(warnings_, std::move(finding));
     }
 
-    void add_faces(DrawnObject& object, Surfaces faces, const PartLooks& looks) {
-        for (std::size_t face = 0; face < std::min(faces.size(), looks.size()); ++face) {
-            Surface& surface = faces[face];
+    /// Gives the faces their materials, and says whether any of them draws something.
+    bool apply_looks(Surfaces& faces, const PartLooks& looks) {
+        const std::uint64_t before = triangles_;
+        faces.resize(std::min(faces.size(), looks.size()));
+        for (const auto& [surface, look] : std::views::zip(faces, looks)) {
             if (surface.triangles.empty()) continue;
             triangles_ += surface.triangles.size();
-            for (const Loss loss : looks[face].losses) ++losses_[loss];
-            materials_.apply_look(surface, looks[face].face, looks[face].finish);
-            append(object.surfaces[surface.material], surface);
+            for (const Loss loss : look.losses) ++losses_[loss];
+            materials_.apply_look(surface, look.face, look.normal_map);
         }
+        return triangles_ > before;
     }
 
     [[nodiscard]] std::unexpected<Verdict> too_many_bytes() const {
@@ -196,12 +250,32 @@ private:
             {policy.max_nodes, policy.max_primitives, policy.max_list_length / 5, policy.max_json_bytes / 2048});
     }
 
-    void join_objects() {
-        DrawnObject whole{.name = "Objects"};
-        for (const DrawnObject& object : objects_)
-            for (const auto& [material, surface] : object.surfaces) append(whole.surfaces[material], surface);
-        losses_[Loss::object_name] = objects_.size();
-        objects_ = {std::move(whole)};
+    [[nodiscard]] bool is_within_limits() const {
+        std::uint64_t primitives = 0;
+        for (const ScenePrim& prim : scene_.linksets | std::views::join)
+            primitives += prim.faces.size() + prim.proxies.size();
+        return primitives <= most_primitives() && triangles_ + proxy_triangles_ <= source_.policy.max_triangles;
+    }
+
+    void drop_proxies() {
+        proxy_triangles_ = 0;
+        for (ScenePrim& prim : scene_.linksets | std::views::join) {
+            if (prim.collides) ++losses_[Loss::physics_shape];
+            prim.proxies.clear();
+        }
+    }
+
+    /// Makes one prim of each linkset, and if that is not enough, one of them all.
+    void join_prims() {
+        SceneLinkset roots;
+        for (SceneLinkset& linkset : scene_.linksets) {
+            losses_[Loss::prim] += linkset.size();
+            linkset = {joined_prims(linkset)};
+        }
+        if (is_within_limits()) return;
+        for (SceneLinkset& linkset : scene_.linksets) roots.push_back(std::move(linkset.front()));
+        losses_[Loss::object_name] = roots.size();
+        scene_.linksets = {{joined_prims(roots)}};
     }
 
     AssetSource source_;
@@ -210,20 +284,23 @@ private:
     Findings& warnings_;
     std::set<std::string> said_;
     std::map<std::string, slmesh::Asset> meshes_;
-    std::vector<DrawnObject> objects_;
-    std::vector<gltf::BareShape> proxies_;
+    std::set<std::string> rigged_;                 ///< The ids of the meshes that have a rig.
+    std::optional<rig::SharedSkeleton> skeleton_;  ///< There is one if the only object is rigged.
+    std::map<std::string, rig::WornMesh> worn_;
+    Scene scene_;
     std::uint64_t triangles_ = 0;
+    std::uint64_t proxy_triangles_ = 0;
 };
 
 }  // namespace
 
-Result<Bytes> draw(std::span<const ChosenObject> objects, LookReader& looks, const FindAsset& find,
-                   const Policy& policy, Losses& losses, Findings& warnings) {
+Result<Bytes> draw(std::span<const ChosenObject> objects, const std::optional<DVec3>& origin, LookReader& looks,
+                   const FindAsset& find, const Policy& policy, Losses& losses, Findings& warnings) {
     Drawing drawing(find, policy, losses, warnings);
     for (const ChosenObject& chosen : objects)
-        if (auto added = drawing.add(chosen, looks); !added) return std::unexpected(std::move(added.error()));
-    drawing.add_collision(objects);
-    return drawing.finish();
+        if (auto added = drawing.add(chosen, objects.size() == 1, looks); !added)
+            return std::unexpected(std::move(added.error()));
+    return drawing.finish(origin);
 }
 
 }  // namespace meshsmith::archive

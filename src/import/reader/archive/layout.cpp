@@ -64,16 +64,8 @@ bool is_mesh(const opensim::Part& part) {
 
 DBox box_of(const opensim::Object& object) {
     DBox box;
-    for (const opensim::Part& part : object.parts) {
-        if (!is_drawn(part)) continue;
-        DVec3 reach(0);
-        for (int axis = 0; axis < 3; ++axis) {
-            DVec3 half_side(0);
-            half_side[axis] = part.pose.scale[axis] / 2;
-            reach += glm::abs(part.pose.rotation * half_side);
-        }
-        box.add(DBox{.low = part.pose.position - reach, .high = part.pose.position + reach});
-    }
+    for (const opensim::Part& part : object.parts)
+        if (is_drawn(part)) box.add(opensim::box_round(part.pose));
     if (box.empty()) box.add(object.parts.front().pose.position);
     return box;
 }
@@ -90,12 +82,13 @@ void set_side_by_side(std::span<ChosenObject> objects) {
     }
 }
 
-void recentre(std::span<ChosenObject> objects) {
+DVec3 recentre(std::span<ChosenObject> objects) {
     DBox box;
     for (const ChosenObject& chosen : objects)
         if (std::ranges::any_of(chosen.object.parts, is_drawn)) box.add(box_of(chosen.object));
-    if (box.empty()) return;
-    for (ChosenObject& chosen : objects) shift(chosen.object, -DVec3(box.center().x, box.center().y, box.low.z));
+    const DVec3 base = box.empty() ? DVec3(0) : DVec3(box.center().x, box.center().y, box.low.z);
+    for (ChosenObject& chosen : objects) shift(chosen.object, -base);
+    return base;
 }
 
 }  // namespace meshsmith::archive

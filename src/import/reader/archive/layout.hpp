@@ -25,7 +25,7 @@ struct ChosenObject {
 /// Stands the objects on the ground in a row along Y, so that all are seen from the front.
 void set_side_by_side(std::span<ChosenObject> objects);
 
-/// Moves the objects together, so that the middle of their base is the origin.
-void recentre(std::span<ChosenObject> objects);
+/// Moves the objects together, so that the middle of their base is the origin. Returns where that was.
+DVec3 recentre(std::span<ChosenObject> objects);
 
 }  // namespace meshsmith::archive

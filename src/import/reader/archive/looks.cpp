@@ -140,17 +140,19 @@ void LookReader::add_legacy_material(Look& look, const std::string& id) {
                                         ? llsd::parse_document(file->second)
                                         : std::unexpected("");
     if (!material) return look.losses.push_back(Loss::damaged_look);
+    LegacyLook& fallback = look.face.fallback;
     if (material->has("DiffuseAlphaMode")) {
+        constexpr std::array modes{LegacyAlpha::opaque, LegacyAlpha::blend, LegacyAlpha::mask};
         const std::size_t mode = std::lround(number_within((*material)["DiffuseAlphaMode"], 0, 3));
-        if (mode == alpha_modes.size()) look.losses.push_back(Loss::emissive_mask);
-        look.finish.alpha_mode = alpha_modes.at(mode % alpha_modes.size());
+        if (mode == modes.size()) look.losses.push_back(Loss::emissive_mask);
+        fallback.alpha = modes.at(mode % modes.size());
     }
-    if (look.finish.alpha_mode == AlphaMode::mask)
-        look.finish.alpha_cutoff = number_within((*material)["AlphaMaskCutoff"], 0, 255) / 255;
+    if (fallback.alpha == LegacyAlpha::mask)
+        fallback.alpha_cutoff = number_within((*material)["AlphaMaskCutoff"], 0, 255) / 255;
     if (!id_of((*material)["SpecMap"]).empty()) look.losses.push_back(Loss::specular_map);
     const std::string normals = id_of((*material)["NormMap"]);
-    if (lays_normals_as(look.face.fallback, *material)) {
-        look.finish.normal_map = normals;
+    if (lays_normals_as(fallback, *material)) {
+        look.normal_map = normals;
     } else if (!normals.empty()) {
         look.losses.push_back(Loss::normal_map);
     }
@@ -175,7 +177,7 @@ void LookReader::add_override(Look& look, const std::string& notation) {
 
 void LookReader::add_texture_ids(const Look& look, std::set<std::string>& ids) {
     ids.insert(look.face.fallback.texture);
-    ids.insert(look.finish.normal_map);
+    ids.insert(look.normal_map);
     const auto file = materials_.find(look.face.material);
     if (file == materials_.end() || !searched_materials_.insert(look.face.material).second) return;
     // Its faults are reported when a face is dressed in it.

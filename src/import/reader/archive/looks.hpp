@@ -8,7 +8,7 @@ namespace meshsmith::archive {
 
 struct Look {
     FaceLook face;
-    LegacyFinish finish;
+    std::string normal_map;    ///< The id of a legacy material's texture.
     std::vector<Loss> losses;  ///< They count only if the prim has this face.
 };
 

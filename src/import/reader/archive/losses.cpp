@@ -43,6 +43,8 @@ Wording wording_of(Loss loss) {
         case Loss::emissive_mask: return {"the emissive mask of ", "face", ""};
         case Loss::material_override: return {"the material override of ", "face", ", which could not be applied"};
         case Loss::damaged_look: return {"the damaged or missing texture settings of ", "face", ""};
+        case Loss::rig: return {"the rig of ", "prim", ": only a rigged object that is taken alone keeps its rig"};
+        case Loss::prim: return {"the names and boxes of ", "prim", ", which are so many that each linkset is joined"};
         case Loss::object_name: return {"the names of ", "object", ", which are so many that they are joined"};
     }
     std::unreachable();

@@ -34,6 +34,8 @@ enum class Loss {
     emissive_mask,
     material_override,
     damaged_look,
+    rig,
+    prim,
     object_name,
 };
 

@@ -1,48 +1,74 @@
 #include "import/reader/archive/proxies.hpp"
 
+#include <set>
+
 #include "mesh/collision/convex_hull.hpp"
+#include "mesh/collision/triangles.hpp"
 #include "mesh/convert/assemble_faces.hpp"
-#include "mesh/formats/gltf/names.hpp"
+#include "mesh/formats/slmesh/quantise.hpp"
 
 namespace meshsmith::archive {
 namespace {
 
-/// Empty if the rules have none.
-std::string name_for(ProxyKind kind, const NamingRules& rules) {
-    for (const std::string& suffix : rules.proxy_suffixes)
-        if (gltf::proxy_kind("Collision" + suffix, rules) == kind) return "Collision" + suffix;
-    return {};
+using opensim::PhysicsShape;
+
+void add_hull(std::vector<Proxy>& proxies, std::vector<Vec3> points) {
+    if (points.empty()) return;
+    // The unit box lies within the unit ball, as `convex_hull` needs.
+    for (Vec3& point : points) point = glm::clamp(point, -0.5F, 0.5F);
+    collision::Polytope polytope = collision::convex_hull(points);
+    if (polytope.faces.empty()) return;
+    proxies.push_back({.kind = ProxyKind::hull,
+                       .mesh = {.positions = std::move(polytope.vertices), .triangles = std::move(polytope.faces)}});
 }
 
-gltf::BareShape hull_of(const slmesh::Hull& hull, const Pose& pose) {
-    // The unit box lies within the unit ball.
-    std::vector<Vec3> points;
-    for (const DVec3& point : hull) points.emplace_back(glm::clamp(point, -0.5, 0.5));
-    collision::Polytope polytope = collision::convex_hull(points);
-    for (Vec3& point : polytope.vertices) point = pose.position + pose.rotation * (DVec3(point) * pose.scale);
-    return {.positions = std::move(polytope.vertices), .triangles = std::move(polytope.faces)};
+TriangleMesh bare_mesh(const Surfaces& faces) {
+    TriangleMesh mesh;
+    for (const Surface& face : faces)
+        collision::append(mesh, {.positions = face.positions, .triangles = face.triangles});
+    return mesh;
+}
+
+/// Whether the triangles only repeat the hulls, as in a mesh that meshsmith made for OpenSimulator.
+bool are_faces_of(const TriangleMesh& triangles, std::span<const slmesh::Hull> hulls) {
+    std::set<slmesh::Packed3> corners;
+    std::size_t hull_triangles = 0;
+    for (const slmesh::Hull& hull : hulls) {
+        for (const DVec3& point : hull) corners.insert(slmesh::pack(point, slmesh::unit_box));
+        hull_triangles += 2 * std::max<std::size_t>(hull.size(), 2) - 4;
+    }
+    const auto is_corner = [&](const Vec3& point) {
+        return corners.contains(slmesh::pack(DVec3(point), slmesh::unit_box));
+    };
+    // Rounding can sink a few corners into their hull, which then has fewer faces.
+    const std::size_t count = triangles.triangles.size();
+    return count <= hull_triangles && 10 * count >= 9 * hull_triangles &&
+           std::ranges::all_of(triangles.positions, is_corner);
 }
 
 }  // namespace
 
-std::vector<gltf::BareShape> proxies_of(const opensim::Part& part, const slmesh::Asset& mesh,
-                                        const NamingRules& rules) {
-    const bool is_detailed = part.physics == opensim::PhysicsShape::prim;
-    const bool has_triangles = is_detailed && triangle_count(mesh.physics_mesh) > 0;
-    const std::string name = name_for(has_triangles ? ProxyKind::triangles : ProxyKind::hull, rules);
-    if (name.empty()) return {};
-    std::vector<gltf::BareShape> shapes;
-    if (has_triangles) {
-        Surface whole;
-        for (const slmesh::Face& face : mesh.physics_mesh) append(whole, placed_face(face, part.pose));
-        shapes.push_back({.positions = std::move(whole.positions), .triangles = std::move(whole.triangles)});
-    } else {
-        for (const slmesh::Hull& hull :
-             is_detailed && !mesh.hulls.empty() ? std::span(mesh.hulls) : std::span(&mesh.bounding_hull, 1))
-            if (!hull.empty()) shapes.push_back(hull_of(hull, part.pose));
+std::vector<Proxy> proxies_of(const slmesh::Asset& mesh, PhysicsShape shape) {
+    if (shape == PhysicsShape::none) return {};
+    const bool is_detailed = shape == PhysicsShape::prim;
+    if (is_detailed && triangle_count(mesh.physics_mesh) > 0) {
+        Surfaces faces;
+        for (const slmesh::Face& face : mesh.physics_mesh) faces.push_back(placed_face(face, {}));
+        if (TriangleMesh triangles = bare_mesh(faces); !are_faces_of(triangles, mesh.hulls))
+            return {{.kind = ProxyKind::triangles, .mesh = std::move(triangles)}};
     }
-    for (gltf::BareShape& shape : shapes) shape.name = name;
-    return shapes;
+    std::vector<Proxy> proxies;
+    for (const slmesh::Hull& hull :
+         is_detailed && !mesh.hulls.empty() ? std::span(mesh.hulls) : std::span(&mesh.bounding_hull, 1))
+        add_hull(proxies, {hull.begin(), hull.end()});
+    return proxies;
+}
+
+std::vector<Proxy> proxies_of(const Surfaces& faces, PhysicsShape shape) {
+    std::vector<Proxy> proxies;
+    if (shape == PhysicsShape::convex) add_hull(proxies, bare_mesh(faces).positions);
+    if (shape == PhysicsShape::prim) proxies.push_back({.kind = ProxyKind::triangles, .mesh = bare_mesh(faces)});
+    return proxies;
 }
 
 }  // namespace meshsmith::archive

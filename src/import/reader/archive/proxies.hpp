@@ -1,15 +1,16 @@
 #pragma once
 
-#include "mesh/formats/gltf/writer.hpp"
 #include "mesh/formats/opensim/object_reader.hpp"
 #include "mesh/formats/slmesh/asset.hpp"
-#include "meshsmith/naming.hpp"
+#include "mesh/model/model.hpp"
 
+/// The shapes that a prim collides as in a simulator, in its unit box.
 namespace meshsmith::archive {
 
-/// The shapes that a mesh prim collides as in a simulator, named as collision proxies. There are none if its mesh has
-/// no physics block, or the rules have no name for it.
-[[nodiscard]] std::vector<gltf::BareShape> proxies_of(const opensim::Part& part, const slmesh::Asset& mesh,
-                                                      const NamingRules& rules);
+/// Those of a mesh. There are none if it has no physics block.
+[[nodiscard]] std::vector<Proxy> proxies_of(const slmesh::Asset& mesh, opensim::PhysicsShape shape);
+
+/// Those of a parametric or sculpted prim, which collides as the faces that it draws.
+[[nodiscard]] std::vector<Proxy> proxies_of(const Surfaces& faces, opensim::PhysicsShape shape);
 
 }  // namespace meshsmith::archive

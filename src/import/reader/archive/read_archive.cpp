@@ -51,8 +51,9 @@ Result<Bytes> glb_of(std::istream& file, Contents& contents, std::span<const std
                      const Limits& limits) {
     Result<std::vector<ChosenObject>> objects = choose(std::move(contents.objects), names);
     if (!objects) return std::unexpected(std::move(objects.error()));
-    if (contents.format == "iar") set_side_by_side(*objects);
-    recentre(*objects);
+    const bool is_inventory = contents.format == "iar";
+    if (is_inventory) set_side_by_side(*objects);
+    const DVec3 base = recentre(*objects);
 
     Assets& assets = contents.materials;
     LookReader looks(assets);
@@ -62,7 +63,8 @@ Result<Bytes> glb_of(std::istream& file, Contents& contents, std::span<const std
         const auto asset = assets.find(id);
         return asset == assets.end() ? std::nullopt : std::optional(asset->second);
     };
-    return draw(*objects, looks, find, policy, contents.losses, contents.warnings);
+    return draw(*objects, is_inventory ? std::nullopt : std::optional(base), looks, find, policy, contents.losses,
+                contents.warnings);
 }
 
 }  // namespace

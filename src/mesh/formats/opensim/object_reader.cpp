@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <glm/gtc/quaternion.hpp>
 #include <pugixml.hpp>
 
 #include "base/base64.hpp"
@@ -178,7 +179,7 @@ void read_shape(Part& part, Node shape, Values& values) {
 
 /// Reads one prim. Its position is left to the caller, and its rotation is as written.
 Part read_part(Node node, Values& values) {
-    Part part;
+    Part part{.name = name_in(node.child("Name"))};
     const glm::dvec4 turn = unit_or(values.vector(node.child("RotationOffset")), glm::dvec4(0, 0, 0, 1));
     part.pose.rotation = glm::dquat(turn.w, turn.x, turn.y, turn.z);
     part.pose.scale = glm::max(DVec3(values.vector(node.child("Scale"))), least_scale);
@@ -209,6 +210,7 @@ void add_linkset(Object& object, Node outer, Values& values) {
         object.id = id_in(root_node.child("UUID"));
     }
     Part root = read_part(root_node, values);
+    root.is_root = true;
     root.pose.position = values.vector(root_node.child("GroupPosition"));
     // A coalesced object places its linksets by these.
     for (int axis = 0; const char* name : {"offsetx", "offsety", "offsetz"}) {
@@ -234,6 +236,13 @@ void add_linkset(Object& object, Node outer, Values& values) {
 }
 
 }  // namespace
+
+DBox box_round(const Pose& pose) {
+    const glm::dmat3 axes = glm::mat3_cast(pose.rotation);
+    DVec3 reach(0);
+    for (int axis = 0; axis < 3; ++axis) reach += glm::abs(axes[axis]) * pose.scale[axis] / 2.0;
+    return {.low = pose.position - reach, .high = pose.position + reach};
+}
 
 std::expected<Object, std::string> read_object(ByteView xml) {
     pugi::xml_document document;

@@ -3,6 +3,7 @@
 #include <expected>
 
 #include "mesh/formats/slprim/packed_reader.hpp"
+#include "mesh/model/geometry.hpp"
 #include "meshsmith/prim.hpp"
 #include "meshsmith/scale.hpp"
 
@@ -13,6 +14,8 @@ enum class AssetType { texture = 0, sound = 1, object = 6, notecard = 7, script 
 enum class PhysicsShape { prim, none, convex };
 
 struct Part {
+    std::string name;
+    bool is_root = false;
     Pose pose;        ///< The pose in the region, even for a child. It is finite, and its scale is positive.
     PrimShape shape;  ///< A sculpt's type and map are not here, but in `extra`.
     Bytes texture_entry;
@@ -29,8 +32,11 @@ struct Part {
 struct Object {
     std::string name;
     std::string id;
-    std::vector<Part> parts;  ///< The root is first. The parts of a phantom have no physics shape.
+    std::vector<Part> parts;  ///< Each linkset's parts follow its root. The parts of a phantom have no physics shape.
 };
+
+/// The box, in the region's axes, round a prim's own box.
+[[nodiscard]] DBox box_round(const Pose& pose);
 
 /// Reads a linkset from an OAR or an IAR, or all those of a `CoalescedObject` as one. An error is a phrase.
 [[nodiscard]] std::expected<Object, std::string> read_object(ByteView xml);

@@ -7,8 +7,9 @@ namespace meshsmith::opensim {
 struct MeshPart {
     std::string id;
     std::string name;
-    MeshPrim prim;           ///< The root's pose is in the region, and another's in the root's frame.
-    std::string shape_type;  ///< "prim", "none" or "convex".
+    MeshPrim prim;                              ///< Its pose is in the region, even for a child.
+    std::string shape_type;                     ///< "prim", "none" or "convex".
+    std::vector<std::string> legacy_materials;  ///< For each face, the id of its legacy material, or an empty text.
 };
 
 struct MeshObject {
@@ -16,12 +17,14 @@ struct MeshObject {
     bool is_phantom = false;
 };
 
-/// An OAR and an IAR wrap the same parts differently, and neither loads the other's.
-enum class Wrapper { region, inventory };
+/// A linkset as an OAR holds it.
+[[nodiscard]] std::string write_region_object(const MeshObject& object);
 
-[[nodiscard]] std::string write_object(const MeshObject& object, Wrapper wrapper);
+/// The asset of one inventory item. Several linksets make a coalesced object, which is rezzed as they stand.
+[[nodiscard]] std::string write_object_asset(std::span<const MeshObject> linksets);
 
 /// An IAR's item for an object asset.
-[[nodiscard]] std::string write_item(std::string_view id, std::string_view name, std::string_view asset_id);
+[[nodiscard]] std::string write_item(std::string_view id, std::string_view name, std::string_view asset_id,
+                                     bool is_coalesced = false);
 
 }  // namespace meshsmith::opensim

@@ -40,7 +40,7 @@ Bytes packed_tint(const glm::vec4& tint) {
 }
 
 /// The last three are media and mapping, glow, and a legacy material.
-Fields fields_of(const LegacyLook& look) {
+Fields fields_of(const LegacyLook& look, std::string_view legacy_material) {
     return {little(llsd::uuid_from(look.texture)),
             packed_tint(look.tint),
             little(look.repeats.x),
@@ -51,7 +51,7 @@ Fields fields_of(const LegacyLook& look) {
             little<std::uint8_t>(look.fullbright ? fullbright_bit : 0),
             Bytes(1),
             Bytes(1),
-            Bytes(16)};
+            little(llsd::uuid_from(legacy_material))};
 }
 
 /// In groups of seven bits, the most significant first, with the top bit set on all but the last.
@@ -62,10 +62,12 @@ void append_mask(Bytes& out, std::uint64_t faces) {
 
 }  // namespace
 
-Bytes write_texture_entry(std::span<const FaceLook> faces) {
+Bytes write_texture_entry(std::span<const FaceLook> faces, std::span<const std::string> legacy_materials) {
     std::vector<Fields> by_face;
-    for (const FaceLook& face : faces) by_face.push_back(fields_of(face.fallback));
-    if (by_face.empty()) by_face.push_back(fields_of({}));
+    for (std::size_t face = 0; face < faces.size(); ++face)
+        by_face.push_back(
+            fields_of(faces[face].fallback, face < legacy_materials.size() ? legacy_materials[face] : ""));
+    if (by_face.empty()) by_face.push_back(fields_of({}, ""));
 
     Bytes entry;
     for (std::size_t field = 0; field < field_count; ++field) {

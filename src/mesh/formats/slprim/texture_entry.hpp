@@ -9,6 +9,8 @@
 namespace meshsmith::slprim {
 
 /// Writes the texture entry of the faces' legacy looks. With no faces, every face is plain white.
-[[nodiscard]] Bytes write_texture_entry(std::span<const FaceLook> faces);
+/// `legacy_materials` has the id of each face's legacy material. An id that is empty or absent means none.
+[[nodiscard]] Bytes write_texture_entry(std::span<const FaceLook> faces,
+                                        std::span<const std::string> legacy_materials = {});
 
 }  // namespace meshsmith::slprim
