@@ -2,7 +2,6 @@
 //
 //     doorway examples/gatehouse.glb
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -31,12 +30,6 @@ T or_exit(meshsmith::Result<T> result) {
     for (const meshsmith::Finding& refusal : result.error().refusals)
         std::println(stderr, "{} {}", refusal.message, refusal.remedy);
     std::exit(EXIT_FAILURE);
-}
-
-meshsmith::CollisionSource collision_of(const meshsmith::Conversion& model) {
-    const auto found = std::ranges::find(model.renditions, "collision", &meshsmith::Rendition::kind);
-    if (found == model.renditions.end()) return {};
-    return or_exit(meshsmith::read_collision(found->bytes));
 }
 
 void look(const physics::World& world, double y) {
@@ -68,12 +61,12 @@ int main(int count, char** arguments) try {
     const meshsmith::Conversion model = or_exit(meshsmith::convert(upload));
     std::println("Converted {} faces and {} triangles.", model.faces, model.levels.front().triangles);
 
-    // Collision is in the unit box. A pose gives it a size and a place.
+    // Each prim's collision is in the unit box. A pose gives it a size and a place.
     const meshsmith::PrimShape sphere_prim{.path_curve = 32, .profile_curve = 5};
-    const meshsmith::CollisionSource walls = collision_of(model);
+    const auto walls = or_exit(physics::LinksetCollision::read(model));
     const auto sphere = or_exit(meshsmith::prim_collision(sphere_prim)).source;
     physics::ShapeCache shapes;
-    const auto house = or_exit(shapes.prepare_static({{walls, {.scale = model.scale}}}));
+    const auto house = or_exit(shapes.prepare_static(walls.static_parts()));
     const auto ball = or_exit(shapes.prepare_dynamic({{sphere->convex, {.scale = {0.4, 0.4, 0.4}}}}));
 
     physics::World world = or_exit(physics::World::create());

@@ -3,12 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "meshsmith/collision.hpp"
+#include "meshsmith/convert.hpp"
 #include "meshsmith/finding.hpp"
 #include "meshsmith/scale.hpp"
 
@@ -16,7 +19,8 @@
 /// Region axes with Z up; metres, seconds, kilograms and radians. docs/programmers/physics.md has an example.
 namespace meshsmith::physics {
 
-inline constexpr double max_scale = 256;         ///< A part's scale on each axis is from `min_prim_scale` to this.
+/// The limit on each side of a part. A side that is under `min_prim_scale` collides as if it were that long.
+inline constexpr double max_scale = max_model_size;
 inline constexpr double max_coordinate = 32768;  ///< The limit on each coordinate, either way, and the ground's reach.
 inline constexpr double max_speed = 500;         ///< A faster body is slowed to this.
 inline constexpr double max_spin = 100;          ///< A body that spins faster, in radians a second, is slowed to this.
@@ -34,6 +38,26 @@ struct StaticPart {
 struct DynamicPart {
     std::reference_wrapper<const ConvexShape> source;
     Pose pose;
+};
+
+/// The collision of each prim of a converted model, from which its compound body is prepared.
+class LinksetCollision {
+public:
+    /// Prims that share a collision rendition share its source. A viewer's mesh is one prim, at the model's scale.
+    [[nodiscard]] static Result<LinksetCollision> read(const Conversion& model, const CollisionLimits& limits = {});
+
+    /// These give one part for each of `Linkset::parts`, in order, so `Hit::part` is an index into that list. The
+    /// body's origin is the centre of the whole model's box. The parts refer to sources that this object owns.
+    [[nodiscard]] std::vector<StaticPart> static_parts() const&;
+    [[nodiscard]] std::vector<DynamicPart> dynamic_parts() const&;
+    void static_parts() const&& = delete;
+    void dynamic_parts() const&& = delete;
+
+private:
+    LinksetCollision() = default;
+
+    std::map<std::string, CollisionSource> sources_;   ///< By their renditions' ids. The empty id has no shapes.
+    std::vector<std::pair<std::string, Pose>> prims_;  ///< Each prim's source and pose.
 };
 
 struct PreparedShape;

@@ -52,8 +52,7 @@ private:
 Findings faults_of(const Pose& pose) {
     Checker check(Code::invalid_body);
     check.placed(pose.position, pose.rotation);
-    // Viewers send floats, and the float nearest 0.01 is under it.
-    check.within("scale", pose.scale, static_cast<float>(min_prim_scale), max_scale);
+    check.within("scale", pose.scale, 0, max_scale);
     return check.faults();
 }
 
@@ -95,9 +94,10 @@ Findings faults_of(const Ray& ray) {
 }
 
 Findings faults_of(const engine::Probe& probe) {
+    constexpr double tallest = 256;
     Checker check(Code::invalid_body);
-    if (check.within("cast's radius", probe.radius, 0.001, max_scale / 2))
-        check.within("cast's height", probe.height, 2 * probe.radius, max_scale);
+    if (check.within("cast's radius", probe.radius, 0.001, tallest / 2))
+        check.within("cast's height", probe.height, 2 * probe.radius, tallest);
     return check.faults();
 }
 

@@ -62,9 +62,11 @@ Findings linkset_faults(std::span<const Part> parts, Motion motion, const Collis
 /// The pose, in the body's frame, of a box within a part.
 Pose pose_of(const ReferenceBox& box, const Pose& part) {
     const glm::dquat rotation = glm::normalize(part.rotation);
-    return {.position = part.position + rotation * (box.center * part.scale),
+    // A thin model's collision is made in the box of its prim, which is never thinner than this.
+    const glm::dvec3 scale = glm::max(part.scale, min_prim_scale);
+    return {.position = part.position + rotation * (box.center * scale),
             .rotation = rotation,
-            .scale = glm::max(box.extent * part.scale, glm::dvec3(least_thickness))};
+            .scale = glm::max(box.extent * scale, glm::dvec3(least_thickness))};
 }
 
 Solid solid_of(ShapeKind kind, const CookedCollider& collider) {

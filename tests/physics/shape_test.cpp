@@ -53,9 +53,9 @@ TEST(PhysicsShape, WithoutCollisionIsStaticOnlyAndStopsNothing) {
 
 TEST(PhysicsShape, RefusesEveryBadPoseAtOnce) {
     const auto shape = ShapeCache().prepare_static({
-        {corner(), {.scale = {0.01F, 256, 1}}},
-        {corner(), {.scale = {1, 0.009, 1}}},
-        {corner(), {.scale = {1, 1, 257}}},
+        {corner(), {.scale = {0.001, 1024, 1}}},
+        {corner(), {.scale = {1, -0.5, 1}}},
+        {corner(), {.scale = {1, 1, 1025}}},
         {corner(), {.scale = {NAN, 1, 1}}},
         {corner(), {.position = {0, INFINITY, 0}}},
         {corner(), {.rotation = {0, 0, 0, 0}}},
@@ -63,7 +63,7 @@ TEST(PhysicsShape, RefusesEveryBadPoseAtOnce) {
 
     ASSERT_EQ(refusals(shape), std::vector<std::string_view>(5, "invalid_body"));
     EXPECT_EQ(shape.error().refusals[0].where, "part 1");
-    EXPECT_EQ(shape.error().refusals[0].remedy, "Keep it from 0.01 to 256.");
+    EXPECT_EQ(shape.error().refusals[0].remedy, "Keep it from 0 to 1,024.");
 }
 
 TEST(PhysicsShape, RefusesBadCollisionInsteadOfStandingABoxIn) {

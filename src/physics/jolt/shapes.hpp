@@ -6,8 +6,8 @@
 
 namespace meshsmith::physics::engine {
 
-/// Jolt drops triangles under a square millimetre, so a mesh is cooked as large as it can ever be.
-inline constexpr float cooked_mesh_size = max_scale;
+/// Jolt drops triangles under a square millimetre, so a mesh is cooked as large as a prim can be.
+inline constexpr float cooked_mesh_size = 256;
 
 struct Collider {
     JPH::ShapeRefC shape;
