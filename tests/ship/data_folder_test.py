@@ -1,17 +1,18 @@
-"""Opens a folder that an earlier release wrote, and asks for all that it answered then.
+"""Opens a folder that an earlier release wrote, and asks for all that it answered then. Then regenerates it.
 
 python data_folder_test.py PROGRAM ARCHIVE
 """
 
 import json
 import math
+import shutil
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from session import Session, printed_by, serving
+from session import Session, printed_by, serving, wait_until
 
 
 def check_kept(then: Any, now: Any, where: str, tolerance: float = 0) -> None:
@@ -42,6 +43,43 @@ def check_answers(session: Session, record: Any) -> None:
         check_kept(cast["answer"], session.ask("/session/rays", cast["ray"]), str(cast["ray"]), tolerance=0.001)
 
 
+def layout_of(entry: Any) -> Any:
+    """What regeneration must keep of a rezzed object."""
+    viewed = [part for prim in entry["prims"] for part in prim["viewer"]]
+    return {
+        "pose": [entry[key] for key in ("position", "rotation", "scale")],
+        "mode": entry["collision"]["mode"],
+        "parts": [[part[key] for key in ("id", "position", "rotation", "scale", "faceCount")] for part in viewed],
+    }
+
+
+def check_regeneration(program: Path, data: Path, record: Any) -> None:
+    with serving(program, data, workers=1) as session:
+        session.wait_for_scene()
+        before = session.ask("/session/objects")["objects"]
+        printed_by(program, "admin", "regenerate", "--data", data)
+
+        def jobs() -> Any:
+            return json.loads(printed_by(program, "admin", "jobs", "--data", data, "--json"))
+
+        wait_until(lambda: not jobs()["jobs"])
+        assert not jobs()["failures"]
+
+    # Without its old files, the region can build its shapes only from what was regenerated.
+    shutil.rmtree(data / "region/scene/assets")
+    with serving(program, data, workers=0) as session:
+        session.wait_for_scene()
+        generator = printed_by(program, "--version")
+        for path in record["answers"]:
+            assert not path.endswith("/renditions") or session.ask(path)["manifest"]["generator"] == generator
+        for entry in before:
+            now = session.ask(f"/session/objects/{entry['id']}")
+            check_kept(layout_of(entry), layout_of(now), entry["name"], tolerance=1e-6)
+        for cast in record["rays"]:
+            kept = {key: cast["answer"]["hit"][key] for key in ("objectId", "prim", "position")}
+            check_kept(kept, session.ask("/session/rays", cast["ray"])["hit"], str(cast["ray"]), tolerance=0.01)
+
+
 def check(program: Path, folder: Path) -> None:
     data = folder / "data"
     record = json.loads((folder / "record.json").read_text())
@@ -57,6 +95,7 @@ def check(program: Path, folder: Path) -> None:
     with serving(program, data, workers=1) as session:
         assert session.converted(record["queued"])["parts"]
         check_answers(session, record)
+    check_regeneration(program, data, record)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,24 @@ def textured(colour: str) -> bytes:
     return glb.packed()
 
 
+def stretched(factors: tuple[float, float, float]) -> bytes:
+    return Glb(CORNERS * np.array(factors, "<f4")).packed()
+
+
+def wall_and_door(*, with_proxy: bool) -> bytes:
+    """Two objects, 4 m apart, whose materials differ only in name. The proxy is the wall's alone."""
+    glb = Glb(CORNERS)
+    paint = {"pbrMetallicRoughness": {"baseColorFactor": [0.8, 0.2, 0.1, 1]}}
+    glb.document |= {
+        "materials": [{"name": name, **paint} for name in ("Brick", "Paint")],
+        "meshes": [{"primitives": [glb.primitive | {"material": index}]} for index in (0, 1)],
+        "nodes": [{"name": "Wall", "mesh": 0}, {"name": "Door", "mesh": 1, "translation": [4, 0, 0]}],
+    }
+    if with_proxy:
+        glb.document["nodes"].append({"name": "UCX_Wall", "mesh": 0})
+    return glb.packed()
+
+
 def rigged() -> bytes:
     glb = Glb(CORNERS / 3)
     glb.attributes["JOINTS_0"] = glb.accessor(np.array([(joint, 0, 0, 0) for joint in (1, 0, 0, 2)], "u1"), "VEC4")

@@ -1,8 +1,9 @@
 """Fills a data folder, and keeps it in data_folders/ with a record of what the program answered about it.
 
-    ./dev exec python tests/ship/write_data_folder.py build/release/bin/meshsmith
+    ./dev exec python tests/ship/write_data_folder.py build/release/bin/meshsmith [SUFFIX]
 
 Run it for a release that changes a stored format. The keys in such a folder are public, and for tests only.
+A suffix names a further folder of a release that has one already.
 """
 
 import hashlib
@@ -65,8 +66,15 @@ class Recorder:
         self.note_renditions(texture_id)
         return made["new_inventory_item"]
 
-    def rez(self, x: int, **description: Any) -> None:
-        """Also casts a ray at it, from where every one of these objects is solid."""
+    def cast_down(self, x: float, y: float) -> str | None:
+        """Gives the object that the ray meets."""
+        ray = {"origin": [x, y, 20], "direction": [0, 0, -1], "length": 30}
+        self.rays.append({"ray": ray, "answer": self.session.ask("/session/rays", ray)})
+        found: str | None = self.rays[-1]["answer"]["hit"]["objectId"]
+        return found
+
+    def rez(self, x: int, solid_y: float = 99.4, **description: Any) -> None:
+        """Also casts a ray at it, from where it is solid."""
         made = self.session.ask("/session/objects", {"position": [x, 100, 5], **description})
         self.session.wait_for_scene()
         noted = self.note_answer(f"/session/objects/{made['id']}")
@@ -76,10 +84,7 @@ class Recorder:
             for key in ("assetId", "modelId"):
                 noted["prims"][0].pop(key, None)
 
-        ray = {"origin": [x - 0.3, 99.4, 20], "direction": [0, 0, -1], "length": 30}
-        answer = self.session.ask("/session/rays", ray)
-        assert answer["hit"]["objectId"] == made["id"], answer
-        self.rays.append({"ray": ray, "answer": answer})
+        assert self.cast_down(x - 0.3, solid_y) == made["id"]
 
 
 def viewer_assets(program: Path, scratch: Path) -> tuple[bytes, bytes]:
@@ -94,6 +99,15 @@ def fill(recorder: Recorder, mesh: bytes, texture: bytes) -> None:
     recorder.rez(20, itemId=wedge, scale=[2, 3, 4], collision="box", material={"friction": 0.25})
     recorder.rez(30, itemId=recorder.upload_as_viewer(mesh, texture))
     recorder.rez(40, prim={"scale_z": 0.5}, scale=[2, 3, 1], rotation=[0, 0, 0.6, 0.8], name="Ramp")
+
+    # These are what releases before 0.4 welded into one prim, squashed or thickened.
+    for x, with_proxy in ((50, False), (60, True)):
+        recorder.rez(x, 97.4, itemId=recorder.upload("Yard", models.wall_and_door(with_proxy=with_proxy)))
+        recorder.cast_down(x - 0.3, 101.4)
+    hall = recorder.upload("Hall", models.stretched((50, 1, 1)))
+    recorder.rez(70, itemId=hall)
+    recorder.rez(80, 130, itemId=hall, collision="box")
+    recorder.rez(90, itemId=recorder.upload("Decal", models.stretched((1, 0.0001, 1))))
 
     # Releases before 0.3 have no rigs.
     if "attachmentPoints" in recorder.session.ask("/capabilities"):
@@ -128,7 +142,7 @@ def main() -> None:
         scratch = Path(folder)
         write(program, scratch)
         # A release's folder is never written twice, since its worth is in its age.
-        with tarfile.open(HERE / f"data_folders/{version}.tar.gz", "x:gz") as archive:
+        with tarfile.open(HERE / f"data_folders/{'-'.join([version, *sys.argv[2:]])}.tar.gz", "x:gz") as archive:
             for name in ("data", "record.json"):
                 archive.add(scratch / name, name, filter=anonymous)
 

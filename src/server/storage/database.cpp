@@ -91,17 +91,21 @@ void Database::transact(Lock lock, const std::function<void(Connection&)>& work)
                });
 }
 
-bool migrate(Database& database, const std::vector<std::string>& scripts) {
+bool migrate(Database& database, const std::vector<Migration>& migrations) {
     std::int64_t version = 0;
     database.transact(Lock::exclusive, [&](Connection& sql) {
         sql.run_script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
         version = sql.first("SELECT MAX(version) FROM migrations")->number(0);
-        for (; version < std::ssize(scripts); ++version) {
-            sql.run_script(scripts[version]);
+        for (; version < std::ssize(migrations); ++version) {
+            if (const auto* script = std::get_if<std::string>(&migrations[version])) {
+                sql.run_script(*script);
+            } else {
+                std::get<void (*)(Sql&)>(migrations[version])(sql);
+            }
             sql.run("INSERT INTO migrations (version) VALUES ($1)", {version + 1});
         }
     });
-    return version == std::ssize(scripts);
+    return version == std::ssize(migrations);
 }
 
 }  // namespace meshsmith::storage

@@ -161,8 +161,11 @@ private:
 [[nodiscard]] std::unique_ptr<Connection> connect_sqlite(const std::string& path);
 [[nodiscard]] std::unique_ptr<Connection> connect_postgres(const std::string& url);
 
-/// Applies the scripts that the database has not had, in order and in one transaction. Script n makes version n + 1.
-/// False, with nothing changed, if it is of a later version than these make.
-[[nodiscard]] bool migrate(Database& database, const std::vector<std::string>& scripts);
+/// One step of a database's history: a script, or a function for what the two dialects cannot both say.
+using Migration = std::variant<std::string, void (*)(Sql&)>;
+
+/// Applies the migrations that the database has not had, in order and in one transaction. Migration n makes version
+/// n + 1. False, with nothing changed, if it is of a later version than these make.
+[[nodiscard]] bool migrate(Database& database, const std::vector<Migration>& migrations);
 
 }  // namespace meshsmith::storage

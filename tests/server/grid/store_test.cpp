@@ -159,7 +159,7 @@ TEST_P(Store, MigratesForwardAndRefusesALaterOrAnotherGridsDatabase) {
                     HasSubstr("--database"));
     }
 
-    std::vector<std::string> later = grid::migrations();
+    std::vector<storage::Migration> later = grid::migrations();
     later.emplace_back("CREATE TABLE more (id TEXT); this is not SQL");
     EXPECT_THROW(std::ignore = storage::migrate(site.store().database, later), storage::Outage);
     EXPECT_TRUE(grid::open_store(site.location(), grid::IfMissing::refuse));

@@ -1,14 +1,16 @@
 #pragma once
 
-#include <string>
 #include <vector>
+
+#include "server/grid/tables/linkset_options.hpp"
+#include "server/storage/database.hpp"
 
 namespace meshsmith::grid {
 
 /// The migrations that make every table, in order. One that has been released is never changed: add another.
-[[nodiscard]] inline const std::vector<std::string>& migrations() {
+[[nodiscard]] inline const std::vector<storage::Migration>& migrations() {
     // Times are milliseconds since 1970. What users name is inside JSON, where any text is safe.
-    static const std::vector<std::string> scripts{R"(
+    static const std::vector<storage::Migration> scripts{R"(
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE credentials (
@@ -58,7 +60,7 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_in_order ON jobs (priority, queued_at);
 CREATE INDEX jobs_by_attempts ON jobs (attempts) WHERE attempts > 0;
 )",
-                                                  R"(
+                                                         R"(
 -- An asset with a source stands for other collision of that one: it has the same blob, and options of its own.
 ALTER TABLE assets ADD COLUMN source_id TEXT;
 
@@ -77,7 +79,7 @@ CREATE INDEX object_assets_by_object ON object_assets (object_id);
 -- What each region has yet to be told.
 CREATE TABLE notices (region TEXT NOT NULL, subject TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (region, subject, id));
 )",
-                                                  R"(
+                                                         R"(
 -- What users wear, in the order of `place`. The point is empty for a rigged item that was given none.
 CREATE TABLE attachments (
     item_id TEXT PRIMARY KEY REFERENCES items (id), owner TEXT NOT NULL, asset_id TEXT NOT NULL REFERENCES assets (id),
@@ -89,10 +91,11 @@ CREATE INDEX attachments_by_asset ON attachments (asset_id);
 UPDATE assets SET facts = '{"rigged":true,' || substr(facts, 2)
     WHERE type = 'sl-mesh' AND facts LIKE '%"code":"skin_ignored"%';
 )",
-                                                  R"(
+                                                         R"(
 -- While a regeneration is queued, workers of the release before it learn from this that none of it is for them.
 CREATE INDEX jobs_by_rank ON jobs (least_rank);
-)"};
+)",
+                                                         &record_linkset_options};
     return scripts;
 }
 

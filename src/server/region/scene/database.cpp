@@ -15,10 +15,10 @@ constexpr EnumNames<Whereabouts, 4> whereabouts_names{{{{Whereabouts::here, "her
                                                         {Whereabouts::deleted, "deleted"}}}};
 
 /// A migration that has been released is never changed: add another.
-const std::vector<std::string>& migrations() {
+const std::vector<storage::Migration>& migrations() {
     // `state` is newer than the one inside `object`, so that a moving linkset is not written whole every second.
     // The table `dossiers` holds asset records.
-    static const std::vector<std::string> scripts{R"(
+    static const std::vector<storage::Migration> scripts{R"(
 CREATE TABLE objects (
     id TEXT PRIMARY KEY, whereabouts TEXT NOT NULL, turn BIGINT NOT NULL, state TEXT NOT NULL, object TEXT NOT NULL);
 CREATE TABLE dossiers (key TEXT PRIMARY KEY, body TEXT NOT NULL);
