@@ -5,16 +5,13 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
-#include "mesh/convert/collision.hpp"
 #include "mesh/convert/pipelines.hpp"
+#include "mesh/convert/substitute_collision.hpp"
 #include "mesh/formats/gltf/turn.hpp"
 #include "mesh/formats/gltf/writer.hpp"
-#include "mesh/formats/slmesh/read_model.hpp"
 #include "mesh/gate/gate.hpp"
 #include "mesh/gate/options.hpp"
 #include "mesh/materials/alpha.hpp"
-#include "mesh/model/posing.hpp"
-#include "mesh/parts/parts.hpp"
 #include "mesh/reduce/reduce.hpp"
 
 namespace meshsmith {
@@ -129,23 +126,13 @@ Result<Converted> convert_collision(ByteView file, Substitute substitute, const 
                                     const Policy& policy) {
     Admitted admitted = admit(file, options, policy);
     if (!admitted.verdict.accepted()) return std::unexpected(std::move(admitted.verdict));
+    if (auto* glb = std::get_if<gate::Glb>(&admitted.content); glb && options.max_triangles)
+        reduce_high_level(glb->model, static_cast<std::size_t>(*options.max_triangles), admitted.verdict.warnings);
     const auto* mesh = std::get_if<slmesh::Asset>(&admitted.content);
-    Model model = mesh ? slmesh::read_model(*mesh) : at_rest(std::move(std::get<gate::Glb>(admitted.content).model));
-    if (mesh && substitute != Substitute::derived) add_proxies(*mesh, model);
-    if (substitute == Substitute::derived) {
-        model.proxies.clear();
-        for (LodGroup& group : model.groups) group.has_proxy = false;
-    }
-    const DVec3 scale = mesh ? wrapper_scale(model.box, options.size) : parts::world_scale(model, options);
-    auto made = collision::make_collision(model, glm::max(scale, min_prim_scale), options, policy.collision,
-                                          mesh ? collision::Overhang::kept : collision::Overhang::pressed_in);
-    if (!made) return std::unexpected(std::move(made.error()));
-    if (substitute == Substitute::bounding_hull && !made->bounding_hull.empty())
-        made->source = {.convex = {.hulls = {made->bounding_hull}}};
-
-    Converted converted{.manifest = {.options = options, .size = ModelSize{model.box, scale}}};
-    add_collision(converted, *made, options);
-    converted.set_source(to_string(admitted.format), file);
+    Result<Converted> converted =
+        mesh ? substitute_collision(*mesh, substitute, options, policy)
+             : substitute_collision(std::get<gate::Glb>(admitted.content).model, substitute, options, policy);
+    if (converted) converted->set_source(to_string(admitted.format), file);
     return converted;
 }
 

@@ -6,6 +6,7 @@
 #include "server/grid/conversions.hpp"
 #include "server/protocol/fields.hpp"
 #include "server/protocol/object.hpp"
+#include "server/protocol/parts.hpp"
 
 namespace meshsmith::grid {
 namespace {
@@ -19,19 +20,48 @@ void add_prim(Appearance& appearance, Json prim, const DrawnModel& model) {
     appearance.rigged_prims += model.is_rigged ? 1 : 0;
 }
 
-/// A model is one prim, however many parts a viewer needs for it. Its faces are known once it is converted.
+Json faces_of(const Linkset& linkset) {
+    Json faces = Json::array();
+    for (const LinksetPart& part : linkset.parts)
+        for (const LinksetFace& face : part.faces)
+            faces.push_back(Json::object({{"material", face.look.material},
+                                          {"source", face.source},
+                                          {"name", face.name},
+                                          {"fallback", meshsmith::json_of(face.look.fallback)}}));
+    return faces;
+}
+
+/// An item keeps the size that it was uploaded with, which a later conversion's may differ from.
+Json parts_of(const Manifest& manifest, const DVec3& scale) {
+    const DVec3 factor = protocol::resize_factor(manifest, scale);
+    Json parts = Json::array();
+    for (const LinksetPart& part : manifest.linkset.parts) {
+        const Pose pose = protocol::resized_part(part.pose, factor);
+        parts.push_back(Json::object({{"name", part.name},
+                                      {"meshId", part.mesh.id},
+                                      {"position", pose.position},
+                                      {"rotation", protocol::rotation_json(pose.rotation)},
+                                      {"scale", pose.scale},
+                                      {"shapeType", part.shape_type},
+                                      {"collisionId", part.collision ? Json(part.collision->id) : Json()},
+                                      {"linkset", part.linkset},
+                                      {"faceCount", part.faces.size()}}));
+    }
+    return parts;
+}
+
+/// A glTF client draws a model as one prim. Its faces, and its parts for a viewer, are known once it is converted.
 Appearance appearance_of_model(Store& store, const Asset& asset) {
     const UploadInfo info = read_upload_info(asset.info.root);
-    const JsonDocument manifest = check_conversion(store, asset.id).manifest;
-    const DrawnModel model = drawn_model(asset.id, info, manifest.root);
+    const Manifest manifest = read_manifest(check_conversion(store, asset.id).manifest.root);
+    const DrawnModel model = drawn_model(asset.id, info, manifest);
     Appearance appearance{.rig = info.rig, .overrides = info.overrides};
     Json prim = Json::object({{"assetId", asset.id},
                               {"position", DVec3(0)},
                               {"rotation", protocol::rotation_json(appearance.rotation)},
                               {"scale", model.size.scale},
-                              {"faces", Json::array()}});
-    for (const JsonView& part : manifest.root["parts"].items())
-        for (const JsonView& face : part["faces"].items()) prim["faces"].push_back(face.copy());
+                              {"faces", faces_of(manifest.linkset)},
+                              {"parts", parts_of(manifest, model.size.scale)}});
     add_prim(appearance, std::move(prim), model);
     return appearance;
 }
@@ -54,16 +84,16 @@ Appearance appearance_of_linkset(Store& store, const Asset& asset) {
 
 }  // namespace
 
-DrawnModel drawn_model(std::string_view asset_id, const UploadInfo& info, JsonView manifest) {
-    if (!info.is_rigged) return {std::string(asset_id), info.size, false};
-    const Manifest converted = read_manifest(manifest);
-    return {info.is_reposed ? converted.model.transform([](const FileRef& file) { return file.id; })
-                            : std::string(asset_id),
-            converted.size.value_or(info.size), true};
+DrawnModel drawn_model(std::string_view asset_id, const UploadInfo& info, const Manifest& manifest) {
+    return {.id = info.is_reposed ? manifest.model.transform([](const FileRef& file) { return file.id; })
+                                  : std::string(asset_id),
+            .size = info.is_rigged ? manifest.size.value_or(info.size) : info.size,
+            .is_rigged = info.is_rigged};
 }
 
 DrawnModel drawn_model(Store& store, std::string_view asset_id, const UploadInfo& info) {
-    return drawn_model(asset_id, info, info.is_rigged ? check_conversion(store, asset_id).manifest.root : JsonView{});
+    if (!info.is_rigged && !info.is_reposed) return drawn_model(asset_id, info, Manifest{});
+    return drawn_model(asset_id, info, read_manifest(check_conversion(store, asset_id).manifest.root));
 }
 
 Appearance appearance_of(Store& store, const Asset& asset) {

@@ -8,13 +8,13 @@ namespace meshsmith::grid {
 
 /// The GLB that a client draws for a model, and the box that the scale rule takes for it.
 struct DrawnModel {
-    std::optional<std::string> id;  ///< The asset's own, or a re-posed body's rendition. Nothing until that is made.
+    std::optional<std::string> id;  ///< The asset's own, or a re-posed or turned rendition's once that is made.
     ModelSize size;
     bool is_rigged = false;
 };
 
 /// A rigged model's size is that of its present conversion, since another release may draw it differently.
-[[nodiscard]] DrawnModel drawn_model(std::string_view asset_id, const UploadInfo& info, JsonView manifest);
+[[nodiscard]] DrawnModel drawn_model(std::string_view asset_id, const UploadInfo& info, const Manifest& manifest);
 /// The same, reading the manifest only if it is needed.
 [[nodiscard]] DrawnModel drawn_model(Store& store, std::string_view asset_id, const UploadInfo& info);
 

@@ -15,7 +15,8 @@ Expected<Asset> find_shown_asset(Sql& sql, std::string_view id, std::string_view
 
 AssetRecord record_of(Store& store, const Asset& asset) {
     AssetRecord record{.asset = asset, .conversion = check_conversion(store, asset.id)};
-    record.model = drawn_model(asset.id, read_upload_info(asset.info.root), record.conversion.manifest.root);
+    record.model =
+        drawn_model(asset.id, read_upload_info(asset.info.root), read_manifest(record.conversion.manifest.root));
     if (asset.source_id.empty()) record.files.push_back({asset.type, asset.id, asset.blob.sha256});
     if (record.conversion.state != ConversionState::ready) return record;
     for (const auto& [kind, id, blob] : current_renditions(store.database, asset.id)) {
@@ -59,7 +60,7 @@ Expected<Asset> collision_asset(Store& store, const Asset& model, std::string_vi
     const std::optional<Collision> derived = parse_collision(mode);
     if ((derived.value_or(Collision::none) == Collision::none && mode != "convex") ||
         (model.type != "glb" && model.type != "sl-mesh"))
-        return error(ErrorCode::not_found, "Only a model has collision, as hulls, hull, mesh, box or convex.");
+        return error(ErrorCode::not_found, "Only a model has collision, as auto, hulls, hull, mesh, box or convex.");
     const std::string id = derived_id("collision-mode", bytes_of(concat(model.id, "/", mode)));
     if (auto known = find_asset(store.database, id)) return *known;
     store.database.transact([&](Sql& sql) {

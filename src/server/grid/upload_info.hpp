@@ -16,7 +16,7 @@ struct UploadInfo {
     bool is_rigged = false;
     JointOverrides overrides;
     std::optional<rig::RigReport> rig;  ///< Of a GLB that came with a skin.
-    bool is_reposed = false;            ///< Clients draw its conversion's GLB in place of the upload.
+    bool is_reposed = false;            ///< It is re-posed or turned, so clients draw its conversion's GLB.
     Findings warnings;
     std::vector<std::string> texture_items;  ///< The items that were made for a linkset's textures.
 };

@@ -91,7 +91,8 @@ http::Response cast_ray(Context& context, const http::Request&, JsonView json) {
     const auto hit = found->transform([](const scene::Simulation::Hit& first) {
         const bool is_ground = first.object_id.empty();
         return Json::object({{"objectId", is_ground ? Json() : Json(first.object_id)},
-                             {"prim", is_ground ? Json() : Json(first.where.part)},
+                             {"prim", is_ground ? Json() : Json(first.part.prim)},
+                             {"part", is_ground ? Json() : Json(first.part.part)},
                              {"distance", first.where.distance},
                              {"position", first.where.position},
                              {"normal", first.where.normal}});
@@ -175,6 +176,7 @@ std::vector<Route> object_routes() {
             "responses": {"200": {"description": "The hit, or null. The ground has no objectId",
                 "json": {"type": "object", "properties": {"hit": {"type": ["object", "null"],
                       "properties": {"objectId": {"type": ["string", "null"]}, "prim": {"type": ["integer", "null"]},
+                        "part": {"type": ["integer", "null"], "description": "An index into the prim's viewer list"},
                         "distance": {"type": "number"}, "position": "#Vector", "normal": "#Vector"}}}}}})"},
         {.method = "POST", .pattern = "/caps/{capability}/GetObjectCost", .access = Access::capability,
          .handle = for_each_prim<object_cost>, .max_body = 4 << 20,

@@ -47,7 +47,7 @@ constexpr std::string_view document_frame = R"json({
       "scale": "#Vector", "dynamic": {"type": "boolean"}, "phantom": {"type": "boolean"},
       "linearVelocity": "#Vector", "angularVelocity": "#Vector",
       "collision": {"type": ["object", "string"], "properties": {
-        "mode": {"enum": ["default", "hulls", "hull", "mesh", "box", "none", "authored", "prim"]}}},
+        "mode": {"enum": ["default", "auto", "hulls", "hull", "mesh", "box", "none", "authored", "prim"]}}},
       "material": {"type": "object", "properties": {"density": {"type": "number"}, "friction": {"type": "number"}, "restitution": {"type": "number"}}}}},
     "Piece": {"type": "object", "required": ["position"], "oneOf": [{"required": ["itemId"]}, {"required": ["prim"]}], "properties": {
       "itemId": "#Id", "prim": {"type": "object", "description": "A prim's packed parameters"},
@@ -65,7 +65,8 @@ constexpr std::string_view document_frame = R"json({
         "applySkin": {"type": "boolean", "description": "Whether its GLB is drawn skinned while it is rezzed"},
         "collisionId": {"type": ["string", "null"]},
         "viewer": {"type": ["array", "null"], "items": {"type": "object",
-          "required": ["id", "meshId", "materialIds", "textureIds", "shape", "shapeType", "textureEntry", "extraParams"]}}}}}}},
+          "required": ["id", "rootId", "name", "position", "rotation", "scale", "meshId", "materialIds", "textureIds", "shape",
+            "shapeType", "collisionId", "faceCount", "textureEntry", "extraParams"]}}}}}}},
     "Wear": {"type": "object", "required": ["itemId"], "additionalProperties": false, "properties": {
       "itemId": "#Id",
       "point": {"type": ["string", "integer"], "examples": ["Skull", "left_hand"],
@@ -128,7 +129,9 @@ constexpr std::string_view document_frame = R"json({
       "rigged": {"type": "boolean"}, "rig": "#Rig",
       "jointOverrides": "#JointOverrides",
       "prims": {"type": "array", "items": {"type": "object", "properties": {
-        "modelId": {"type": ["string", "null"], "description": "The GLB to draw: assetId, or a re-posed body's rendition once it is made"},
+        "modelId": {"type": ["string", "null"], "description": "The GLB to draw: assetId, or a re-posed or turned rendition once it is made"},
+        "parts": {"type": "array", "description": "In an item, the prims that a viewer has of a converted GLB", "items": {"type": "object",
+          "required": ["name", "meshId", "position", "rotation", "scale", "shapeType", "collisionId", "linkset", "faceCount"]}},
         "rigged": {"type": "boolean"},
         "assetId": "#Id", "position": "#Vector",
         "rotation": {"description": "x, y, z, w", "type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4},

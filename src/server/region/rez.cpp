@@ -1,11 +1,12 @@
 #include "server/region/rez.hpp"
 
-#include <glm/gtc/quaternion.hpp>
+#include <map>
 
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "mesh/prim/description.hpp"
+#include "server/protocol/parts.hpp"
 #include "server/region/fetch.hpp"
 #include "server/region/problems.hpp"
 
@@ -44,10 +45,28 @@ Prim prim_of_item(JsonView json) {
     return prim;
 }
 
+/// As much of a GLB's manifest as its item's prim gives: its size, and its parts' names and poses.
+Manifest parts_of_item(JsonView json, const Prim& prim) {
+    Manifest manifest{.size = ModelSize{prim.box, prim.placed.prim.pose.scale}};
+    for (const JsonView& given : json["parts"].items()) {
+        const protocol::ObjectPrim part = protocol::read_prim(given);
+        manifest.linkset.parts.push_back({.name = part.name, .pose = part.prim.pose});
+    }
+    return manifest;
+}
+
 struct RezReader {
     Context& context;
     const Caller& caller;
     Findings warnings;
+    std::map<std::string, std::shared_ptr<const Manifest>> models;  ///< The converted GLBs, by their assets' ids.
+
+    [[nodiscard]] scene::FindParts find_parts() const {
+        return [this](const Prim& prim) {
+            const auto found = models.find(prim.placed.prim.mesh);
+            return prim.shape || found == models.end() ? nullptr : found->second;
+        };
+    }
 
     OrProblem<Component> read_item(const std::string& id) {
         const auto fetched = fetch(context, concat("/region/items/", id), Content::changing, caller);
@@ -57,7 +76,11 @@ struct RezReader {
         Component component{.name = fields.text("name").value_or(""),
                             .description = fields.text("description").value_or(""),
                             .rotation = fields.rotation("rotation").value()};
-        for (const JsonView& prim : item.root["prims"].items()) component.prims.push_back(prim_of_item(prim));
+        for (const JsonView& given : item.root["prims"].items()) {
+            const Prim& prim = component.prims.emplace_back(prim_of_item(given));
+            if (Manifest manifest = parts_of_item(given, prim); !manifest.linkset.parts.empty())
+                models[prim.placed.prim.mesh] = std::make_shared<const Manifest>(std::move(manifest));
+        }
         if (!component.prims.empty()) return component;
         return invalid(concat("The item ", in_quotes(component.name), " is a ", fields.text("type").value_or(""),
                               ", which cannot be rezzed. Give a model's itemId."));
@@ -90,14 +113,13 @@ struct RezReader {
         const std::optional<glm::dquat> given_rotation = fields.rotation("rotation");
         OrProblem<Component> component = read_component(fields);
         if (!component) return std::unexpected(component.error());
-        if (const auto scale = scene::read_scale(fields)) scene::resize(component->prims, *scale, fields);
+        scene::apply_scale(fields, component->prims, find_parts());
         if (const auto read = fields.finish(); !read) return invalid(read.error());
 
         const glm::dquat rotation = given_rotation.value_or(component->rotation);
         for (Prim& prim : component->prims) {
             Pose& pose = prim.placed.prim.pose;
-            pose.position = position + rotation * pose.position;
-            pose.rotation = rotation * pose.rotation;
+            pose = protocol::placed_in({.position = position, .rotation = rotation}, pose);
             prims.push_back(std::move(prim));
         }
         if (prims.size() <= protocol::max_linkset_prims) return {};
@@ -162,7 +184,7 @@ OrProblem<NewObject> read_rez(Context& context, const Caller& caller, JsonView j
                          .prims = std::move(root->prims),
                          .state = {.rotation = root->rotation}};
     // The change comes before the links are added, since their sizes are given as they are to be.
-    apply_change(fields, object);
+    apply_change(fields, object, reader.find_parts());
     const JsonView links = fields.any("links");
     if (links.exists() && !links.is_array()) fields.refuse("links", "a list");
     if (const auto read = fields.finish(); !read) return invalid(read.error());

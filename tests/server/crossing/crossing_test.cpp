@@ -50,6 +50,18 @@ TEST_F(Crossing, ASpinningLinksetGoesToAnEmptyRegionAndComesBack) {
         EXPECT_EQ(fetch_as_stranger(prim["assetId"].text().value()).status, 200);
 }
 
+TEST_F(Crossing, AModelOfSeveralLinksetsArrivesWithEveryPart) {
+    const Bytes pier = glb_of(box({0, 0, 0}, {4, 2, 300}));
+    const std::string uploaded = text_at(west.ask("POST", "uploads/mesh", text_of(pier)), "itemId");
+    const std::string id = west.rez(concat(R"({"itemId": ")", uploaded, R"(", "position": [128, 50, 10]})"));
+    const JsonDocument before = west.object(id);
+    ASSERT_GT(before.root["prims"].items().at(0)["viewer"].items().size(), 4);
+
+    ASSERT_EQ(west.hand_off(id, east).status, 200);
+    EXPECT_EQ(lasting_part_of(east.object(id)), lasting_part_of(before));
+    for (const double x : {1.0, 255.0}) EXPECT_EQ(east.object_under({x, 50, 10}), id);
+}
+
 TEST_F(Crossing, AStaticLinksetCollidesWhereItIsSentAndItsOfferHoldsOnlyReferences) {
     const std::string id = west.rez(concat(R"({"itemId": ")", item, R"(", "position": [50, 50, 10], "scale": [8, 2, 4],
         "collision": "box", "links": [{"prim": {}, "position": [0, 5, 0], "scale": [1, 1, 3]}]})"));

@@ -33,8 +33,9 @@ protected:
     }
 
     int status_of(const Rendition& rendition) {
-        const http::Response response =
-            rendition.kind == "collision" ? read("assets/" + rendition.id) : viewer_read(rendition.kind, rendition.id);
+        const http::Response response = rendition.kind.ends_with("collision")
+                                            ? read("assets/" + rendition.id)
+                                            : viewer_read(rendition.kind, rendition.id);
         EXPECT_TRUE(response.status != 200 || bytes_in(response) == rendition.bytes);
         return response.status;
     }
@@ -76,6 +77,30 @@ TEST_P(Tasks, RegenerationNamesNewIdsWhileOldOnesKeepTheirBytes) {
     expect_served(today);
     EXPECT_EQ(bytes_in(viewer_read("sl-mesh", asset)), old.renditions[0].bytes);
     EXPECT_EQ(count("regenerate", "queued"), 0);
+}
+
+TEST_P(Tasks, WhatPartsShareIsStoredOnceAndCollectedWhenNothingNamesIt) {
+    GlbBuilder builder;
+    const std::size_t mesh = builder.add_mesh({builder.primitive(box({0, 0, 0}, {1, 2, 3}))});
+    for (const int x : {0, 4, 8}) builder.add_node(Json::object({{"mesh", mesh}, {"translation", DVec3(x, 0, 0)}}));
+    const Conversion row = converted(builder.glb(), {.parts = Parts::objects});
+    const Rendition& shared = of_kind(row, "part-collision");
+    ASSERT_EQ(row.linkset.parts.at(1).collision.value().id, row.linkset.parts.at(2).collision.value().id);
+
+    upload_model();
+    ASSERT_EQ(deliver(lease(), row), 204);
+    task("collect", at_once);
+    expect_served(row);
+    EXPECT_EQ(blob_files(), 1 + row.renditions.size());
+    EXPECT_EQ(read("assets/" + shared.id, "Bo").status, 200);
+    EXPECT_EQ(viewer_read("sl-mesh", shared.id).status, 404);
+
+    task("regenerate");
+    site.start_worker();
+    site.wait_for_jobs();
+    EXPECT_EQ(status_of(shared), 200);
+    task("collect", at_once);
+    EXPECT_EQ(status_of(shared), 404);
 }
 
 TEST_P(Tasks, AFailedRegenerationLeavesTheAssetAsItWas) {

@@ -95,6 +95,22 @@ TEST_F(Previews, ThePageCannotBeFramedAndIsSentOnce) {
     EXPECT_TRUE(run_program({"gzip", "-dc", scratch.write("page.gz", packed.body.bytes)}).out == preview::page());
 }
 
+TEST_F(Previews, ServeTheFilesOfEveryPart) {
+    GlbBuilder builder;
+    const std::size_t mesh = builder.add_mesh({builder.primitive(lopsided_tetrahedron())});
+    for (const int x : {0, 20, 40}) builder.add_node(Json::object({{"mesh", mesh}, {"translation", DVec3(x, 0, 0)}}));
+    const std::string path = path_in(post({{"row.glb", std::string(text_of(builder.glb()))}},
+                                          Json::object({{"options", Json::object({{"parts", "objects"}})}})));
+    const JsonDocument preview = finished(path);
+    const std::vector<JsonView> parts = preview.root["manifest"]["parts"].items();
+    ASSERT_EQ(parts.size(), 3);
+    for (const JsonView& part : parts) {
+        EXPECT_EQ(get_as("Ada", concat(path, "/files/", part["file"].text().value())).status, 200);
+        const Response shapes = get_as("Ada", concat(path, "/files/", part["collision"]["file"].text().value()));
+        EXPECT_TRUE(read_collision(shapes.body.bytes));
+    }
+}
+
 TEST_F(Previews, GiveWhatConvertAndExportDoToTheirOwnerAlone) {
     const Json options = Json::object({{"collision", "box"}, {"size", 2}, {"maxHulls", ""}});
     const std::string path = path_in(post(model, Json::object({{"name", "a"}, {"options", options}})));

@@ -6,6 +6,7 @@
 #include "mesh/formats/slprim/mesh_shape.hpp"
 #include "mesh/formats/slprim/texture_entry.hpp"
 #include "mesh/prim/description.hpp"
+#include "server/protocol/parts.hpp"
 
 namespace meshsmith::scene {
 namespace {
@@ -39,8 +40,59 @@ Json collision_json(const Entry& entry) {
                          {"builds", entry.builds}});
 }
 
+Json id_or_null(const std::string& id) {
+    return id.empty() ? Json() : Json(id);
+}
+
+/// The shape type of a viewer's prim that was made with the type `own`.
+std::string shape_type_in(const Object& object, const std::string& own) {
+    if (!object.mode) return own;
+    if (object.mode == Collision::none) return "none";
+    return object.mode == Collision::hull || object.mode == Collision::box ? "convex" : "prim";
+}
+
+/// Whether a part only draws further faces or fine detail of another, which collides for both in every mode.
+bool only_draws(const std::vector<LinksetPart>& parts, std::size_t index) {
+    if (index == 0 || parts[index].collision) return false;
+    const Pose& own = parts[index].pose;
+    const Pose& previous = parts[index - 1].pose;
+    return parts[index].apart == "cost" || (own.position == previous.position && own.scale == previous.scale);
+}
+
+std::vector<ViewerPrim> viewer_prims_of_model(const Object& object, std::size_t prim, const Manifest& manifest) {
+    const Pose& whole = object.prims[prim].placed.prim.pose;
+    const DVec3 factor = protocol::resize_factor(manifest, whole.scale);
+    const std::vector<LinksetPart>& parts = manifest.linkset.parts;
+    std::map<std::size_t, std::string> roots{{0, object.id}};
+    std::vector<ViewerPrim> prims;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const LinksetPart& part = parts[index];
+        const std::string id = viewer_prim_id(object, prim, index);
+        ViewerPrim viewed{.id = id,
+                          .root_id = roots.try_emplace(part.linkset, id).first->second,
+                          .index = {prim, index},
+                          .name = part.name,
+                          .pose = protocol::placed_in(whole, protocol::resized_part(part.pose, factor)),
+                          .shape_type = only_draws(parts, index) ? "none" : shape_type_in(object, part.shape_type),
+                          .mesh = part.mesh.id,
+                          .faces = looks_of(part)};
+        std::ranges::transform(part.levels, viewed.level_bytes.begin(), &LevelReport::bytes);
+        for (const ManifestTexture& texture : manifest.textures) viewed.textures.push_back(texture.asset.id);
+        prims.push_back(std::move(viewed));
+    }
+    return prims;
+}
+
+/// The id of the GLB to draw for a prim. It is empty until that is known.
+std::string model_id_of(const Prim& prim, const SharedAsset& asset) {
+    if (prim.shape) return key_of(spec_of(prim));
+    if (!asset) return "";
+    const bool is_unmade = asset->is_rigged || (asset->type == "glb" && asset->state != AssetState::ready);
+    return asset->model_id.value_or(is_unmade ? "" : prim.placed.prim.mesh);
+}
+
 Json viewer_json(const Entry& entry, const ViewerPrim& viewed) {
-    const Prim& prim = entry.record.object.prims[viewed.prim];
+    const Prim& prim = entry.record.object.prims[viewed.index.prim];
     const std::vector<FaceLook>& faces = viewed.faces;
     const slprim::Sculpt sculpt = prim.shape ? slprim::Sculpt{prim.placed.prim.mesh, prim.shape->sculpt_type}
                                              : slprim::Sculpt{.asset = viewed.mesh};
@@ -50,11 +102,18 @@ Json viewer_json(const Entry& entry, const ViewerPrim& viewed) {
     for (const FaceLook& face : faces) materials.insert(face.material);
     materials.erase("");
     return Json::object({{"id", viewed.id},
-                         {"meshId", viewed.mesh.empty() ? Json() : Json(viewed.mesh)},
+                         {"rootId", viewed.root_id},
+                         {"name", viewed.name},
+                         {"position", viewed.pose.position},
+                         {"rotation", protocol::rotation_json(viewed.pose.rotation)},
+                         {"scale", viewed.pose.scale},
+                         {"meshId", id_or_null(viewed.mesh)},
                          {"materialIds", materials},
                          {"textureIds", viewed.textures},
                          {"shape", prim::json_of(shape)},
-                         {"shapeType", shape_type_of(entry, viewed)},
+                         {"shapeType", viewed.shape_type},
+                         {"collisionId", id_or_null(collision_of(entry, viewed).rendition_id)},
+                         {"faceCount", faces.size()},
                          {"textureEntry", encode_base64(slprim::write_texture_entry(faces))},
                          {"extraParams", encode_base64(slprim::write_extra_params(sculpt, faces))}});
 }
@@ -74,10 +133,9 @@ Json prim_json(const Entry& entry, std::size_t index) {
     const SharedAsset asset = entry.asset_of(prim);
     const bool rigged = asset && asset->is_rigged;
     const ReferenceBox& box = rigged ? asset->box : prim.box;
-    const std::string model = rigged ? asset->model_id.value_or("") : asset || prim.shape ? key_of(spec_of(prim)) : "";
     return Json::object({{"name", prim.placed.name},
                          {"assetId", key_of(spec_of(prim))},
-                         {"modelId", model.empty() ? Json() : Json(model)},
+                         {"modelId", id_or_null(model_id_of(prim, asset))},
                          {"rigged", rigged},
                          // A viewer draws a rezzed mesh without its skin, which can turn or resize it.
                          {"applySkin", rigged && asset->type != "sl-mesh"},
@@ -87,7 +145,7 @@ Json prim_json(const Entry& entry, std::size_t index) {
                          {"referenceExtent", box.extent},
                          {"referenceCenter", box.center},
                          {"faces", protocol::faces_json(faces.empty() ? prim.placed.prim.faces : faces)},
-                         {"collisionId", collision.empty() ? Json() : Json(collision)},
+                         {"collisionId", id_or_null(collision)},
                          {"viewer", viewer}});
 }
 
@@ -95,49 +153,35 @@ Json prim_json(const Entry& entry, std::size_t index) {
 
 std::vector<ViewerPrim> viewer_prims_of(const Entry& entry, std::size_t prim) {
     const Object& object = entry.record.object;
-    const MeshPrim& placed = object.prims[prim].placed.prim;
+    const protocol::ObjectPrim& placed = object.prims[prim].placed;
+    ViewerPrim viewed{.id = viewer_prim_id(object, prim, 0),
+                      .root_id = object.id,
+                      .index = {.prim = prim},
+                      .name = placed.name,
+                      .pose = placed.prim.pose,
+                      .shape_type = shape_type_in(object, placed.shape_type)};
     if (object.prims[prim].shape) {
-        ViewerPrim viewed{.id = viewer_prim_id(object.id, prim, 0), .prim = prim};
-        if (!placed.mesh.empty()) viewed.textures = {placed.mesh};
+        if (!placed.prim.mesh.empty()) viewed.textures = {placed.prim.mesh};
         return {viewed};
     }
     const SharedAsset asset = entry.asset_of(object.prims[prim]);
     if (!asset) return {};
-    if (asset->level_bytes.size() == level_count) {
-        // A viewer's upload is one mesh, and the prim has its faces.
-        ViewerPrim viewed{
-            .id = viewer_prim_id(object.id, prim, 0), .prim = prim, .mesh = asset->id, .faces = placed.faces};
-        std::ranges::copy(asset->level_bytes, viewed.level_bytes.begin());
-        std::set<std::string> textures;
-        for (const FaceLook& face : placed.faces) textures.insert(face.fallback.texture);
-        textures.erase(std::string(white_texture_id));
-        viewed.textures.assign_range(textures);
-        return {viewed};
-    }
-    std::vector<ViewerPrim> prims;
-    for (const LinksetPart& part : asset->manifest.linkset.parts) {
-        ViewerPrim viewed{.id = viewer_prim_id(object.id, prim, prims.size()),
-                          .prim = prim,
-                          .collides = prims.empty(),
-                          .mesh = part.mesh.id,
-                          .faces = looks_of(part)};
-        std::ranges::transform(part.levels, viewed.level_bytes.begin(), &LevelReport::bytes);
-        for (const ManifestTexture& texture : asset->manifest.textures) viewed.textures.push_back(texture.asset.id);
-        prims.push_back(std::move(viewed));
-    }
-    return prims;
+    if (asset->level_bytes.size() != level_count) return viewer_prims_of_model(object, prim, asset->manifest);
+
+    // A viewer's upload is one mesh, and the prim has its faces.
+    viewed.mesh = asset->id;
+    viewed.faces = placed.prim.faces;
+    std::ranges::copy(asset->level_bytes, viewed.level_bytes.begin());
+    std::set<std::string> textures;
+    for (const FaceLook& face : viewed.faces) textures.insert(face.fallback.texture);
+    textures.erase(std::string(white_texture_id));
+    viewed.textures.assign_range(textures);
+    return {viewed};
 }
 
-std::string_view shape_type_of(const Entry& entry, const ViewerPrim& viewed) {
-    const Object& object = entry.record.object;
-    const Prim& prim = object.prims[viewed.prim];
-    if (!viewed.collides || object.mode == Collision::none) return "none";
-    if (object.mode) return object.mode == Collision::hull || object.mode == Collision::box ? "convex" : "prim";
-    const SharedAsset asset = entry.asset_of(prim);
-    if (!asset || asset->type != "glb") return prim.placed.shape_type;
-    return asset->collision_id().empty()                      ? "none"
-           : asset->collision_report().shape_type == "convex" ? "convex"
-                                                              : "prim";
+PartCollision collision_of(const Entry& entry, const ViewerPrim& viewed) {
+    const auto found = entry.build.parts.find(viewed.index);
+    return found == entry.build.parts.end() ? PartCollision{} : found->second;
 }
 
 Json describe(const Entry& entry, const physics::BodyState& state) {

@@ -5,12 +5,15 @@
 /// What each kind of client needs in order to draw an object, and what the object costs.
 namespace meshsmith::scene {
 
-/// One prim as a viewer has it. A GLB with many faces becomes several of these, which share one pose.
+/// One prim as a viewer has it. A GLB becomes one of these for each of its parts.
 struct ViewerPrim {
     std::string id;
-    std::size_t prim = 0;  ///< The index of the object's prim that it is part of.
-    bool collides = true;  ///< Only the first part of a prim does.
-    std::string mesh;      ///< Empty for a parametric prim.
+    std::string root_id;  ///< The root of its linkset. That is the object's id, unless a model needs several linksets.
+    PartIndex index;
+    std::string name;
+    Pose pose;               ///< In the object's frame.
+    std::string shape_type;  ///< Its physics shape type, in the object's present collision mode.
+    std::string mesh;        ///< Empty for a parametric prim.
     PerLevel<std::size_t> level_bytes{};
     std::vector<FaceLook> faces;
     std::vector<std::string> textures;
@@ -19,8 +22,8 @@ struct ViewerPrim {
 /// The viewer's prims for one of the object's. There are none until the renditions that they name exist.
 [[nodiscard]] std::vector<ViewerPrim> viewer_prims_of(const Entry& entry, std::size_t prim);
 
-/// The viewer's physics shape type: "prim", "convex" or "none".
-[[nodiscard]] std::string_view shape_type_of(const Entry& entry, const ViewerPrim& viewed);
+/// What the viewer's prim collides as in the shape that the object has. It is empty if it does not collide.
+[[nodiscard]] PartCollision collision_of(const Entry& entry, const ViewerPrim& viewed);
 
 /// The object as clients get it.
 [[nodiscard]] Json describe(const Entry& entry, const physics::BodyState& state);

@@ -36,7 +36,9 @@ std::optional<std::string> fault_in_prims(const Entry& entry) {
         const bool is_model = asset->type == "glb" || asset->type == "sl-mesh" || asset->type == "prim";
         // A rigged prim's box is always taken from the grid.
         const bool has_own_box = asset->box.center == prim.box.center && asset->box.extent == prim.box.extent;
-        if (!is_model || !(has_own_box || asset->is_rigged))
+        // Only a GLB, which is made of parts, may have a size that no prim can.
+        const bool has_allowed_size = asset->type == "glb" || !protocol::prim_fault(prim.placed);
+        if (!is_model || !has_allowed_size || !(has_own_box || asset->is_rigged))
             return concat("Prim ", index + 1, " is not as the grid describes its asset.");
         const std::vector<std::string>& named = entry.crossing.collision_ids;
         if (!named.empty() && named[index] != entry.build.colliders[index].rendition_id())

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 #include "base/findings.hpp"
 #include "os/log.hpp"
@@ -12,12 +13,21 @@ namespace {
 /// However fast an object is changed, it is rebuilt no more often. Changes in between share one rebuild.
 constexpr std::chrono::milliseconds least_interval{200};
 
+bool collide_alike(const LocalAsset& one, const LocalAsset& other) {
+    const auto placed_shape = [](const LinksetPart& part) {
+        return std::tuple(part.collision.value_or(FileRef{}).id, part.pose.position, part.pose.rotation,
+                          part.pose.scale);
+    };
+    return one.collision_id() == other.collision_id() &&
+           std::ranges::equal(one.manifest.linkset.parts, other.manifest.linkset.parts, {}, placed_shape, placed_shape);
+}
+
 /// Regeneration often leaves collision as it was, and a texture never bears on it.
 bool has_other_collision(const Entry& entry, const LocalAsset& asset) {
     if (entry.build.readiness != Readiness::ready) return true;
     return !asset.collision_report().policy.empty() &&
            std::ranges::none_of(entry.build.colliders, [&](const Collider& collider) {
-               return collider.asset && collider.asset->collision_id() == asset.collision_id();
+               return collider.asset && collide_alike(*collider.asset, asset);
            });
 }
 
@@ -27,7 +37,7 @@ void Scene::adopt(Entry& entry, ShapeBuild build) {
     const Object& object = entry.record.object;
     if (build.shape) {
         const bool is_held = entry.record.whereabouts != Whereabouts::here;
-        if (const auto set = simulation_.set_shape(object, *build.shape, build.hulls, is_held); !set)
+        if (const auto set = simulation_.set_shape(object, *build.shape, is_held); !set)
             build = {.readiness = Readiness::failed, .refusals = set.error().refusals};
     }
     if (build.readiness == Readiness::ready) {
@@ -90,7 +100,7 @@ void Scene::rebuild(const std::string& id, Lock& lock) {
     if (const StoredObject& now = after->second.record; after->second.revision != revision) {
         if (build.shape && now.whereabouts == Whereabouts::here && now.turn == turn &&
             now.object.motion == object.motion)
-            std::ignore = simulation_.set_shape(now.object, *build.shape, build.hulls, false);
+            std::ignore = simulation_.set_shape(now.object, *build.shape, false);
         return;
     }
     // The entry did not have these leases yet, so it was not told of an asset that came meanwhile.

@@ -1,26 +1,70 @@
 #include "server/region/scene/change.hpp"
 
 #include <algorithm>
-
-#include <glm/gtc/quaternion.hpp>
+#include <cmath>
 
 #include "base/text.hpp"
+#include "server/protocol/parts.hpp"
 #include "server/region/scene/border.hpp"
 
 namespace meshsmith::scene {
 namespace {
 
-/// What a stretch along the root's axes does along a prim's own. Nothing if it would shear the prim.
-std::optional<DVec3> stretch_of(const glm::dquat& rotation, const DVec3& factor) {
-    constexpr double unseen_shear = 2e-3;
-    const glm::dmat3 axes = glm::mat3_cast(rotation);
-    DVec3 stretch;
-    for (int axis = 0; axis < 3; ++axis) {
-        const DVec3 stretched = axes[axis] * factor;
-        stretch[axis] = glm::length(stretched);
-        if (glm::distance(stretched / stretch[axis], axes[axis]) > unseen_shear) return std::nullopt;
+// The next functions say what a wrong scale must be instead, in words that follow "must be".
+
+std::string without_shear_of(std::string_view turned) {
+    return concat("the same multiple of the present one on each axis, since ", turned,
+                  " is turned and would be sheared");
+}
+
+std::string leaving_in_range(std::string_view what, double least, double most) {
+    return concat("one that leaves ", what, " from ", rounded(least), " to ", rounded(most), " m on a side");
+}
+
+std::optional<std::string> fault_in_parts(const Manifest& manifest, const DVec3& scale) {
+    const DVec3 factor = protocol::resize_factor(manifest, scale);
+    for (const LinksetPart& part : manifest.linkset.parts) {
+        const std::string name = part.name.empty() ? "the model" : concat("the part ", in_quotes(part.name));
+        if (!protocol::stretch_of(part.pose.rotation, factor))
+            return concat("in the proportions that the model was made in, since ", name,
+                          " is turned and would be sheared");
+        if (largest(protocol::resized_part(part.pose, factor).scale) > protocol::max_linkset_scale * (1 + 1e-6))
+            return concat("one that leaves ", name, " at most ", rounded(protocol::max_linkset_scale), " m long");
     }
-    return stretch;
+    return std::nullopt;
+}
+
+std::optional<std::string> fault_in_size(const Prim& prim, std::size_t index, const DVec3& scale,
+                                         const FindParts& find_parts) {
+    const DVec3& before = prim.placed.prim.pose.scale;
+    if (scale == before) return std::nullopt;
+    const std::string name = concat("prim ", index + 1);
+    if (const auto manifest = find_parts(prim))
+        return is_model_scale(scale) ? fault_in_parts(*manifest, scale) : leaving_in_range(name, 0, max_model_size);
+    // A model whose parts are not known yet may be outside a prim's range, but may go no further from it.
+    const double least = index == 0 ? min_prim_scale : protocol::min_linkset_scale;
+    if (glm::all(glm::greaterThanEqual(scale, glm::min(before, least) * 0.9999) &&
+                 glm::lessThanEqual(scale, glm::max(before, protocol::max_linkset_scale))))
+        return std::nullopt;
+    return leaving_in_range(name, least, protocol::max_linkset_scale);
+}
+
+std::expected<std::vector<Prim>, std::string> resized(std::vector<Prim> prims, const DVec3& scale,
+                                                      const FindParts& find_parts) {
+    const DVec3 factor = scale / prims.front().placed.prim.pose.scale;
+    for (std::size_t index = 0; index < prims.size(); ++index) {
+        Pose& pose = prims[index].placed.prim.pose;
+        const std::optional<DVec3> stretch = protocol::stretch_of(pose.rotation, factor);
+        if (!stretch) return std::unexpected(without_shear_of(concat("prim ", index + 1)));
+        const DVec3 own = index == 0 ? scale : pose.scale * *stretch;
+        if (auto fault = fault_in_size(prims[index], index, own, find_parts)) return std::unexpected(std::move(*fault));
+        pose.position *= factor;
+        pose.scale = own;
+        if (glm::length(pose.position) > longest_link)
+            return std::unexpected(
+                concat("one that leaves prim ", index + 1, " within ", std::lround(longest_link), " m of the root"));
+    }
+    return prims;
 }
 
 void read_motion(Fields& fields, Object& object) {
@@ -49,7 +93,7 @@ void read_mode(Fields& fields, Object& object) {
     object.mode = parse_collision(name);
     // The last two are what an object reports for some prims' own collision.
     if (!object.mode && name != "default" && name != "authored" && name != "prim")
-        fields.refuse("collision.mode", "hulls, hull, mesh, box, none or default");
+        fields.refuse("collision.mode", "auto, hulls, hull, mesh, box, none or default");
 }
 
 }  // namespace
@@ -61,43 +105,27 @@ physics::BodyState moved(physics::BodyState state, const Move& move) {
             .angular_velocity = move.angular_velocity.value_or(state.angular_velocity)};
 }
 
-std::optional<DVec3> read_scale(Fields& fields) {
-    return fields.vector("scale", DVec3(min_prim_scale), DVec3(physics::max_scale));
-}
-
-void resize(std::vector<Prim>& prims, const DVec3& scale, Fields& faults) {
-    const DVec3 factor = scale / prims.front().placed.prim.pose.scale;
-    std::vector<Prim> resized = prims;
-    resized.front().placed.prim.pose.scale = scale;
-    for (std::size_t index = 1; index < resized.size(); ++index) {
-        Pose& pose = resized[index].placed.prim.pose;
-        const std::optional<DVec3> stretch = stretch_of(pose.rotation, factor);
-        if (!stretch) {
-            faults.refuse("scale", concat("the same multiple of the present one on each axis, since prim ", index + 1,
-                                          " is turned and would be sheared"));
-            return;
-        }
-        pose.position *= factor;
-        pose.scale *= *stretch;
-        if (-largest(-pose.scale) < protocol::min_linkset_scale * 0.9999 || largest(pose.scale) > physics::max_scale ||
-            glm::length(pose.position) > longest_link) {
-            faults.refuse("scale", concat("one that leaves prim ", index + 1, " from ",
-                                          rounded(protocol::min_linkset_scale), " to ", rounded(physics::max_scale),
-                                          " m on a side, and within ", std::lround(longest_link), " m of the root"));
-            return;
-        }
+void apply_scale(Fields& fields, std::vector<Prim>& prims, const FindParts& find_parts) {
+    const JsonView given = fields.any("scale");
+    if (!given.exists()) return;
+    const std::optional<DVec3> scale = given.vector<DVec3>();
+    if (!scale || !is_model_scale(*scale)) {
+        fields.refuse("scale", concat("three numbers, each over 0 and at most ", std::lround(max_model_size)));
+    } else if (auto changed = resized(prims, *scale, find_parts)) {
+        prims = std::move(*changed);
+    } else {
+        fields.refuse("scale", changed.error());
     }
-    prims = std::move(resized);
 }
 
-Move apply_change(Fields& fields, Object& object) {
+Move apply_change(Fields& fields, Object& object, const FindParts& find_parts) {
     object.name = fields.text("name").value_or(object.name);
     object.description = fields.text("description").value_or(object.description);
     Move move{.position = fields.vector("position", region_low, region_high),
               .rotation = fields.rotation("rotation"),
               .linear_velocity = fields.vector_within("linearVelocity", physics::max_speed),
               .angular_velocity = fields.vector_within("angularVelocity", physics::max_spin)};
-    if (const auto scale = read_scale(fields)) resize(object.prims, *scale, fields);
+    apply_scale(fields, object.prims, find_parts);
     read_motion(fields, object);
     read_mode(fields, object);
     read_material(fields, object.material);

@@ -80,16 +80,22 @@ LocalAsset failed_asset(Findings refusals) {
 
 std::optional<LocalAsset> load_asset(FileStore& files, AssetRecord record, const CollisionLimits& limits) {
     LocalAsset asset{std::move(record)};
-    if (asset.collision_id().empty()) return asset;
+    std::set<std::string> ids{asset.collision_id()};
+    for (const LinksetPart& part : asset.manifest.linkset.parts)
+        if (part.collision) ids.insert(part.collision->id);
+    ids.erase("");
 
-    const AssetFile* file = asset.find_file(region::asset_path(asset.collision_id()));
-    const auto bytes = file ? files.get(file->sha256) : std::nullopt;
-    if (!bytes) return std::nullopt;
-    if (Result<CollisionSource> source = read_collision(*bytes, limits)) {
-        asset.collision = std::move(*source);
-    } else {
-        asset.state = AssetState::failed;
-        asset.refusals = source.error().refusals;
+    for (const std::string& id : ids) {
+        const AssetFile* file = asset.find_file(region::asset_path(id));
+        const auto bytes = file ? files.get(file->sha256) : std::nullopt;
+        if (!bytes) return std::nullopt;
+        Result<CollisionSource> source = read_collision(*bytes, limits);
+        if (!source) {
+            asset.state = AssetState::failed;
+            asset.refusals = source.error().refusals;
+            break;
+        }
+        asset.collisions.emplace(id, std::move(*source));
     }
     return asset;
 }

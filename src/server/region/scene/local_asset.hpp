@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "mesh/convert/converted.hpp"
@@ -43,12 +44,13 @@ struct AssetSpec {
 
 /// An asset whose files are on the region's disk, and whose collision is in memory.
 struct LocalAsset : AssetRecord {
-    CollisionSource collision;
+    /// By their renditions' ids: the whole model's collision, and each that one or more of its parts have.
+    std::map<std::string, CollisionSource> collisions;
 };
 
 [[nodiscard]] LocalAsset failed_asset(Findings refusals);
 
-/// Gives nothing unless the collision file is on disk. Any other missing file is fetched when someone asks for it.
+/// Gives nothing unless the collision files are on disk. Any other missing file is fetched when someone asks for it.
 [[nodiscard]] std::optional<LocalAsset> load_asset(FileStore& files, AssetRecord record, const CollisionLimits& limits);
 
 /// Gives nothing if the grid cannot supply all of the asset just now.

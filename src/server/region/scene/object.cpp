@@ -26,7 +26,10 @@ Json json_of(const Prim& prim) {
 
 /// Names what is wrong with a prim, if anything is, in words that follow "has a wrong".
 std::optional<std::string> prim_fault(const Prim& prim) {
-    if (auto fault = protocol::prim_fault(prim.placed)) return fault;
+    // A whole model may be thinner or longer than any of the prims that it is made of.
+    protocol::ObjectPrim placed = prim.placed;
+    if (!prim.shape && is_model_scale(placed.prim.pose.scale)) placed.prim.pose.scale = DVec3(1);
+    if (auto fault = protocol::prim_fault(placed)) return fault;
     // The box is compared in floats, as many clients hold it.
     if (static_cast<float>(std::min(-largest(-prim.box.extent), 1.0)) < static_cast<float>(min_reference_extent))
         return "reference box";
@@ -58,18 +61,26 @@ std::unexpected<std::string> wrong_prim(std::size_t index, std::string_view faul
 
 }  // namespace
 
+bool is_model_scale(const DVec3& scale) {
+    constexpr double thinnest = 1e-30;
+    return glm::all(glm::greaterThan(scale, DVec3(thinnest)) && glm::lessThanEqual(scale, DVec3(max_model_size)));
+}
+
 std::string new_object_id() {
     return object_id_of(random_id());
 }
 
-std::string viewer_prim_id(std::string_view object_id, std::size_t prim, std::size_t part) {
+std::string viewer_prim_id(const Object& object, std::size_t prim, std::size_t part) {
+    // A policy may allow a model over 256 parts. Those take the numbers of prims that the object does not have.
+    const std::size_t block = prim + part / 256 * object.prims.size();
     constexpr std::string_view digits = "0123456789abcdef";
-    return std::string(object_id.substr(0, object_id.size() - prim_digits)) +
-           std::string{digits[prim / 16 % 16], digits[prim % 16], digits[part / 16 % 16], digits[part % 16]};
+    return object.id.substr(0, object.id.size() - prim_digits) +
+           std::string{digits[block / 16 % 16], digits[block % 16], digits[part / 16 % 16], digits[part % 16]};
 }
 
 std::string object_id_of(std::string_view viewer_prim_id) {
-    return is_uuid(viewer_prim_id) ? scene::viewer_prim_id(viewer_prim_id, 0, 0) : "";
+    if (!is_uuid(viewer_prim_id)) return "";
+    return std::string(viewer_prim_id.substr(0, viewer_prim_id.size() - prim_digits)).append(prim_digits, '0');
 }
 
 std::set<std::string> assets_of(const Object& object) {
@@ -148,7 +159,7 @@ std::expected<Object, std::string> read_object(JsonView json) {
     object.is_halted = fields.flag("halted").value_or(false);
     if (const auto mode = fields.text("mode")) {
         object.mode = parse_collision(*mode);
-        if (!object.mode) fields.refuse("mode", "hulls, hull, mesh, box or none");
+        if (!object.mode) fields.refuse("mode", "auto, hulls, hull, mesh, box or none");
     }
     read_material(fields, object.material);
     const std::vector<JsonView> prims = json["prims"].items();

@@ -20,7 +20,7 @@ enum class Motion { fixed, dynamic, phantom };
 /// One prim of an object: an upload, or a parametric shape.
 struct Prim {
     /// The pose is in the root's frame. The mesh is the upload's id, or for a shape its sculpt map's, if it has one.
-    /// A GLB's faces are left out, since regeneration changes them.
+    /// A GLB is one prim here, in the whole model's box. Its parts and faces are left out: regeneration changes them.
     protocol::ObjectPrim placed;
     ReferenceBox box;
     std::optional<PrimShape> shape;  ///< It does not hold the sculpt map's bytes.
@@ -40,11 +40,14 @@ struct Object {
     physics::BodyState state;
 };
 
+/// Whether a whole model can have this size.
+[[nodiscard]] bool is_model_scale(const DVec3& scale);
+
 /// The last four digits of an object's id are zero, which leaves room for the ids of its prims.
 [[nodiscard]] std::string new_object_id();
 
 /// The id by which a viewer knows one part of one prim. The root's first part has the object's own id.
-[[nodiscard]] std::string viewer_prim_id(std::string_view object_id, std::size_t prim, std::size_t part);
+[[nodiscard]] std::string viewer_prim_id(const Object& object, std::size_t prim, std::size_t part);
 [[nodiscard]] std::string object_id_of(std::string_view viewer_prim_id);
 
 /// The ids of the uploads that the object is made of.

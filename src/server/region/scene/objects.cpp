@@ -58,7 +58,11 @@ SceneResult<Json> Scene::change(const std::string& id, const Caller& caller, Jso
     Entry& entry = **found;
     StoredObject changed{.object = live_object(entry), .turn = entry.record.turn};
     Fields fields(changes);
-    Move move = apply_change(fields, changed.object);
+    Move move = apply_change(fields, changed.object, [&](const Prim& prim) -> std::shared_ptr<const Manifest> {
+        const SharedAsset asset = entry.asset_of(prim);
+        if (!asset || asset->manifest.linkset.parts.empty()) return nullptr;
+        return {asset, &asset->manifest};
+    });
     if (const auto read = fields.finish(); !read) return failure(Error::Kind::invalid_request, read.error());
     database_.save(changed);
 

@@ -1,9 +1,12 @@
 #include "server/region/scene/shapes.hpp"
 
+#include <algorithm>
+
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/collision/derive.hpp"
 #include "mesh/collision/weight.hpp"
+#include "server/protocol/parts.hpp"
 #include "server/region/scene/overload.hpp"
 
 namespace meshsmith::scene {
@@ -44,7 +47,8 @@ std::optional<Collider> find_collider(const Object& object, const Prim& prim, As
         return std::nullopt;
     };
 
-    SharedAsset asset = assets.lease(spec_of(prim))->asset();
+    const SharedAsset upload = assets.lease(spec_of(prim))->asset();
+    SharedAsset asset = upload;
     if (!asset || asset->state == AssetState::pending) return std::nullopt;
     // An upload that failed, in its textures say, may still yield collision that is asked for by name.
     const bool may_differ = !prim.shape && (asset->state == AssetState::ready || (object.mode && !asset->type.empty()));
@@ -55,34 +59,88 @@ std::optional<Collider> find_collider(const Object& object, const Prim& prim, As
     }
     if (asset->state == AssetState::failed) return fail(asset->refusals);
 
-    Result<Source> source = Source(asset, &asset->collision);
+    if (asset->collision_id().empty()) return Collider{.asset = asset, .upload = upload};
+    Result<Source> source = Source(asset, &asset->collisions.at(asset->collision_id()));
     if (prim.shape && object.mode) source = prim_source(*source, *object.mode, assets.policy().collision);
     if (!source) return fail(source.error().refusals);
-    return Collider{.asset = asset, .source = *source};
+    return Collider{.asset = asset, .upload = upload, .source = *source};
 }
 
-Pose pose_of(const Prim& prim) {
-    // A viewer may upload a prim that is thinner than a body can be.
-    Pose pose = prim.placed.prim.pose;
-    pose.scale = glm::max(pose.scale, min_prim_scale);
+/// One collision source of a body, with its pose in the object's frame.
+struct PlacedSource {
+    const CollisionSource* source = nullptr;
+    Pose pose;
+    PartIndex index;
+    std::string rendition_id;
+};
+
+/// Collision in another mode lists its parts in an order of its own, so they are matched by their boxes.
+std::size_t part_like(const Pose& pose, const std::vector<LinksetPart>& parts) {
+    const auto nearest = std::ranges::min_element(parts, {}, [&](const LinksetPart& part) {
+        return glm::distance(part.pose.position, pose.position) + glm::distance(part.pose.scale, pose.scale);
+    });
+    return static_cast<std::size_t>(nearest - parts.begin());
+}
+
+/// The model's parts that have collision of their own. There are none if it is one box, which collides as the whole.
+std::vector<PlacedSource> part_sources(const Collider& collider, const Pose& whole, std::size_t prim) {
+    const Manifest& manifest = collider.asset->manifest;
+    const DVec3 factor = protocol::resize_factor(manifest, whole.scale);
+    std::vector<PlacedSource> sources;
+    for (std::size_t index = 0; index < manifest.linkset.parts.size(); ++index) {
+        const LinksetPart& part = manifest.linkset.parts[index];
+        if (!part.collision || part.collision->id == collider.asset->collision_id()) continue;
+        const bool is_own = collider.asset == collider.upload;
+        sources.push_back(
+            {.source = &collider.asset->collisions.at(part.collision->id),
+             .pose = protocol::placed_in(whole, protocol::resized_part(part.pose, factor)),
+             .index = {prim, is_own ? index : part_like(part.pose, collider.upload->manifest.linkset.parts)},
+             .rendition_id = part.collision->id});
+    }
+    return sources;
+}
+
+/// A thin model's collision is made in a thicker box, which it need not fill. Once the model is enlarged, that box
+/// grows with it only until the collision is as thick as the model.
+Pose whole_pose(const Collider& collider, Pose pose) {
+    const Manifest& manifest = collider.asset->manifest;
+    const glm::bvec3 is_thin = glm::lessThan(manifest.size.value_or(ModelSize{}).scale, DVec3(min_prim_scale));
+    if (!glm::any(is_thin)) return pose;
+    Box filled;
+    for (const Hull& hull : collider.source->convex.hulls) filled.add(bounds_of(hull));
+    const DVec3 grown = min_prim_scale * protocol::resize_factor(manifest, pose.scale);
+    pose.scale = glm::mix(pose.scale, glm::min(grown, pose.scale / DVec3(filled.extent())), is_thin);
     return pose;
 }
 
-/// Every prim is a part, if only an empty one, so that a hit's part is its prim.
-Result<Shape> prepare(const Object& object, const std::vector<Collider>& colliders, physics::ShapeCache& cache) {
-    const CollisionSource nothing;
-    std::vector<physics::StaticPart> fixed;
-    std::vector<physics::DynamicPart> dynamic;
-    for (std::size_t index = 0; index < colliders.size(); ++index) {
-        const CollisionSource& source = colliders[index].source ? *colliders[index].source : nothing;
-        fixed.push_back({source, pose_of(object.prims[index])});
-        dynamic.push_back({source.convex, pose_of(object.prims[index])});
-    }
-    if (object.motion == Motion::dynamic) return cache.prepare_dynamic(dynamic);
-    return cache.prepare_static(fixed);
+bool fit_in_a_body(const std::vector<PlacedSource>& sources, Motion motion, const CollisionLimits& limits) {
+    const bool is_dynamic = motion == Motion::dynamic;
+    std::size_t children = 0;
+    for (const PlacedSource& placed : sources)
+        children += is_dynamic || placed.source->mesh.triangles.empty() ? placed.source->convex.hulls.size() : 1;
+    return children <= limits.compound_children && (!is_dynamic || children <= max_dynamic_hulls);
 }
 
-Result<Shape> too_many_hulls(std::size_t hulls) {
+std::vector<PlacedSource> sources_of(const Object& object, const std::vector<Collider>& colliders,
+                                     const CollisionLimits& limits) {
+    std::vector<PlacedSource> sources;
+    for (std::size_t prim = 0; prim < colliders.size(); ++prim) {
+        const Collider& collider = colliders[prim];
+        if (!collider.source) continue;
+        const Pose& pose = object.prims[prim].placed.prim.pose;
+        const std::vector<PlacedSource> parts = part_sources(collider, pose, prim);
+        // The parts can have more hulls together than a body may, but the whole model's collision was made to fit.
+        if (parts.empty() || !fit_in_a_body(parts, object.motion, limits)) {
+            sources.push_back(
+                {collider.source.get(), whole_pose(collider, pose), {.prim = prim}, collider.rendition_id()});
+        } else {
+            sources.append_range(parts);
+        }
+    }
+    return sources;
+}
+
+Result<BodyShape> too_many_hulls(std::size_t hulls) {
     return refused({.code = Code::collision_too_large,
                     .message = concat("The object has ", counted(hulls, "hull"), "; a dynamic one may have ",
                                       max_dynamic_hulls, "."),
@@ -91,10 +149,26 @@ Result<Shape> too_many_hulls(std::size_t hulls) {
                     .remedy = "Set its collision mode to hull, link fewer prims, or make it static."});
 }
 
-double weight_of(const Collider& collider, const Prim& prim, Motion motion) {
-    if (!collider.source) return 0;
-    return motion == Motion::dynamic ? collision::physics_weight(collider.source->convex.hulls)
-                                     : collision::physics_weight(*collider.source, pose_of(prim).scale);
+Result<BodyShape> prepare(const std::vector<PlacedSource>& sources, Motion motion, physics::ShapeCache& cache) {
+    std::vector<physics::StaticPart> fixed;
+    std::vector<physics::DynamicPart> dynamic;
+    std::vector<PartIndex> parts;
+    std::size_t hulls = 0;
+    for (const PlacedSource& placed : sources) {
+        fixed.push_back({*placed.source, placed.pose});
+        dynamic.push_back({placed.source->convex, placed.pose});
+        parts.push_back(placed.index);
+        hulls += placed.source->convex.hulls.size();
+    }
+    const auto body_of = [&](const Shape& shape) { return BodyShape{shape, hulls, parts}; };
+    if (motion != Motion::dynamic) return cache.prepare_static(fixed).transform(body_of);
+    return hulls > max_dynamic_hulls ? too_many_hulls(hulls) : cache.prepare_dynamic(dynamic).transform(body_of);
+}
+
+double weight_of(const PlacedSource& placed, Motion motion) {
+    return motion == Motion::dynamic
+               ? collision::physics_weight(placed.source->convex.hulls)
+               : collision::physics_weight(*placed.source, glm::max(placed.pose.scale, min_prim_scale));
 }
 
 }  // namespace
@@ -123,18 +197,18 @@ ShapeBuild build_shape(const Object& object, AssetStore& assets, physics::ShapeC
     }
     if (colliders.size() < object.prims.size()) return build;
 
-    for (const Collider& collider : colliders)
-        build.hulls += collider.source ? collider.source->convex.hulls.size() : 0;
+    const std::vector<PlacedSource> sources = sources_of(object, colliders, assets.policy().collision);
     if (object.motion != Motion::phantom) {
-        const bool is_too_rich = object.motion == Motion::dynamic && build.hulls > max_dynamic_hulls;
-        const Result<Shape> shape = is_too_rich ? too_many_hulls(build.hulls) : prepare(object, colliders, cache);
+        const Result<BodyShape> shape = prepare(sources, object.motion, cache);
         if (!shape)
             return {
                 .readiness = Readiness::failed, .refusals = shape.error().refusals, .leases = std::move(build.leases)};
         build.shape = *shape;
     }
-    for (std::size_t index = 0; index < colliders.size(); ++index)
-        build.weights.push_back(weight_of(colliders[index], object.prims[index], object.motion));
+    for (const PlacedSource& placed : sources) {
+        PartCollision& part = build.parts[placed.index];
+        part = {.rendition_id = placed.rendition_id, .weight = part.weight + weight_of(placed, object.motion)};
+    }
     build.colliders = std::move(colliders);
     build.readiness = Readiness::ready;
     return build;

@@ -18,13 +18,20 @@ using Leases = std::map<std::string, Lease>;
 
 /// What one prim collides as.
 struct Collider {
-    SharedAsset asset;  ///< Null if the prim does not collide.
-    std::shared_ptr<const CollisionSource> source;
+    SharedAsset asset;   ///< It has the collision. Null if the prim does not collide.
+    SharedAsset upload;  ///< It has the parts that a viewer draws. It differs from `asset` in another mode.
+    std::shared_ptr<const CollisionSource> source;  ///< The whole prim's collision, or null if it has none.
 
     /// The id of the collision rendition. A parametric prim has none, since each region makes its own.
     [[nodiscard]] std::string rendition_id() const {
         return asset && asset->type != "prim" ? asset->collision_id() : "";
     }
+};
+
+/// What one of a viewer's prims collides as.
+struct PartCollision {
+    std::string rendition_id;
+    double weight = 0;  ///< Its physics weight.
 };
 
 enum class Readiness { preparing, ready, failed };
@@ -35,11 +42,10 @@ inline constexpr EnumNames<Readiness, 3> readiness_names{
 struct ShapeBuild {
     Readiness readiness = Readiness::preparing;
     Findings refusals;
-    Leases leases;                    ///< These are on collision in another mode than its upload's.
-    std::vector<Collider> colliders;  ///< One for each prim, once the shape is ready.
-    std::optional<Shape> shape;       ///< A phantom has none.
-    std::size_t hulls = 0;
-    std::vector<double> weights;  ///< Each prim's physics weight.
+    Leases leases;                             ///< These are on collision in another mode than its upload's.
+    std::vector<Collider> colliders;           ///< One for each prim, once the shape is ready.
+    std::optional<BodyShape> shape;            ///< A phantom has none.
+    std::map<PartIndex, PartCollision> parts;  ///< Only those that collide are here.
 };
 
 /// The result is still `preparing` if some collision is not on disk yet. That has then been asked for.

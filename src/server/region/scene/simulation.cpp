@@ -41,15 +41,14 @@ void Simulation::stop() {
     thread_ = {};
 }
 
-Result<void> Simulation::set_shape(const Object& object, const Shape& shape, std::size_t hulls, bool is_held) {
+Result<void> Simulation::set_shape(const Object& object, const BodyShape& shape, bool is_held) {
     const auto locked = lock();
     const auto [named, is_new] = bodies_.try_emplace(object.id, shape);
     Body& body = named->second;
     const bool goes_in = is_new ? !is_held : body.in_world.has_value();
     take_out(body);
-    if (is_new || !is_dynamic(body.shape) || !is_dynamic(shape)) body.held = object.state;
-    body.shape = shape;
-    body.hulls = hulls;
+    if (is_new || !is_dynamic(body.shape) || !is_dynamic(shape.shape)) body.held = object.state;
+    static_cast<BodyShape&>(body) = shape;
     body.material = object.material;
     return goes_in ? put_in(*named) : Result<void>();
 }
@@ -141,7 +140,9 @@ Result<std::optional<Simulation::Hit>> Simulation::cast(const physics::Ray& ray,
     const auto found = radius > 0 ? world_.cast_sphere(ray, radius) : world_.cast_ray(ray);
     if (!found) return std::unexpected(found.error());
     return found->transform([&](const physics::Hit& hit) {
-        return Hit{.object_id = hit.body == physics::ground ? "" : by_id_in_world_.at(hit.body)->first, .where = hit};
+        if (hit.body == physics::ground) return Hit{.where = hit};
+        const auto& [id, body] = *by_id_in_world_.at(hit.body);
+        return Hit{.object_id = id, .part = body.parts.at(hit.part), .where = hit};
     });
 }
 

@@ -17,6 +17,21 @@ inline constexpr int steps_a_second = 45;
 
 using Shape = std::variant<physics::StaticShape, physics::DynamicShape>;
 
+/// Names one of the prims that a viewer has of an object.
+struct PartIndex {
+    std::size_t prim = 0;  ///< The index of the object's prim.
+    std::size_t part = 0;  ///< The index among its model's parts, or 0 if the prim is not a GLB.
+
+    auto operator<=>(const PartIndex&) const = default;
+};
+
+/// A prepared shape, and what the simulation must know of it.
+struct BodyShape {
+    Shape shape;
+    std::size_t hulls = 0;
+    std::vector<PartIndex> parts;  ///< What each of the parts that it was prepared from stands for.
+};
+
 /// The states of bodies, by their objects' ids.
 using States = std::map<std::string, physics::BodyState>;
 
@@ -31,7 +46,7 @@ public:
     void stop();
 
     /// Adds a body, or changes one. A dynamic body that stays so keeps its state. A new one is held if `is_held`.
-    [[nodiscard]] Result<void> set_shape(const Object& object, const Shape& shape, std::size_t hulls, bool is_held);
+    [[nodiscard]] Result<void> set_shape(const Object& object, const BodyShape& shape, bool is_held);
     void remove(const std::string& id);
     void move(const std::string& id, const Move& move);
 
@@ -59,6 +74,7 @@ public:
 
     struct Hit {
         std::string object_id;  ///< Empty for the ground.
+        PartIndex part;
         physics::Hit where;
     };
 
@@ -75,9 +91,7 @@ public:
     [[nodiscard]] Statistics statistics();
 
 private:
-    struct Body {
-        Shape shape;
-        std::size_t hulls = 0;
+    struct Body : BodyShape {
         physics::BodyOptions material;
         std::optional<physics::BodyId> in_world;
         physics::BodyState held;  ///< Its state while it is out of the world.

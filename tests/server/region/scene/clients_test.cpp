@@ -75,9 +75,9 @@ TEST_F(SceneClients, NineMaterialsAreTwoPrimsToAViewerAndOnlyTheFirstCollides) {
     GlbBuilder builder;
     for (int k = 0; k < 9; ++k)
         builder.add(box({k, 0, 0}, {k + 1, 1, 2}), "", builder.add_material(concat("Paint ", k), 0.1 * k));
-    const Conversion expected = converted(builder.glb());
+    const Conversion expected = converted(builder.glb(), {.lod_pixels = 2, .parts = Parts::one});
     site.start_worker();
-    const std::string id = rez_item(upload(builder.glb()), somewhere);
+    const std::string id = rez_item(upload(builder.glb(), "?lodPixels=2&parts=one"), somewhere);
     const Seen seen = settled(id);
     ASSERT_EQ(seen.at("prims/0/viewer").items().size(), 2);
     EXPECT_EQ(seen.at("prims/0/faces").items().size(), 9);
@@ -148,12 +148,12 @@ TEST_F(SceneClients, APrimAndASculptHaveAGltfFormThatMatchesTheirCollision) {
 TEST_F(SceneClients, AnObjectCostsItsLandImpactAtItsPresentScale) {
     // Large and round, so that streaming outweighs the rest and each level has its own size.
     const Bytes glb = glb_of(ellipsoid({2, 3, 4}, 24, 12));
-    const Conversion expected = converted(glb, {.collision = Collision::hull});
+    const Conversion expected = converted(glb, {.collision = Collision::hull, .lod_pixels = 2});
     ASSERT_GT(expected.land_impact.streaming, std::max(expected.land_impact.physics, 0.5));
     site.start_worker();
     const llsd::Value placed = instance({{"scale", reals({8, 4, 6})}});
     for (const std::string& item :
-         {upload(glb, "?collision=hull"), upload_as_viewer(expected.renditions.front().bytes, {placed})}) {
+         {upload(glb, "?collision=hull&lodPixels=2"), upload_as_viewer(expected.renditions.front().bytes, {placed})}) {
         const std::string id = rez_item(item, somewhere);
         settled(id);
         EXPECT_NEAR(cost_of(id), expected.land_impact.streaming, 1e-3);

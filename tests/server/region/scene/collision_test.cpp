@@ -15,7 +15,7 @@ constexpr DVec3 before_door{95, 101.6, 1};
 
 TEST_F(SceneCollision, AWallStopsABallButForItsDoorAndBearsACrate) {
     site.start_worker();
-    const std::string wall = rez_item(upload(wall_glb()), standing);
+    const std::string wall = rez_item(upload(wall_glb(), "?collision=hulls"), standing);
     EXPECT_EQ(settled(wall)["collision/mode"], "hulls");
     const Seen stopped = cast(before_wall, east, 0.3);
     EXPECT_EQ(stopped["hit/objectId"], wall);
@@ -62,7 +62,9 @@ TEST_F(SceneCollision, BothKindsOfUploadHaveOneSizeInTheWorldBeforeAndAfterAResi
         EXPECT_TRUE(near(top.low, middle + half * Vec3(0.5, -1, 1)) && near(top.high, middle + half * Vec3(1, 0, 1)));
     };
     for (const std::string& item :
-         {upload(post_glb()), upload_as_viewer(converted(post_glb()).renditions.front().bytes, {placed})}) {
+         {upload(post_glb(), "?collision=hulls"),
+          upload_as_viewer(converted(post_glb(), {.collision = Collision::hulls}).renditions.front().bytes,
+                           {placed})}) {
         const std::string id = rez_item(item, R"("position": [50, 60, 10], "rotation": [0, 0, 0.707107, 0.707107])");
         const Seen rezzed = settled(id);
         SCOPED_TRACE(rezzed["collision/mode"]);
@@ -118,7 +120,8 @@ TEST_F(SceneCollision, EachPrimOfAViewersLinksetCollidesByItsShapeType) {
     for (const int type : {0, 1, 2})
         instances.push_back(instance(
             {{"scale", reals({2, 4, 6})}, {"position", reals({10.0 * type, 0, 0})}, {"physics_shape_type", {type}}}));
-    const std::string item = upload_as_viewer(converted(post_glb()).renditions.front().bytes, instances);
+    const std::string item =
+        upload_as_viewer(converted(post_glb(), {.collision = Collision::hulls}).renditions.front().bytes, instances);
     const Seen seen = settled(rez_item(item, R"("position": [50, 60, 10])"));
 
     // Beside the post, where one hull slopes from its top to the slab's far edge.
@@ -216,7 +219,8 @@ std::string heap_of(std::string_view item, int count) {
 }
 
 TEST_F(SceneCollision, NoHeapOfBodiesStallsTheRegion) {
-    const std::string item = upload(read_bytes(source_path("examples/gatehouse.glb")));
+    const std::string item =
+        upload(read_bytes(source_path("examples/gatehouse.glb")), "?collision=hulls&parts=one&lodPixels=2");
     site.start_worker();
     EXPECT_EQ(settled(rez_item(item, heap_of(item, 9)), "failed")["collision/error/limit"], "256");
 
