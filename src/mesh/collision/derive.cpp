@@ -95,6 +95,7 @@ void build(BuildState& state, const Model& model, const SurfaceRefs& surfaces) {
 }
 
 void report_thin_triangle_shape(BuildState& state) {
+    if (state.options.target != Target::second_life) return;
     constexpr double thinnest_hollow_shape = 0.5;
     const double thinnest = -largest(-state.scale);
     if (state.result.source.mesh.triangles.empty() || state.result.source.convex.hulls.size() < 2 ||
