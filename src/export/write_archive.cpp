@@ -101,14 +101,15 @@ void arrange(std::span<ArchivedModel> models, const std::optional<glm::dvec3>& b
     constexpr glm::dvec3 middle_of_new_region{128, 128, 25};
     std::vector<ArchivedModel*> unplaced;
     for (ArchivedModel& model : models) {
-        const std::optional<DVec3> origin = model.provenance ? model.provenance->origin : std::nullopt;
-        if (base || !origin) {
+        if (base || !model.provenance || !model.provenance->origin) {
             unplaced.push_back(&model);
             continue;
         }
+        model.position = *model.provenance->origin;
+        if (const auto& objects = model.provenance->objects; objects.size() == 1 && objects.front().is_rigged) continue;
         // If the model has been resized, it grows from its base.
         const auto& [box, scale] = model.converted.get().manifest.size.value();
-        model.position = *origin + box.center * (largest(scale) / largest(box.extent));
+        model.position += box.center * (largest(scale) / largest(box.extent));
     }
     stand_in_rows(unplaced, base.value_or(middle_of_new_region));
 }

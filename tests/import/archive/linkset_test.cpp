@@ -144,6 +144,9 @@ TEST_F(ArchiveLinksets, ARiggedItemKeepsItsRigAndTheOthersGetNone) {
     EXPECT_THAT(second.mesh_of(second.objects[0].parts.at(0)).skin.joint_names, IsEmpty());
     EXPECT_EQ(second.objects[1].name, "Giant");
 
+    const Exported placed = exported({giant, "--rig", "keep-proportions", "--at", "50,60,30"}, scratch.path("a.oar"));
+    expect_same_prims(placed.objects.at(0), exported({placed.path}, scratch.path("b.oar")).objects.at(0));
+
     const slmesh::SkinBlock was = first.mesh_of(first.objects.at(1).parts.at(0)).skin;
     const slmesh::SkinBlock is = second.mesh_of(second.objects[1].parts.at(0)).skin;
     ASSERT_EQ(is.joint_names, was.joint_names);

@@ -123,6 +123,19 @@ TEST(ArchiveReader, ExportedPrimsKeepTheirLinksNamesPosesAndFaceNumbers) {
     EXPECT_NEAR(faces[5].position_domain.unpack(faces[5].positions[0]).z, -0.5, 1e-3);
 }
 
+TEST(ArchiveReader, TooManyNodesLoseTheirProxiesThenTheirPrimsThenTheirLinksets) {
+    const std::string pair = part("Top", xyz("OffsetPosition", 0, 0, 5));
+    const std::string file = archive_of({{"objects/a.xml", linkset(part("A"), pair)},
+                                         {"objects/b.xml", linkset(part("B", xyz("GroupPosition", 9, 0, 0)), pair)}});
+    for (const auto& [limit, nodes] : {std::pair(10U, 10U), {9, 6}, {5, 4}, {3, 2}}) {
+        const auto result = read(file, {}, {.max_nodes = limit});
+        const JsonDocument document = parse_json(gltf::split_glb(result.value().glb).value().json).value();
+        EXPECT_EQ(document.root["nodes"].items().size(), nodes);
+        EXPECT_TRUE(has_bounds(shape_of(result), {-5, -1, 0}, {5, 1, 8})) << limit;
+        EXPECT_NEAR(signed_volume(shape_of(result)), 24, 0.01) << limit;
+    }
+}
+
 TEST(ArchiveReader, ItemsStandSideBySideWhereverTheirAssetsAre) {
     const auto item = [](std::string_view name) {
         return concat(R"(<?xml version="1.0" encoding="utf-16"?><InventoryItem><Name>)", name,

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "import/reader/archive/proxies.hpp"
 #include "import/reader/archive/scene.hpp"
+#include "mesh/formats/gltf/container.hpp"
 #include "mesh/formats/slmesh/read_model.hpp"
 #include "mesh/rig/skeleton.hpp"
 #include "mesh/rig/viewer_skin.hpp"
@@ -103,16 +104,19 @@ public:
         if (skeleton_) {
             scene_.skin = skeleton_->skin();
             scene_.locks_scale = skeleton_->locks_scale();
+            // Only the root can be without a rig, so the last prim still has the place that it stood in.
+            if (origin) scene_.provenance.origin = *origin + scene_.linksets.back().back().pose.position;
         }
-        if (!is_within_limits()) drop_proxies();
-        if (is_within_limits() || skeleton_) {
-            keep_face_numbers(scene_, source_.policy.max_materials);
-        } else {
-            join_prims();
+        std::optional<Bytes> glb = glb_within_limits();
+        for (const auto simplify : {&Drawing::drop_proxies, &Drawing::join_prims, &Drawing::join_linksets}) {
+            if (glb || skeleton_) break;
+            (this->*simplify)();
+            glb = glb_within_limits();
         }
-        Bytes glb = scene_glb(scene_, source_.policy.naming);
-        if (glb.size() > source_.policy.max_file_bytes) return too_many_bytes();
-        return glb;
+        // The gate will say which limit it is over.
+        if (!glb) glb = scene_glb(scene_, source_.policy.naming);
+        if (glb->size() > source_.policy.max_file_bytes) return too_many_bytes();
+        return std::move(*glb);
     }
 
 private:
@@ -243,18 +247,23 @@ private:
         return {};
     }
 
-    /// Each may have a node, four accessors and a kilobyte of JSON.
-    [[nodiscard]] std::uint64_t most_primitives() const {
+    /// The GLB, unless it would have more nodes, primitives, triangles or JSON than the policy allows.
+    [[nodiscard]] std::optional<Bytes> glb_within_limits() const {
         const Policy& policy = source_.policy;
-        return std::min(
-            {policy.max_nodes, policy.max_primitives, policy.max_list_length / 5, policy.max_json_bytes / 2048});
-    }
-
-    [[nodiscard]] bool is_within_limits() const {
+        std::uint64_t nodes = scene_.linksets.size();
         std::uint64_t primitives = 0;
-        for (const ScenePrim& prim : scene_.linksets | std::views::join)
+        for (const ScenePrim& prim : scene_.linksets | std::views::join) {
+            nodes += 1 + std::max<std::size_t>(prim.proxies.size(), prim.collides ? 0 : 1);
             primitives += prim.faces.size() + prim.proxies.size();
-        return primitives <= most_primitives() && triangles_ + proxy_triangles_ <= source_.policy.max_triangles;
+        }
+        constexpr std::uint64_t accessors_of_a_primitive = 4;
+        if (nodes > std::min(policy.max_nodes, policy.max_list_length) ||
+            primitives > std::min(policy.max_primitives, policy.max_list_length / (accessors_of_a_primitive + 1)) ||
+            triangles_ + proxy_triangles_ > policy.max_triangles)
+            return std::nullopt;
+        Bytes glb = scene_glb(are_joined_ ? scene_ : with_face_numbers(scene_, policy.max_materials), policy.naming);
+        if (gltf::split_glb(glb).value().json.size() > policy.max_json_bytes) return std::nullopt;
+        return glb;
     }
 
     void drop_proxies() {
@@ -265,17 +274,18 @@ private:
         }
     }
 
-    /// Makes one prim of each linkset, and if that is not enough, one of them all.
     void join_prims() {
-        SceneLinkset roots;
+        are_joined_ = true;
         for (SceneLinkset& linkset : scene_.linksets) {
             losses_[Loss::prim] += linkset.size();
             linkset = {joined_prims(linkset)};
         }
-        if (is_within_limits()) return;
-        for (SceneLinkset& linkset : scene_.linksets) roots.push_back(std::move(linkset.front()));
-        losses_[Loss::object_name] = roots.size();
-        scene_.linksets = {{joined_prims(roots)}};
+    }
+
+    void join_linksets() {
+        const SceneLinkset prims(std::from_range, scene_.linksets | std::views::join | std::views::as_rvalue);
+        losses_[Loss::object_name] = prims.size();
+        scene_.linksets = {{joined_prims(prims)}};
     }
 
     AssetSource source_;
@@ -288,6 +298,7 @@ private:
     std::optional<rig::SharedSkeleton> skeleton_;  ///< There is one if the only object is rigged.
     std::map<std::string, rig::WornMesh> worn_;
     Scene scene_;
+    bool are_joined_ = false;
     std::uint64_t triangles_ = 0;
     std::uint64_t proxy_triangles_ = 0;
 };

@@ -20,19 +20,20 @@ ScenePrim joined_prims(std::span<const ScenePrim> prims) {
     return whole;
 }
 
-void keep_face_numbers(Scene& scene, std::size_t most_materials) {
+Scene with_face_numbers(Scene scene, std::size_t most_materials) {
     std::map<std::pair<std::size_t, Index>, std::vector<Surface*>> uses;
     for (ScenePrim& prim : scene.linksets | std::views::join)
         for (std::size_t number = 0; number < prim.faces.size(); ++number)
             if (Surface& face = prim.faces[number]; !face.triangles.empty())
                 uses[{number, face.material}].push_back(&face);
-    if (uses.size() > most_materials) return;
+    if (uses.size() > most_materials) return scene;
     std::vector<Material> numbered;
     for (const auto& [use, faces] : uses) {
         for (Surface* face : faces) face->material = static_cast<Index>(numbered.size());
         numbered.emplace_back(scene.materials[use.second]).name = concat("Face ", use.first);
     }
     scene.materials = std::move(numbered);
+    return scene;
 }
 
 }  // namespace meshsmith::archive

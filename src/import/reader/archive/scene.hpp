@@ -35,7 +35,7 @@ struct Scene {
 
 /// Conversion makes a face of each material, in the file's order. So this gives each face number materials of its own,
 /// in that order, unless that takes more than `most_materials`.
-void keep_face_numbers(Scene& scene, std::size_t most_materials);
+[[nodiscard]] Scene with_face_numbers(Scene scene, std::size_t most_materials);
 
 /// An empty node for each linkset, with a node under it for each prim, and the prim's collision proxies under that.
 [[nodiscard]] Bytes scene_glb(const Scene& scene, const NamingRules& naming);

@@ -22,7 +22,9 @@ struct Provenance {
         std::size_t object = 0;  ///< The number of its object.
     };
 
-    std::optional<DVec3> origin;  ///< Where the GLB's origin was in a region. An inventory's objects have none.
+    /// Where the GLB's origin was in a region, or where the centre of a lone rigged object was, since that is written
+    /// as it is worn. An inventory's objects have none.
+    std::optional<DVec3> origin;
     std::vector<Object> objects;
     std::vector<Prim> prims;
 };
