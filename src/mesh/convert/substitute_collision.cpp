@@ -25,17 +25,18 @@ Converted whole_substitute(collision::CollisionResult whole, Substitute substitu
     return converted;
 }
 
-void add_substitute_parts(const parts::Division& division, const PartsCollision& collision, Converted& converted) {
+void add_substitute_parts(const parts::Division& division, const PartsCollision& collision, Target target,
+                          Converted& converted) {
     std::vector<LinksetPart>& listed = converted.manifest.linkset.parts;
     for (const parts::Part& part : division.parts) {
         const collision::CollisionResult& own = collision.meshes[part.mesh];
-        if (shape_type_of(own) == "none") continue;
+        if (shape_type_of(own, target) == "none") continue;
         Rendition made = make_rendition("part-collision", concat("part-", listed.size(), "-collision"),
                                         collision::write_collision(own.source, {.extent = part.pose.scale}));
         const auto known = std::ranges::find(converted.renditions, made.id, &Rendition::id);
         listed.push_back({.name = part.name,
                           .pose = part.pose,
-                          .shape_type = std::string(shape_type_of(own)),
+                          .shape_type = std::string(shape_type_of(own, target)),
                           .collision = known == converted.renditions.end() ? converted.add(std::move(made))
                                                                            : FileRef{known->id, known->file}});
     }
@@ -68,7 +69,7 @@ Result<Converted> substitute_collision(const Model& model, Substitute substitute
     if (!collision) return std::unexpected(collision.error());
     Converted converted = whole_substitute(collision->whole, substitute, size, options);
     if (substitute == Substitute::derived && division.parts.size() > 1)
-        add_substitute_parts(division, *collision, converted);
+        add_substitute_parts(division, *collision, options.target, converted);
     return converted;
 }
 
