@@ -18,9 +18,10 @@ meshsmith_module(mesh/collision USES mesh/formats/gltf LIBRARIES meshoptimizer::
 meshsmith_module(mesh/materials USES mesh/formats/image mesh/formats/slmaterial)
 meshsmith_module(mesh/reduce USES mesh/model LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/parts USES mesh/formats/slmesh LIBRARIES meshoptimizer::meshoptimizer)
+meshsmith_module(mesh/baking USES mesh/materials mesh/parts)
 meshsmith_module(mesh/gate USES mesh/collision mesh/materials mesh/parts mesh/rig/retarget)
 meshsmith_module(mesh/prim USES mesh/gate)
-meshsmith_module(mesh/convert USES mesh/lod mesh/prim mesh/reduce)
+meshsmith_module(mesh/convert USES mesh/baking mesh/lod mesh/prim mesh/reduce)
 add_library(meshsmith::meshsmith ALIAS meshsmith_mesh_convert)
 
 target_compile_options(meshsmith_mesh_lod PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -5,10 +5,12 @@
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
+#include "mesh/baking/baking.hpp"
 #include "mesh/convert/pipelines.hpp"
 #include "mesh/convert/substitute_collision.hpp"
 #include "mesh/formats/gltf/turn.hpp"
 #include "mesh/formats/gltf/writer.hpp"
+#include "mesh/formats/image/codecs.hpp"
 #include "mesh/gate/gate.hpp"
 #include "mesh/gate/options.hpp"
 #include "mesh/materials/alpha.hpp"
@@ -41,6 +43,14 @@ Admitted admit(ByteView file, const Options& options, const Policy& policy) {
         case gate::Format::j2c_texture: gate::admit_texture(file, policy, admitted.verdict);
     }
     return admitted;
+}
+
+/// Does the work on materials that needs their images, which the gate does not decode.
+void prepare_materials(gate::Glb& glb, const Options& options, const Policy& policy, Findings& warnings) {
+    baking::bake_model(glb.model, options, policy.max_parts, warnings);
+    materials::settle_alpha_modes(glb.model, options);
+    Findings already_given;
+    glb.plan = materials::plan_materials(glb.model, options, already_given);
 }
 
 Result<Converted> derive(ByteView file, const Admitted& admitted, const Options& options, const Policy& policy,
@@ -79,6 +89,9 @@ void add_rig(const gate::Glb& glb, Converted& converted) {
     if (!glb.rig.reposed) return;
     Model model = glb.model;
     for (Material& material : model.materials) material.sources.clear();  // They are not the numbers of faces.
+    std::vector<Bytes> files(model.images.size());
+    for (std::size_t i = 0; i < files.size(); ++i)
+        if (model.images[i].baked) model.images[i].file = files[i] = image::encode_png(*model.images[i].baked);
     converted.manifest.model = converted.add("gltf", "bento", gltf::write_glb(model));
 }
 
@@ -99,11 +112,8 @@ Result<Converted> convert_upload(ByteView file, const Options& options, const Po
     ProgressMeter meter(progress);
     if (auto* glb = std::get_if<gate::Glb>(&admitted.content); glb && options.max_triangles)
         reduce_high_level(glb->model, static_cast<std::size_t>(*options.max_triangles), admitted.verdict.warnings);
-    if (auto* glb = std::get_if<gate::Glb>(&admitted.content);
-        glb && materials::settle_alpha_modes(glb->model, options)) {
-        Findings already_given;
-        glb->plan = materials::plan_materials(glb->model, options, already_given);
-    }
+    if (auto* glb = std::get_if<gate::Glb>(&admitted.content))
+        prepare_materials(*glb, options, policy, admitted.verdict.warnings);
     Result<Converted> derived = derive(file, admitted, options, policy, meter);
     if (!derived)
         return std::unexpected(

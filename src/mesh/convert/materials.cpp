@@ -7,6 +7,7 @@
 #include "mesh/formats/slmaterial/asset.hpp"
 #include "mesh/formats/slmaterial/legacy.hpp"
 #include "mesh/materials/losses.hpp"
+#include "mesh/materials/sharing.hpp"
 #include "mesh/materials/textures.hpp"
 
 namespace meshsmith {
@@ -23,8 +24,9 @@ std::pair<const Rendition&, bool> find_or_add(std::vector<Rendition>& renditions
 
 }  // namespace
 
-Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& plan, ProgressMeter& progress,
+Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& exact, ProgressMeter& progress,
                                               double share) {
+    const materials::Plan plan = materials::with_shared_textures(exact, model.images);
     auto textures =
         materials::make_textures(plan.recipes, model.images, [&](double part) { progress.add(part * share); });
     if (!textures) return std::unexpected(std::move(textures.error()));

@@ -16,7 +16,7 @@ struct ViewerMaterials {
 };
 
 /// Encodes the planned materials and textures. `share` is this step's share of the whole conversion's progress.
-[[nodiscard]] Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& plan,
+[[nodiscard]] Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& exact,
                                                             ProgressMeter& progress, double share);
 
 }  // namespace meshsmith

@@ -96,7 +96,7 @@ void report_unused_attributes(const Glb& glb, Findings& warnings) {
     std::erase_if(places, [&](const std::string& where) { return !seen.insert(where).second; });
     report_places(warnings, Code::attribute_ignored, places,
                   concat("The file has ", listed(kinds), ", which are not used."),
-                  unskinned.empty() ? "A viewer draws one set. Bake anything that needs another into the textures."
+                  unskinned.empty() ? "If a map should use one of them, say so in the material and export again."
                                     : "If the model should be rigged, bind it to its armature and export both.");
 }
 

@@ -60,7 +60,7 @@ private:
     TexelSet broad_;  ///< The translucent texels that have no solid one near them.
 };
 
-/// The colour's own alpha, which includes that of the vertices, can rule out any change.
+/// The colour's own alpha can rule out any change.
 bool may_simplify_alpha(const Material& material) {
     if (material.alpha_mode == AlphaMode::opaque || material.transmission > 0) return false;
     return material.colour.a >= (material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : 0.99F);
@@ -70,23 +70,21 @@ bool may_have_alpha(const Image& image) {
     return image.baked || image::media_type(image.file) == image::png_type;
 }
 
-bool simplify_alpha(Material& material, const AlphaUse& use) {
+void simplify_alpha(Material& material, const AlphaUse& use) {
     if (material.alpha_mode == AlphaMode::mask) {
-        if (use.least * material.colour.a < material.alpha_cutoff) return false;
+        if (use.least * material.colour.a < material.alpha_cutoff) return;
         material.alpha_mode = AlphaMode::opaque;
     } else {
-        if (use.is_partly_clear) return false;
+        if (use.is_partly_clear) return;
         material.alpha_mode = use.least > 0 ? AlphaMode::opaque : AlphaMode::mask;
     }
     material.alpha_cutoff = 0.5F;
     material.colour.a = 1;
-    return true;
 }
 
 }  // namespace
 
-bool settle_alpha_modes(Model& model, const Options& options) {
-    bool changed = false;
+void settle_alpha_modes(Model& model, const Options& options) {
     std::map<Index, std::vector<Index>> materials_of_image;
     for (Index index = 0; index < model.materials.size(); ++index) {
         Material& material = model.materials[index];
@@ -95,7 +93,7 @@ bool settle_alpha_modes(Model& model, const Options& options) {
         if (map && !options.skip_textures && may_have_alpha(model.images[map->image])) {
             materials_of_image[map->image].push_back(index);
         } else {
-            changed |= simplify_alpha(material, {});
+            simplify_alpha(material, {});
         }
     }
     std::vector<SurfaceRefs> surfaces(model.materials.size());
@@ -108,11 +106,10 @@ bool settle_alpha_modes(Model& model, const Options& options) {
         const auto classes = uses_alpha(*picture) ? std::optional(AlphaClasses(*picture)) : std::nullopt;
         for (const Index index : users) {
             Material& material = model.materials[index];
-            changed |= simplify_alpha(
-                material, classes ? classes->use_by(surfaces[index], material.map(Slot::colour).value()) : AlphaUse());
+            simplify_alpha(material,
+                           classes ? classes->use_by(surfaces[index], material.map(Slot::colour).value()) : AlphaUse());
         }
     }
-    return changed;
 }
 
 }  // namespace meshsmith::materials

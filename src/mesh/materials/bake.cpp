@@ -18,7 +18,7 @@ public:
         if (failure_) return std::unexpected(std::move(*failure_));
         if (!recipe_.keeps_alpha)
             for (Texel& texel : picture.texels) texel[3] = 255;
-        return Baked{.picture = doubled(std::move(picture)), .clipped = clipped_};
+        return Baked{.picture = std::move(picture), .clipped = clipped_};
     }
 
 private:
@@ -34,7 +34,8 @@ private:
                          {.transfer = &transfer,
                           .alpha_is_coverage = alpha_is_coverage,
                           .wrap = recipe_.wrap,
-                          .blocky = recipe_.blocky});
+                          .blocky = recipe_.blocky,
+                          .window = recipe_.window});
     }
 
     /// The diffuse map with each texel rewritten from its metalness, base colour and roughness.
@@ -106,21 +107,6 @@ private:
         for (std::size_t i = 0; i < picture.texels.size(); ++i)
             picture.texels[i][0] = linear_.encode(1 + strength * (linear_.decode(occlusion.texels[i][0]) - 1));
         return picture;
-    }
-
-    [[nodiscard]] Picture doubled(Picture picture) const {
-        if (!recipe_.doubled[0] && !recipe_.doubled[1]) return picture;
-        const auto [width, height] = picture.size;
-        Picture result = filled_picture(
-            {.width = recipe_.doubled[0] ? 2 * width : width, .height = recipe_.doubled[1] ? 2 * height : height}, {});
-        const auto folded = [](std::size_t at, std::size_t count, Wrap wrap) {
-            return at < count ? at : wrap == Wrap::repeat ? at - count : 2 * count - 1 - at;
-        };
-        for (std::size_t y = 0; y < result.size.height; ++y)
-            for (std::size_t x = 0; x < result.size.width; ++x)
-                result.texels[y * result.size.width + x] =
-                    picture.texels[folded(y, height, recipe_.wrap[1]) * width + folded(x, width, recipe_.wrap[0])];
-        return result;
     }
 
     const Recipe& recipe_;

@@ -23,19 +23,32 @@ void for_each_patch(const Map& map, const SurfaceRefs& surfaces, const Visit& vi
 
 }  // namespace
 
+std::vector<SurfaceRefs> mapped_surfaces(const Model& model) {
+    std::vector<SurfaceRefs> surfaces(model.materials.size());
+    for (std::size_t level = 0; level < level_count; ++level)
+        for (const Surface* surface : authored_surfaces(model, level))
+            if (!surface->uvs.empty()) surfaces[surface->material].push_back(surface);
+    return surfaces;
+}
+
+Patch reach_of(const Map& map, const SurfaceRefs& surfaces) {
+    Patch reach;
+    for_each_patch(map, surfaces, [&](const Patch& patch) { reach.add(patch); });
+    return reach;
+}
+
 std::array<Wrap, 2> effective_wrap(const Map& map, const SurfaceRefs& surfaces) {
     if (map.wrap == std::array{Wrap::repeat, Wrap::repeat}) return map.wrap;
     constexpr float unseen_overrun = 1.0F / 512;
-    Patch reach;
-    for_each_patch(map, surfaces, [&](const Patch& patch) { reach.add(patch); });
+    const Patch reach = reach_of(map, surfaces);
     std::array wrap = map.wrap;
     for (int axis = 0; axis < 2; ++axis)
         if (reach.low[axis] > -unseen_overrun && reach.high[axis] < 1 + unseen_overrun) wrap[axis] = Wrap::repeat;
     return wrap;
 }
 
-bool lies_on_edge(const Map& map, PixelSize size, const SurfaceRefs& surfaces) {
-    const Vec2 margin = 0.25F / Vec2(size.width, size.height);
+bool lies_on_edge(const Map& map, const Vec2& texels, const SurfaceRefs& surfaces) {
+    const Vec2 margin = 0.25F / texels;
     bool found = false;
     for_each_patch(map, surfaces, [&](const Patch& patch) {
         const Vec2 edge = glm::round(patch.low);

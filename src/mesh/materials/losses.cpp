@@ -1,6 +1,7 @@
 #include "mesh/materials/losses.hpp"
 
 #include "base/text.hpp"
+#include "mesh/materials/specular.hpp"
 
 namespace meshsmith::materials {
 namespace {
@@ -28,6 +29,15 @@ std::string_view name_of(Slot slot) {
                             {Slot::specular, "specular-glossiness"},
                             {Slot::occlusion, "occlusion"},
                             {Slot::transmission, "transmission"}});
+}
+
+void drop_map(Material& material, Slot slot) {
+    material.map(slot).reset();
+    if (slot == Slot::emissive) material.emissive = Vec3(0);
+    if (slot == Slot::metal_rough) material.metallic = 0;
+    if (slot == Slot::transmission) material.transmission = 0;
+    if (slot == Slot::specular)
+        material.specular_glossiness = {.specular = Vec3(dielectric_specular), .glossiness = 0.5F};
 }
 
 Finding effect_ignored(const Material& material, const std::string& extension) {

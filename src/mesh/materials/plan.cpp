@@ -9,30 +9,22 @@
 #include "mesh/materials/coverage.hpp"
 #include "mesh/materials/losses.hpp"
 #include "mesh/materials/specular.hpp"
+#include "mesh/materials/wrapping.hpp"
 
 namespace meshsmith::materials {
 namespace {
 
 constexpr std::uint32_t least_side = 32;  // The least that has the five wavelet levels a viewer needs.
 
-std::uint32_t nearest_power_of_two(std::uint32_t side) {
-    const std::uint32_t below = std::bit_floor(side);
-    return side * 5 > below * 7 ? 2 * below : below;
-}
-
 /// How many texels each way stand for one of pixel art's. A viewer always smooths, and blurs an edge over one texel.
 std::uint32_t enlargement_for(std::uint32_t longest_side) {
     return longest_side <= 16 ? 16 : longest_side <= 64 ? 8 : longest_side <= 256 ? 4 : 2;
 }
 
-/// Moves a map by half a texel, so that a UV on its very edge gets the colour that it would without smoothing.
-void keep_off_edges(Map& map, PixelSize size) {
-    const Vec2 half = 0.5F / Vec2(size.width, size.height);
-    for (int axis = 0; axis < 2; ++axis) {
-        const float kept = map.wrap[axis] == Wrap::clamp && map.transform.rotation == 0 ? 1 - 2 * half[axis] : 1;
-        map.transform.scale[axis] *= kept;
-        map.transform.offset[axis] = map.transform.offset[axis] * kept + half[axis];
-    }
+Material without_maps(Material material) {
+    for (const Slot slot : all_slots)
+        if (material.map(slot)) drop_map(material, slot);
+    return material;
 }
 
 /// What is common to all of a model's materials.
@@ -42,6 +34,9 @@ struct Planning {
     Findings& warnings;
     Plan plan;
     std::vector<Index> first_equal_images;
+    std::vector<SurfaceRefs> surfaces;  ///< For each material, its surfaces that have UVs.
+    /// How far all the materials that clamp an image reach on it, so that they can share one padded copy.
+    std::map<Index, BoxOf<Vec2>> clamped_reaches;
     std::map<Index, PixelSize> reduced_images;
 
     /// Tinted copies of a material would each give the same warning.
@@ -55,7 +50,9 @@ struct Planning {
 
 class MaterialPlanner {
 public:
-    MaterialPlanner(Planning& planning, Index index) : planning_(planning), source_(planning.model.materials[index]) {
+    MaterialPlanner(Planning& planning, Index index)
+        : planning_(planning), source_(planning.model.materials[index]), surfaces_(planning.surfaces[index]) {
+        if (planning.options.skip_textures) source_ = without_maps(std::move(source_));
         out_ = {.colour = source_.colour,
                 .metallic = source_.metallic,
                 .roughness = source_.roughness,
@@ -63,14 +60,9 @@ public:
                 .alpha_cutoff = source_.alpha_cutoff,
                 .double_sided = source_.double_sided};
         if (out_.alpha_mode == AlphaMode::opaque) out_.colour.a = 1;
-        for (std::size_t level = 0; level < level_count; ++level)
-            for (const Surface* surface : authored_surfaces(planning.model, level))
-                if (surface->material == index && !surface->uvs.empty()) surfaces_.push_back(surface);
     }
 
     MaterialPlan run() {
-        if (planning_.options.skip_textures) skip_maps();
-        leave_out_other_uv_sets();
         colour_ = {.main = image_of(Slot::colour), .keeps_alpha = source_.alpha_mode != AlphaMode::opaque};
         packed_ = {.role = Role::packed, .main = image_of(Slot::metal_rough)};
         colour_lead_ = lead_of({Slot::colour});
@@ -111,52 +103,7 @@ private:
         return std::nullopt;
     }
 
-    void skip_maps() {
-        if (source_.map(Slot::transmission)) source_.transmission = 0;
-        for (const Slot slot : all_slots)
-            if (source_.map(slot)) drop_map(slot);
-    }
-
-    void leave_out(Slot slot, Code code, std::string_view why, std::string_view remedy) {
-        warn(code, concat("The ", name_of(slot), " map ", why, ", so a viewer draws the material without it."), remedy);
-        drop_map(slot);
-    }
-
-    /// Factors that are meant to be multiplied by a map would overstate the effect without it.
-    void drop_map(Slot slot) {
-        source_.map(slot).reset();
-        if (slot == Slot::emissive) source_.emissive = Vec3(0);
-        if (slot == Slot::metal_rough) out_.metallic = 0;
-        if (slot == Slot::specular)
-            source_.specular_glossiness = {.specular = Vec3(dielectric_specular), .glossiness = 0.5F};
-    }
-
-    void leave_out_other_uv_sets() {
-        const Index uv_set = uv_set_of(source_);
-        for (const Slot slot : all_slots)
-            if (source_.map(slot) && source_.map(slot)->uv_set != uv_set)
-                leave_out(
-                    slot, Code::mixed_uv_sets,
-                    concat("uses UV set ", source_.map(slot)->uv_set, ", and a viewer has only one, here set ", uv_set),
-                    "Bake the material's maps to one UV set.");
-    }
-
-    /// Two maps can share a texture only if they lie alike on the surface. If not, the second goes.
-    void require_same_place(std::optional<Slot> lead, Slot slot) {
-        if (!lead || !source_.map(slot)) return;
-        const Map& first = *source_.map(*lead);
-        const Map& second = *source_.map(slot);
-        if (first.transform == second.transform &&
-            (first.wrap == second.wrap || effective_wrap(first, surfaces_) == effective_wrap(second, surfaces_)))
-            return;
-        leave_out(
-            slot, Code::map_left_out,
-            concat("must share a texture with the ", name_of(*lead), " map, but has another transform or wrapping"),
-            "Give the two maps one transform and one sampler.");
-    }
-
     void convert_specular() {
-        require_same_place(colour_lead_, Slot::specular);
         const auto [specular, glossiness] = *source_.specular_glossiness;
         const bool varies =
             source_.map(Slot::specular) || (source_.map(Slot::colour) && largest(specular) > dielectric_specular);
@@ -201,7 +148,6 @@ private:
         // Metal lets nothing through. Where a map decides what is metal, the glass is assumed not to be.
         const float transmission = source_.transmission * (packed_lead_ ? 1 : 1 - out_.metallic);
         if (transmission <= 0) return;
-        require_same_place(colour_lead_, Slot::transmission);
         if (source_.alpha_mode == AlphaMode::mask) bake_mask();
         out_.alpha_mode = AlphaMode::blend;
         if (!source_.map(Slot::transmission)) {
@@ -216,7 +162,6 @@ private:
     }
 
     void add_occlusion() {
-        require_same_place(packed_lead_, Slot::occlusion);
         if (!source_.map(Slot::occlusion)) return;
         packed_.occlusion = image_of(Slot::occlusion);
         packed_.occlusion_strength = source_.occlusion_strength;
@@ -232,28 +177,32 @@ private:
         if (!source_.map(Slot::emissive) && largest(source_.emissive) > 1.02F) planning_.warn(too_bright(source_));
     }
 
-    void choose_size(Recipe& recipe) const {
-        const std::uint32_t most = planning_.options.max_texture_size;
-        glm::uvec2 wanted(1);
+    [[nodiscard]] Vec2 largest_image_of(const Recipe& recipe) const {
+        Vec2 texels(1);
         for (const Index image : recipe.images())
-            if (image != no_index)
-                wanted = glm::max(wanted, glm::uvec2(planning_.model.images[image].size.width,
-                                                     planning_.model.images[image].size.height));
+            if (image != no_index) texels = glm::max(texels, texels_of(planning_.model.images[image].size));
+        return texels;
+    }
+
+    void choose_size(Recipe& recipe) const {
+        const Vec2 original = largest_image_of(recipe);
         // The texels of a larger image are too small to be seen as blocks.
-        recipe.blocky &= wanted.x * wanted.y <= 512 * 512;
-        recipe.lossless = recipe.blocky || wanted.x * wanted.y <= 64 * 64;
+        recipe.blocky &= original.x * original.y <= 512 * 512;
+        recipe.lossless = recipe.blocky || original.x * original.y <= 64 * 64;
+        const glm::uvec2 wanted = glm::round(original * recipe.window.span);
+        const std::uint32_t enlargement = enlargement_for(static_cast<std::uint32_t>(largest(original)));
         glm::uvec2 size;
-        for (int axis = 0; axis < 2; ++axis) {
-            const std::uint32_t repeats = recipe.doubled[axis] ? 2 : 1;
-            const std::uint32_t side = recipe.blocky ? std::bit_ceil(wanted[axis] * enlargement_for(largest(wanted)))
-                                                     : nearest_power_of_two(wanted[axis]);
-            size[axis] = std::clamp(side, least_side / repeats, most / repeats);
-        }
+        for (int axis = 0; axis < 2; ++axis)
+            size[axis] = std::clamp(
+                recipe.blocky ? std::bit_ceil(wanted[axis] * enlargement) : nearest_power_of_two(wanted[axis]),
+                least_side, planning_.options.max_texture_size);
         recipe.size = {.width = size.x, .height = size.y};
+        const glm::uvec2 kept = glm::ceil(Vec2(size) / recipe.window.span);
         for (const Index image : recipe.images()) {
-            const PixelSize original = image == no_index ? PixelSize{} : planning_.model.images[image].size;
-            if (nearest_power_of_two(original.width) > size.x || nearest_power_of_two(original.height) > size.y)
-                planning_.reduced_images[image] = recipe.size;
+            if (image == no_index) continue;
+            const glm::uvec2 own = glm::round(texels_of(planning_.model.images[image].size) * recipe.window.span);
+            if (nearest_power_of_two(own.x) > size.x || nearest_power_of_two(own.y) > size.y)
+                planning_.reduced_images[image] = {.width = kept.x, .height = kept.y};
         }
     }
 
@@ -262,35 +211,18 @@ private:
         if (!lead) return;
         Map placed = *source_.map(*lead);
         const std::array wrap = effective_wrap(placed, surfaces_);
-        if (std::ranges::contains(wrap, Wrap::clamp))
-            warn(Code::clamp_ignored,
-                 concat("The ", name_of(*lead),
-                        " map is clamped and its UVs leave the unit square. A viewer repeats it there instead."),
-                 "Keep the UVs between 0 and 1, or extend the image's edges.");
-
-        // A mirrored repeat is an ordinary one of twice the length. A turned map can only be halved both ways.
-        recipe.doubled = {wrap[0] == Wrap::mirror, wrap[1] == Wrap::mirror};
-        if (placed.transform.rotation != 0) recipe.doubled.fill(recipe.doubled[0] || recipe.doubled[1]);
-        const Vec2 shrink(recipe.doubled[0] ? 0.5F : 1, recipe.doubled[1] ? 0.5F : 1);
         recipe.wrap = placed.wrap;
         recipe.blocky = placed.blocky;
+        recipe.window = window_for(placed, wrap, planning_.clamped_reaches[image_of(*lead)], largest_image_of(recipe));
         choose_size(recipe);
-        if (placed.blocky) {
-            if (lies_on_edge(placed, recipe.size, surfaces_)) keep_off_edges(placed, recipe.size);
-        } else if (*lead == Slot::colour && placed.wrap != wrap && lies_on_edge(placed, recipe.size, surfaces_)) {
-            warn(Code::clamp_ignored,
-                 "Some triangles lie on the very edge of the base colour map, where a viewer blends in the opposite "
-                 "edge.",
-                 "Move their UVs to the middle of a texel.");
-        }
+        const Vec2 texels = texels_of(recipe.size) / recipe.window.span;
+        if ((placed.blocky || placed.wrap != wrap) && lies_on_edge(placed, texels, surfaces_))
+            keep_off_edges(placed, wrap, texels);
 
         std::vector<Recipe>& recipes = planning_.plan.recipes;
         const auto number = static_cast<Index>(std::ranges::find(recipes, recipe) - recipes.begin());
         if (number == recipes.size()) recipes.push_back(recipe);
-        out_.map(slot) = {.image = number,
-                          .transform = {.offset = placed.transform.offset * shrink,
-                                        .scale = placed.transform.scale * shrink,
-                                        .rotation = placed.transform.rotation}};
+        out_.map(slot) = {.image = number, .transform = onto_window(placed.transform, recipe.window)};
     }
 
     [[nodiscard]] MaterialPlan with_fallback() const {
@@ -318,9 +250,9 @@ private:
     }
 
     Planning& planning_;
-    Material source_;  ///< Without the maps that have been left out so far.
+    Material source_;
+    const SurfaceRefs& surfaces_;
     Material out_;
-    SurfaceRefs surfaces_;  ///< The material's surfaces that have UVs.
     Recipe colour_;
     Recipe packed_;
     std::optional<Slot> colour_lead_;
@@ -343,13 +275,24 @@ std::vector<Index> first_equal_images(const std::vector<Image>& images) {
     return firsts;
 }
 
+void find_clamped_reaches(Planning& planning) {
+    for (Index index = 0; index < planning.model.materials.size(); ++index) {
+        const SurfaceRefs& surfaces = planning.surfaces[index];
+        for (const std::optional<Map>& map : planning.model.materials[index].maps)
+            if (map && std::ranges::contains(effective_wrap(*map, surfaces), Wrap::clamp))
+                planning.clamped_reaches[planning.first_equal_images[map->image]].add(reach_of(*map, surfaces));
+    }
+}
+
 }  // namespace
 
 Plan plan_materials(const Model& model, const Options& options, Findings& warnings) {
     Planning planning{.model = model,
                       .options = options,
                       .warnings = warnings,
-                      .first_equal_images = first_equal_images(model.images)};
+                      .first_equal_images = first_equal_images(model.images),
+                      .surfaces = mapped_surfaces(model)};
+    find_clamped_reaches(planning);
     for (Index index = 0; index < model.materials.size(); ++index)
         planning.plan.materials.push_back(MaterialPlanner(planning, index).run());
     for (const auto& [index, size] : planning.reduced_images) {

@@ -21,6 +21,7 @@ struct Plan {
 };
 
 /// Plans the materials, and warns of all that will look different. It decodes no image, so the gate can afford it.
+/// Maps that go into one texture are taken to lie alike, on one UV set, as `baking::bake_model` leaves them.
 [[nodiscard]] Plan plan_materials(const Model& model, const Options& options, Findings& warnings);
 
 }  // namespace meshsmith::materials

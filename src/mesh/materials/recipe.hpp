@@ -3,6 +3,7 @@
 #include <expected>
 #include <span>
 
+#include "mesh/materials/resample.hpp"
 #include "mesh/model/material.hpp"
 #include "mesh/model/picture.hpp"
 #include "meshsmith/finding.hpp"
@@ -20,10 +21,9 @@ enum class Role {
 /// so what does not apply is left at its default.
 struct Recipe {
     Role role = Role::colour;
-    PixelSize size;  ///< The size before any doubling.
+    PixelSize size;
     std::array<Wrap, 2> wrap{};
-    /// For each axis: the texture holds two repeats, so that a mirrored one can be drawn by repeating.
-    std::array<bool, 2> doubled{};
+    Window window;  ///< A viewer only repeats, so mirrored and clamped surroundings are part of the texture.
     bool blocky = false;
     bool lossless = false;
 

@@ -1,5 +1,7 @@
 #include "mesh/materials/resample.hpp"
 
+#include <bit>
+
 #include "base/parallel.hpp"
 
 namespace meshsmith::materials {
@@ -19,18 +21,23 @@ double cubic(double distance) {
     return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
 }
 
-Taps taps_for(std::uint32_t from, std::uint32_t to, Wrap wrap, bool blocky) {
-    const double step = static_cast<double>(from) / to;
+Taps taps_for(std::uint32_t from, std::uint32_t to, const Resampling& how, int axis) {
+    const Wrap wrap = how.wrap[axis];
+    const double start = static_cast<double>(from) * how.window.low[axis];
+    const double step = static_cast<double>(from) * how.window.span[axis] / to;
     const double width = std::max(step, 1.0);
     Taps taps(to);
     for (std::uint32_t i = 0; i < to; ++i) {
-        const double centre = (i + 0.5) * step - 0.5;
+        const double centre = start + (i + 0.5) * step - 0.5;
         const auto before = static_cast<std::int64_t>(std::floor(centre));
         const auto add = [&](std::int64_t index, double weight) {
-            if (weight != 0)
-                taps[i].push_back({.source = wrapped(index, from, wrap), .weight = static_cast<float>(weight)});
+            if (weight == 0) return;
+            const std::uint32_t source = wrapped(index, from, wrap);
+            // Beyond a clamped edge, every tap is of the same texel.
+            if (taps[i].empty() || taps[i].back().source != source) taps[i].push_back({.source = source, .weight = 0});
+            taps[i].back().weight += static_cast<float>(weight);
         };
-        if (blocky && step <= 1) {
+        if (how.blocky && step <= 1) {
             add(std::llround(centre), 1);
         } else if (step <= 0.5) {
             // A tiny picture is often a palette. This blends as a client would, but stays level round
@@ -98,6 +105,11 @@ void fill_unseen(Picture& picture) {
 
 }  // namespace
 
+std::uint32_t nearest_power_of_two(std::uint32_t side) {
+    const std::uint32_t below = std::bit_floor(side);
+    return side * 5 > below * 7 ? 2 * below : below;
+}
+
 std::uint32_t wrapped(std::int64_t index, std::int64_t count, Wrap wrap) {
     if (wrap == Wrap::clamp) return static_cast<std::uint32_t>(std::clamp<std::int64_t>(index, 0, count - 1));
     const std::int64_t period = wrap == Wrap::mirror ? 2 * count : count;
@@ -127,12 +139,12 @@ const Transfer& Transfer::linear() {
 }
 
 Picture resampled(Picture source, PixelSize size, const Resampling& how) {
-    if (source.size == size) {
+    if (source.size == size && how.window == Window{}) {
         if (how.alpha_is_coverage) fill_unseen(source);
         return source;
     }
-    const Taps columns = taps_for(source.size.width, size.width, how.wrap[0], how.blocky);
-    const Taps rows = taps_for(source.size.height, size.height, how.wrap[1], how.blocky);
+    const Taps columns = taps_for(source.size.width, size.width, how, 0);
+    const Taps rows = taps_for(source.size.height, size.height, how, 1);
     Picture result = filled_picture(size, {});
     parallel_for(size.height, [&](std::size_t y) {
         resample_row(source, rows[y], columns, how, std::span(result.texels).subspan(y * size.width, size.width));

@@ -26,10 +26,6 @@ image::J2cSettings settings_for(const Recipe& recipe, unsigned threads) {
             .threads = threads};
 }
 
-std::size_t final_area(const Recipe& recipe) {
-    return recipe.size.area() * (recipe.doubled[0] ? 2 : 1) * (recipe.doubled[1] ? 2 : 1);
-}
-
 /// How many textures fit in memory side by side.
 std::size_t most_at_once(std::span<const Recipe> recipes, std::span<const Image> images) {
     constexpr std::size_t memory_budget = std::size_t{600} << 20;
@@ -37,7 +33,7 @@ std::size_t most_at_once(std::span<const Recipe> recipes, std::span<const Image>
     constexpr std::size_t decoder_bytes_a_texel = 10;  // A progressive JPEG also holds its coefficients.
     std::size_t most = 1;
     for (const Recipe& recipe : recipes) {
-        most = std::max(most, final_area(recipe) * encoder_bytes_a_texel);
+        most = std::max(most, recipe.size.area() * encoder_bytes_a_texel);
         for (const Index image : recipe.images())
             if (image != no_index) most = std::max(most, images[image].size.area() * decoder_bytes_a_texel);
     }
@@ -66,9 +62,9 @@ Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std:
                                            const std::function<void(double)>& progress) {
     std::vector<std::size_t> largest_first(recipes.size());
     std::iota(largest_first.begin(), largest_first.end(), 0);
-    std::ranges::stable_sort(largest_first, std::greater(), [&](std::size_t i) { return final_area(recipes[i]); });
+    std::ranges::stable_sort(largest_first, std::greater(), [&](std::size_t i) { return recipes[i].size.area(); });
     double total_area = 0;
-    for (const Recipe& recipe : recipes) total_area += static_cast<double>(final_area(recipe));
+    for (const Recipe& recipe : recipes) total_area += static_cast<double>(recipe.size.area());
 
     const std::size_t cores = thread_count();
     const std::size_t lanes = std::min({most_at_once(recipes, images), cores, recipes.size()});
@@ -90,7 +86,7 @@ Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std:
         const auto [codestream, is_new] = codestreams.claim(baked->picture, recipes[i]);
         if (is_new) *codestream = image::encode_j2c(baked->picture, settings_for(recipes[i], encoder_threads));
         textures[i] = {.codestream = codestream, .size = baked->picture.size, .clipped = baked->clipped};
-        progress(static_cast<double>(final_area(recipes[i])) / total_area);
+        progress(static_cast<double>(recipes[i].size.area()) / total_area);
     };
     parallel_for(lanes, [&](std::size_t) {
         for (std::size_t turn = next++; turn < recipes.size(); turn = next++) make(largest_first[turn]);

@@ -1,6 +1,28 @@
 #include "mesh/model/surface.hpp"
 
 namespace meshsmith {
+namespace {
+
+/// Appends an attribute that either surface may lack. `first` and `count` are their numbers of vertices.
+template <typename Value>
+void append_optional(std::vector<Value>& whole, std::size_t first, const std::vector<Value>& piece, std::size_t count,
+                     const Value& absent) {
+    if (whole.empty() && piece.empty()) return;
+    whole.resize(first, absent);
+    whole.insert(whole.end(), piece.begin(), piece.end());
+    whole.resize(first + count, absent);
+}
+
+/// Copies all but the normal, which a surface may not have yet.
+void copy_vertex(const Surface& from, Index vertex, Surface& to) {
+    to.positions.push_back(from.positions[vertex]);
+    if (!from.uvs.empty()) to.uvs.push_back(from.uvs[vertex]);
+    if (!from.influences.empty()) to.influences.push_back(from.influences[vertex]);
+    if (!from.colours.empty()) to.colours.push_back(from.colours[vertex]);
+    if (!from.second_uvs.empty()) to.second_uvs.push_back(from.second_uvs[vertex]);
+}
+
+}  // namespace
 
 SurfaceRefs refs_to(const Surfaces& surfaces) {
     SurfaceRefs refs;
@@ -18,11 +40,9 @@ void append(Surface& whole, const Surface& piece) {
     const auto first = static_cast<Index>(whole.positions.size());
     whole.positions.insert(whole.positions.end(), piece.positions.begin(), piece.positions.end());
     whole.normals.insert(whole.normals.end(), piece.normals.begin(), piece.normals.end());
-    if (!whole.uvs.empty() || !piece.uvs.empty()) {
-        whole.uvs.resize(first, Vec2(0));
-        whole.uvs.insert(whole.uvs.end(), piece.uvs.begin(), piece.uvs.end());
-        whole.uvs.resize(whole.positions.size(), Vec2(0));
-    }
+    append_optional(whole.uvs, first, piece.uvs, piece.positions.size(), Vec2(0));
+    append_optional(whole.colours, first, piece.colours, piece.positions.size(), Vec4(1));
+    append_optional(whole.second_uvs, first, piece.second_uvs, piece.positions.size(), Vec2(0));
     whole.influences.append_range(piece.influences);
     for (const auto& [a, b, c] : piece.triangles) whole.triangles.push_back({first + a, first + b, first + c});
 }
@@ -36,10 +56,8 @@ Surface flat_shaded(const Surface& surface) {
         const auto first = static_cast<Index>(flat.positions.size());
         flat.triangles.push_back({first, first + 1, first + 2});
         for (const Index vertex : triangle) {
-            flat.positions.push_back(surface.positions[vertex]);
+            copy_vertex(surface, vertex, flat);
             flat.normals.push_back(normal);
-            if (!surface.uvs.empty()) flat.uvs.push_back(surface.uvs[vertex]);
-            if (!surface.influences.empty()) flat.influences.push_back(surface.influences[vertex]);
         }
     }
     return flat;
@@ -60,10 +78,8 @@ Surface extracted(const Surface& surface, std::span<const Triangle> triangles) {
         for (Index& vertex : triangle) {
             if (renumbered[vertex] == no_index) {
                 renumbered[vertex] = static_cast<Index>(part.positions.size());
-                part.positions.push_back(surface.positions[vertex]);
+                copy_vertex(surface, vertex, part);
                 part.normals.push_back(surface.normals[vertex]);
-                if (!surface.uvs.empty()) part.uvs.push_back(surface.uvs[vertex]);
-                if (!surface.influences.empty()) part.influences.push_back(surface.influences[vertex]);
             }
             vertex = renumbered[vertex];
         }

@@ -97,7 +97,6 @@ TEST(PixelArt, IsEnlargedByWholeStepsAndKeepsItsColoursExactly) {
 
 TEST(PixelArt, AFaceOnTheEdgeIsMovedToTheMiddleOfATexel) {
     const ViewerMaterial material(converted(pixel_art(chart({16, 16}), {0, 0.2}, {0.0001, 0.21}).glb()));
-    EXPECT_THAT(codes(material.conversion().warnings), Not(Contains("clamp_ignored")));
     EXPECT_EQ(material["baseColorTexture"]["extensions"]["KHR_texture_transform"]["offset"].vector<Vec2>()->x,
               0.5F / 256);
 }

@@ -11,7 +11,7 @@ Picture flat(Texel texel) {
 }
 
 ViewerMaterial baked(std::string_view material, const std::vector<Picture>& pictures = {},
-                     const Options& options = {}) {
+                     const Options& options = {.lod_pixels = 2}) {
     return ViewerMaterial(converted(textured_quad(material, pictures).glb(), options));
 }
 
@@ -65,14 +65,6 @@ TEST(Bake, RedIsOcclusionWithItsStrengthOrElseFull) {
     EXPECT_EQ(
         only_texel(baked(R"({"occlusionTexture": {"index": 0, "strength": 0.4}})", {flat({55, 1, 2, 255})}), packed),
         Vec4(175, 255, 255, 255));
-}
-
-TEST(Bake, OcclusionThatLiesDifferentlyIsLeftOut) {
-    const ViewerMaterial material = baked(R"({"occlusionTexture": {"index": 0},
-        "pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [9, 9]}}}}})",
-                                          {flat({5, 6, 7, 255})});
-    EXPECT_EQ(only_texel(material, packed), Vec4(255, 6, 7, 255));
-    EXPECT_THAT(warnings_of(material), ElementsAre("map_left_out"));
 }
 
 TEST(Bake, NormalScaleTiltsAndRenormalises) {
@@ -185,42 +177,41 @@ TEST(Bake, SkippingTexturesLeavesNoGlowOrMetalThatAMapWouldHaveMasked) {
     EXPECT_EQ(material.factor("metallicFactor").x, 0);
 }
 
-Conversion with_vertex_colours(const std::function<Vec3(std::size_t vertex)>& colour_of) {
-    GlbBuilder builder;
-    const Surface surface = lopsided_tetrahedron();
-    builder.add(surface, "", builder.add_material("Clay", 1));
-    std::vector<Vec3> colours(surface.positions.size());
-    for (std::size_t vertex = 0; vertex < colours.size(); ++vertex) colours[vertex] = colour_of(vertex);
-    const std::size_t accessor =
-        builder.add_accessor(bytes_of(colours), json(R"({"componentType": 5126, "type": "VEC3", "count": 12})"));
-    builder.document["meshes"].at(0)["primitives"].at(0)["attributes"]["COLOR_0"] = accessor;
-    return converted(builder.glb());
+/// Quads whose materials are one specular-glossiness material in `count` tints.
+Conversion tinted_copies(int count, const Picture& specular) {
+    GlbBuilder builder = textured_quad("{}", {chart(), specular});
+    builder.document["materials"] = Json::array_t();
+    for (int i = 0; i < count; ++i) {
+        Json material = json(R"({"extensions": {"KHR_materials_pbrSpecularGlossiness":
+            {"diffuseTexture": {"index": 0}, "specularGlossinessTexture": {"index": 1}}}})");
+        const float share = static_cast<float>(i) / static_cast<float>(count);
+        material["extensions"]["KHR_materials_pbrSpecularGlossiness"]["diffuseFactor"] = Vec4(1 - share, 0.5, share, 1);
+        builder.document["materials"].push_back(material);
+        if (i > 0) builder.add(sheet(1, 1, [&](Vec2 at) { return Vec3(at, share); }), concat("Quad", i), i);
+    }
+    return converted(builder.glb(), {.lod_pixels = 2});
 }
 
-TEST(Bake, FlatVertexColoursBecomeTintedFaces) {
-    const Conversion conversion =
-        with_vertex_colours([](std::size_t vertex) { return vertex < 3 ? Vec3(0.2, 1, 1) : Vec3(1, 0.5, 0); });
-    ASSERT_EQ(conversion.faces, 2);
-    EXPECT_THAT(conversion.warnings, IsEmpty());
-    EXPECT_TRUE(has_bounds(drawn_faces(conversion)[0], {3, 1, 2}, {3, 2, 4}));
-    EXPECT_TRUE(near(ViewerMaterial(conversion, 0).factor("baseColorFactor"), {0.2, 0.5, 0.25}));
-    EXPECT_TRUE(near(ViewerMaterial(conversion, 1).factor("baseColorFactor"), {1, 0.25, 0}));
+TEST(Bake, TintsOfOneSetOfImagesShareTheirTextures) {
+    const Conversion conversion = tinted_copies(40, flat({56, 56, 56, 100}));
+    EXPECT_EQ(std::ranges::count(conversion.renditions, "j2c-texture", &Rendition::kind), 2);
+    const Vec4 first = ViewerMaterial(conversion, 0).factor("baseColorFactor");
+    const Vec4 fifth = ViewerMaterial(conversion, 4).factor("baseColorFactor");
+    EXPECT_NEAR(fifth.r / first.r, 0.9, 0.01);
+    EXPECT_NEAR(fifth.g / first.g, 1, 0.01);
+    EXPECT_NEAR(first.b, 0, 0.01);
+    EXPECT_NEAR(conversion.looks[0].fallback.tint.b, 0, 0.05);
 }
 
-TEST(Bake, AGradientOnOnePieceLeavesTheOthersTheirColours) {
-    const Conversion conversion = with_vertex_colours(
-        [](std::size_t vertex) { return vertex < 3 ? Vec3(vertex == 0 ? 1 : 0, 1, 1) : Vec3(1, 0.5, 0); });
-    ASSERT_EQ(conversion.faces, 2);
-    EXPECT_THAT(codes(conversion.warnings), ElementsAre("vertex_colours_ignored"));
-    EXPECT_TRUE(near(ViewerMaterial(conversion, 0).factor("baseColorFactor"), {1.0 / 3, 0.5, 0.25}));
-    EXPECT_TRUE(near(ViewerMaterial(conversion, 1).factor("baseColorFactor"), {1, 0.25, 0}));
-}
-
-TEST(Bake, AGradientIsItsAverageAndAWarning) {
-    const Conversion conversion =
-        with_vertex_colours([](std::size_t vertex) { return Vec3(vertex % 3 == 0 ? 1 : 0, 1, 1); });
-    EXPECT_THAT(codes(conversion.warnings), ElementsAre("vertex_colours_ignored"));
-    EXPECT_TRUE(near(ViewerMaterial(conversion).factor("baseColorFactor"), {1.0 / 3, 0.5, 0.25}));
+TEST(Bake, SharingNeverTintsTheMetalThatATintLeavesAlone) {
+    const Picture half_metal =
+        painted({32, 32}, [](Vec2 at) { return at.x < 0.5F ? Vec4(56, 56, 56, 100) : Vec4(255); });
+    const Conversion conversion = tinted_copies(2, half_metal);
+    for (std::size_t face = 0; face < 2; ++face) {
+        const ViewerMaterial material(conversion, face);
+        const Vec4 metal = texel_at(material.texture("baseColorTexture"), {0.8, 0.4});
+        EXPECT_TRUE(near(metal * material.factor("baseColorFactor"), Vec3(255), 6)) << face;
+    }
 }
 
 }  // namespace

@@ -27,17 +27,18 @@ ViewerMaterial placed_chart(const Placing& placing) {
     builder.document["materials"].at(
         0)["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] =
         Json::object({{"offset", placing.offset}, {"scale", placing.scale}, {"rotation", placing.rotation}});
-    return ViewerMaterial(converted(builder.glb()));
+    return ViewerMaterial(converted(builder.glb(), {.lod_pixels = 2}));
 }
 
-/// KHR_texture_transform's matrices, then the sampler's wrapping.
+/// KHR_texture_transform's matrices, then the sampler's wrapping. Clamping stops at the middle of the chart's last
+/// cell.
 Vec2 gltf_uv(const Placing& placing, Vec2 uv) {
     uv *= placing.scale;
     const float c = std::cos(placing.rotation);
     const float s = std::sin(placing.rotation);
     uv = Vec2(c * uv.x + s * uv.y, -s * uv.x + c * uv.y) + placing.offset;
     for (int k = 0; k < 2; ++k)
-        uv[k] = placing.wrap[k] == clamp    ? std::clamp(uv[k], 0.0F, 0.999F)
+        uv[k] = placing.wrap[k] == clamp    ? std::clamp(uv[k], 0.125F, 0.875F)
                 : placing.wrap[k] == mirror ? 1 - std::abs(glm::mod(uv[k], 2.0F) - 1)
                                             : glm::fract(uv[k]);
     return uv;
@@ -97,17 +98,23 @@ TEST(Sampling, MirroredWrapIsBaked) {
     EXPECT_EQ(placed_chart({.wrap = {mirror, mirror}}).texture("baseColorTexture").size, (PixelSize{64, 64}));
 }
 
-TEST(Sampling, ClampIsFaithfulInsideTheUnitSquareAndAWarningOutside) {
-    expect_same_texels({.offset = {0.1, 0.4}, .scale = {0.55, 0.55}, .rotation = 0.5F, .wrap = {clamp, clamp}});
-    const Findings warnings = placed_chart({.offset = {0.1, 0}, .wrap = {clamp, clamp}}).conversion().warnings;
-    ASSERT_THAT(codes(warnings), ElementsAre("clamp_ignored"));
-    EXPECT_EQ(warnings[0].where, "\"Paint\" (/materials/0)");
+TEST(Sampling, AClampedMapGoesOnWithItsEdge) {
+    expect_same_texels({.wrap = {clamp, clamp}, .uv_from = {-1.2, -0.7}, .uv_to = {2.1, 1.9}});
+    expect_same_texels({.offset = {0.1, 0.4}, .wrap = {clamp, repeat}, .uv_from = {-1, -2}, .uv_to = {2, 3}});
+    for (const int other : {clamp, repeat, mirror})
+        expect_same_texels(
+            {.scale = {1.3, 1.3}, .rotation = 0.5F, .wrap = {clamp, other}, .uv_from = {-1, -1}, .uv_to = {2, 2}});
 }
 
-TEST(Sampling, AFaceWhollyOnAClampedEdgeIsAWarning) {
-    EXPECT_THAT(codes(placed_chart({.scale = {0, 1}, .wrap = {clamp, clamp}}).conversion().warnings),
-                ElementsAre("clamp_ignored"));
-    EXPECT_THAT(placed_chart({.wrap = {clamp, clamp}}).conversion().warnings, IsEmpty());
+TEST(Sampling, AClampedMapThatIsNeverLeftIsNotPadded) {
+    const Placing inside{.offset = {0.1, 0.4}, .scale = {0.55, 0.55}, .rotation = 0.5F, .wrap = {clamp, clamp}};
+    expect_same_texels(inside);
+    EXPECT_EQ(placed_chart(inside).texture("baseColorTexture").size, (PixelSize{64, 64}));
+}
+
+TEST(Sampling, AFaceWhollyOnAClampedEdgeTakesThatEdge) {
+    // Repeating would wrap this face round to the chart's first column.
+    expect_same_texels({.offset = {1, 0}, .scale = {0, 1}, .wrap = {clamp, clamp}});
 }
 
 GlbBuilder with_second_uv_set(std::string_view material) {
@@ -125,18 +132,6 @@ TEST(Sampling, AMaterialWhollyOnTheSecondUvSetUsesIt) {
     EXPECT_TRUE(
         near(material.sample("baseColorTexture", material.stored_uv_at({0.9, 0.3})), texel_at(chart(), {0.3, 0.9})));
     EXPECT_THAT(codes(material.conversion().warnings), ElementsAre("attribute_ignored"));
-}
-
-TEST(Sampling, WithMixedUvSetsTheLesserMapGoes) {
-    const ViewerMaterial material(converted(
-        with_second_uv_set(
-            R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "occlusionTexture": {"index": 0, "texCoord": 1}})")
-            .glb()));
-    EXPECT_TRUE(
-        near(material.sample("baseColorTexture", material.stored_uv_at({0.9, 0.3})), texel_at(chart(), {0.9, 0.3})));
-    EXPECT_FALSE(material["metallicRoughnessTexture"].exists());
-    ASSERT_THAT(codes(material.conversion().warnings), ElementsAre("attribute_ignored", "mixed_uv_sets"));
-    EXPECT_THAT(material.conversion().warnings[1].message, HasSubstr("occlusion"));
 }
 
 }  // namespace

@@ -140,7 +140,7 @@ TEST(Texture, EqualResultsAreOneAssetAndAnyThreadCountGivesIt) {
         {landscape({128, 128}), veiled});
     const auto convert_on = [&](unsigned threads) {
         Conversion conversion;
-        with_threads(threads, [&] { conversion = converted(builder.glb()); });
+        with_threads(threads, [&] { conversion = converted(builder.glb(), {.lod_pixels = 2}); });
         return conversion;
     };
     const ViewerMaterial material(convert_on(1));

@@ -78,6 +78,20 @@ std::uint64_t triangles_in(Mode mode, std::size_t corners) {
     return draws_triangles(mode) && corners > 2 ? corners - 2 : 0;
 }
 
+/// The attributes of the first two UV sets that a material's maps use. The first set stands in for a missing one.
+std::vector<std::string> uv_keys_for(const Document& document, Index material, const Fields& attributes) {
+    std::vector<Index> sets;
+    if (material != no_index)
+        for (const std::optional<Map>& map : document.materials[material].material.maps)
+            if (map && sets.size() < 2 && !std::ranges::contains(sets, map->uv_set)) sets.push_back(map->uv_set);
+    if (sets.empty()) sets.push_back(0);
+    std::vector<std::string> keys;
+    keys.reserve(sets.size());
+    for (const Index set : sets)
+        keys.push_back(concat("TEXCOORD_", attributes.has(concat("TEXCOORD_", set)) ? set : 0));
+    return keys;
+}
+
 Primitive read_primitive(const Fields& fields, const Document& document) {
     const std::vector<Accessor>& accessors = document.accessors;
     const Fields attributes = fields.object("attributes");
@@ -105,12 +119,11 @@ Primitive read_primitive(const Fields& fields, const Document& document) {
     };
     primitive.positions = read_attribute("POSITION", 3, 3);
     primitive.normals = read_attribute("NORMAL", 3, 3);
-    const std::string uv_key = concat(
-        "TEXCOORD_", primitive.material == no_index ? 0 : uv_set_of(document.materials[primitive.material].material));
-    const std::string used_uvs = attributes.has(uv_key) ? uv_key : "TEXCOORD_0";
-    primitive.uvs = read_attribute(used_uvs, 2, 2);
+    const std::vector<std::string> uv_keys = uv_keys_for(document, primitive.material, attributes);
+    primitive.uvs = read_attribute(uv_keys.front(), 2, 2);
+    if (uv_keys.size() > 1) primitive.second_uvs = read_attribute(uv_keys.back(), 2, 2);
     for (const auto& [name, accessor] : attributes.json().members()) {
-        primitive.has_other_uv_sets |= name.starts_with("TEXCOORD_") && name != used_uvs;
+        primitive.has_other_uv_sets |= name.starts_with("TEXCOORD_") && !std::ranges::contains(uv_keys, name);
         primitive.has_other_colour_sets |= name.starts_with("COLOR_") && name != "COLOR_0";
     }
     if (primitive.positions != no_index)

@@ -42,7 +42,8 @@ struct Primitive {
     Mode mode = Mode::triangles;
     Index positions = no_index;
     Index normals = no_index;
-    Index uvs = no_index;  ///< The UV set that the primitive's material uses.
+    Index uvs = no_index;         ///< The UV set of the map that matters most to the primitive's material.
+    Index second_uvs = no_index;  ///< The set of the next map that uses another.
     Index colours = no_index;
     Index indices = no_index;
     Index material = no_index;

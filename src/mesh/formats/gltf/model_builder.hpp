@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "mesh/formats/gltf/scene.hpp"
-#include "mesh/formats/gltf/vertex_colours.hpp"
+#include "mesh/model/model.hpp"
 
 namespace meshsmith::gltf {
 
@@ -10,27 +13,15 @@ class ModelBuilder {
 public:
     explicit ModelBuilder(const Document& document) : document_(document) {}
 
-    /// Call `note_colours` for every drawn primitive, and then `settle_colours`, before adding any surface.
-    void note_colours(Index source_material, const VertexColours& colours);
-    void settle_colours();
+    void add(const Placement& placement, Index source_material, Surface surface);
 
-    void add(const Placement& placement, Index source_material, Surface surface, const VertexColours& colours);
-
-    [[nodiscard]] Model finish(const ReferenceBox& box, Findings& warnings);
+    [[nodiscard]] Model finish(const ReferenceBox& box);
 
 private:
-    /// The first of the materials that share a face, and the tint that vertex colours give it.
-    using Look = std::pair<Index, Tint>;
-
-    [[nodiscard]] Index first_on_face(Index source_material) const;
-    [[nodiscard]] Material material_of(Index first) const;
-    void report_changes(Findings& warnings) const;
-
     const Document& document_;
-    std::map<Index, Palette> palettes_;
+    // A face is known by the first of the source's materials that share it.
     std::map<Index, std::set<Index>> sources_;
-    std::map<Look, Index> numbers_;
-    std::map<std::pair<Index, unsigned long>, PerLevel<std::map<Look, Surface>>> surfaces_;  ///< By object and levels.
+    std::map<std::pair<Index, unsigned long>, PerLevel<std::map<Index, Surface>>> surfaces_;  ///< By object and levels.
 };
 
 }  // namespace meshsmith::gltf

@@ -103,11 +103,12 @@ std::expected<DecodedPrimitive, Finding> decode_primitive(const Document& docume
     if (auto fault = check_values(surface.normals, vertices, "normal")) return std::unexpected(std::move(*fault));
     if (auto fault = check_values(surface.uvs, vertices, "UV")) return std::unexpected(std::move(*fault));
 
-    if (primitive.colours != no_index) {
-        const std::vector<Vec4> colours = read_vectors<Vec4>(document.accessors[primitive.colours], vertices);
-        if (auto fault = check_values(colours, vertices, "colour")) return std::unexpected(std::move(*fault));
-        decoded.colours = summarise_colours(surface, colours);
-    }
+    if (primitive.second_uvs != no_index)
+        surface.second_uvs = read_vectors<Vec2>(document.accessors[primitive.second_uvs], vertices);
+    if (auto fault = check_values(surface.second_uvs, vertices, "UV")) return std::unexpected(std::move(*fault));
+    if (primitive.colours != no_index)
+        surface.colours = read_vectors<Vec4>(document.accessors[primitive.colours], vertices);
+    if (auto fault = check_values(surface.colours, vertices, "colour")) return std::unexpected(std::move(*fault));
     if (with_weights && !primitive.skinning.empty()) decoded.weights = decode_weights(document, primitive, vertices);
     for (const Vec3& position : surface.positions) decoded.bounds.add(DVec3(position));
     decoded.inexact_bounds = !decoded.morphed && positions.bounds &&

@@ -2,8 +2,8 @@
 
 #include "mesh/formats/gltf/document.hpp"
 #include "mesh/formats/gltf/scene.hpp"
-#include "mesh/formats/gltf/vertex_colours.hpp"
 #include "mesh/model/skin.hpp"
+#include "mesh/model/surface.hpp"
 
 namespace meshsmith::gltf {
 
@@ -27,7 +27,6 @@ inline constexpr double max_coordinate = 1e9;
 struct DecodedPrimitive {
     /// Normals are as stored: of any length, or none. The material is not set.
     Surface surface;
-    VertexColours colours;
     Weights weights;  ///< These are decoded only if `with_weights` is set.
     DBox bounds;
     bool morphed = false;  ///< Morph targets have moved it, so its declared bounds do not hold.

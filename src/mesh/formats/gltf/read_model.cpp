@@ -1,7 +1,6 @@
 #include "mesh/formats/gltf/read_model.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <glm/mat3x3.hpp>
 
@@ -77,20 +76,6 @@ void note_overhang(PlacedModel& result, const Surface& surface, const ReferenceB
     result.overhang = glm::max(result.overhang, overhang);
 }
 
-ModelBuilder builder_for(const Document& document, std::span<const Placement> placements,
-                         const DecodedMeshes& decoded) {
-    ModelBuilder builder(document);
-    std::map<Index, Index> drawn_meshes;
-    for (const Placement& placement : placements)
-        if (placement.role == Role::drawn) drawn_meshes[placement.shape] = placement.mesh;
-    for (const auto& [shape, mesh] : drawn_meshes)
-        for (std::size_t i = 0; i < decoded[shape].size(); ++i)
-            if (!decoded[shape][i].surface.triangles.empty())
-                builder.note_colours(document.meshes[mesh].primitives[i].material, decoded[shape][i].colours);
-    builder.settle_colours();
-    return builder;
-}
-
 /// A skin moves vertices wherever it likes, so declared bounds say nothing, and the box is measured.
 bool measure_box(Model& model, Findings& refusals) {
     const auto is_near = [](const Vec3& position) {
@@ -131,7 +116,7 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
 
     PlacedModel result;
     std::vector<Proxy> proxies;
-    ModelBuilder builder = builder_for(document, placements, decoded);
+    ModelBuilder builder(document);
     for (const Placement& placement : placements) {
         const bool last_use = --uses_left[placement.shape] == 0;
         Surface colliding;
@@ -155,8 +140,7 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
                     result.most_influenced = place_of_primitive(document, placement.mesh, i);
                 }
             }
-            if (placement.role == Role::drawn)
-                builder.add(placement, primitives[i].material, std::move(surface), local.colours);
+            if (placement.role == Role::drawn) builder.add(placement, primitives[i].material, std::move(surface));
         }
         if (!colliding.triangles.empty())
             proxies.push_back({.where = place(name_of(document, placement), concat("/nodes/", placement.node)),
@@ -164,7 +148,7 @@ PlacedModel read_model(const Document& document, std::span<const Placement> plac
                                .mesh = {std::move(colliding.positions), std::move(colliding.triangles)},
                                .object = placement.node});
     }
-    result.model = builder.finish(box, verdict.warnings);
+    result.model = builder.finish(box);
     result.model.proxies = std::move(proxies);
     if (!armature) return result;
     if (skins == Skins::kept) result.model.skin = std::move(armature->skin);

@@ -1,0 +1,85 @@
+#include "mesh/baking/clamping.hpp"
+
+#include <map>
+
+#include "mesh/materials/coverage.hpp"
+
+namespace meshsmith::baking {
+namespace {
+
+Index add_vertex_between(Surface& surface, Index from, Index to, float share) {
+    surface.positions.push_back(glm::mix(surface.positions[from], surface.positions[to], share));
+    surface.normals.push_back(
+        unit_or(glm::mix(surface.normals[from], surface.normals[to], share), surface.normals[to]));
+    surface.uvs.push_back(glm::mix(surface.uvs[from], surface.uvs[to], share));
+    if (!surface.influences.empty()) {
+        std::vector<Influence> weights;
+        for (const auto& [end, part] : {std::pair(from, 1 - share), std::pair(to, share)})
+            for (const auto& [joint, weight] : surface.influences[end])
+                weights.push_back({.joint = joint, .weight = weight * part});
+        surface.influences.push_back(heaviest(weights, viewer_influences).kept);
+    }
+    return static_cast<Index>(surface.uvs.size() - 1);
+}
+
+/// Cuts triangles where one coordinate of their UVs passes a value, so that neighbours share the new vertices.
+void cut_at_uv(Surface& surface, int axis, float value) {
+    std::map<std::pair<Index, Index>, Index> cuts;
+    const auto offset_of = [&](Index vertex) { return surface.uvs[vertex][axis] - value; };
+    for (const Triangle& triangle : std::exchange(surface.triangles, {})) {
+        std::array<std::vector<Index>, 2> sides;
+        for (std::size_t k = 0; k < 3; ++k) {
+            if (offset_of(triangle[k]) <= 0) sides[0].push_back(triangle[k]);
+            if (offset_of(triangle[k]) >= 0) sides[1].push_back(triangle[k]);
+            Index below = triangle[k];
+            Index above = triangle[(k + 1) % 3];
+            if (offset_of(below) > 0) std::swap(below, above);
+            if (offset_of(below) >= 0 || offset_of(above) <= 0) continue;
+            const auto [cut, is_new] = cuts.try_emplace({below, above});
+            if (is_new)
+                cut->second =
+                    add_vertex_between(surface, below, above, offset_of(below) / (offset_of(below) - offset_of(above)));
+            for (std::vector<Index>& side : sides) side.push_back(cut->second);
+        }
+        if (sides[0] == sides[1]) sides[1].clear();
+        for (const std::vector<Index>& side : sides)
+            for (std::size_t k = 2; k < side.size(); ++k) surface.triangles.push_back({side[0], side[k - 1], side[k]});
+    }
+}
+
+}  // namespace
+
+void clamp_far_uvs(std::span<Surface* const> surfaces, const Material& material, std::span<const Image> images,
+                   std::uint32_t longest_side) {
+    std::optional<Map> shared;
+    glm::uvec2 texels(0);
+    for (const std::optional<Map>& map : material.maps) {
+        if (!map) continue;
+        if (shared && (map->transform != shared->transform || map->wrap != shared->wrap)) return;
+        shared = map;
+        texels = glm::max(texels, glm::uvec2(images[map->image].size.width, images[map->image].size.height));
+    }
+    if (!shared || shared->transform.rotation != 0 || !std::ranges::contains(shared->wrap, Wrap::clamp)) return;
+    const std::vector<Surface*> mapped(
+        std::from_range, surfaces | std::views::filter([](const Surface* surface) { return !surface->uvs.empty(); }));
+    if (mapped.empty()) return;
+    const BoxOf<Vec2> reach = materials::reach_of(*shared, {mapped.begin(), mapped.end()});
+    for (int axis = 0; axis < 2; ++axis) {
+        const float span = std::max(reach.high[axis], 1.0F) - std::min(reach.low[axis], 0.0F);
+        const auto side = static_cast<float>(std::clamp(texels[axis], longest_side / 16, longest_side));
+        const float scale = shared->transform.scale[axis];
+        if (shared->wrap[axis] != Wrap::clamp || span * side <= 1.5F * static_cast<float>(longest_side) ||
+            std::abs(scale) < 1e-9F)
+            continue;
+        constexpr float margin = 1.0F / 32;
+        const float offset = shared->transform.offset[axis];
+        const auto [low, high] = std::minmax({(-margin - offset) / scale, (1 + margin - offset) / scale});
+        for (Surface* surface : mapped) {
+            cut_at_uv(*surface, axis, low);
+            cut_at_uv(*surface, axis, high);
+            for (Vec2& uv : surface->uvs) uv[axis] = std::clamp(uv[axis], low, high);
+        }
+    }
+}
+
+}  // namespace meshsmith::baking
