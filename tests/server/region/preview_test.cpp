@@ -112,12 +112,14 @@ TEST_F(Previews, ServeTheFilesOfEveryPart) {
 }
 
 TEST_F(Previews, GiveWhatConvertAndExportDoToTheirOwnerAlone) {
-    const Json options = Json::object({{"collision", "box"}, {"size", 2}, {"maxHulls", ""}});
+    const Json options =
+        Json::object({{"collision", "box"}, {"size", 2}, {"maxHulls", ""}, {"target", "opensimulator"}});
     const std::string path = path_in(post(model, Json::object({{"name", "a"}, {"options", options}})));
     const JsonDocument preview = finished(path);
     EXPECT_EQ(preview.root["state"].text(), "ready");
     EXPECT_EQ(preview.root["imported"].boolean(), false);
-    const Conversion expected = convert(bytes_of(glb), {.collision = Collision::box, .size = 2}).value();
+    const Conversion expected =
+        convert(bytes_of(glb), {.collision = Collision::box, .size = 2, .target = Target::opensimulator}).value();
     EXPECT_EQ(preview.root["manifest"].copy().pretty(), expected.manifest);
     for (const Rendition& rendition : expected.renditions)
         EXPECT_EQ(text_in(get_as("Ada", concat(path, "/files/", rendition.file))), text_of(rendition.bytes));

@@ -48,7 +48,7 @@ Job read_job(ByteView bytes) {
 
 Bytes write_result(std::string_view name, ByteView source, bool is_imported, const Converted& conversion) {
     std::array exhibits{archive::ArchivedModel{.name = std::string(name), .converted = conversion}};
-    archive::arrange(exhibits, {128, 128, 25});
+    archive::arrange(exhibits, glm::dvec3(128, 128, 25));
     const Bytes oar = write_archive(archive::Kind::oar, exhibits, name);
     const Bytes iar = write_archive(archive::Kind::iar, exhibits, name);
 
