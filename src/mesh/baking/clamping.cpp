@@ -47,6 +47,18 @@ void cut_at_uv(Surface& surface, int axis, float value) {
     }
 }
 
+/// Clamps UVs to just outside a map's image, along one of the image's axes.
+void clamp_on_map(Surface& surface, const UvTransform& transform, int axis) {
+    constexpr float margin = 1.0F / 32;
+    for (Vec2& uv : surface.uvs) uv = transform.apply(uv);
+    cut_at_uv(surface, axis, -margin);
+    cut_at_uv(surface, axis, 1 + margin);
+    for (Vec2& uv : surface.uvs) {
+        uv[axis] = std::clamp(uv[axis], -margin, 1 + margin);
+        uv = UvTransform{.rotation = -transform.rotation}.apply(uv - transform.offset) / transform.scale;
+    }
+}
+
 }  // namespace
 
 void clamp_far_uvs(std::span<Surface* const> surfaces, const Material& material, std::span<const Image> images,
@@ -59,7 +71,8 @@ void clamp_far_uvs(std::span<Surface* const> surfaces, const Material& material,
         shared = map;
         texels = glm::max(texels, glm::uvec2(images[map->image].size.width, images[map->image].size.height));
     }
-    if (!shared || shared->transform.rotation != 0 || !std::ranges::contains(shared->wrap, Wrap::clamp)) return;
+    if (!shared || !std::ranges::contains(shared->wrap, Wrap::clamp)) return;
+    if (std::abs(shared->transform.scale.x * shared->transform.scale.y) < 1e-12F) return;
     const std::vector<Surface*> mapped(
         std::from_range, surfaces | std::views::filter([](const Surface* surface) { return !surface->uvs.empty(); }));
     if (mapped.empty()) return;
@@ -67,18 +80,8 @@ void clamp_far_uvs(std::span<Surface* const> surfaces, const Material& material,
     for (int axis = 0; axis < 2; ++axis) {
         const float span = std::max(reach.high[axis], 1.0F) - std::min(reach.low[axis], 0.0F);
         const auto side = static_cast<float>(std::clamp(texels[axis], longest_side / 16, longest_side));
-        const float scale = shared->transform.scale[axis];
-        if (shared->wrap[axis] != Wrap::clamp || span * side <= 1.5F * static_cast<float>(longest_side) ||
-            std::abs(scale) < 1e-9F)
-            continue;
-        constexpr float margin = 1.0F / 32;
-        const float offset = shared->transform.offset[axis];
-        const auto [low, high] = std::minmax({(-margin - offset) / scale, (1 + margin - offset) / scale});
-        for (Surface* surface : mapped) {
-            cut_at_uv(*surface, axis, low);
-            cut_at_uv(*surface, axis, high);
-            for (Vec2& uv : surface->uvs) uv[axis] = std::clamp(uv[axis], low, high);
-        }
+        if (shared->wrap[axis] != Wrap::clamp || span * side <= 1.5F * static_cast<float>(longest_side)) continue;
+        for (Surface* surface : mapped) clamp_on_map(*surface, shared->transform, axis);
     }
 }
 

@@ -197,10 +197,12 @@ private:
                 recipe.blocky ? std::bit_ceil(wanted[axis] * enlargement) : nearest_power_of_two(wanted[axis]),
                 least_side, planning_.options.max_texture_size);
         recipe.size = {.width = size.x, .height = size.y};
-        const glm::uvec2 kept = glm::ceil(Vec2(size) / recipe.window.span);
+        // Padding that would cost an image much of its detail is avoided later, by baking.
+        const Vec2 repeats = std::ranges::contains(recipe.wrap, Wrap::clamp) ? Vec2(1) : recipe.window.span;
+        const glm::uvec2 kept = glm::ceil(Vec2(size) / repeats);
         for (const Index image : recipe.images()) {
             if (image == no_index) continue;
-            const glm::uvec2 own = glm::round(texels_of(planning_.model.images[image].size) * recipe.window.span);
+            const glm::uvec2 own = glm::round(texels_of(planning_.model.images[image].size) * repeats);
             if (nearest_power_of_two(own.x) > size.x || nearest_power_of_two(own.y) > size.y)
                 planning_.reduced_images[image] = {.width = kept.x, .height = kept.y};
         }

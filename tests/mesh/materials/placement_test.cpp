@@ -95,18 +95,26 @@ GlbBuilder with_clamped_chart() {
 }
 
 TEST(Placement, ASmallDecalOnALargeWallStaysSharp) {
-    GlbBuilder builder = with_clamped_chart();
-    add_whole(builder, wall(Vec2(-20, -12), Vec2(11, 19)), "", 0);
-    Options options = surfaces_only;
-    options.max_texture_size = 128;
-    const Conversion conversion = converted(builder.glb(), options);
-    const auto clamped = [](Vec3 at) { return chart_at(glm::clamp(Vec2(at), 0.125F, 0.875F)); };
-    const auto on_decal = [](Vec3 at) {
-        return largest(glm::abs(Vec2(at) - 0.5F)) < 0.5F ? chart_at(at) : std::nullopt;
-    };
-    EXPECT_EQ(wrong_share(conversion, "baseColorTexture", clamped), 0);
-    EXPECT_EQ(wrong_share(conversion, "baseColorTexture", on_decal), 0);
-    EXPECT_NEAR(area(drawn(conversion)), 31 * 31, 0.1);
+    for (const float turn : {0.0F, 0.6F}) {
+        GlbBuilder builder = with_clamped_chart();
+        builder.document["materials"].at(
+            0)["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] =
+            Json::object({{"rotation", turn}, {"offset", Vec2(0.25, 0)}});
+        add_whole(builder, wall(Vec2(-20, -12), Vec2(11, 19)), "", 0);
+        const Conversion conversion = converted(builder.glb(), {.lod_pixels = 2, .max_texture_size = 128});
+        const auto uv_at = [&](Vec3 at) {
+            return Vec2(std::cos(turn) * at.x + std::sin(turn) * at.y + 0.25F,
+                        std::cos(turn) * at.y - std::sin(turn) * at.x);
+        };
+        const auto clamped = [&](Vec3 at) { return chart_at(glm::clamp(uv_at(at), 0.125F, 0.875F)); };
+        const auto on_decal = [&](Vec3 at) {
+            return largest(glm::abs(uv_at(at) - 0.5F)) < 0.5F ? chart_at(uv_at(at)) : std::nullopt;
+        };
+        EXPECT_EQ(wrong_share(conversion, "baseColorTexture", clamped), 0);
+        EXPECT_EQ(wrong_share(conversion, "baseColorTexture", on_decal), 0);
+        EXPECT_NEAR(area(drawn(conversion)), 31 * 31, 0.1);
+        EXPECT_THAT(codes(conversion.warnings), Not(Contains("texture_reduced")));
+    }
 }
 
 TEST(Placement, MaterialsThatClampOneImageShareItsPaddedCopy) {
