@@ -13,17 +13,22 @@ meshsmith_module(mesh/formats/opensim USES mesh/formats/slprim LIBRARIES pugixml
 
 meshsmith_module(mesh/rig USES mesh/formats/slmesh)
 meshsmith_module(mesh/rig/retarget USES mesh/rig)
-meshsmith_module(mesh/lod USES mesh/model)
+meshsmith_module(mesh/render USES mesh/model)
+meshsmith_module(mesh/lod USES mesh/render)
+meshsmith_module(mesh/impostor USES mesh/lod LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/collision USES mesh/formats/gltf LIBRARIES meshoptimizer::meshoptimizer)
-meshsmith_module(mesh/materials USES mesh/formats/image mesh/formats/slmaterial)
+meshsmith_module(mesh/materials USES mesh/formats/image mesh/formats/slmaterial mesh/render)
 meshsmith_module(mesh/reduce USES mesh/model LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/parts USES mesh/formats/slmesh LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/baking USES mesh/materials mesh/parts)
 meshsmith_module(mesh/gate USES mesh/collision mesh/materials mesh/parts mesh/rig/retarget)
 meshsmith_module(mesh/prim USES mesh/gate)
-meshsmith_module(mesh/convert USES mesh/baking mesh/lod mesh/prim mesh/reduce)
+meshsmith_module(mesh/convert USES mesh/baking mesh/impostor mesh/prim mesh/reduce)
 add_library(meshsmith::meshsmith ALIAS meshsmith_mesh_convert)
 
 target_compile_options(meshsmith_mesh_lod PRIVATE $<$<CONFIG:Release>:-O3>)
+# Every conversion draws hundreds of pictures, which an unoptimised build could not do in a test's time.
+target_compile_options(meshsmith_mesh_render PRIVATE -O3)
+target_compile_options(meshsmith_mesh_impostor PRIVATE -O3)
 # Without inlining, its tight loops are too slow for a debug build to run every test that converts a model.
 target_compile_options(meshsmith_mesh_collision PRIVATE -O2)

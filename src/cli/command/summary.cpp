@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "cli/common/print.hpp"
+#include "mesh/convert/land_impact.hpp"
 #include "mesh/model/world.hpp"
 #include "mesh/parts/parts.hpp"
 
@@ -23,20 +24,39 @@ std::string two_decimals(double number) {
             std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed, 2).ptr};
 }
 
+/// How a level differs from the source.
+std::string describe_difference(const LevelReport& report, bool is_high) {
+    if (is_high && !report.changed) return "exact";
+    const std::string_view kind = report.authored ? ", from the file"
+                                  : report.baked  ? ", baked"
+                                  : is_high       ? ", reduced"
+                                                  : "";
+    return report.changed ? concat(std::lround(100 * *report.changed), "% of pixels", kind)
+                          : concat(two_decimals(report.pixels), " px", kind);
+}
+
 std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured) {
     std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
     for (std::size_t level = 0; level < level_count; ++level) {
         const LevelReport& report = levels[level];
         text +=
             concat("  ", level_names[level], right_aligned(grouped(report.triangles), 19 - level_names[level].size()),
-                   right_aligned(grouped(report.bytes), 12));
-        if (measured)
-            text += level == 0
-                        ? "   exact"
-                        : concat("   ", two_decimals(report.pixels), " px", report.authored ? ", from the file" : "");
-        text += '\n';
+                   right_aligned(grouped(report.bytes), 12),
+                   measured ? concat("   ", describe_difference(report, level == 0)) : "", "\n");
     }
     return text;
+}
+
+std::string describe_baked_maps(const std::vector<ManifestTexture>& textures) {
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    for (const ManifestTexture& texture : textures) {
+        count += texture.baked_bytes ? 1 : 0;
+        bytes += texture.baked_bytes.value_or(0);
+    }
+    if (count == 0) return "";
+    return concat("  ", count, " of the textures, ", grouped((bytes + 999) / 1000),
+                  " kB in all, are baked for far levels; to retexture in the world, use --lod-pixels 2\n");
 }
 
 std::string_view shape_type_label(std::string_view shape_type) {
@@ -107,12 +127,24 @@ std::string describe_parts(const std::vector<LinksetPart>& parts) {
     return concat(text, "  and ", counted(parts.size() - most_listed, "more part"), ", which --json lists\n");
 }
 
+/// Which weight sets the land impact, and what would lower it.
+std::string describe_heaviest(const LandImpact& impact) {
+    if (impact.total == 1) return "";
+    const LandImpactWeight heaviest = heaviest_weight(impact);
+    if (heaviest == &LandImpact::physics)
+        return "    physics sets it; fewer hulls would lower it, as with --max-hulls or --collision hull\n";
+    if (heaviest == &LandImpact::server)
+        return "    the number of prims sets it; fewer materials or --parts one would lower it\n";
+    return "    streaming sets it; a smaller --size or a budget, as with --max-land-impact, would lower it\n";
+}
+
 std::string describe_cost(const Manifest& manifest) {
     if (!manifest.linkset.parts.empty() && !limits_of(manifest.options.value().target).charges_land_impact)
         return concat("  counts as ", counted(manifest.linkset.parts.size(), "prim"), " on a parcel\n");
     const LandImpact& impact = manifest.land_impact.value();
     return concat("  land impact ", impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
-                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n");
+                  two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n",
+                  manifest.linkset.parts.empty() ? "" : describe_heaviest(impact));
 }
 
 std::string describe_result(std::string_view heading, const Converted& converted, std::string_view shape_lead) {
@@ -130,7 +162,7 @@ std::string describe_result(std::string_view heading, const Converted& converted
         heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
         counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "", ", ",
         describe_size(manifest.size->scale), "\n", describe_parts(manifest.linkset.parts),
-        describe_levels(total_levels(manifest), to_viewer),
+        describe_levels(total_levels(manifest), to_viewer), describe_baked_maps(manifest.textures),
         describe_collision(manifest.collision.value().report, manifest.linkset.parts.size() > 1 ? "" : shape_lead),
         describe_cost(manifest), manifest.rig ? describe_rig(*manifest.rig) : "", warnings);
 }

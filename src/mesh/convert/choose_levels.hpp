@@ -1,24 +1,31 @@
 #pragma once
 
-#include "mesh/convert/levels.hpp"
+#include "mesh/convert/candidates.hpp"
 #include "mesh/convert/part_collision.hpp"
 
 /// The choice of every part's levels of detail, which together set the model's land impact.
 namespace meshsmith {
 
-/// The work on one mesh's levels that does not depend on the other parts, nor on the budget.
+/// The error in pixels that the levels must keep within, or nothing if they are to be chosen by their look.
+[[nodiscard]] std::optional<double> tolerance_for(const parts::Division& division, const Options& options);
+
+/// The work on one mesh's levels that depends neither on the other parts, nor on its textures, nor on the budget.
 struct ProposedLevels {
     AuthoredLevels authored;
-    LevelSources sources;
+    LevelSources sources;  ///< This and `generated` are for a tolerance.
     GeneratedLevels generated;
+    SimplifiedSeries series;  ///< This is for a choice by look.
 };
 
-/// The mesh must outlive the result.
-[[nodiscard]] ProposedLevels propose_levels(const parts::Mesh& mesh, const Options& options);
+/// No level moves the vertices at `seams`. The model must outlive the result.
+[[nodiscard]] ProposedLevels propose_levels(const Model& model, std::span<const Vec3> seams,
+                                            std::optional<double> tolerance);
 
-struct MeshLevels {
-    FaceLayout layout;
-    EncodedLevels levels;
+struct LevelInputs {
+    const parts::Division& division;
+    std::span<const ProposedLevels> proposed;  ///< One for each of the division's meshes.
+    std::span<const render::Paint> paints;     ///< One for each material.
+    const PartsCollision& collision;
 };
 
 struct ChosenLevels {
@@ -27,7 +34,6 @@ struct ChosenLevels {
     Findings warnings;
 };
 
-[[nodiscard]] ChosenLevels choose_levels(const parts::Division& division, std::span<const ProposedLevels> proposed,
-                                         const PartsCollision& collision, const Options& options);
+[[nodiscard]] ChosenLevels choose_levels(const LevelInputs& inputs, const Options& options, const Policy& policy);
 
 }  // namespace meshsmith

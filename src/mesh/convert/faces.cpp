@@ -25,6 +25,17 @@ bool renumber_joints(slmesh::Face& face, std::span<const Index> joints) {
     return true;
 }
 
+std::vector<PrimLevel> compress_prims(const std::vector<slmesh::Level>& prims) {
+    std::size_t triangles = 0;
+    for (const slmesh::Level& prim : prims) triangles += triangle_count(prim);
+    std::vector<PrimLevel> compressed(prims.size());
+    parallel_for(prims.size(), [&](std::size_t prim) {
+        compressed[prim] = {.block = slmesh::write_level(prims[prim], effort_for(triangles)),
+                            .triangles = triangle_count(prims[prim])};
+    });
+    return compressed;
+}
+
 }  // namespace
 
 PackedLevel pack_level(const SurfaceRefs& surfaces, const Model& model, slmesh::Precision precision) {
@@ -70,7 +81,6 @@ FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model) {
 std::optional<std::vector<PrimLevel>> compress_level(PackedLevel level, const FaceLayout& layout) {
     std::vector<slmesh::Level> prims(layout.size());
     std::vector<std::size_t> dealt(level.size());
-    std::size_t triangles = 0;
     for (std::size_t prim = 0; prim < layout.size(); ++prim) {
         for (const Index material : layout[prim].faces) {
             std::vector<slmesh::Face>& faces = level[material];
@@ -78,18 +88,26 @@ std::optional<std::vector<PrimLevel>> compress_level(PackedLevel level, const Fa
             slmesh::Face& face =
                 prims[prim].emplace_back(next < faces.size() ? std::move(faces[next++]) : slmesh::Face{});
             if (!renumber_joints(face, layout[prim].joints)) return std::nullopt;
-            triangles += face.triangles.size();
         }
+        if (layout[prim].has_baked_face) prims[prim].emplace_back();
     }
     for (std::size_t material = 0; material < level.size(); ++material)
         if (dealt[material] < level[material].size()) return std::nullopt;
+    return compress_prims(prims);
+}
 
-    std::vector<PrimLevel> compressed(prims.size());
-    parallel_for(prims.size(), [&](std::size_t prim) {
-        compressed[prim] = {.block = slmesh::write_level(prims[prim], effort_for(triangles)),
-                            .triangles = triangle_count(prims[prim])};
-    });
-    return compressed;
+FaceLayout with_baked_face(FaceLayout layout) {
+    if (layout.back().faces.size() == slmesh::max_faces) layout.emplace_back();
+    layout.back().has_baked_face = true;
+    return layout;
+}
+
+std::vector<PrimLevel> compress_baked(const Surface& surface, const Model& model, const FaceLayout& layout) {
+    std::vector<slmesh::Level> prims;
+    for (const PrimLayout& prim : layout) prims.emplace_back(prim.faces.size());
+    prims.back().append_range(
+        slmesh::pack_faces(surface, {}, slmesh::frame_for({}, model.box.extent, slmesh::Precision::rounded)));
+    return compress_prims(prims);
 }
 
 }  // namespace meshsmith

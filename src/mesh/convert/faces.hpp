@@ -13,8 +13,9 @@ namespace meshsmith {
 using PackedLevel = std::vector<std::vector<slmesh::Face>>;
 
 struct PrimLayout {
-    std::vector<Index> faces;   ///< The material of each face, eight at most. Every level uses the same slots.
-    std::vector<Index> joints;  ///< The joints that the prim needs, in rising order. Its weights index this list.
+    std::vector<Index> faces;     ///< The material of each face, eight at most. Every level uses the same slots.
+    std::vector<Index> joints;    ///< The joints that the prim needs, in rising order. Its weights index this list.
+    bool has_baked_face = false;  ///< After those faces comes one that only baked levels draw.
 };
 
 using FaceLayout = std::vector<PrimLayout>;
@@ -28,6 +29,13 @@ struct PrimLevel {
 
 /// Gives each material as many faces as it needs in any level. No prim mixes two of the model's joint sets.
 [[nodiscard]] FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model);
+
+/// Adds a face for baked levels to the last prim, or on a prim of its own if that one is full.
+[[nodiscard]] FaceLayout with_baked_face(FaceLayout layout);
+
+/// Compresses a level that draws only the baked face, which the layout must have.
+[[nodiscard]] std::vector<PrimLevel> compress_baked(const Surface& surface, const Model& model,
+                                                    const FaceLayout& layout);
 
 /// Compresses a block for each prim, or gives nothing if the level needs more faces or joints than the layout has.
 [[nodiscard]] std::optional<std::vector<PrimLevel>> compress_level(PackedLevel level, const FaceLayout& layout);

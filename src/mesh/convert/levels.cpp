@@ -74,14 +74,14 @@ AuthoredLevels encode_authored(const Model& model) {
     return authored;
 }
 
-LevelSources prepare_sources(const Model& model, double finest_pixels) {
+LevelSources prepare_sources(const Model& model, std::span<const Vec3> seams, double finest_pixels) {
     LevelSources prepared;
     SurfaceRefs previous;
     for (std::size_t level = 1; level < level_count; ++level) {
         const SurfaceRefs surfaces = left_to_generate(model, level);
         if (!surfaces.empty())
-            prepared.sources[level] =
-                surfaces == previous ? prepared.sources[level - 1] : lod::prepare(surfaces, model, finest_pixels);
+            prepared.sources[level] = surfaces == previous ? prepared.sources[level - 1]
+                                                           : lod::prepare(surfaces, model, seams, finest_pixels);
         if (is_authored(model, level) && !prepared.whole)
             prepared.whole = lod::sample_surfaces(authored_surfaces(model, 0), model);
         previous = surfaces;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "mesh/convert/faces.hpp"
+#include "mesh/impostor/impostor.hpp"
 #include "mesh/lod/generate.hpp"
 
 /// Which surfaces make up each level: the creator's own where there are any, generated ones elsewhere.
@@ -12,9 +13,18 @@ struct EncodedLevel {
     std::vector<PrimLevel> prims;
     double error = 0;  ///< The distance from the high level, in model radii.
     bool authored = false;
+    bool baked = false;
+    std::optional<double> changed;  ///< The share of its pixels that differ from the source's, if it has been drawn.
 };
 
 using EncodedLevels = PerLevel<std::shared_ptr<const EncodedLevel>>;
+
+/// All the levels of one mesh, as they will be written.
+struct MeshLevels {
+    FaceLayout layout;
+    EncodedLevels levels;
+    std::optional<impostor::Maps> maps;  ///< What its baked face shows, if it has one.
+};
 
 /// The levels as they would be with nothing simplified. They fix the layout, and do not depend on
 /// the tolerance. A lower level that the creator had no hand in is null.
@@ -32,7 +42,7 @@ struct LevelSources {
     std::optional<lod::SampledSurface> whole;  ///< The high level, where authored levels must be measured against it.
 };
 
-[[nodiscard]] LevelSources prepare_sources(const Model& model, double finest_pixels);
+[[nodiscard]] LevelSources prepare_sources(const Model& model, std::span<const Vec3> seams, double finest_pixels);
 
 using GeneratedLevels = PerLevel<std::optional<lod::Generated>>;
 

@@ -49,12 +49,15 @@ FileRef add_once(Converted& converted, Rendition rendition) {
 /// Encodes a mesh as prims that have no name or pose yet. They share one box, and the first has all the collision.
 std::vector<LinksetPart> add_prims(const LinksetSources& sources, Index mesh, std::span<const slmesh::SkinBlock> skins,
                                    Target target, Converted& converted) {
-    const auto& [layout, levels] = sources.levels[mesh];
+    const FaceLayout& layout = sources.levels[mesh].layout;
+    const EncodedLevels& levels = sources.levels[mesh].levels;
     const collision::CollisionResult& collision = sources.collision.meshes[mesh];
     std::vector<LinksetPart> prims;
     for (std::size_t number = 0; number < layout.size(); ++number) {
         LinksetPart prim{.shape_type = std::string(number == 0 ? shape_type_of(collision, target) : "none"),
                          .faces = faces_of(layout[number], sources.division.meshes[mesh].model, sources.looks)};
+        if (layout[number].has_baked_face)
+            prim.faces.push_back({.look = sources.baked_looks[mesh], .name = "Far levels", .baked = true});
         slmesh::Blocks blocks;
         if (number == 0) add_physics_blocks(blocks, collision, target);
         if (!skins.empty()) {
@@ -67,7 +70,9 @@ std::vector<LinksetPart> add_prims(const LinksetSources& sources, Index mesh, st
             prim.levels[level] = {.triangles = encoded.triangles,
                                   .bytes = encoded.block.size(),
                                   .pixels = thousandths(levels[level]->error * lod::radius_in_pixels[level]),
-                                  .authored = levels[level]->authored};
+                                  .authored = levels[level]->authored,
+                                  .baked = levels[level]->baked,
+                                  .changed = levels[level]->changed.transform(thousandths)};
         }
         const std::string stem = concat("part-", converted.manifest.linkset.parts.size() + number);
         prim.mesh = add_once(converted, make_rendition("sl-mesh", stem, slmesh::write_asset(blocks)));

@@ -11,7 +11,8 @@ struct LinksetSources {
     const parts::Division& division;
     std::span<const MeshLevels> levels;  ///< One for each of the division's meshes.
     const PartsCollision& collision;
-    std::span<const FaceLook> looks;  ///< One for each material of the meshes' models.
+    std::span<const FaceLook> looks;        ///< One for each material of the meshes' models.
+    std::span<const FaceLook> baked_looks;  ///< For each mesh, the look of its baked face, if it has one.
 };
 
 /// Adds each mesh and its collision as renditions, and lists every prim in the manifest, with its linkset's root first.

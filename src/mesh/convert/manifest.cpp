@@ -46,6 +46,7 @@ void json_fields(LinksetFace& face, auto&& field) {
     field("material", face.look.material);
     field("source", face.source);
     field("name", face.name);
+    field("baked", face.baked);
     field("fallback", face.look.fallback);
 }
 
@@ -54,6 +55,8 @@ void json_fields(LevelReport& level, auto&& field) {
     field("bytes", level.bytes);
     field("pixels", level.pixels);
     field("authored", level.authored);
+    field("baked", level.baked);
+    field("changed", level.changed, Omit::if_empty);
 }
 
 void json_fields(PerLevel<LevelReport>& levels, auto&& field) {
@@ -84,6 +87,7 @@ void json_fields(ManifestTexture& texture, auto&& field) {
     json_fields(texture.asset, field);
     field("width", texture.width);
     field("height", texture.height);
+    field("bakedBytes", texture.baked_bytes, Omit::if_empty);
 }
 
 void json_fields(ManifestGltfMaterial& material, auto&& field) {
@@ -219,7 +223,9 @@ PerLevel<LevelReport> total_levels(const Manifest& manifest) {
             total[level] = {.triangles = total[level].triangles + own.triangles,
                             .bytes = total[level].bytes + own.bytes,
                             .pixels = std::max(total[level].pixels, own.pixels),
-                            .authored = total[level].authored || own.authored};
+                            .authored = total[level].authored || own.authored,
+                            .baked = total[level].baked || own.baked,
+                            .changed = std::max(total[level].changed, own.changed)};
         }
     }
     return total;

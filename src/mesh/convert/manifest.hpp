@@ -30,6 +30,7 @@ struct ManifestTexture {
     FileRef asset;
     std::uint32_t width = 0;
     std::uint32_t height = 0;
+    std::optional<std::size_t> baked_bytes;  ///< The size of its file, if it was baked for far levels.
 };
 
 struct ManifestCollision {

@@ -2,6 +2,7 @@
 
 #include "mesh/convert/converted.hpp"
 #include "mesh/convert/progress.hpp"
+#include "mesh/impostor/impostor.hpp"
 #include "mesh/materials/plan.hpp"
 
 namespace meshsmith {
@@ -10,6 +11,7 @@ namespace meshsmith {
 struct ViewerMaterials {
     std::vector<Rendition> renditions;  ///< Equal renditions appear once.
     std::vector<FaceLook> looks;        ///< One look for each of the model's materials.
+    std::vector<render::Paint> paints;  ///< The same, for drawing the model at a distance.
     std::vector<ManifestMaterial> materials;
     std::vector<ManifestTexture> textures;
     Findings warnings;
@@ -18,5 +20,8 @@ struct ViewerMaterials {
 /// Encodes the planned materials and textures. `share` is this step's share of the whole conversion's progress.
 [[nodiscard]] Result<ViewerMaterials> make_viewer_materials(const Model& model, const materials::Plan& exact,
                                                             ProgressMeter& progress, double share);
+
+/// Adds the material and the textures of a mesh's baked face, and gives what the face is bound to.
+[[nodiscard]] FaceLook add_baked_material(ViewerMaterials& materials, const impostor::Maps& maps);
 
 }  // namespace meshsmith

@@ -2,6 +2,7 @@
 #include "mesh/convert/linkset_writer.hpp"
 #include "mesh/convert/materials.hpp"
 #include "mesh/convert/pipelines.hpp"
+#include "mesh/convert/seams.hpp"
 #include "mesh/parts/cost_split.hpp"
 
 namespace meshsmith {
@@ -20,13 +21,15 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     const std::optional<parts::Division> split = parts::split_for_cost(solids, options, policy.max_parts);
     const parts::Division& division = split ? *split : solids;
 
+    const std::optional<double> tolerance = tolerance_for(division, options);
     Result<ViewerMaterials> materials;
     std::vector<ProposedLevels> proposed(division.meshes.size());
     Result<PartsCollision> collision;
     const auto make_materials = [&] { materials = make_viewer_materials(model, plan, progress, texture_share); };
     const auto make_levels = [&] {
+        const std::vector<std::vector<Vec3>> seams = find_seams(division);
         parallel_for(proposed.size(), [&](std::size_t mesh) {
-            proposed[mesh] = propose_levels(division.meshes[mesh], options);
+            proposed[mesh] = propose_levels(division.meshes[mesh].model, seams[mesh], tolerance);
             advance(0.65 / static_cast<double>(proposed.size()));
         });
     };
@@ -46,14 +49,18 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     }
     if (!materials) return std::unexpected(std::move(materials.error()));
     if (!collision) return std::unexpected(std::move(collision.error()));
-    ChosenLevels levels = choose_levels(division, proposed, *collision, options);
+    ChosenLevels levels = choose_levels({division, proposed, materials->paints, *collision}, options, policy);
     restore_hulls(*collision, levels.impact, solids, size, options, policy.collision);
+    std::vector<FaceLook> baked_looks;
+    for (const MeshLevels& mesh : levels.meshes)
+        baked_looks.push_back(mesh.maps ? add_baked_material(*materials, *mesh.maps) : FaceLook{});
 
     Converted converted{.manifest = {.size = size, .land_impact = levels.impact, .warnings = division.warnings}};
     Manifest& manifest = converted.manifest;
     manifest.warnings.append_range(levels.warnings);
     manifest.warnings.append_range(materials->warnings);
-    add_linkset({model, division, levels.meshes, *collision, materials->looks}, options, policy, converted);
+    add_linkset({model, division, levels.meshes, *collision, materials->looks, baked_looks}, options, policy,
+                converted);
     for (Rendition& rendition : materials->renditions) converted.add(std::move(rendition));
     manifest.materials = std::move(materials->materials);
     manifest.textures = std::move(materials->textures);

@@ -73,11 +73,33 @@ std::vector<Candidate> find_candidates(Mesh& mesh, const Reference& reference, c
     return candidates;
 }
 
+/// Whether a vertex may be merged into one that is pinned. One that is pinned too must lie on a straight stretch of
+/// seam.
+bool may_merge_into(const Mesh& mesh, const Fans& fans, Index vertex, Index pinned) {
+    if (!mesh.histories[vertex].is_pinned) return true;
+    const Vec3 back = unit_or(mesh.positions[pinned] - mesh.positions[vertex], Vec3(0));
+    std::vector<Index> neighbours;
+    for (const Index triangle : fans.around(vertex))
+        if (mesh.is_live(triangle)) neighbours.append_range(mesh.triangles[triangle]);
+    const auto ends_a_border = [&](Index other) { return std::ranges::count(neighbours, other) == 1; };
+    return ends_a_border(pinned) && std::ranges::any_of(neighbours, [&](Index other) {
+               const Vec3 onward = unit_or(mesh.positions[other] - mesh.positions[vertex], Vec3(0));
+               return mesh.histories[other].is_pinned && ends_a_border(other) && length_squared(back + onward) < 1e-7F;
+           });
+}
+
 bool try_collapse(const Mesh& mesh, const Reference& reference, const Fans& fans, const Candidate& edge,
                   EdgeCollapser& collapser) {
     if (!collapser.open(edge.from, edge.to, fans)) return false;
     const Vec3 from = mesh.positions[edge.from];
     const Vec3 to = mesh.positions[edge.to];
+    if (mesh.histories[edge.from].is_pinned || mesh.histories[edge.to].is_pinned) {
+        const auto collapses_to = [&](Index kept, Index merged) {
+            return mesh.histories[kept].is_pinned && may_merge_into(mesh, fans, merged, kept) &&
+                   collapser.collapse_to(Vec3(mesh.positions[kept]));
+        };
+        return collapses_to(edge.from, edge.to) || collapses_to(edge.to, edge.from);
+    }
     const Quadric quadric = joint_quadric(mesh, edge.from, edge.to);
     const DVec3 on_edge = best_on_edge(quadric, from, to);
     constexpr double spring = 0.01;

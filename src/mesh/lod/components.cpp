@@ -155,6 +155,8 @@ void drop_specks(Mesh& mesh, const Reference& reference, float tolerance) {
         const Component& component = components.all[index];
         if (component.source_area >= speck || components_left == 1)
             continue;  // It may have inherited enough to be seen.
+        if (std::ranges::any_of(component.vertices, [&](Index vertex) { return mesh.histories[vertex].is_pinned; }))
+            continue;
         if (const auto reassignments = reassigner.of(index, tolerance)) {
             for (const auto [sample, triangle] : *reassignments) {
                 const Index vertex = mesh.triangles[triangle][0];

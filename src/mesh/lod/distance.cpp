@@ -26,16 +26,20 @@ std::vector<Anchor> spread_points(const std::vector<Vec3>& positions, const std:
 /// their exact distance, so most searches end at the first triangle they meet.
 float percentile_distance(const SampledSurface& from, const SampledSurface& to, float floor) {
     constexpr float beyond_any_model = 16;
+    // The boxes of a fan's long triangles all overlap, and a search that gave up among them would overstate the error.
+    constexpr int most_steps = 20000;
     std::priority_queue<float, std::vector<float>, std::greater<>> farthest(
         std::greater<>(), std::vector(from.points.size() / 100 + 1, floor));
     TriangleTree::Hint hint;
     for (std::size_t i = 0; i < from.points.size(); ++i) {
         const float enough = farthest.top();
-        const float distance =
-            from.pivots.empty()
-                ? std::sqrt(to.tree.nearest(from.points[i], beyond_any_model, enough, hint).distance_squared)
-                : posed_distance(from.pivots, point_at(from.shape, from.anchors[i]), to.shape, to.tree,
-                                 beyond_any_model, enough, hint);
+        const float distance = from.pivots.empty() ? std::sqrt(to.tree
+                                                                   .nearest(
+                                                                       from.points[i], beyond_any_model, enough, hint,
+                                                                       [](Index) { return true; }, most_steps)
+                                                                   .distance_squared)
+                                                   : posed_distance(from.pivots, point_at(from.shape, from.anchors[i]),
+                                                                    to.shape, to.tree, beyond_any_model, enough, hint);
         if (distance <= farthest.top()) continue;
         farthest.pop();
         farthest.push(distance);

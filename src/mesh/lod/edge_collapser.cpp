@@ -360,6 +360,7 @@ void EdgeCollapser::commit(const Vec3& position) {
     history.quadric += mesh_.histories[merged_].quadric;
     history.area += mesh_.histories[merged_].area;
     history.lost_area = lost_area_;
+    history.is_pinned |= mesh_.histories[merged_].is_pinned;
     mesh_.positions[kept_] = position;
     if (mesh_.is_skinned()) mesh_.influences[kept_] = influences_;
 }

@@ -13,6 +13,7 @@ struct Source {
     double radius = 1;
     float tolerance = 0;  ///< The finest, for which the mesh's samples are spaced.
     SurfaceRefs surfaces;
+    std::vector<Vec3> pinned;
     SampledSurface sampled;
     Reference reference;
     std::optional<Mesh> mesh;
@@ -27,7 +28,7 @@ constexpr std::size_t too_large_to_copy = 200'000;
 
 Mesh base_mesh(const Source& source) {
     constexpr std::size_t few_enough_to_measure = 2000;
-    Welded welded = weld(source.surfaces, source.radius);
+    Welded welded = weld(source.surfaces, source.pinned, source.radius);
     const bool mostly_connected = welded.positions.size() < 2 * welded.triangles.size();
     if (welded.triangles.size() > few_enough_to_measure && mostly_connected)
         sweep_fine_detail(welded, source.reference, 0.3F * source.tolerance);
@@ -84,23 +85,34 @@ Mesh fresh_mesh(Source& source) {
 }
 
 /// Makes a level's surfaces. The mesh is left as it was, since the next level goes on from it before any rounding.
-Generated finish(Mesh& mesh, const Source& source, float tolerance) {
+Surfaces finish(Mesh& mesh, const Source& source, float tolerance) {
     std::vector<Vec3> positions = mesh.positions;
     std::vector<Look> looks = mesh.looks;
     fit_normals(mesh);
     restore_coverage(mesh, source.reference, tolerance);
     raise_sunken(mesh, source.reference, tolerance);
-    snap_positions(mesh, source.reference, tolerance);
-    Generated level{.surfaces = to_surfaces(mesh, source.reference, source.radius, tolerance)};
+    // However coarse a level is, rounding should not add to the error of its outline.
+    constexpr float coarsest_rounding = 0.1F;
+    snap_positions(mesh, source.reference, std::min(tolerance, coarsest_rounding));
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
+        if (mesh.histories[vertex].is_pinned) mesh.positions[vertex] = positions[vertex];
+    Surfaces surfaces = to_surfaces(mesh, source.reference, source.radius, tolerance);
     mesh.positions = std::move(positions);
     mesh.looks = std::move(looks);
-    level.error = distance_between(source.sampled, sample_surfaces(refs_to(level.surfaces), *source.model));
-    return level;
+    return surfaces;
+}
+
+Surfaces simplify(Mesh& mesh, const Source& source, float tolerance) {
+    if (tolerance > source.tolerance) thin_samples(mesh, source.reference, tolerance);
+    drop_specks(mesh, source.reference, tolerance);
+    collapse_edges(mesh, source.reference, tolerance);
+    return finish(mesh, source, tolerance);
 }
 
 }  // namespace
 
-std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, double finest_pixels) {
+std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model, std::span<const Vec3> pinned,
+                                double finest_pixels) {
     auto source = std::make_shared<Source>();
     source->model = &model;
     source->radius = radius_of(model.box);
@@ -110,6 +122,7 @@ std::shared_ptr<Source> prepare(const SurfaceRefs& surfaces, const Model& model,
     source->reference.joints_of = joints_by_material(surfaces, model);
     source->tolerance = static_cast<float>(finest_pixels / radius_in_pixels[1]);
     source->surfaces = surfaces;
+    source->pinned.assign_range(pinned);
     run_together({[&] { make_mesh(*source); }, [&] { source->sampled = sample_surfaces(surfaces, model); }});
     return source;
 }
@@ -122,12 +135,9 @@ PerLevel<std::optional<Generated>> generate(Source& source, LevelSet wanted, dou
         const double allowed = pixels / radius_in_pixels[level];
         // Samples can miss a fault. If the whole level measures too far off, it is made again, more strictly.
         for (const double share : {0.95, 0.8, 0.6, 0.3}) {
-            const auto tolerance = static_cast<float>(allowed * share);
-            if (tolerance > source.tolerance) thin_samples(mesh, source.reference, tolerance);
-            drop_specks(mesh, source.reference, tolerance);
-            collapse_edges(mesh, source.reference, tolerance);
-            if (Generated result = finish(mesh, source, tolerance); result.error <= allowed * sampling_margin) {
-                levels[level] = std::move(result);
+            Surfaces surfaces = simplify(mesh, source, static_cast<float>(allowed * share));
+            if (const double error = error_of(source, refs_to(surfaces)); error <= allowed * sampling_margin) {
+                levels[level] = {.surfaces = std::move(surfaces), .error = error};
                 break;
             }
             mesh = {};
@@ -135,6 +145,25 @@ PerLevel<std::optional<Generated>> generate(Source& source, LevelSet wanted, dou
         }
     }
     return levels;
+}
+
+std::vector<Simplified> simplify_in_steps(Source& source) {
+    constexpr int step_count = 12;
+    constexpr float growth = 1.4F;
+    std::vector<Simplified> steps;
+    Mesh mesh = fresh_mesh(source);
+    source.mesh.reset();
+    float tolerance = source.tolerance;
+    for (int step = 0; step < step_count; ++step, tolerance *= growth) {
+        Surfaces surfaces = simplify(mesh, source, tolerance);
+        if (surfaces.empty()) break;
+        steps.push_back({.surfaces = std::move(surfaces), .tolerance = tolerance});
+    }
+    return steps;
+}
+
+double error_of(const Source& source, const SurfaceRefs& surfaces) {
+    return distance_between(source.sampled, sample_surfaces(surfaces, *source.model));
 }
 
 }  // namespace meshsmith::lod

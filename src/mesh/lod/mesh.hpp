@@ -22,8 +22,9 @@ struct Look {
 /// What a vertex remembers of those that were merged into it.
 struct History {
     QuadricOf<Vec3> quadric;
-    float area = 0;       ///< The area of the source that the vertex stands for.
-    float lost_area = 0;  ///< What merging has cost thin or open parts.
+    float area = 0;          ///< The area of the source that the vertex stands for.
+    float lost_area = 0;     ///< What merging has cost thin or open parts.
+    bool is_pinned = false;  ///< It is on a seam with another part, which must stay exactly where it is.
 };
 
 /// A point of the source that the simplified surface must stay near, and should look like.

@@ -48,7 +48,7 @@ public:
             for (Index hub = 0; hub < positions_.size(); ++hub) {
                 if (states_[hub] != State::untried) continue;
                 states_[hub] = State::settled;
-                if (gather(hub, fans)) try_to_remove(hub);
+                if (!welded_.pinned[hub] && gather(hub, fans)) try_to_remove(hub);
             }
             std::ranges::replace(states_, State::grown, State::untried);
             const std::size_t before = vertices_.size();

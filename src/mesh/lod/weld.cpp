@@ -66,10 +66,10 @@ private:
 
 }  // namespace
 
-Welded weld(const SurfaceRefs& surfaces, double radius) {
+Welded weld(const SurfaceRefs& surfaces, std::span<const Vec3> pinned, double radius) {
     std::size_t vertex_count = 0;
     for (const Surface* surface : surfaces) vertex_count += surface->positions.size();
-    Numbering<glm::ivec3> cells(vertex_count);
+    Numbering<glm::ivec3> cells(vertex_count + pinned.size());
     Welded welded;
     welded.positions.reserve(vertex_count);
     welded.wedges.reserve(vertex_count);
@@ -93,14 +93,17 @@ Welded weld(const SurfaceRefs& surfaces, double radius) {
     };
 
     const auto to_radii = static_cast<float>(1 / radius);
+    // Positions that 16 bits could not tell apart are one.
+    const auto place_of = [&](const Vec3& position) {
+        return cells.number(glm::ivec3((position + 8.0F) * 65536.0F + 0.5F));
+    };
     SkinnedVertices skinned(welded.influences);
     std::vector<Index> numbers;
     for (const Surface* surface : surfaces) {
         numbers.resize(surface->positions.size());
         for (std::size_t i = 0; i < numbers.size(); ++i) {
-            // Positions that 16 bits could not tell apart are one.
             const Vec3 position = surface->positions[i] * to_radii;
-            const Index place = cells.number(glm::ivec3((position + 8.0F) * 65536.0F + 0.5F));
+            const Index place = place_of(position);
             const Index vertex = surface->influences.empty() ? place : skinned.number(place, surface->influences[i]);
             if (vertex == welded.positions.size()) {
                 welded.positions.push_back(position);
@@ -119,6 +122,10 @@ Welded weld(const SurfaceRefs& surfaces, double radius) {
             if (a != b && b != c && c != a) welded.triangles.push_back(triangle);
         }
     }
+    welded.pinned.resize(welded.positions.size());
+    for (const Vec3& point : pinned)
+        if (const Index vertex = place_of(point * to_radii); vertex < welded.pinned.size())
+            welded.pinned[vertex] = true;
     return welded;
 }
 
@@ -139,12 +146,12 @@ Mesh to_mesh(const Welded& welded) {
             if (numbers[triangle[k]] == no_index) {
                 numbers[triangle[k]] = static_cast<Index>(mesh.positions.size());
                 mesh.positions.push_back(welded.positions[triangle[k]]);
+                mesh.histories.push_back({.is_pinned = welded.pinned[triangle[k]]});
                 if (!welded.influences.empty()) mesh.influences.push_back(welded.influences[triangle[k]]);
             }
         }
         mesh.triangles.push_back(at_corners(numbers, triangle));
     }
-    mesh.histories.resize(mesh.positions.size());
     mesh.first_samples.resize(mesh.triangles.size(), no_index);
     mesh.refused_edges.resize(mesh.triangles.size());
     return mesh;

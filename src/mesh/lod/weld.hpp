@@ -17,6 +17,7 @@ struct Wedge {
 struct Welded {
     std::vector<Vec3> positions;         ///< In model radii.
     std::vector<Influences> influences;  ///< One for each position, or none without a skin.
+    std::vector<bool> pinned;            ///< One for each position.
     std::vector<Wedge> wedges;
     std::vector<Triangle> triangles;  ///< Each is three indices into `wedges`, on three different vertices.
 
@@ -31,7 +32,8 @@ struct Welded {
 };
 
 /// Joins vertices at the same place, unless they are weighted differently and so only touch.
-[[nodiscard]] Welded weld(const SurfaceRefs& surfaces, double radius);
+/// Only a model without a skin may have pinned points.
+[[nodiscard]] Welded weld(const SurfaceRefs& surfaces, std::span<const Vec3> pinned, double radius);
 
 /// Makes the simplifier's mesh, as yet without samples or histories. A repeated triangle is kept once.
 [[nodiscard]] Mesh to_mesh(const Welded& welded);

@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "mesh/formats/image/codecs.hpp"
 #include "mesh/materials/recipe.hpp"
+#include "mesh/render/paint.hpp"
 
 namespace meshsmith::materials {
 namespace {
@@ -38,6 +39,11 @@ std::size_t most_at_once(std::span<const Recipe> recipes, std::span<const Image>
             if (image != no_index) most = std::max(most, images[image].size.area() * decoder_bytes_a_texel);
     }
     return std::max<std::size_t>(memory_budget / most, 1);
+}
+
+Picture thumbnail_of(Picture picture, std::size_t most_texels) {
+    while (picture.size.area() > most_texels) picture = render::halved(picture);
+    return picture;
 }
 
 /// Hands out one codestream for each distinct picture, and tells the first who asks to fill it.
@@ -71,6 +77,7 @@ Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std:
     // The encoder's own threads take up the cores that lanes leave idle, as when the last texture is made.
     const auto encoder_threads = static_cast<unsigned>(std::min(cores, 2 * cores / std::max<std::size_t>(lanes, 1)));
 
+    const std::size_t thumbnail_area = recipes.size() <= 32 ? 512 * 512 : 256 * 256;
     std::vector<Texture> textures(recipes.size());
     std::vector<std::optional<Finding>> failures(recipes.size());
     Codestreams codestreams;
@@ -86,6 +93,7 @@ Result<std::vector<Texture>> make_textures(std::span<const Recipe> recipes, std:
         const auto [codestream, is_new] = codestreams.claim(baked->picture, recipes[i]);
         if (is_new) *codestream = image::encode_j2c(baked->picture, settings_for(recipes[i], encoder_threads));
         textures[i] = {.codestream = codestream, .size = baked->picture.size, .clipped = baked->clipped};
+        textures[i].thumbnail = thumbnail_of(std::move(baked->picture), thumbnail_area);
         progress(static_cast<double>(recipes[i].size.area()) / total_area);
     };
     parallel_for(lanes, [&](std::size_t) {

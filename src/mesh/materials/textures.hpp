@@ -13,6 +13,7 @@ struct Texture {
     std::shared_ptr<const Bytes> codestream;  ///< Shared by recipes that came to the same pixels.
     PixelSize size;
     bool clipped = false;
+    Picture thumbnail;  ///< A small copy, which is enough to draw the model at a distance.
 };
 
 /// A JPEG 2000 texture for each recipe, or a refusal for each image that does not decode.

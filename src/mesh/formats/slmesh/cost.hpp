@@ -11,4 +11,7 @@ inline constexpr std::size_t free_level_bytes = 400;
 /// The viewer's streaming (download) weight of one prim, from the compressed size of each level.
 [[nodiscard]] double streaming_cost(PerLevel<std::size_t> level_bytes, const DVec3& scale);
 
+/// What each byte of a level adds to that weight, beyond those that are free.
+[[nodiscard]] PerLevel<double> cost_of_a_byte(const DVec3& scale);
+
 }  // namespace meshsmith::slmesh
