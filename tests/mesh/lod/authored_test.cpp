@@ -14,10 +14,10 @@ std::vector<std::size_t> authored_triangles(const Conversion& conversion) {
     return counts;
 }
 
-Conversion named(const std::vector<std::pair<std::string_view, int>>& nodes) {
+Conversion named(const std::vector<std::pair<std::string_view, int>>& nodes, const Options& options = {}) {
     GlbBuilder builder;
     for (const auto& [name, level] : nodes) builder.add(ball(level), name);
-    return converted(builder.glb());
+    return converted(builder.glb(), options);
 }
 
 TEST(AuthoredLod, NumbersRunEitherWay) {
@@ -35,7 +35,7 @@ TEST(AuthoredLod, TheManifestNamesTheNodesThatTheHighLevelDoesNotDraw) {
 }
 
 TEST(AuthoredLod, MissingLevelsAreGeneratedWithinTolerance) {
-    const Conversion conversion = named({{"Ball_LOD0", 0}, {"Ball_LOD1", 1}});
+    const Conversion conversion = named({{"Ball_LOD0", 0}, {"Ball_LOD1", 1}}, {.lod_pixels = 2});
     EXPECT_THAT(authored_triangles(conversion), ElementsAre(4096, 1024, 0, 0));
     EXPECT_GT(conversion.levels[medium].pixels, 0.1);
     EXPECT_LT(conversion.levels[low].triangles, 256);
@@ -51,7 +51,7 @@ TEST(AuthoredLod, ACrudeLevelIsKeptWithAWarningAndNotPassedDown) {
     const Conversion conversion = named({{"Ball_LOD0", 0}, {"Ball_LOD1", 4}});
     EXPECT_THAT(authored_triangles(conversion), ElementsAre(4096, 16, 0, 0));
     EXPECT_THAT(codes(conversion.warnings), ElementsAre("lod_over_tolerance"));
-    EXPECT_LE(conversion.levels[low].pixels, 2);
+    EXPECT_GT(conversion.levels[low].triangles, 16);
 }
 
 TEST(AuthoredLod, NamesThatMissTheRuleArePointedOut) {

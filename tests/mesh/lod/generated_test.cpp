@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::array lower_levels{medium, low, lowest};
 
+Conversion within_two_pixels(ByteView glb, Options options = {}) {
+    options.lod_pixels = 2;
+    return converted(glb, options);
+}
+
 /// The farthest that any vertex or triangle centre of one surface is from the other.
 float farthest(const Surface& from, const Surface& to) {
     float most = 0;
@@ -29,7 +34,7 @@ TEST(GeneratedLod, AFlatShadedSphereShrinksStaysClosedAndNeverFlips) {
     Surface sphere = flat_shaded(ellipsoid({1, 1, 1}, 64, 40));
     sphere.triangles.clear();
     sphere.uvs.clear();
-    const Conversion conversion = converted(glb_of(sphere));
+    const Conversion conversion = within_two_pixels(glb_of(sphere));
     ASSERT_EQ(conversion.levels[high].triangles, 5120);
     EXPECT_LT(conversion.levels[medium].triangles, 600);
     EXPECT_LT(conversion.levels[low].triangles, 150);
@@ -69,7 +74,7 @@ TEST(GeneratedLod, TwoMaterialsStayJoinedAndTheirEdgeIsSimplified) {
     GlbBuilder builder;
     builder.add(extracted(sphere, triangles.first(triangles.size() / 2)), "Top", builder.add_material("Red", 1));
     builder.add(extracted(sphere, triangles.subspan(triangles.size() / 2)), "Bottom", builder.add_material("Green", 0));
-    const Conversion conversion = converted(builder.glb());
+    const Conversion conversion = within_two_pixels(builder.glb());
     for (const std::size_t level : lower_levels) {
         const Surfaces faces = drawn_faces(conversion, level);
         EXPECT_EQ(open_edges(joined(faces)), 0);
@@ -85,7 +90,7 @@ TEST(GeneratedLod, ATableKeepsItsThinLegs) {
     const std::array feet{Vec2(-0.9, -0.4), Vec2(-0.5, 0.4), Vec2(0.4, -0.4), Vec2(0.9, 0.4)};
     for (const Vec2 foot : feet)
         pieces.push_back(box({foot.x - 0.01, 0, foot.y - 0.01}, {foot.x + 0.01, 0.75, foot.y + 0.01}));
-    const Conversion conversion = converted(glb_of(joined(pieces)));
+    const Conversion conversion = within_two_pixels(glb_of(joined(pieces)));
     for (const std::size_t level : lower_levels) {
         const Surface surface = drawn(conversion, level);
         for (const Vec2 foot : feet)
@@ -105,7 +110,7 @@ TEST(GeneratedLod, FoliageKeepsItsCover) {
             const Vec3 across = glm::normalize(glm::cross(along, scatter())) * leaf;
             pieces.push_back(sheet(1, 1, [&](Vec2 uv) { return stem + along * uv.x + across * uv.y; }));
         }
-        const Conversion conversion = converted(glb_of(joined(pieces)));
+        const Conversion conversion = within_two_pixels(glb_of(joined(pieces)));
         const auto cover = [&](std::size_t level) {
             return covered_area(drawn(conversion, level), {-1.3, -1.3}, {1.3, 1.3});
         };
@@ -122,7 +127,7 @@ TEST(GeneratedLod, ADoorwayInAFlatWallStaysOpen) {
         const Vec3 centre = blend(at_corners(wall.positions, triangle), Vec3(1.0F / 3));
         return centre.x > 1 && centre.x < 2 && centre.y < 2.2F;
     });
-    const Conversion conversion = converted(glb_of(wall));
+    const Conversion conversion = within_two_pixels(glb_of(wall));
     for (const std::size_t level : lower_levels) {
         EXPECT_EQ(covered_area(drawn(conversion, level), {1.2, 0}, {1.8, 2}), 0);
         EXPECT_NEAR(area(drawn(conversion, level)), 12 - 2.2, 0.4);
@@ -146,7 +151,7 @@ TEST(GeneratedLod, TexturesNeitherSlideNorCrossIslands) {
     builder.document["textures"] = json(R"([{"source": 0}])");
     builder.document["materials"] = json(R"([{"normalTexture": {"index": 0}}])");
     builder.add(joined(halves), "Poster", 0);
-    const Conversion conversion = converted(builder.glb(), {.skip_textures = true});
+    const Conversion conversion = within_two_pixels(builder.glb(), {.skip_textures = true});
 
     for (const std::size_t level : lower_levels) {
         const Surface surface = drawn(conversion, level);
@@ -169,7 +174,7 @@ TEST(GeneratedLod, SpecksGoButASignOnAWallStaysInFrontOfIt) {
     builder.add(sheet(8, 8, [](Vec2 uv) { return Vec3(2 + uv.x, 1 + uv.y, 1.004); }), "Sign",
                 builder.add_material("Sign", 0.5));
     builder.add(ellipsoid(Vec3(0.01F), 16, 8), "Nail", builder.add_material("Iron", 0));
-    const Surfaces faces = drawn_faces(converted(builder.glb()), lowest);
+    const Surfaces faces = drawn_faces(within_two_pixels(builder.glb()), lowest);
     EXPECT_GT(area(faces[1]), 0.7);
     EXPECT_NEAR(bounds(faces[1]).low.x, 1.004, 0.001);
     EXPECT_NEAR(distance_to(faces[0], {1.004, 2.5, 1.5}), 0.004, 0.001);
@@ -205,7 +210,7 @@ TEST(GeneratedLod, ShuttersStayInFrontOfAWallThatLosesItsDents) {
         shutters.push_back(
             sheet(4, 4, [&](Vec2 uv) { return Vec3(x - 0.25F + 0.5F * uv.x, 1.6F + 0.8F * uv.y, 0.956F); }));
     builder.add(joined(shutters), "Shutters", builder.add_material("Paint", 0));
-    const Conversion conversion = converted(builder.glb());
+    const Conversion conversion = within_two_pixels(builder.glb());
     for (const std::size_t level : {high, medium, low, lowest})
         for (const float y : {1.02F, 3.02F, 5.02F, 7.02F})
             EXPECT_EQ(face_in_front(drawn_faces(conversion, level), {y, 2.01F}), 1) << level << " at " << y;
@@ -216,7 +221,7 @@ TEST(Corpus, ATrimIsNotDrawnOutAcrossItsWall) {
     const std::vector<std::string> files = corpus_files("glb", "milk-truck.glb");
     if (files.empty()) GTEST_SKIP() << "MESHSMITH_CORPUS is not set";
     const Conversion conversion =
-        converted(read_bytes(files.front()), {.collision = Collision::none, .skip_textures = true});
+        within_two_pixels(read_bytes(files.front()), {.collision = Collision::none, .skip_textures = true});
     const Surfaces source = drawn_faces(conversion);
     for (const std::size_t level : lower_levels)
         for (std::size_t face = 0; const Surface& surface : drawn_faces(conversion, level))
@@ -231,19 +236,19 @@ TEST(GeneratedLod, ALevelThatCostsNothingIsNotSimplified) {
 
 TEST(LandImpact, LevelsAreLoosenedNoFurtherThanTheTargetNeeds) {
     const Bytes glb = glb_of(lumpy_ball(96));
-    const int usual = converted(glb, {.collision = Collision::hull}).land_impact.total;
-    const Conversion fitted = converted(glb, {.max_land_impact = usual * 2 / 3});
+    const int usual = within_two_pixels(glb, {.collision = Collision::hull}).land_impact.total;
+    const Conversion fitted = within_two_pixels(glb, {.max_land_impact = usual * 2 / 3});
     EXPECT_LE(fitted.land_impact.total, usual * 2 / 3);
     EXPECT_GE(fitted.land_impact.total, usual / 2);
     ASSERT_THAT(codes(fitted.warnings), ElementsAre("lods_loosened"));
     EXPECT_GT(std::get<double>(fitted.warnings[0].found), 2);
     EXPECT_LE(fitted.levels[lowest].pixels, std::get<double>(fitted.warnings[0].found));
-    EXPECT_THAT(converted(glb, {.max_land_impact = usual}).warnings, IsEmpty());
+    EXPECT_THAT(within_two_pixels(glb, {.max_land_impact = usual}).warnings, IsEmpty());
 }
 
 TEST(LandImpact, AMissedTargetIsReported) {
     // At this size the high level, which is never simplified, is most of the cost.
-    const Conversion conversion = converted(glb_of(lumpy_ball(48)), {.size = 64, .max_land_impact = 1});
+    const Conversion conversion = within_two_pixels(glb_of(lumpy_ball(48)), {.size = 64, .max_land_impact = 1});
     EXPECT_GT(conversion.land_impact.total, 1);
     EXPECT_THAT(codes(conversion.warnings), Contains("land_impact_missed"));
 }
