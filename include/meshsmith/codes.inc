@@ -96,10 +96,13 @@ MESHSMITH_CODE(unknown_joint, about_rig)
 MESHSMITH_CODE(joint_misplaced, about_rig)
 MESHSMITH_CODE(joint_conflict, about_rig)
 MESHSMITH_CODE(rig_mirrored, about_rig)
+MESHSMITH_CODE(skin_distorted, about_rig)
 MESHSMITH_CODE(too_many_joints, about_rig)
 MESHSMITH_CODE(not_humanoid, none)
 MESHSMITH_CODE(unmapped_joint, none)
 MESHSMITH_CODE(invalid_joint_map, none)
+MESHSMITH_CODE(body_unusable, none)
+MESHSMITH_CODE(garment_unusable, none)
 
 // Warnings about a rig
 MESHSMITH_CODE(rig_unproven, none)
@@ -114,6 +117,8 @@ MESHSMITH_CODE(joints_inferred, none)
 MESHSMITH_CODE(weights_trimmed, none)
 MESHSMITH_CODE(rig_rescaled, none)
 MESHSMITH_CODE(rig_reposed, none)
+MESHSMITH_CODE(nothing_rigged, none)
+MESHSMITH_CODE(body_pokes_through, none)
 
 // A worker's refusal
 MESHSMITH_CODE(conversion_failed, none)

@@ -22,12 +22,15 @@ enum class Collision {
 [[nodiscard]] std::string_view to_string(Collision collision);
 [[nodiscard]] std::optional<Collision> parse_collision(std::string_view name);
 
-/// What to do with a rigged model. A model without a skin converts the same way in every mode.
+/// What to do with a rigged model. Except in `fit`, a model without a skin converts the same way in every mode.
 enum class Rig {
     check,             ///< The rig must have Bento's joint names, at Bento's positions.
     keep_proportions,  ///< The rig must have Bento's names. Its own positions become joint overrides.
     retarget,          ///< Any humanoid rig is mapped to Bento and posed as a T.
     rest_pose,         ///< Named "static": the pose that the file stores becomes an ordinary mesh.
+    /// An unrigged garment takes the weights of a body. That needs a second file, so only the command can do it, and
+    /// `check` and `convert` refuse this mode.
+    fit,
 };
 
 [[nodiscard]] std::string_view to_string(Rig rig);

@@ -67,6 +67,9 @@ struct Skin {
     std::vector<Joint> joints;
     DMat4 to_model{1};  ///< From the skeleton's space to the model's: quarter turns, if the file does not face +X.
     double pelvis_offset = 0;
+    bool locks_scale = true;  ///< Overridden joints ignore the wearer's shape sliders.
+    /// The file says that its joints' positions are overrides, and gives the two fields above.
+    bool declares_overrides = false;
     /// VRM's names for joints, such as "leftUpperArm", where the file gives them.
     std::vector<std::pair<std::string, Index>> humanoid;
 };
