@@ -221,6 +221,7 @@ describe('report.html', { skip }, () => {
     };
     /** The middle of the model's box is on the closed door, near its hinge. This is a little further along it. */
     async function clickOnDoorway(side) {
+      await page.waitForSelector('.pictures[aria-busy=false]');
       const { x, y, width, height } = await page.locator(`.frame.${side}`).boundingBox();
       await page.mouse.click(x + 0.56 * width, y + 0.45 * height);
       return checked(page, 'Parts').getAttribute('aria-label');
@@ -252,11 +253,13 @@ describe('report.html', { skip }, () => {
 
   test('tells of baked levels, changed pixels and closed openings', async (t) => {
     const [root] = example.manifest.parts;
-    const lods = { ...root.lods, lowest: { ...root.lods.lowest, baked: true, changed: 0.234, pixels: 99 } };
-    const faces = [root.faces[0], { ...root.faces[0], name: '', baked: true }];
+    const lowest = { ...root.lods.lowest, baked: true, changed: 0.234, pixels: 99 };
+    const lods = { ...root.lods, low: { ...root.lods.low, changed: 0 }, lowest };
+    const faces = [root.faces[0], { ...root.faces[0], name: 'Far levels', baked: true }];
     const collision = { ...example.manifest.collision, openings: 3, clearOpenings: 2 };
     const parts = [{ ...root, lods, faces }];
     const page = await openWithoutWebGl(t, withManifest(example.report, { parts, collision }));
+    assert.equal(await page.locator('tr[data-level=low] td').last().textContent(), '0% changed');
     assert.match(await page.textContent('tr[data-level=lowest]'), /^Lowest baked.*\d23% changed$/);
     await page.getByRole('slider').press('End');
     assert.match(await page.textContent('.readout'), /bytes · baked · 23% of pixels changed$/);

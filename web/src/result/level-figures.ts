@@ -40,9 +40,9 @@ export function summaryAt(
   const facts = [
     ...(bytes > 0 ? [counted(triangles, 'triangle'), counted(bytes, 'byte')] : ['absent, so a viewer shows another']),
     baked && 'baked',
-    Boolean(changed) && `${percent(changed ?? 0)} of pixels changed`,
+    changed !== null && `${percent(changed)} of pixels changed`,
     pixels > 0 && `${figure(pixels, 2)} px of error from here`,
-    manifest.parts !== undefined && !changed && pixels === 0 && 'exact',
+    manifest.parts !== undefined && changed === null && pixels === 0 && 'exact',
   ];
   const title = levelNames[nearest] + (others.length > 0 ? ` to ${others.at(-1)} levels` : ' level');
   return { title, facts: facts.filter((fact) => typeof fact === 'string') };
@@ -50,16 +50,17 @@ export function summaryAt(
 
 function errorText(manifest: Manifest, { pixels, changed }: Required<LevelFigures>): string {
   if (!manifest.parts) return 'unknown';
-  const errors = [changed && `${percent(changed)} changed`, pixels && `${figure(pixels, 2)} px`];
+  const errors = [changed !== null && `${percent(changed)} changed`, pixels && `${figure(pixels, 2)} px`];
   return errors.filter(Boolean).join(', ') || 'none';
 }
 
 function levelsNote(manifest: Manifest, worn: boolean, described: readonly Part[]): string {
   const all = perLevel((level) => together(described.flatMap((part) => figuresOf(part, level))));
-  const some = (key: 'pixels' | 'changed' | 'baked'): boolean => levels.some((level) => all[level][key]);
+  const some = (key: 'pixels' | 'baked'): boolean => levels.some((level) => all[level][key]);
+  const isByLook = levels.some((level) => all[level].changed !== null);
   const sentences = [
     !manifest.parts && 'These levels came with the mesh, and their error is not measured.',
-    some('changed') && 'The share changed is how many of a level’s pixels look different where it first shows.',
+    isByLook && 'The share changed is how many of a level’s pixels look different where it first shows.',
     some('pixels') && 'An error in px is the most that a level strays from the source on a 1080-line screen.',
     some('baked') && 'A baked level is drawn with pictures of the model, so it does not follow retexturing.',
     worn && 'A worn mesh switches by the size of its wearer, taken here as a standing avatar that holds it.',

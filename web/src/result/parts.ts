@@ -21,9 +21,8 @@ const shapeTypes = { prim: 'Prim', convex: 'Convex Hull', none: 'None' };
 /** Faces have the numbers that scripts use, which start again in each prim. */
 function faceList({ name, faces }: Prim): HTMLElement {
   const items = faces.map((face, number) => {
-    const unnamed = face.baked ? 'Far levels' : 'Unnamed';
     const remark = face.baked && element('small', {}, ' baked');
-    return element('li', {}, element('b', {}, `${number}`), ' ', face.name || element('i', {}, unnamed), remark);
+    return element('li', {}, element('b', {}, `${number}`), ' ', face.name || element('i', {}, 'Unnamed'), remark);
   });
   return element('ul', { class: 'faces', 'aria-label': `Faces of ${name}` }, ...items);
 }
