@@ -81,14 +81,14 @@ std::uint64_t bytes_to_cook(const Geometry& geometry) {
     return engine::bytes_to_cook(vertices, 0);
 }
 
-Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const Deadline& deadline) {
+Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const CpuLimit& time_limit) {
     const CollisionSource source{.convex = *geometry.convex, .mesh = geometry.mesh ? *geometry.mesh : TriangleMesh{}};
     if (Findings faults = check_collision(source, limits); !faults.empty()) return refused_for(std::move(faults));
 
     Cooked cooked;
     const std::size_t colliders = geometry.mesh ? 1 : source.convex.hulls.size();
     for (std::size_t index = 0; index < colliders; ++index) {
-        if (deadline.passed()) return refused(timed_out(limits));
+        if (time_limit.passed()) return refused(timed_out(limits));
         auto collider = geometry.mesh ? cook_mesh(source.mesh) : cook_hull(source.convex.hulls[index], index);
         if (!collider) return std::unexpected(std::move(collider).error());
         cooked.push_back(*std::move(collider));
@@ -100,7 +100,7 @@ Finding timed_out(const CollisionLimits& limits) {
     return {.code = Code::collision_timeout,
             .message = concat("Preparing the shape took over ", counted(limits.milliseconds, "millisecond"), "."),
             .limit = figure(limits.milliseconds),
-            .remedy = "Try again, or use simpler collision."};
+            .remedy = "Use simpler collision."};
 }
 
 Bytes save_cooked(const Cooked& cooked) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/deadline.hpp"
+#include "physics/cpu_limit.hpp"
 #include "physics/engine.hpp"
 
 namespace meshsmith::physics {
@@ -29,7 +29,7 @@ using Cooked = std::vector<CookedCollider>;
 [[nodiscard]] std::uint64_t bytes_to_cook(const Geometry& geometry);
 
 /// Checks the geometry against the limits, and then cooks it into the engine's form.
-[[nodiscard]] Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const Deadline& deadline);
+[[nodiscard]] Result<Cooked> cook(const Geometry& geometry, const CollisionLimits& limits, const CpuLimit& time_limit);
 
 [[nodiscard]] Finding timed_out(const CollisionLimits& limits);
 

@@ -17,8 +17,6 @@ namespace {
 /// The least thickness in metres. High in a region, floats cannot tell apart the sides of anything much thinner.
 constexpr double least_thickness = 0.001;
 constexpr std::uint64_t bytes_per_child = 1024;
-/// A year: a limit that means "never" must not overflow the clock.
-constexpr std::uint64_t longest_wait = 365ULL * 24 * 60 * 60 * 1000;
 
 void report_for_part(Findings& all, std::size_t part, Findings faults) {
     for (Finding& fault : faults) {
@@ -79,7 +77,7 @@ Solid solid_of(ShapeKind kind, const CookedCollider& collider) {
 Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Part> parts, Motion motion,
                                                              const CollisionLimits& limits,
                                                              const CookedSupply& supply) {
-    const Deadline deadline(std::min(limits.milliseconds, longest_wait));
+    const CpuLimit time_limit(limits.milliseconds);
     Findings faults = linkset_faults(parts, motion, limits);
     if (!faults.empty()) return refused_for(std::move(faults));
 
@@ -91,12 +89,12 @@ Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Par
         if (part.kind == ShapeKind::none) continue;
         std::shared_ptr<const Cooked>& colliders = cooked[part.geometry];
         if (!colliders) {
-            auto supplied = supply(part.geometry, deadline);
+            auto supplied = supply(part.geometry, time_limit);
             if (!supplied) {
                 report_for_part(faults, index, std::move(supplied).error().refusals);
                 return refused_for(std::move(faults));
             }
-            if (deadline.passed()) return refused(timed_out(limits));
+            if (time_limit.passed()) return refused(timed_out(limits));
             colliders = *std::move(supplied);
         }
         for (const CookedCollider& collider : *colliders) {

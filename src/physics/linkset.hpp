@@ -18,7 +18,7 @@ struct Part {
     Pose pose;
 };
 
-using CookedSupply = std::function<Result<std::shared_ptr<const Cooked>>(const Geometry&, const Deadline&)>;
+using CookedSupply = std::function<Result<std::shared_ptr<const Cooked>>(const Geometry&, const CpuLimit&)>;
 
 /// Checks the parts against the limits, asks once for each distinct geometry, and joins them into one shape.
 [[nodiscard]] Result<std::shared_ptr<const PreparedShape>> prepare_linkset(std::span<const Part> parts, Motion motion,

@@ -35,7 +35,7 @@ struct ShapeCache::State {
         return memory.keep(key, std::make_shared<const Cooked>(std::move(cooked)), bytes);
     }
 
-    Result<std::shared_ptr<const Cooked>> find_or_cook(const Geometry& geometry, const Deadline& deadline) {
+    Result<std::shared_ptr<const Cooked>> find_or_cook(const Geometry& geometry, const CpuLimit& time_limit) {
         const std::string key = cache_key(geometry, limits);
         if (auto kept = memory.find(key)) {
             ++memory_hits;
@@ -47,7 +47,7 @@ struct ShapeCache::State {
             return remember(key, *std::move(loaded), *entry);
         }
 
-        auto cooked = cook(geometry, limits, deadline);
+        auto cooked = cook(geometry, limits, time_limit);
         if (!cooked) return std::unexpected(std::move(cooked).error());
         ++(!entry && entry.error() == DiskCache::Miss::absent ? misses : rebuilt);
         const Bytes saved = save_cooked(*cooked);
