@@ -15,7 +15,7 @@ import numpy as np
 from measure import MESHSMITH, ROOT, measure, measure_convert, print_table, read_baselines, succeeded
 
 HULLS = 32
-OPTIONS = ("--skip-textures", "--max-hulls", str(HULLS))
+OPTIONS = ("--skip-textures", "--collision", "hulls", "--max-hulls", str(HULLS))
 ROUNDS = 5
 MOST_CPU_SECONDS = 240
 COACD_PREFIX = ROOT / "build/peers/conda"

@@ -10,6 +10,7 @@ namespace {
 
 constexpr float thickest_wall = 1.6F;
 constexpr float widest_aperture = 12;
+constexpr float least_arch = 0.05F;  ///< How far the middle of a curved lintel is above its ends.
 
 /// The sets of neighbouring gaps that have a ceiling, and nearly the same heights. A hole in a wall is one such set.
 std::vector<std::vector<Spot>> patches_of(const FloorPlan& plan) {
@@ -105,8 +106,10 @@ Footprint footprint_of(const FloorPlan& plan, const std::vector<Spot>& patch) {
 }
 
 /// Whether there is standing room on both sides of a hole, and it is in a wall and not in a shelf or a railing.
-bool is_through_a_wall(const FloorPlan& plan, const Footprint& footprint, std::size_t along) {
+bool is_through_a_wall(const FloorPlan& plan, const std::vector<bool>& is_walked, const Footprint& footprint,
+                       std::size_t along) {
     constexpr float lowest_top = 1.3F;
+    constexpr float highest_sill = 5;
     constexpr float narrowest_pier = 0.2F;
     const auto gap_beyond = [&](std::size_t axis, float side, float distance) {
         const Vec2 at =
@@ -114,30 +117,33 @@ bool is_through_a_wall(const FloorPlan& plan, const Footprint& footprint, std::s
         return plan.gap_holding(plan.column_at(at), footprint.middle.z, footprint.middle.z);
     };
     bool has_room = false;
+    bool is_in_reach = false;
     bool has_piers = true;
     for (const float side : {-1.0F, 1.0F}) {
         for (const float distance : {plan.cell, plan.cell + avatar_radius}) {
             const Index index = gap_beyond(1 - along, side, distance);
             if (index == no_index || plan.gaps[index].seems_solid) return false;
         }
-        const Gap& gap = plan.gaps[gap_beyond(1 - along, side, plan.cell + avatar_radius)];
+        const Index beside = gap_beyond(1 - along, side, plan.cell + avatar_radius);
+        const Gap& gap = plan.gaps[beside];
         if (gap.ceiling < gap.floor + avatar_height || footprint.top < gap.floor + lowest_top) return false;
-        has_room |= gap.ceiling < FloorPlan::open_sky;
+        has_room |= is_walked[beside] && gap.ceiling < FloorPlan::open_sky;
+        is_in_reach |= is_walked[beside] && footprint.top - footprint.height < gap.floor + highest_sill;
         const Index pier = gap_beyond(along, side, narrowest_pier + plan.cell);
         has_piers &= pier == no_index || plan.gaps[pier].seems_solid;
     }
-    return has_room || has_piers;
+    return has_room || (is_in_reach && has_piers);
 }
 
-std::optional<Aperture> aperture_in(const FloorPlan& plan, const Footprint& footprint, int along) {
+std::optional<Aperture> aperture_in(const FloorPlan& plan, const std::vector<bool>& is_walked,
+                                    const Footprint& footprint, int along) {
     constexpr float sill_slack = 0.02F;
-    constexpr float least_arch = 0.05F;
     constexpr float share_of_an_arch = 0.7F;
     const Vec3 up(0, 0, 1);
     const Vec3 across(footprint.axes[along], 0);
     if (2 * footprint.half[along] > widest_aperture || 2 * footprint.half[1 - along] > thickest_wall ||
         2 * footprint.half[along] + plan.cell < least_gap || !ball_fits(plan, footprint.middle) ||
-        !is_through_a_wall(plan, footprint, along))
+        !is_through_a_wall(plan, is_walked, footprint, along))
         return std::nullopt;
     const std::optional<Vec3> left = ball_stop(plan, footprint.middle, -across, footprint.half[along]);
     const std::optional<Vec3> right = ball_stop(plan, footprint.middle, across, footprint.half[along]);
@@ -159,18 +165,55 @@ std::optional<Aperture> aperture_in(const FloorPlan& plan, const Footprint& foot
     return aperture;
 }
 
+/// A doorway that has no lintel to find it by, or nothing if its sides are lower than an avatar.
+std::optional<Aperture> aperture_between_jambs(const FloorPlan& plan, const Opening& opening) {
+    constexpr float widest_door = 4;
+    constexpr float ankle = 0.35F;
+    const float half_width = glm::length(opening.to_one_side);
+    if (2 * half_width > widest_door) return std::nullopt;
+    const Vec3 up(0, 0, 1);
+    const Vec3& foot = opening.path[1].foot;
+    Aperture aperture{.middle = foot + up * (avatar_height / 2), .height = avatar_height};
+    for (const float height : {ankle, avatar_height / 2, avatar_height - avatar_radius / 2}) {
+        if (!ball_fits(plan, foot + up * height)) return std::nullopt;
+        for (const float side : {-1.0F, 1.0F}) {
+            const Vec3 across(opening.to_one_side * (side / half_width), 0);
+            const std::optional<Vec3> jamb = ball_stop(plan, foot + up * height, across, half_width + avatar_radius);
+            if (!jamb) return std::nullopt;
+            aperture.rim.push_back(*jamb);
+        }
+    }
+    // The upper corners are kept too, if they are square.
+    const std::optional<Vec3> apex = ball_stop(plan, aperture.middle, up, 2 * avatar_height);
+    for (const Vec3& highest : {aperture.rim.back(), aperture.rim[aperture.rim.size() - 2]})
+        if (const std::optional<Vec3> corner = ball_stop(plan, highest, up, avatar_height);
+            corner && apex && corner->z > apex->z - least_arch)
+            aperture.rim.push_back(*corner);
+    return aperture;
+}
+
 }  // namespace
 
-std::vector<Aperture> find_apertures(const FloorPlan& plan) {
+std::vector<Aperture> find_apertures(const FloorPlan& plan, const Walkways& walkways) {
     constexpr std::size_t most = 500;
     std::vector<Aperture> apertures;
     if (plan.top < plan.ground + avatar_height) return apertures;
     for (const std::vector<Spot>& patch : patches_of(plan)) {
         if (static_cast<float>(patch.size() + 1) * plan.cell < least_gap) continue;
         const Footprint footprint = footprint_of(plan, patch);
-        std::optional<Aperture> aperture = aperture_in(plan, footprint, 0);
-        if (!aperture) aperture = aperture_in(plan, footprint, 1);
+        std::optional<Aperture> aperture = aperture_in(plan, walkways.is_walked, footprint, 0);
+        if (!aperture) aperture = aperture_in(plan, walkways.is_walked, footprint, 1);
         if (aperture) apertures.push_back(std::move(*aperture));
+    }
+    for (const Opening& opening : walkways.openings) {
+        const Vec3 head = opening.path[1].foot + Vec3(0, 0, avatar_height - avatar_radius);
+        const auto is_known = [&](const Aperture& known) {
+            return glm::distance(Vec2(known.middle), Vec2(head)) < glm::length(opening.to_one_side) &&
+                   std::abs(known.middle.z - head.z) < known.height / 2;
+        };
+        if (!opening.is_doorway || std::ranges::any_of(apertures, is_known)) continue;
+        if (std::optional<Aperture> aperture = aperture_between_jambs(plan, opening))
+            apertures.push_back(std::move(*aperture));
     }
     std::ranges::stable_sort(apertures, std::greater(), &Aperture::height);
     apertures.resize(std::min(apertures.size(), most));

@@ -38,7 +38,8 @@ void add_shapes(BuildState& state, std::span<const Polytope> shapes) {
 void add_decomposition(BuildState& state, TriangleMesh mesh, const Budget& budget) {
     mesh = in_frame(mesh, state.frame);
     Access access;
-    if (has_room_to_walk(state.frame)) access.walkways = find_walkways(floor_plan_of(mesh, state.frame), Floors::all);
+    if (has_room_to_walk(state.frame))
+        access.walkways = find_walkways(floor_plan_of(mesh, state.frame), mesh, Floors::all);
     // A close fit keeps stairs as it is.
     if (!budget.hulls_and_vertices) access.walkways.treads.clear();
     add_shapes(state, decompose(std::move(mesh), state.frame, access, budget, state.work));

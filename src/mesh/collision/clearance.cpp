@@ -25,7 +25,6 @@ constexpr float room_radius = 5;
 constexpr float weight_of_a_passage = 5;         ///< In units of a hull's price, for each sphere.
 constexpr float weight_of_the_open_floor = 200;  ///< In units of a hull's price, for the whole floor.
 constexpr float few_openings = 4;
-constexpr float importance_out_of_reach = 0.12F;
 
 /// In metres: how far a hull may reach into an opening before another hull would be better.
 constexpr float jamb_worth_a_hull = 0.1F;
@@ -82,10 +81,29 @@ bool fits_beside(const Stance& stance, const Opening& opening, const FitTest& fi
     return false;
 }
 
-bool is_within_reach(const Vec3& point, const FloorPlan& plan, const Walkways& walkways) {
+float importance_at(const Vec3& point, const FloorPlan& plan, const Walkways& walkways) {
     constexpr float reach = 2.4F;
+    constexpr float out_of_reach = 0.12F;
     const Index gap = plan.gap_holding(plan.column_at(point), point.z, point.z);
-    return gap != no_index && walkways.is_walked[gap] && point.z < plan.gaps[gap].floor + reach;
+    if (gap == no_index) return out_of_reach;
+    if (walkways.is_walked[gap]) return point.z < plan.gaps[gap].floor + reach ? 1 : out_of_reach;
+    // Nobody sees into a shell that is open underneath.
+    return plan.gaps[gap].seems_solid && plan.gaps[gap].floor <= plan.ground ? 0 : out_of_reach;
+}
+
+/// Where hulls are dear, a raised floor is priced against a hull and not against air, so that floors stay level.
+void protect_floors(const Walkways& walkways, Clearance& clearance) {
+    constexpr float unnoticed_when_rough = 0.03F;
+    constexpr float cubic_metres_worth_a_hull = 0.8F;
+    const float weight =
+        clearance.hull_price * walkways.area_of_a_footing / cubic_metres_worth_a_hull / clearance.metre;
+    const auto protect = [&](const std::vector<Vec3>& feet, float share) {
+        for (const Vec3& foot : feet)
+            add(clearance.margins, ball_of(foot + Vec3(0, 0, unnoticed_when_rough), 0, clearance.metre),
+                share * weight);
+    };
+    protect(walkways.footings, 1);
+    protect(walkways.outdoors, 0.5F);
 }
 
 void protect_treads(const std::vector<Stance>& treads, Clearance& clearance) {
@@ -118,7 +136,7 @@ Clearance clearance_of(const TriangleMesh& mesh, const Frame& frame, const Acces
     std::vector<Vec3> rooms = walkways.rooms;
     for (Vec3& room : rooms) room *= metre;
     const auto importance = [&](const Vec3& point) {
-        return !access.plan || is_within_reach(point / metre, *access.plan, walkways) ? 1 : importance_out_of_reach;
+        return access.plan ? importance_at(point / metre, *access.plan, walkways) : 1;
     };
     const Polytope whole = convex_hull(mesh.positions, {.least_gain = 0.001F});
     const float vertex_price = price_factor * vertex_price_by_area * area_of(whole);
@@ -130,8 +148,12 @@ Clearance clearance_of(const TriangleMesh& mesh, const Frame& frame, const Acces
     const auto add_margin = [&](const Vec3& foot, int ball, float weight) {
         add(clearance.margins, ball_of(foot + Vec3(0, 0, unnoticed_rise), ball, metre), weight);
     };
-    for (const Vec3& foot : walkways.footings)
-        add_margin(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
+    if (access.plan) {
+        protect_floors(walkways, clearance);
+    } else {
+        for (const Vec3& foot : walkways.footings)
+            add_margin(foot, 0, std::max(1 / (room_radius * metre), 1.0F) * walkways.area_of_a_footing * metre * metre);
+    }
 
     // Together, a maze's openings must not outweigh its shape.
     const float care =

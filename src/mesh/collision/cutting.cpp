@@ -9,6 +9,11 @@ namespace {
 
 using Children = std::optional<std::array<Fragment, 2>>;
 
+/// The penalty under which a fragment is not cut. Where hulls are dear, its halves may still join others for nothing.
+float harmless_in(const Clearance& clearance, const Budget& budget) {
+    return budget.is_rough ? clearance.hull_price / 10 : clearance.hull_price;
+}
+
 Children children_of(const Fragment& fragment, const Clearance& clearance) {
     const std::optional<Cut> cut = best_cut(fragment, clearance);
     if (!cut) return std::nullopt;
@@ -28,7 +33,7 @@ std::vector<Fragment> first_fragments(TriangleMesh mesh, const Clearance& cleara
     std::vector<Fragment> fragments;
     TriangleMesh rest = components.size() > most_apart ? std::move(components.back()) : TriangleMesh{};
     for (Fragment& fragment : tried) {
-        if (fragment.penalty.total() <= clearance.hull_price) {
+        if (fragment.penalty.total() <= harmless_in(clearance, budget)) {
             fragments.push_back(std::move(fragment));
         } else {
             append(rest, std::exchange(fragment.mesh, {}));
@@ -49,7 +54,8 @@ void cut_fragments(std::vector<Fragment>& fragments, const Clearance& clearance,
     std::vector<Fragment> finished;
     for (std::size_t cuts = 0; !work.passed();) {
         const auto urgency = [&](const Fragment& fragment) {
-            if (cuts < most_cuts && fragment.penalty.total() > clearance.hull_price) return fragment.penalty.total();
+            if (cuts < most_cuts && fragment.penalty.total() > harmless_in(clearance, budget))
+                return fragment.penalty.total();
             return cuts < most_cuts_for_openings ? fragment.penalty.shut : 0;
         };
         std::ranges::stable_sort(fragments, {}, urgency);

@@ -9,7 +9,7 @@ namespace meshsmith::collision {
 
 std::vector<Polytope> decompose(TriangleMesh mesh, const Frame& frame, const Access& access, Budget budget,
                                 WorkLimit& work) {
-    const std::size_t typical_weight_of_a_hull = budget.prefers_boxes ? box_vertices + 1 : 11;
+    const std::size_t typical_weight_of_a_hull = budget.is_rough ? box_vertices + 1 : 11;
     if (budget.hulls_and_vertices)
         budget.hulls = std::clamp<std::size_t>(*budget.hulls_and_vertices / typical_weight_of_a_hull, 1, budget.hulls);
 
@@ -18,8 +18,9 @@ std::vector<Polytope> decompose(TriangleMesh mesh, const Frame& frame, const Acc
     std::vector<Fragment> fragments = first_fragments(std::move(mesh), clearance, budget);
     cut_fragments(fragments, clearance, budget, work);
     if (work.passed()) return {};
-    const std::vector<Polytope> merged = merged_hulls(fragments, clearance, budget, work);
+    std::vector<MergedHull> merged = merged_hulls(fragments, clearance, budget, work);
     if (work.passed()) return {};
+    if (budget.is_rough) merged = without_trim(merged, fragments, frame.metre);
     return trimmed_hulls(merged, clearance, frame, budget);
 }
 

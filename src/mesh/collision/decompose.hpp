@@ -18,7 +18,7 @@ struct Budget {
     /// It gives way to `hulls_for_openings`.
     std::optional<std::size_t> hulls_and_vertices;
     float price_factor = 1;  ///< Under 1, hulls and vertices cost less, so detail is kept.
-    bool prefers_boxes = false;
+    bool is_rough = false;   ///< Hulls become boxes where they can, and need not hold what barely stands out.
 };
 
 /// Approximate convex decomposition of a non-empty triangle soup in the frame's space, which keeps air and doorways

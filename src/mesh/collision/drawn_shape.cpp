@@ -106,11 +106,4 @@ DrawnShape drawn_shape(const SurfaceRefs& surfaces, std::span<const Material> ma
     return shape;
 }
 
-float area_of(const TriangleMesh& mesh) {
-    double area = 0;
-    for (const Triangle& triangle : mesh.triangles)
-        area += glm::length(area_vector(at_corners(mesh.positions, triangle)));
-    return static_cast<float>(area);
-}
-
 }  // namespace meshsmith::collision

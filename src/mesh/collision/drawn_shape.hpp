@@ -20,6 +20,4 @@ struct DrawnShape {
 /// Foliage is many loose, see-through cards that face all ways. Panes, fences and roof tiles face only a few.
 [[nodiscard]] DrawnShape drawn_shape(const SurfaceRefs& surfaces, std::span<const Material> materials);
 
-[[nodiscard]] float area_of(const TriangleMesh& mesh);
-
 }  // namespace meshsmith::collision

@@ -143,7 +143,9 @@ FloorPlan floor_plan_of(const TriangleMesh& mesh, const Frame& frame) {
                    .cell = cell,
                    .size = glm::ivec2((Vec2(frame.bounds.extent()) / frame.metre + 2 * apron) / cell) + 2,
                    .ground = frame.bounds.low.z / frame.metre,
-                   .top = frame.bounds.high.z / frame.metre};
+                   .top = frame.bounds.high.z / frame.metre,
+                   .length = largest(Vec2(frame.bounds.extent())) / frame.metre,
+                   .metre = frame.metre};
     std::vector<Vec3> positions = mesh.positions;
     for (Vec3& position : positions)
         position = Vec3((Vec2(position) / frame.metre - plan.origin) / cell, position.z / frame.metre);

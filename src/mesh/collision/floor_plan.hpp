@@ -33,15 +33,21 @@ struct FloorPlan {
     glm::ivec2 size{0};
     float ground = 0;
     float top = 0;
+    float length = 0;           ///< The model's longer side in plan.
+    float metre = 1;            ///< The length of one metre in the mesh that it was made from.
     std::vector<Index> starts;  ///< The index in `gaps` of each column's lowest gap, and last the total.
     std::vector<Gap> gaps;
 
     [[nodiscard]] Vec2 center_of(const glm::ivec2& column) const { return origin + (Vec2(column) + 0.5F) * cell; }
     [[nodiscard]] glm::ivec2 column_at(const Vec2& point) const { return glm::floor((point - origin) / cell); }
 
+    [[nodiscard]] bool has_column(const glm::ivec2& column) const {
+        return column.x >= 0 && column.y >= 0 && column.x < size.x && column.y < size.y;
+    }
+
     /// The gap of a column that holds all from `low` to `high`, or `no_index`.
     [[nodiscard]] Index gap_holding(const glm::ivec2& column, float low, float high) const {
-        if (column.x < 0 || column.y < 0 || column.x >= size.x || column.y >= size.y) return no_index;
+        if (!has_column(column)) return no_index;
         const std::size_t at = column.x + size.x * column.y;
         for (Index gap = starts[at]; gap < starts[at + 1] && gaps[gap].floor <= low; ++gap)
             if (gaps[gap].ceiling >= high) return gap;

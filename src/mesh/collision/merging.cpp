@@ -12,6 +12,7 @@ namespace {
 struct Group {
     Polytope hull;
     Penalty penalty;
+    std::vector<Index> members;
     Box box = bounds_of(hull.vertices);
     float volume = volume_of(hull);
     bool merged_away = false;
@@ -42,7 +43,8 @@ public:
     Groups(const std::vector<Fragment>& fragments, const Clearance& clearance)
         : clearance_(&clearance), count_(fragments.size()) {
         for (const Fragment& fragment : fragments)
-            groups_.push_back({.hull = fragment.hull, .penalty = fragment.penalty});
+            groups_.push_back(
+                {.hull = fragment.hull, .penalty = fragment.penalty, .members = {static_cast<Index>(groups_.size())}});
         offer_from(0);
     }
 
@@ -82,15 +84,18 @@ public:
 
     void join(const Union& chosen) {
         groups_.push_back(group_of(chosen.pair));
-        for (const Index member : chosen.pair) groups_[member].merged_away = true;
+        for (const Index half : chosen.pair) {
+            groups_[half].merged_away = true;
+            groups_.back().members.append_range(groups_[half].members);
+        }
         --count_;
         offer_from(static_cast<Index>(groups_.size() - 1));
     }
 
-    [[nodiscard]] std::vector<Polytope> hulls() const {
-        std::vector<Polytope> result;
+    [[nodiscard]] std::vector<MergedHull> hulls() const {
+        std::vector<MergedHull> result;
         for (const Group& group : groups_)
-            if (!group.merged_away) result.push_back(group.hull);
+            if (!group.merged_away) result.push_back({group.hull, group.members});
         return result;
     }
 
@@ -152,8 +157,8 @@ MergeResult merge(Groups& groups, const Goal& goal, float hull_price, WorkLimit&
 
 }  // namespace
 
-std::vector<Polytope> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
-                                   const Budget& budget, WorkLimit& work) {
+std::vector<MergedHull> merged_hulls(const std::vector<Fragment>& fragments, const Clearance& clearance,
+                                     const Budget& budget, WorkLimit& work) {
     const Groups unmerged(fragments, clearance);
     Groups groups = unmerged;
     const MergeResult in_budget =

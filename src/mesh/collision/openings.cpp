@@ -6,8 +6,8 @@
 namespace meshsmith::collision {
 namespace {
 
-FloorPlan plan_in_frame(const TriangleMesh& mesh, const Frame& frame) {
-    return floor_plan_of({.positions = frame.from_unit_box(mesh.positions), .triangles = mesh.triangles}, frame);
+TriangleMesh placed_in(const Frame& frame, const TriangleMesh& mesh) {
+    return {.positions = frame.from_unit_box(mesh.positions), .triangles = mesh.triangles};
 }
 
 FitTest fit_in_plan(FloorPlan plan) {
@@ -26,15 +26,17 @@ Openings check_openings(const TriangleMesh& drawn, const CollisionSource& source
     bounds.add(bounds_of(source.mesh.positions));
     const Frame frame = frame_for(bounds, scale);
     if (!has_room_to_walk(frame)) return {};
-    Walkways walkways = find_walkways(plan_in_frame(drawn, frame), Floors::visited);
+    const TriangleMesh placed = placed_in(frame, drawn);
+    Walkways walkways = find_walkways(floor_plan_of(placed, frame), placed, Floors::visited);
     std::erase_if(walkways.openings, [](const Opening& opening) { return !opening.is_doorway; });
     Openings openings{.count = walkways.openings.size()};
     if (openings.count == 0) return openings;
 
     std::vector<Polytope> hulls;
     for (const Hull& hull : source.convex.hulls) hulls.push_back(convex_hull(frame.from_unit_box(hull)));
-    const FitTest fits =
-        source.mesh.triangles.empty() ? fit_among(hulls, frame.metre) : fit_in_plan(plan_in_frame(source.mesh, frame));
+    const FitTest fits = source.mesh.triangles.empty()
+                             ? fit_among(hulls, frame.metre)
+                             : fit_in_plan(floor_plan_of(placed_in(frame, source.mesh), frame));
     for (const Opening& opening : walkways.openings)
         if (!is_passable(opening, fits))
             openings.closed.push_back(frame.to_unit_box(opening.path[1].foot * frame.metre));

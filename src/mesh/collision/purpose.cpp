@@ -6,6 +6,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "mesh/collision/build_state.hpp"
+#include "mesh/collision/clutter.hpp"
 #include "mesh/collision/coarsen.hpp"
 #include "mesh/collision/few_hulls.hpp"
 #include "mesh/collision/fragment.hpp"
@@ -45,14 +46,12 @@ TriangleMesh neighbours_of(const BuildState& state, const TriangleMesh& surround
     return near;
 }
 
-FloorPlan plan_round(const BuildState& state, const TriangleMesh& mesh) {
-    // A floor plan of a tilted part would take its neighbours' floors for slopes.
-    const bool is_upright = (state.part.pose.rotation * DVec3(0, 0, 1)).z > 0.999;
-    if (!state.part.surroundings || !is_upright) return floor_plan_of(mesh, state.frame);
-    const TriangleMesh near = neighbours_of(state, *state.part.surroundings);
-    Frame wider = state.frame;
-    wider.bounds.add(bounds_of(near.positions));
-    return floor_plan_of(near, wider);
+Access access_in(const TriangleMesh& mesh, Frame frame) {
+    frame.bounds.add(bounds_of(mesh.positions));
+    FloorPlan plan = floor_plan_of(mesh, frame);
+    Walkways walkways = find_walkways(plan, mesh, Floors::visited);
+    std::vector<Aperture> apertures = find_apertures(plan, walkways);
+    return {.walkways = std::move(walkways), .apertures = std::move(apertures), .plan = std::move(plan)};
 }
 
 Access access_to(const BuildState& state, const TriangleMesh& mesh) {
@@ -60,9 +59,11 @@ Access access_to(const BuildState& state, const TriangleMesh& mesh) {
     const Vec3 size = state.frame.bounds.extent() / state.frame.metre;
     const bool is_small = size.z < avatar_height && glm::length(Vec2(size)) < widest_prop;
     if (is_small || !has_room_to_walk(state.frame)) return {};
-    FloorPlan plan = plan_round(state, mesh);
-    Access access{.walkways = find_walkways(plan, Floors::visited), .apertures = find_apertures(plan)};
-    access.plan = std::move(plan);
+    // A floor plan of a tilted part would take its neighbours' floors for slopes.
+    const bool is_upright = (state.part.pose.rotation * DVec3(0, 0, 1)).z > 0.999;
+    Access access = state.part.surroundings && is_upright
+                        ? access_in(neighbours_of(state, *state.part.surroundings), state.frame)
+                        : access_in(mesh, state.frame);
     // A limit on weight may cost a window, but not a way in.
     if (state.part.most_weight)
         std::erase_if(access.apertures, [](const Aperture& aperture) { return aperture.height < avatar_height; });
@@ -107,8 +108,9 @@ Loss loss_with(std::span<const Polytope> hulls, const Access& access, float metr
     const auto is_noticed = [&](std::ptrdiff_t footings) {
         return static_cast<float>(footings) * walkways.area_of_a_footing > noticed_area;
     };
+    // Lost floor counts for twice as much as lost ground.
     if (std::ranges::any_of(access.apertures, is_narrowed) || std::ranges::any_of(walkways.treads, is_raised) ||
-        is_noticed(std::ranges::count_if(walkways.footings, is_buried)) || closes_a_doorway(hulls, walkways, metre))
+        is_noticed(2 * std::ranges::count_if(walkways.footings, is_buried)) || closes_a_doorway(hulls, walkways, metre))
         return Loss::use;
     const auto is_covered = [&](const Vec3& foot) { return touches(foot + Vec3(0, 0, avatar_height / 2), 0.02F); };
     const bool loses_ground = is_noticed(std::ranges::count_if(walkways.open_floor, is_blocked)) ||
@@ -117,13 +119,22 @@ Loss loss_with(std::span<const Polytope> hulls, const Access& access, float metr
 }
 
 std::vector<Polytope> structure_hulls(BuildState& state, TriangleMesh mesh, const Access& access, Loss loss) {
-    // A hull must spare about half a cubic metre in a house, less in a cart and more in a castle.
+    // A hull must spare about two cubic metres of air in a house, less in a cart and more in a castle.
     const float radius = 1 / state.frame.metre;
     Budget budget = budget_within(state, state.limits.hulls);
     budget.price_factor = std::clamp(150 / radius, 4.0F, 40.0F);
-    budget.prefers_boxes = true;
+    budget.is_rough = true;
     if (loss == Loss::ground && access.walkways.rooms.empty())
         budget.hulls_and_vertices = allowance_of(state).hulls_and_vertices;
+    mesh = without_clutter(mesh, state.frame.metre);
+    for (const Corners& corners : access.walkways.ramps) {
+        TriangleMesh ramp{.triangles = {{0, 1, 2}}};
+        for (const Vec3& corner : corners) ramp.positions.push_back(corner * state.frame.metre);
+        // The ramps of a neighbouring part are not this one's to add.
+        const Box bounds = bounds_of(ramp.positions);
+        if (largest(glm::max(state.frame.bounds.low - bounds.low, bounds.high - state.frame.bounds.high)) <= 0)
+            append(mesh, ramp);
+    }
     return decompose(std::move(mesh), state.frame, access, budget, state.work);
 }
 

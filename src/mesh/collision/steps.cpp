@@ -1,5 +1,8 @@
 #include "mesh/collision/steps.hpp"
 
+#include <map>
+
+#include "mesh/collision/sealed_rooms.hpp"
 #include "mesh/model/numbering.hpp"
 
 namespace meshsmith::collision {
@@ -18,7 +21,7 @@ Ways ways_from(const FloorPlan& plan, const glm::ivec2& column, float floor) {
 /// Whether the floor climbs, in some direction, faster than any stair does.
 bool is_steep(const FloorPlan& plan, const Steps& steps, Index gap) {
     constexpr float run = 0.3F;
-    constexpr float most_rise = 0.62F;
+    constexpr float most_rise = 0.53F;
     for (std::size_t way = 0; way < sideways.size(); ++way) {
         Index at = gap;
         for (float gone = plan.cell / 2; gone < run && steps[at].is_level[way]; gone += plan.cell)
@@ -71,17 +74,73 @@ std::optional<Spot> past_tall_riser(const FloorPlan& plan, Spot spot, const glm:
     return std::nullopt;
 }
 
+std::optional<Spot> nosing_below(const FloorPlan& plan, const Spot& nosing, const glm::ivec2& downwards) {
+    const std::optional<Spot> tread = past_tall_riser(plan, nosing, downwards, -1);
+    const std::optional<Spot> next = tread ? past_tall_riser(plan, *tread, downwards, -1) : std::nullopt;
+    return next ? past_tall_riser(plan, *next, -downwards, 1) : std::nullopt;
+}
+
+bool is_a_hollow(const FloorPlan& plan, const std::vector<Spot>& room, const TriangleMesh& mesh) {
+    constexpr int tries = 3;
+    int backs = 0;
+    for (int i = 0; i < tries; ++i) {
+        const Spot& spot = room[room.size() * (2 * i + 1) / (2 * tries + 1)];
+        const Vec3 waist(plan.center_of(spot.column), plan.gaps[spot.gap].floor + avatar_height / 2);
+        backs += backs_seen_from(waist * plan.metre, mesh);
+    }
+    return 2 * backs > tries * rays_from_a_point;
+}
+
+/// How much a spot counts as a deck, by the sides on which something rises well above it. A boat's floor has four, a
+/// sofa's seat three, and a car's bonnet one.
+float deck_share_of(const FloorPlan& plan, const Spot& spot) {
+    constexpr float farthest_side = 4;
+    constexpr float lowest_side = 0.25F;
+    const float level = plan.gaps[spot.gap].floor + lowest_side;
+    const auto meets_a_side = [&](const glm::ivec2& step) {
+        glm::ivec2 column = spot.column;
+        for (float gone = 0; gone < farthest_side && plan.has_column(column += step); gone += plan.cell)
+            if (plan.gap_holding(column, level, level) == no_index) return true;
+        return false;
+    };
+    const auto sides = std::ranges::count_if(sideways, meets_a_side);
+    return sides == 4 ? 1 : sides == 3 ? 0.2F : 0;
+}
+
 /// What is known of a stretch of floor that can be walked over. Areas are in square metres.
 struct Stretch {
     float area = 0;
     float roofed = 0;
-    float deck = 0;  ///< The area that is flat, and too low to be a roof.
+    float platform = 0;  ///< The area that is flat, and too low to be a roof.
+    float deck = 0;      ///< The area that has sides, and is too low to be a roof.
     bool is_ground = false;
+    bool is_sealed = true;  ///< No step from it leads under the open sky.
+
+    void add(const FloorPlan& plan, const Steps& steps, const Spot& spot) {
+        constexpr float highest_truck_bed = 2.2F;
+        constexpr float shortest_boat = 2.5F;
+        const float highest_deck = plan.ground + std::max(highest_truck_bed, 0.6F * (plan.top - plan.ground));
+        const float square = plan.cell * plan.cell;
+        const Gap& gap = plan.gaps[spot.gap];
+        area += square;
+        if (gap.ceiling < FloorPlan::open_sky) roofed += square;
+        is_ground |= gap.floor == plan.ground && gap.ceiling == FloorPlan::open_sky;
+        for (const Index next : steps[spot.gap].to)
+            is_sealed &= next == no_index || plan.gaps[next].ceiling < FloorPlan::open_sky;
+        if (is_outdoor_floor() || gap.floor > highest_deck) return;
+        if (is_flat_at(plan, steps, spot.gap)) platform += square;
+        if (plan.length >= shortest_boat) deck += square * deck_share_of(plan, spot);
+    }
+
+    [[nodiscard]] bool is_outdoor_floor() const {
+        constexpr float smallest_deck = 0.8F;
+        constexpr float smallest_platform = 8;
+        return is_ground || deck >= smallest_deck || platform >= smallest_platform;
+    }
 
     [[nodiscard]] bool is_visited() const {
         constexpr float smallest_room = 2;
-        constexpr float smallest_deck = 1.5F;
-        return is_ground || deck >= smallest_deck || (roofed >= smallest_room && roofed > area / 2);
+        return is_outdoor_floor() || (roofed >= smallest_room && roofed > area / 2);
     }
 };
 
@@ -124,8 +183,9 @@ std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps) {
     return spots;
 }
 
-std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::vector<Spot> spots) {
-    constexpr float highest_truck_bed = 2.2F;
+std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::vector<Spot> spots,
+                                const TriangleMesh& mesh) {
+    constexpr std::size_t most_rooms_tried = 100;
     std::erase_if(spots, [&](const Spot& spot) { return is_steep(plan, steps, spot.gap); });
     const std::vector<bool> is_walkable = gaps_of(plan, spots);
     DisjointSets sets(plan.gaps.size());
@@ -134,18 +194,24 @@ std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::
             if (const Index next = steps[spot.gap].to[way]; steps[spot.gap].is_level[way] && is_walkable[next])
                 sets.join(spot.gap, next);
 
-    const float highest_deck = plan.ground + std::max(highest_truck_bed, 0.6F * (plan.top - plan.ground));
-    const float area = plan.cell * plan.cell;
-    std::vector<Stretch> stretches(plan.gaps.size());
+    std::vector<Index> stretch_of(plan.gaps.size(), no_index);
+    std::vector<Stretch> stretches;
     for (const Spot& spot : spots) {
-        const Gap& gap = plan.gaps[spot.gap];
-        Stretch& stretch = stretches[sets.find(spot.gap)];
-        stretch.area += area;
-        if (gap.ceiling < FloorPlan::open_sky) stretch.roofed += area;
-        if (gap.floor <= highest_deck && is_flat_at(plan, steps, spot.gap)) stretch.deck += area;
-        stretch.is_ground |= gap.floor == plan.ground && gap.ceiling == FloorPlan::open_sky;
+        Index& number = stretch_of[sets.find(spot.gap)];
+        if (number == no_index) {
+            number = static_cast<Index>(stretches.size());
+            stretches.emplace_back();
+        }
+        stretch_of[spot.gap] = number;
+        stretches[number].add(plan, steps, spot);
     }
-    std::erase_if(spots, [&](const Spot& spot) { return !stretches[sets.find(spot.gap)].is_visited(); });
+    std::map<Index, std::vector<Spot>> sealed;
+    for (const Spot& spot : spots)
+        if (const Stretch& stretch = stretches[stretch_of[spot.gap]]; stretch.is_visited() && stretch.is_sealed)
+            sealed[stretch_of[spot.gap]].push_back(spot);
+    for (const auto& [number, room] : sealed | std::views::take(most_rooms_tried))
+        if (is_a_hollow(plan, room, mesh)) stretches[number] = {};
+    std::erase_if(spots, [&](const Spot& spot) { return !stretches[stretch_of[spot.gap]].is_visited(); });
     return spots;
 }
 
@@ -155,11 +221,11 @@ std::vector<bool> gaps_of(const FloorPlan& plan, const std::vector<Spot>& spots)
     return is_among;
 }
 
-std::vector<Spot> nosings_of_tall_steps(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
-                                        const std::vector<bool>& is_visited) {
+std::vector<Nosing> nosings_of_tall_steps(const FloorPlan& plan, const Steps& steps, const std::vector<Spot>& spots,
+                                          const std::vector<bool>& is_visited) {
     constexpr int fewest_risers = 4;
     constexpr int most_risers = 40;
-    std::vector<Spot> nosings;
+    std::vector<Nosing> nosings;
     for (const Spot& spot : spots) {
         for (std::size_t way = 0; way < sideways.size(); ++way) {
             const Ways& ways = steps[spot.gap];
@@ -175,7 +241,7 @@ std::vector<Spot> nosings_of_tall_steps(const FloorPlan& plan, const Steps& step
                  const auto next = risers < fewest_risers ? past_tall_riser(plan, at, sideways[back], 1) : std::nullopt;
                  ++risers)
                 at = *next;
-            if (risers >= fewest_risers) nosings.push_back(spot);
+            if (risers >= fewest_risers) nosings.push_back({spot, nosing_below(plan, spot, sideways[way])});
         }
     }
     return nosings;

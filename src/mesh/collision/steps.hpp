@@ -32,17 +32,25 @@ using Steps = std::vector<Ways>;
 /// The spots that are in real air. A sealed space whose gaps mostly seem solid is taken to be solid.
 [[nodiscard]] std::vector<Spot> spots_in_air(const FloorPlan& plan, const Steps& steps);
 
-/// The spots that can be walked to from the ground, from a room or from a deck. That leaves out roofs and seats.
-[[nodiscard]] std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::vector<Spot> spots);
+/// The spots that can be walked to from the ground, from a room or from a deck. That leaves out roofs, seats and the
+/// hollows of shells. `mesh` is what the plan was made from.
+[[nodiscard]] std::vector<Spot> visited_spots(const FloorPlan& plan, const Steps& steps, std::vector<Spot> spots,
+                                              const TriangleMesh& mesh);
 
 /// For each gap of the plan, whether it is one of these spots.
 [[nodiscard]] std::vector<bool> gaps_of(const FloorPlan& plan, const std::vector<Spot>& spots);
 
+/// The front edge of a step, and that of the step below it, if that is not the floor.
+struct Nosing {
+    Spot spot;
+    std::optional<Spot> below;
+};
+
 /// The front edges of stairs that are too tall to step up, but that rise from a floor in `is_visited`.
 /// A model that was not made to an avatar's scale has those, and a ramp over them can be climbed.
-[[nodiscard]] std::vector<Spot> nosings_of_tall_steps(const FloorPlan& plan, const Steps& steps,
-                                                      const std::vector<Spot>& spots,
-                                                      const std::vector<bool>& is_visited);
+[[nodiscard]] std::vector<Nosing> nosings_of_tall_steps(const FloorPlan& plan, const Steps& steps,
+                                                        const std::vector<Spot>& spots,
+                                                        const std::vector<bool>& is_visited);
 
 /// Whether a spot has one stair's riser close behind it and another close ahead.
 [[nodiscard]] bool is_on_a_tread(const FloorPlan& plan, const Steps& steps, const Spot& spot);

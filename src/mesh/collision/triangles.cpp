@@ -102,6 +102,13 @@ TriangleMesh reduced(const TriangleMesh& mesh, const DVec3& scale, std::size_t m
     return clean(fewer);
 }
 
+float area_of(const TriangleMesh& mesh) {
+    double area = 0;
+    for (const Triangle& triangle : mesh.triangles)
+        area += glm::length(area_vector(at_corners(mesh.positions, triangle)));
+    return static_cast<float>(area);
+}
+
 double width_of(const Corners& corners, const DVec3& scale) {
     const DVec3 a = DVec3(corners[0]) * scale;
     const DVec3 b = DVec3(corners[1]) * scale;

@@ -31,6 +31,8 @@ void add_triangle(TriangleMesh& mesh, const Triangle& triangle, const std::vecto
 /// Simplifies a clean mesh to at most `most` triangles, measuring the error at `scale`. The result is clean too.
 [[nodiscard]] TriangleMesh reduced(const TriangleMesh& mesh, const DVec3& scale, std::size_t most);
 
+[[nodiscard]] float area_of(const TriangleMesh& mesh);
+
 /// A triangle's least height.
 [[nodiscard]] double width_of(const Corners& corners, const DVec3& scale = DVec3(1));
 

@@ -31,7 +31,7 @@ std::vector<HullCandidate> candidates_of(const Polytope& close, const Clearance&
         if (budget.hulls_for_openings > budget.hulls && taken.shut > already_shut) return;
         candidates.push_back({.hull = shape, .penalty = taken.total() + penalty_per_volume * volume_of(shape) - bonus});
     };
-    if (const auto box = budget.prefers_boxes ? upright_box(*hull, frame) : std::nullopt)
+    if (const auto box = budget.is_rough ? upright_box(*hull, frame) : std::nullopt)
         offer(*box, vertices_that_a_box_is_worth * clearance.vertex_price);
     while (hull) {
         const Polytope last = std::move(*hull);
@@ -53,11 +53,11 @@ const Polytope& best_at(const std::vector<HullCandidate>& candidates, float vert
 
 }  // namespace
 
-std::vector<Polytope> trimmed_hulls(const std::vector<Polytope>& close_hulls, const Clearance& clearance,
+std::vector<Polytope> trimmed_hulls(const std::vector<MergedHull>& close_hulls, const Clearance& clearance,
                                     const Frame& frame, const Budget& budget) {
     std::vector<std::vector<HullCandidate>> candidates(close_hulls.size());
     parallel_for(close_hulls.size(),
-                 [&](std::size_t i) { candidates[i] = candidates_of(close_hulls[i], clearance, frame, budget); });
+                 [&](std::size_t i) { candidates[i] = candidates_of(close_hulls[i].hull, clearance, frame, budget); });
 
     const auto weight_at = [&](float price) {
         std::size_t weight = candidates.size();

@@ -5,6 +5,7 @@
 #include "mesh/collision/convex_hull.hpp"
 #include "mesh/collision/few_hulls.hpp"
 #include "mesh/collision/floor_plan.hpp"
+#include "mesh/collision/triangles.hpp"
 #include "mesh/collision/upright_box.hpp"
 
 namespace meshsmith::collision {
@@ -73,11 +74,12 @@ std::optional<Stem> stem_in(const Layers& layers, float crown_width, float layer
 
 /// What is above the stem, as it is seen from above.
 struct Crown {
-    float depth = 0;
+    Vec2 center{0};
+    float depth = 0;  ///< The height of its wide part, without any spire.
     float narrow_side = 0;
     float long_side = 0;
     float cover = 0;     ///< The share of its convex outline that it fills.
-    float platform = 0;  ///< The level area that looks up, as a share of that outline.
+    float platform = 0;  ///< The area of level floor in its lower half, as a share of that outline.
 };
 
 /// The area that triangles cover from above, on a coarse grid.
@@ -103,7 +105,7 @@ float shadow_area(const std::vector<Corners>& triangles, const Box& bounds) {
     return static_cast<float>(std::ranges::count(is_covered, true)) * cell.x * cell.y;
 }
 
-Crown crown_above(const DrawnShape& shape, float base, const Box& bounds) {
+Crown crown_above(const DrawnShape& shape, const Layers& layers, float base, const Box& bounds) {
     std::vector<Corners> triangles;
     std::vector<Vec3> points;
     float level_area = 0;
@@ -113,7 +115,7 @@ Crown crown_above(const DrawnShape& shape, float base, const Box& bounds) {
             if (corners[0].z + corners[1].z + corners[2].z < 3 * base) continue;
             triangles.push_back(corners);
             const Vec3 area = area_vector(corners);
-            if (area.z > 0.999F * glm::length(area)) level_area += area.z;
+            if (area.z > 0.999F * glm::length(area) && corners[0].z < (base + bounds.high.z) / 2) level_area += area.z;
         }
         for (const Vec3& position : mesh->positions)
             if (position.z >= base) points.push_back(position);
@@ -123,20 +125,29 @@ Crown crown_above(const DrawnShape& shape, float base, const Box& bounds) {
     float outline = lattice_step;
     for (const Triangle& face : hull.faces) outline += std::max(area_vector(at_corners(hull.vertices, face)).z, 0.0F);
     const Vec3 extent = heading_of(hull).own_bounds(hull.vertices).extent();
-    return {.depth = bounds.high.z - base,
+    const auto is_wide = [&](const std::vector<Vec3>& layer) {
+        return !layer.empty() && layer.front().z >= base && width_of(layer) > 0.35F * std::min(extent.x, extent.y);
+    };
+    return {.center = bounds_of(hull.vertices).center(),
+            .depth = static_cast<float>(std::ranges::count_if(layers, is_wide)) * bounds.extent().z / layer_count,
             .narrow_side = std::min(extent.x, extent.y),
             .long_side = std::max(extent.x, extent.y),
             .cover = shadow_area(triangles, bounds) / outline,
             .platform = level_area / outline};
 }
 
-bool is_a_crown(const Crown& crown, const DrawnShape& shape, float height) {
-    if (crown.narrow_side < 0.18F * height || crown.narrow_side < 0.4F * crown.long_side) return false;
-    if (area_of(shape.foliage) > 0.25F * area_of(shape.solid)) return true;
+bool is_wide_both_ways(const Crown& crown, float height) {
+    return crown.narrow_side >= 0.18F * height && crown.narrow_side >= 0.4F * crown.long_side;
+}
+
+/// Whether something that has no cut-out leaves has the shape of a tree's crown all the same.
+bool is_a_solid_crown(const Crown& crown, const DrawnShape& shape, float height) {
     if (crown.platform > 0.3F && shape.green_share < 0.3F) return false;
     if (crown.long_side > 1.5F * height) return false;
-    const bool is_deep = crown.depth > 0.35F * height && crown.depth > 0.45F * crown.narrow_side;
-    const bool is_ragged = crown.cover > 0.22F && crown.cover < 0.8F && crown.narrow_side > 0.35F * height;
+    // The head of a lamp post is slim too, but takes up less of its height.
+    const bool is_slim = crown.narrow_side < 0.35F * height;
+    const bool is_deep = crown.depth > (is_slim ? 0.42F : 0.25F) * height && crown.depth > 0.35F * crown.narrow_side;
+    const bool is_ragged = crown.cover > 0.22F && crown.cover < 0.8F && !is_slim;
     return is_deep || is_ragged;
 }
 
@@ -150,6 +161,7 @@ std::vector<Vec3> points_between(const Layers& layers, std::size_t first, std::s
 
 std::vector<Polytope> trunk_of(const DrawnShape& shape, const Frame& frame, std::size_t most_vertices) {
     constexpr float share_that_the_trunk_reaches = 0.6F;
+    constexpr std::size_t fewest_stem_layers = 3;
     constexpr float lowest_mound = 0.15F;
     const Box& bounds = frame.bounds;
     const float height = bounds.extent().z;
@@ -162,8 +174,15 @@ std::vector<Polytope> trunk_of(const DrawnShape& shape, const Frame& frame, std:
     const auto height_of = [&](std::size_t layer) { return bounds.low.z + layer_height * static_cast<float>(layer); };
     // Leaves may hang below the top of the stem.
     const float base = height_of(shape.foliage.triangles.empty() ? stem->end : stem->first + 1);
-    const Crown crown = crown_above(shape, base, bounds);
-    if (!is_a_crown(crown, shape, height) || width_of(layers[stem->first]) > 0.7F * crown.narrow_side) return {};
+    const Crown crown = crown_above(shape, layers, base, bounds);
+    const float stem_width = width_of(layers[(stem->first + stem->end - 1) / 2]);
+    if (!is_wide_both_ways(crown, height) || stem_width > 0.5F * crown.narrow_side) return {};
+    const Vec2 fork = bounds_of(layers[stem->end - 1]).center();
+    const bool is_borne_up = glm::distance(fork, crown.center) < 0.3F * crown.narrow_side &&
+                             stem->end - stem->first >= fewest_stem_layers &&
+                             height_of(stem->end) - height_of(stem->first) > 0.7F * stem_width;
+    const bool is_leafy = area_of(shape.foliage) > 0.25F * area_of(shape.solid);
+    if (!is_leafy && !(is_borne_up && is_a_solid_crown(crown, shape, height))) return {};
 
     // The trunk reaches the ground, and goes on up through a low crown.
     std::vector<Vec3> points = points_between(layers, stem->first, stem->end);

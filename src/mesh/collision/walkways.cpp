@@ -113,7 +113,9 @@ std::optional<float> distance_to_wider(const FloorPlan& plan, const Walls& walls
     Vec3 foot = opening.path[1].foot;
     for (float gone = 0; gone < longest_passage; gone += plan.cell) {
         foot += Vec3(onward * plan.cell, 0);
-        const Index gap = gap_from(plan, plan.column_at(foot), foot.z);
+        const glm::ivec2 column = plan.column_at(foot);
+        if (!plan.has_column(column)) return gone;
+        const Index gap = gap_from(plan, column, foot.z);
         if (gap == no_index) return std::nullopt;
         foot.z = plan.gaps[gap].floor;
         const float room = walls[gap] ? glm::distance(*walls[gap], Vec2(foot)) : wider;
@@ -163,16 +165,31 @@ std::vector<Stance> stances_on_treads(const FloorPlan& plan, const Steps& steps,
 }
 
 /// Stances on a ramp that is laid over these edges of steps.
-std::vector<Stance> stances_over(const FloorPlan& plan, const std::vector<Spot>& nosings) {
+std::vector<Stance> stances_over(const FloorPlan& plan, const std::vector<Nosing>& nosings) {
     constexpr float above_the_edge = 0.15F;
     constexpr std::size_t most = 500;
     std::vector<Stance> stances;
     for (std::size_t i = 0; i < nosings.size(); i += nosings.size() / most + 1) {
-        const Vec3 edge(plan.center_of(nosings[i].column), plan.gaps[nosings[i].gap].floor);
+        const Vec3 edge(plan.center_of(nosings[i].spot.column), plan.gaps[nosings[i].spot.gap].floor);
         if (const auto stance = stance_at(plan, edge); stance && stance->headroom > above_the_edge)
             stances.push_back({stance->foot + Vec3(0, 0, above_the_edge), stance->headroom - above_the_edge});
     }
     return stances;
+}
+
+std::vector<Corners> ramps_over(const FloorPlan& plan, const std::vector<Nosing>& nosings) {
+    std::vector<Corners> triangles;
+    for (const auto& [spot, below] : nosings) {
+        if (!below) continue;
+        // A column holds whatever touches it, so only its back edge is sure to be on the step.
+        const Vec2 half = glm::normalize(Vec2(below->column - spot.column)) * plan.cell / 2.0F;
+        const Vec3 aside(-half.y, half.x, 0);
+        const Vec3 top(plan.center_of(spot.column) - half, plan.gaps[spot.gap].floor);
+        const Vec3 foot(plan.center_of(below->column) - half, plan.gaps[below->gap].floor);
+        triangles.push_back({top - aside, foot - aside, foot + aside});
+        triangles.push_back({top - aside, foot + aside, top + aside});
+    }
+    return triangles;
 }
 
 }  // namespace
@@ -182,16 +199,16 @@ bool has_room_to_walk(const Frame& frame) {
     return glm::length(Vec2(size)) > 2 * avatar_radius && size.z > avatar_step / 4;
 }
 
-Walkways find_walkways(const FloorPlan& plan, Floors floors) {
+Walkways find_walkways(const FloorPlan& plan, const TriangleMesh& mesh, Floors floors) {
     constexpr float most_footings = 1500;
     constexpr float closest_footings = 0.5F;
     constexpr float elbow_room = 0.75F;
     const Steps steps = steps_in(plan);
     std::vector<Spot> spots = spots_in_air(plan, steps);
     const Walls walls = nearest_walls(plan, steps, spots);
-    std::vector<Spot> nosings;
+    std::vector<Nosing> nosings;
     if (floors == Floors::visited) {
-        std::vector<Spot> visited = visited_spots(plan, steps, spots);
+        std::vector<Spot> visited = visited_spots(plan, steps, spots, mesh);
         nosings = nosings_of_tall_steps(plan, steps, spots, gaps_of(plan, visited));
         spots = std::move(visited);
     }
@@ -205,6 +222,7 @@ Walkways find_walkways(const FloorPlan& plan, Floors floors) {
                       .is_walked = gaps_of(plan, spots),
                       .ground = plan.ground};
     mark_doorways(plan, walls, walkways.openings);
+    walkways.ramps = ramps_over(plan, nosings);
     walkways.treads.append_range(stances_over(plan, nosings));
     for (const Spot& spot : spots) {
         if (spot.column.x % stride != 0 || spot.column.y % stride != 0) continue;

@@ -22,6 +22,7 @@ struct Walkways {
     std::vector<Stance> treads;      ///< Places to stand on stairs.
     std::vector<Vec3> outdoors;      ///< Places to stand on the ground under the sky, spread like the footings.
     std::vector<bool> is_walked;     ///< For each gap of the floor plan, whether its floor counts.
+    std::vector<Corners> ramps;      ///< Triangles that join the edges of steps that are too tall to climb otherwise.
     float ground = 0;
 };
 
@@ -31,6 +32,7 @@ enum class Floors { all, visited };
 /// Whether a model is large enough for a floor plan to show anything.
 [[nodiscard]] bool has_room_to_walk(const Frame& frame);
 
-[[nodiscard]] Walkways find_walkways(const FloorPlan& plan, Floors floors);
+/// `mesh` is what the plan was made from.
+[[nodiscard]] Walkways find_walkways(const FloorPlan& plan, const TriangleMesh& mesh, Floors floors);
 
 }  // namespace meshsmith::collision

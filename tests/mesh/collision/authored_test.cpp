@@ -37,12 +37,15 @@ TEST(AuthoredCollision, EveryConventionWinsOverThePolicy) {
                             {"Post-col", ShapeKind::trimesh, true},
                             {"Post-convcol", ShapeKind::hull, true}}) {
         SCOPED_TRACE(one.name);
-        const Conversion conversion = converted(with_proxy(one.name).glb(), {.collision = Collision::box});
+        GlbBuilder builder;
+        if (!one.is_drawn) builder.add(block({0, 0, 0}, {8, 8, 1}), "Floor");
+        builder.add(block({1, 2, 3}, {2, 4, 7}), one.name);
+        const Conversion conversion = converted(builder.glb(), {.collision = Collision::box});
         EXPECT_EQ(conversion.collision.policy, "authored");
         EXPECT_EQ(conversion.collision.as_static, one.as_static);
         EXPECT_EQ(conversion.collision.as_dynamic, ShapeKind::hull);
         EXPECT_TRUE(has_box(hull_boxes(conversion), {1, 2, 3}, {2, 4, 7}));
-        EXPECT_EQ(conversion.levels[high].triangles, one.is_drawn ? 24 : 12);
+        EXPECT_EQ(conversion.levels[high].triangles, 12);
         EXPECT_THAT(codes(conversion.warnings), ElementsAre("collision_from_file"));
     }
 }
@@ -118,7 +121,7 @@ TEST(AuthoredCollision, AnEmptyNodeIsReportedAndThePolicyApplies) {
     builder.add(lopsided_tetrahedron());
     builder.add_node(json(R"({"name": "Trigger-colonly"})"));
     const Conversion conversion = converted(builder.glb());
-    EXPECT_EQ(conversion.collision.policy, "hulls");
+    EXPECT_EQ(conversion.collision.policy, "auto");
     EXPECT_THAT(codes(conversion.warnings), ElementsAre("proxy_unused"));
 }
 

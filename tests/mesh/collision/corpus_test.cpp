@@ -45,7 +45,7 @@ TEST_F(CollisionCorpus, ADoorLeafStopsAnAvatarAndItsDoorwayDoesNot) {
 }
 
 TEST_F(CollisionCorpus, ABallStaysInADish) {
-    const Conversion dish = converted(model("candy-dish"));
+    const Conversion dish = converted(model("candy-dish"), {.collision = Collision::hulls});
     const Surface surface = drawn(dish);
     for (int degrees = 0; degrees < 360; degrees += 15) {
         const DVec3 rest = Scene(dish).drop_ball(turned(DVec3(2.5, 0, 3), static_cast<float>(degrees)), 0.2);
@@ -74,14 +74,13 @@ TEST_P(CollisionCorpusHalf, EveryModelIsCoveredByHullsThatCook) {
     std::vector<Bytes> sources;
     for (std::size_t i = GetParam(); i < files.size(); i += 2) {
         SCOPED_TRACE(files[i]);
-        // The sanitizers are many times slower than the default limit allows for.
         const auto conversion =
-            convert(read_bytes(files[i]), {.skip_textures = true}, {.collision = {.milliseconds = 500'000}});
+            convert(read_bytes(files[i]), {.collision = Collision::hulls, .lod_pixels = 2, .skip_textures = true});
         ASSERT_EQ(conversion.has_value(), check(read_bytes(files[i])).accepted());
         if (!conversion) continue;
         const Scene cooked(*conversion);
-        sources.push_back(conversion->renditions.back().bytes);
-        if (conversion->collision.policy == "authored") continue;
+        sources.push_back(collision_file(*conversion).bytes);
+        if (conversion->collision.policy != "hulls") continue;
         EXPECT_LT(farthest_uncovered(*conversion), 0.01 * glm::length(conversion->box.extent) / 2);
     }
     const JsonDocument errors = ask_oracle("gltf", sources);

@@ -5,6 +5,12 @@
 namespace meshsmith::testing {
 namespace {
 
+Conversion fitted(const Bytes& glb, Options options = {}) {
+    options.collision = Collision::hulls;
+    options.lod_pixels = 2;
+    return converted(glb, options);
+}
+
 Surface wall_with_door(float thickness) {
     return wall({0, 0, 0}, {thickness, 4, 3}, {{{0.7, 0}, {1.7, 2.2}}});
 }
@@ -37,7 +43,7 @@ TEST(Decompose, AWallLetsAnAvatarThroughItsDoorAlone) {
     for (const float thickness : {0.2F, 0.0F}) {
         for (const float degrees : {0.0F, 23.0F}) {
             SCOPED_TRACE(concat(rounded(thickness), " m thick, turned ", rounded(degrees)));
-            const Conversion conversion = converted(glb_of(turned(wall_with_door(thickness), degrees)));
+            const Conversion conversion = fitted(glb_of(turned(wall_with_door(thickness), degrees)));
             const Scene scene(conversion);
             const auto passes = [&](double y) {
                 return scene.avatar_passes(turned(DVec3(-1, y, 0.01), degrees), turned(DVec3(1, y, 0.01), degrees));
@@ -60,7 +66,7 @@ TEST(Decompose, EachBoxOfARoomStaysOneHull) {
                                  {{0.2, 4.8, 0}, {5.8, 5, 2.6}}};
     std::vector<Surface> pieces{wall({0, 0, 0}, {0.2, 5, 3}, {{{0.8, 0}, {1.8, 2.2}}, {{3, 1}, {4.2, 2}}})};
     for (const Box& one : boxes) pieces.push_back(block(one.low, one.high));
-    const Conversion conversion = converted(glb_of(joined(pieces)));
+    const Conversion conversion = fitted(glb_of(joined(pieces)));
     // A box may take in the 0.2 m of the next wall that is in line with it.
     for (const Box& one : boxes) EXPECT_TRUE(has_box(hull_boxes(conversion), one.low, one.high, 0.201F));
     EXPECT_LE(conversion.collision.hulls, 10);
@@ -74,9 +80,9 @@ TEST(Decompose, EachBoxOfARoomStaysOneHull) {
 
 TEST(Decompose, ABoothKeepsItsThinBar) {
     const Conversion conversion =
-        converted(glb_of(joined({block({1.9, 0, 0}, {2, 2, 2.5}), block({0, 0, 0}, {1.9, 0.1, 2.5}),
-                                 block({0, 0.1, 0}, {0.1, 0.5, 2.5}), block({0, 1.5, 0}, {0.1, 2, 2.5}),
-                                 block({0, 0.5, 2.1}, {0.1, 1.5, 2.5}), block({0.1, 1.96, 1}, {1.9, 1.99, 1.03})})));
+        fitted(glb_of(joined({block({1.9, 0, 0}, {2, 2, 2.5}), block({0, 0, 0}, {1.9, 0.1, 2.5}),
+                              block({0, 0.1, 0}, {0.1, 0.5, 2.5}), block({0, 1.5, 0}, {0.1, 2, 2.5}),
+                              block({0, 0.5, 2.1}, {0.1, 1.5, 2.5}), block({0.1, 1.96, 1}, {1.9, 1.99, 1.03})})));
     EXPECT_EQ(conversion.collision.hulls, 6);
     EXPECT_EQ(conversion.collision.vertices, 48);
     const Scene scene(conversion);
@@ -86,7 +92,7 @@ TEST(Decompose, ABoothKeepsItsThinBar) {
 }
 
 TEST(Decompose, AConvexModelIsOneLightHull) {
-    const Conversion ball = converted(glb_of(ellipsoid({1, 2, 3}, 48, 24)));
+    const Conversion ball = fitted(glb_of(ellipsoid({1, 2, 3}, 48, 24)));
     EXPECT_EQ(ball.collision.as_dynamic, ShapeKind::hull);
     EXPECT_EQ(ball.collision.shape_type, "convex");
     EXPECT_LT(ball.land_impact.physics, 1.5);
@@ -94,18 +100,20 @@ TEST(Decompose, AConvexModelIsOneLightHull) {
 
     // Its faces are in many triangles, which turning rounds off their planes.
     const Conversion crate =
-        converted(glb_of(turned(wall({0, 0, 0}, {1, 2, 3}, {{{0.3, 1}, {0.3, 2}}, {{1.1, 0.4}, {1.1, 2.7}}}), 31)));
+        fitted(glb_of(turned(wall({0, 0, 0}, {1, 2, 3}, {{{0.3, 1}, {0.3, 2}}, {{1.1, 0.4}, {1.1, 2.7}}}), 31)));
     EXPECT_EQ(crate.collision.vertices, 8);
     EXPECT_DOUBLE_EQ(crate.land_impact.physics, 0.36);
 }
 
 TEST(Decompose, ASheetIsACentimetreThickAtTheSizeItStands) {
     const Bytes flat = glb_of(wall({1, 0, 0}, {1, 4, 3}, {}));
-    EXPECT_TRUE(has_box(hull_boxes(converted(flat)), {0.995, 0, 0}, {1.005, 4, 3}, 2e-4F));
+    const Conversion pane = fitted(flat);
+    const DVec3 extent = bounds_of(source_of(pane).convex.hulls.at(0)).extent();
+    EXPECT_TRUE(near(Vec3(extent * pane.linkset.parts.at(0).pose.scale), Vec3(0.01, 4, 3), 2e-4F));
     const Bytes roofed =
         glb_of(joined({block({0, 0, 0}, {1, 4, 3}), wall({3, 0, 0}, {3, 4, 3}, {}), block({5, 0, 0}, {8, 1, 1})}));
     for (const double size : {2.0, 8.0, 40.0}) {
-        const std::vector<Box> boxes = hull_boxes(converted(roofed, {.size = size}));
+        const std::vector<Box> boxes = hull_boxes(fitted(roofed, {.size = size}));
         EXPECT_NEAR(std::ranges::min(boxes, {}, [](const Box& b) { return b.extent().x; }).extent().x, 0.01, 0.001)
             << size;
     }
@@ -115,14 +123,14 @@ TEST(Decompose, ASealedRoomIsHollowButASolidIsNot) {
     Surface inside = block({0.3, 0.3, 0.3}, {5.7, 4.7, 3.7});
     for (Triangle& triangle : inside.triangles) std::swap(triangle[1], triangle[2]);
     const Surface outside = block({0, 0, 0}, {6, 5, 4});
-    const Scene room(converted(glb_of(joined({outside, inside}))));
+    const Scene room(fitted(glb_of(joined({outside, inside}))));
     EXPECT_TRUE(room.avatar_passes({1, 1, 0.32}, {5, 4, 0.32}));
     EXPECT_FALSE(room.avatar_passes({1, 1, 0.32}, {7, 1, 0.32}));
-    EXPECT_EQ(converted(glb_of(outside)).collision.hulls, 1);
+    EXPECT_EQ(fitted(glb_of(outside)).collision.hulls, 1);
 }
 
 TEST(Decompose, ABowlOfNoThicknessHoldsABall) {
-    const Conversion bowl = converted(glb_of(sheet(48, 12, [](Vec2 uv) {
+    const Conversion bowl = fitted(glb_of(sheet(48, 12, [](Vec2 uv) {
         const float radius = 2 * uv.y;
         return Vec3(radius * std::cos(uv.x * 6.2831853F), 0.3F * radius * radius, radius * std::sin(uv.x * 6.2831853F));
     })));
@@ -133,8 +141,9 @@ TEST(Decompose, ABowlOfNoThicknessHoldsABall) {
 }
 
 TEST(Decompose, TheBudgetRisesToKeepDoorsOpen) {
-    const Conversion conversion = converted(glb_of(maze()));
+    const Conversion conversion = fitted(glb_of(maze()));
     EXPECT_EQ(open_doors_of_maze(conversion), 20);
+    EXPECT_EQ(open_doors_of_maze(converted(glb_of(maze()), {.lod_pixels = 2})), 20);
     EXPECT_GT(conversion.collision.hulls, 32);
     EXPECT_LE(conversion.collision.hulls, 70);
     EXPECT_THAT(conversion.warnings, IsEmpty());
@@ -145,9 +154,9 @@ TEST(Decompose, AWideDoorInALargeBarnStaysOpen) {
     const Bytes barn = glb_of(joined({wall({0, 0, 0}, {0.2, 40, 5}, {{{11, 0}, {19, 3}}}),
                                       block({39.8, 0, 0}, {40, 40, 5}), block({0.2, 0, 0}, {39.8, 0.2, 5}),
                                       block({0.2, 39.8, 0}, {39.8, 40, 5}), block({0, 0, 5}, {40, 40, 5.2})}));
-    const Scene scene(converted(barn));
+    const Scene scene(fitted(barn));
     for (const double y : {11.5, 15.0, 18.5}) EXPECT_TRUE(scene.avatar_passes({-1, y, 0.01}, {30, y, 0.01}));
-    EXPECT_THAT(codes(converted(barn, {.max_hulls = 5}).warnings), ElementsAre("opening_closed"));
+    EXPECT_THAT(codes(fitted(barn, {.max_hulls = 5}).warnings), ElementsAre("opening_closed"));
 }
 
 TEST(Decompose, TheStreetsBetweenHutsStayOpen) {
@@ -163,7 +172,7 @@ TEST(Decompose, TheStreetsBetweenHutsStayOpen) {
             doors.emplace_back(x, y + 1.5, 0.05);
         }
     }
-    const Scene village(converted(glb_of(joined(pieces))));
+    const Scene village(fitted(glb_of(joined(pieces))));
     for (const DVec3& door : doors) {
         const DVec3 street = door - DVec3(2, 0, 0);
         EXPECT_TRUE(village.avatar_passes({street.x, -2, street.z}, street) &&
@@ -175,30 +184,29 @@ TEST(Decompose, ASolidWithAnotherRestingOnItIsNoRoom) {
     // The lintel's underside lies in the piers' tops, so from inside a pier it looks like a ceiling.
     const Bytes arch = glb_of(
         joined({block({0, 0, 0}, {1.5, 1.5, 3}), block({0, 4, 0}, {1.5, 5.5, 3}), block({0, 0, 3}, {1.5, 5.5, 4})}));
-    EXPECT_EQ(converted(arch).collision.vertices, 24);
-    EXPECT_EQ(converted(glb_of(joined({block({0, 0, 0}, {3, 4, 3}), block({0, 0, 3}, {3, 4, 4})}))).collision.vertices,
-              8);
+    EXPECT_EQ(fitted(arch).collision.vertices, 24);
+    EXPECT_EQ(fitted(glb_of(joined({block({0, 0, 0}, {3, 4, 3}), block({0, 0, 3}, {3, 4, 4})}))).collision.vertices, 8);
 }
 
 TEST(Decompose, AGivenBudgetHoldsAndClosedDoorsAreReported) {
-    const Conversion capped = converted(glb_of(maze()), {.max_hulls = 24});
+    const Conversion capped = fitted(glb_of(maze()), {.max_hulls = 24});
     EXPECT_LE(capped.collision.hulls, 24);
     EXPECT_LT(open_doors_of_maze(capped), 20);
     ASSERT_THAT(codes(capped.warnings), ElementsAre("opening_closed"));
 
-    const Conversion one = converted(glb_of(wall_with_door(0.2F)), {.max_hulls = 1});
+    const Conversion one = fitted(glb_of(wall_with_door(0.2F)), {.max_hulls = 1});
     ASSERT_THAT(codes(one.warnings), ElementsAre("opening_closed"));
     EXPECT_EQ(one.warnings[0].found, Figure(1.0));
     EXPECT_THAT(one.warnings[0].where, HasSubstr(", 1.2, 0)"));
     // Shrunk, the door is one that no avatar fits.
-    EXPECT_THAT(converted(glb_of(wall_with_door(0.2F)), {.size = 2, .max_hulls = 1}).warnings, IsEmpty());
+    EXPECT_THAT(fitted(glb_of(wall_with_door(0.2F)), {.size = 2, .max_hulls = 1}).warnings, IsEmpty());
 }
 
 TEST(Decompose, ALandImpactTargetBoundsTheHulls) {
     const Bytes glb = read_bytes(source_path("examples/gatehouse.glb"));
-    ASSERT_GT(converted(glb, {.size = 1}).land_impact.physics, 5);
+    ASSERT_GT(fitted(glb, {.size = 1}).land_impact.physics, 5);
     for (const int target : {1, 2, 4}) {
-        const Conversion conversion = converted(glb, {.size = 1, .max_land_impact = target});
+        const Conversion conversion = fitted(glb, {.size = 1, .max_land_impact = target});
         EXPECT_LE(conversion.land_impact.total, target);
         EXPECT_GT(conversion.land_impact.physics, target - 0.5);
     }
@@ -207,8 +215,8 @@ TEST(Decompose, ALandImpactTargetBoundsTheHulls) {
 TEST(Decompose, TheResultDoesNotDependOnTheThreads) {
     const Bytes glb = read_bytes(source_path("examples/gatehouse.glb"));
     std::string alone;
-    with_threads(1, [&] { alone = converted(glb).manifest; });
-    EXPECT_EQ(converted(glb).manifest, alone);
+    with_threads(1, [&] { alone = fitted(glb).manifest; });
+    EXPECT_EQ(fitted(glb).manifest, alone);
 }
 
 }  // namespace

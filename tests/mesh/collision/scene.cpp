@@ -74,10 +74,14 @@ Surface turned(Surface surface, float degrees) {
     return surface;
 }
 
-CollisionSource source_of(const Conversion& conversion) {
+const Rendition& collision_file(const Conversion& conversion) {
     const auto found = std::ranges::find(conversion.renditions, "collision", &Rendition::kind);
     if (found == conversion.renditions.end()) throw std::runtime_error("there is no collision rendition");
-    return must(read_collision(found->bytes));
+    return *found;
+}
+
+CollisionSource source_of(const Conversion& conversion) {
+    return must(read_collision(collision_file(conversion).bytes));
 }
 
 std::vector<Box> hull_boxes(const Conversion& conversion) {
@@ -128,6 +132,30 @@ Scene::Scene(const Conversion& conversion) : world_(must(physics::World::create(
 bool Scene::avatar_passes(const DVec3& from, const DVec3& to) const {
     const DVec3 waist(0, 0, 0.95);
     return !must(world_.cast_capsule(ray_between(from + waist, to + waist), 0.3, 1.9));
+}
+
+std::optional<double> Scene::walk(DVec3 foot, const std::vector<DVec2>& path) const {
+    const DVec3 waist(0, 0, 0.95);
+    const auto room_along = [&](const DVec3& move) {
+        const auto hit = must(world_.cast_capsule(ray_between(foot + waist, foot + waist + move), 0.3, 1.9));
+        return hit ? hit->distance - 0.005 : glm::length(move);
+    };
+    for (const DVec2& goal : path) {
+        while (glm::distance(DVec2(foot), goal) > 0.05) {
+            const DVec3 stride(glm::normalize(goal - DVec2(foot)) * 0.05, 0);
+            for (int lifts = 0; room_along(stride) < 0.049; ++lifts) {
+                if (lifts == 6 || room_along({0, 0, 0.05}) < 0.049) return std::nullopt;
+                foot.z += 0.05;
+            }
+            foot += stride;
+            const auto ground =
+                must(world_.cast_capsule(ray_between(foot + waist, foot + waist - DVec3(0, 0, 1.3)), 0.3, 1.9));
+            // A round foot would otherwise creep up any wall that leans a little.
+            if (!ground || (ground->normal.z < 0.1 && ground->distance < 0.3)) return std::nullopt;
+            foot.z -= ground->distance - 0.005;
+        }
+    }
+    return foot.z;
 }
 
 std::optional<double> Scene::ball_stops(const DVec3& from, const DVec3& to, double radius) const {

@@ -21,6 +21,9 @@ struct Hole {
 [[nodiscard]] Surface turned(Surface surface, float degrees);
 [[nodiscard]] DVec3 turned(const DVec3& point, float degrees);
 
+/// Throws if there is none.
+[[nodiscard]] const Rendition& collision_file(const Conversion& conversion);
+
 /// Read back from the `collision` rendition. Throws if there is none, or it is refused.
 [[nodiscard]] CollisionSource source_of(const Conversion& conversion);
 
@@ -38,6 +41,9 @@ public:
 
     /// Whether a capsule 0.6 m wide and 1.9 m tall gets from one foothold to another.
     [[nodiscard]] bool avatar_passes(const DVec3& from, const DVec3& to) const;
+    /// Walks that capsule along a path, with steps up of 0.3 m. Gives the height of its feet at the end, unless it is
+    /// stopped or drops over a metre.
+    [[nodiscard]] std::optional<double> walk(DVec3 foot, const std::vector<DVec2>& path) const;
     /// How far a ball's centre gets, if it is stopped.
     [[nodiscard]] std::optional<double> ball_stops(const DVec3& from, const DVec3& to, double radius) const;
     /// Where a ball is after ten seconds.

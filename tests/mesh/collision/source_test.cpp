@@ -34,7 +34,7 @@ Bytes viewer_mesh(const slmesh::Hull& bounding, const std::vector<slmesh::Hull>&
 
 TEST(CollisionSource, TheFileStandsWhereTheModelDoesInAnyReader) {
     const Conversion conversion = converted(doorway(), {.collision = Collision::mesh});
-    const Rendition& file = conversion.renditions.back();
+    const Rendition& file = collision_file(conversion);
     ASSERT_EQ(file.file, "collision.glb");
     EXPECT_EQ(ask_oracle("gltf", {file.bytes}).root.items()[0].copy().compact(), "[]");
     // Read as any other model is, by its nodes and accessors.
@@ -119,7 +119,7 @@ TEST(ViewerCollision, EachBlockServesItsKindOfBody) {
     EXPECT_EQ(converted(viewer_mesh({solid.begin(), solid.end()}, {})).collision.as_static, ShapeKind::hull);
 
     const Conversion neither = converted(viewer_mesh({}, {}));
-    EXPECT_EQ(neither.collision.policy, "hulls");
+    EXPECT_EQ(neither.collision.policy, "auto");
     EXPECT_EQ(neither.collision.hulls, 3);
 }
 
@@ -135,7 +135,7 @@ TEST(CollisionLimits, EachIsPublishedAndEnforced) {
     EXPECT_THAT(check_collision(source_of(conversion), policy.collision), IsEmpty());
     EXPECT_GT(conversion.collision.triangles, 100);
     EXPECT_THAT(codes(conversion.warnings), Contains("collision_reduced"));
-    EXPECT_THAT(refusal_codes(read_collision(converted(glb).renditions.back().bytes, policy.collision)),
+    EXPECT_THAT(refusal_codes(read_collision(collision_file(converted(glb)).bytes, policy.collision)),
                 Contains("collision_too_large"));
 
     EXPECT_THAT(codes(check(glb, {}, {.collision = {.bytes = 1 << 20}}).refusals), ElementsAre("collision_too_large"));
