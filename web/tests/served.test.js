@@ -183,7 +183,10 @@ describe('the served page', { skip }, () => {
       for (const [form, folder] of [['OAR', 'objects/'], ['IAR', 'inventory/']]) {
         const { name, bytes } = await download(page, form);
         assert.equal(name, `gatehouse.${form.toLowerCase()}`);
-        const paths = [...untar(gunzipSync(bytes)).keys()];
+        const entries = untar(gunzipSync(bytes));
+        const paths = [...entries.keys()];
+        // The preview is for Second Life, but BulletSim needs this block.
+        assert.ok(Buffer.from(entries.get(paths.find((path) => path.endsWith('.llmesh')))).includes('physics_mesh'));
         assert.ok(paths.some((path) => path.startsWith(folder) && path.includes('gatehouse')), paths.join());
         assert.ok(paths.some((path) => path.endsWith('.llmesh')), paths.join());
       }

@@ -9,8 +9,9 @@ import { Failed, Refused } from './trouble.ts';
 export interface Conversion {
   preview: Preview;
   choices: Choices;
-  /** A rendition, `model.oar` or `model.iar`. */
-  fetchFile(name: string): Promise<Blob>;
+  fetchFile(rendition: string): Promise<Blob>;
+  /** Only OpenSimulator loads an archive, so it is built for that world whichever one is being previewed. */
+  fetchArchive(name: 'model.oar' | 'model.iar'): Promise<Blob>;
 }
 
 interface Status {
@@ -68,13 +69,13 @@ function renditionsOf({ parts = [], materials = [], textures = [], model, collis
 }
 
 /** The preview lives on the region until `signal` is aborted. Rejects with `Refused` or `Failed`. */
-export async function convert(
+async function startPreview(
   region: Region,
   model: Model,
   choices: Choices,
   signal: AbortSignal,
   onProgress: OnProgress,
-): Promise<Conversion> {
+): Promise<{ manifest: Manifest; fetchFile: Conversion['fetchFile'] }> {
   await checkUnchanged(model);
   const body = bundleOf(model, choices);
   const onSent = (fraction: number): void => onProgress(`Sending ${model.path}…`, fraction);
@@ -88,6 +89,30 @@ export async function convert(
 
   const fetchFile = (name: string): Promise<Blob> =>
     region.ask(`${path}/files/${encodeURIComponent(name)}`, { signal });
+  return { manifest, fetchFile };
+}
+
+/** Converts a model on the region, and fetches all that is needed to draw it. It ends as `startPreview` does. */
+export async function convert(
+  region: Region,
+  model: Model,
+  choices: Choices,
+  signal: AbortSignal,
+  onProgress: OnProgress,
+): Promise<Conversion> {
+  const { manifest, fetchFile } = await startPreview(region, model, choices, signal, onProgress);
+  const fetchArchive = async (name: string): Promise<Blob> => {
+    if (choices.options.target === 'opensimulator') return fetchFile(name);
+    const fetched = new AbortController();
+    const retargeted = { ...choices, options: { ...choices.options, target: 'opensimulator' } };
+    const ended = AbortSignal.any([signal, fetched.signal]);
+    try {
+      const second = await startPreview(region, model, retargeted, ended, () => undefined);
+      return await second.fetchFile(name);
+    } finally {
+      fetched.abort();
+    }
+  };
   const names = renditionsOf(manifest);
   let fetched = 0;
   const fetchBytes = async (name: string): Promise<Uint8Array<ArrayBuffer>> => {
@@ -100,5 +125,6 @@ export async function convert(
   const files = await Promise.all(names.map(async (name) => [name, await fetchBytes(name)] as const));
 
   const { skeleton } = region.capabilities.mesh.rig;
-  return { preview: { name: choices.name, manifest, source, files: new Map(files), skeleton }, choices, fetchFile };
+  const preview = { name: choices.name, manifest, source, files: new Map(files), skeleton };
+  return { preview, choices, fetchFile, fetchArchive };
 }

@@ -94,8 +94,8 @@ export function deliveryPanel(
     uploadButton,
     download('GLB', '.glb', async () => new Blob([source], { type: 'model/gltf-binary' })),
     remade && download(`${kind} GLB`, suffix, () => conversion.fetchFile(remade)),
-    download('OAR', '.oar', () => conversion.fetchFile('model.oar')),
-    download('IAR', '.iar', () => conversion.fetchFile('model.iar')),
+    download('OAR', '.oar', () => conversion.fetchArchive('model.oar')),
+    download('IAR', '.iar', () => conversion.fetchArchive('model.iar')),
   );
   const resized = conversion.choices.options.size !== undefined;
   const note = resized && element('p', {}, 'A downloaded GLB keeps its own size. The rest take the new one.');
