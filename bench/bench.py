@@ -10,6 +10,7 @@ import cooking
 import crowding
 import hulls
 import import_scale
+import land_impact
 import limits
 import quality
 import scale
@@ -30,6 +31,7 @@ SECTIONS = (
     "limits",
     "texture-memory",
     "collision-cost",
+    "land-impact",
     "quality",
     "speed",
     "texture-quality",
@@ -50,6 +52,8 @@ SECTIONS = (
 def run_on_corpus(section: str, corpus: Path, judge: Path) -> None:
     if section == "quality":
         quality.run(corpus, judge)
+    elif section == "land-impact":
+        land_impact.run(corpus, judge.with_name("looks.py"))
     elif section == "sides":
         sides.run(corpus)
     elif section == "unit-costs":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MESHSMITH = ROOT / "build/release/bin/meshsmith"
-GEOMETRY_ONLY = ("--skip-textures", "--collision", "hull")
+GEOMETRY_ONLY = ("--skip-textures", "--collision", "hull", "--lod-pixels", "2")
 
 
 @dataclass(frozen=True)
