@@ -161,6 +161,7 @@ void add_linkset(const LinksetSources& sources, const Options& options, const Po
         std::swap(displaced->apart, listed.front().apart);
     make_names_distinct(listed);
 
+    for (Rendition& rendition : sources.materials) converted.add(std::move(rendition));
     add_collision(converted, sources.collision.whole, options);
     manifest.collision.value().report.shape_type = listed.front().shape_type;
     for (const auto& [prim, mesh] : solid) {

@@ -59,9 +59,8 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     Manifest& manifest = converted.manifest;
     manifest.warnings.append_range(levels.warnings);
     manifest.warnings.append_range(materials->warnings);
-    add_linkset({model, division, levels.meshes, *collision, materials->looks, baked_looks}, options, policy,
-                converted);
-    for (Rendition& rendition : materials->renditions) converted.add(std::move(rendition));
+    add_linkset({model, division, levels.meshes, *collision, materials->looks, baked_looks, materials->renditions},
+                options, policy, converted);
     manifest.materials = std::move(materials->materials);
     manifest.textures = std::move(materials->textures);
     return converted;

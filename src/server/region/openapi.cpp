@@ -47,7 +47,7 @@ constexpr std::string_view document_frame = R"json({
       "scale": "#Vector", "dynamic": {"type": "boolean"}, "phantom": {"type": "boolean"},
       "linearVelocity": "#Vector", "angularVelocity": "#Vector",
       "collision": {"type": ["object", "string"], "properties": {
-        "mode": {"enum": ["default", "auto", "hulls", "hull", "mesh", "box", "none", "authored", "prim"]}}},
+        "mode": {"enum": ["default", "auto", "hulls", "hull", "mesh", "box", "none", "authored", "mixed", "prim"]}}},
       "material": {"type": "object", "properties": {"density": {"type": "number"}, "friction": {"type": "number"}, "restitution": {"type": "number"}}}}},
     "Piece": {"type": "object", "required": ["position"], "oneOf": [{"required": ["itemId"]}, {"required": ["prim"]}], "properties": {
       "itemId": "#Id", "prim": {"type": "object", "description": "A prim's packed parameters"},

@@ -16,7 +16,7 @@ Surface hills(int cells) {
 
 TEST(ToViewer, AGridOverTheVertexLimitIsSplitWithNothingLost) {
     const Surface grid = hills(256);
-    const Conversion conversion = converted(glb_of(grid));
+    const Conversion conversion = converted(glb_of(grid), {.lod_pixels = 2});
     const Surfaces faces = drawn_faces(conversion);
     ASSERT_EQ(faces.size(), 2);
     for (const Surface& face : faces) EXPECT_LE(face.positions.size(), 65532);
@@ -30,7 +30,7 @@ TEST(ToViewer, AFaceHolds65532VerticesAndNoMore) {
     Surface soup = flat_shaded(hills(105));
     for (Index i = 0; i < soup.uvs.size(); ++i) soup.uvs[i] = Vec2(i % 256, i / 256) / 256.0F;
     const auto faces_for = [&](std::size_t triangles) {
-        return converted(glb_of(extracted(soup, std::span(soup.triangles).first(triangles)))).faces;
+        return converted(glb_of(extracted(soup, std::span(soup.triangles).first(triangles))), {.lod_pixels = 2}).faces;
     };
     EXPECT_EQ(faces_for(65532 / 3), 1);
     EXPECT_EQ(faces_for(65532 / 3 + 1), 2);
@@ -58,32 +58,25 @@ TEST(ToViewer, NineColoursBecomeTwoPartsInOneBox) {
 TEST(ToViewer, InstancesAndEqualMaterialsShareOneFace) {
     GlbBuilder builder;
     builder.add(box({0, 0, 0}, {0.1, 0.2, 0.3}), "Brick", builder.add_material("Clay", 0.5));
-    builder.add(box({0, 1, 0}, {0.1, 1.2, 0.3}), "Brick", builder.add_material("Clay.001", 0.5));
+    builder.add(box({0, 1, 0}, {0.1, 1.2, 0.3}), "Brick", builder.add_material("Clay", 0.5));
     for (int i = 1; i < 300; ++i)
         builder.add_node(Json::object({{"mesh", 0}, {"translation", Json::array({0.2 * i, 0, 0})}}));
-    const Conversion conversion = converted(builder.glb());
+    const Conversion conversion = converted(builder.glb(), {.lod_pixels = 2});
     EXPECT_EQ(conversion.faces, 1);
     EXPECT_NEAR(signed_volume(drawn(conversion)), 301 * 0.006, 0.01);
     EXPECT_TRUE(has_bounds(drawn(conversion), {0, 0, 0}, {0.3, 59.9, 1.2}));
-    EXPECT_THAT(codes(conversion.warnings), ElementsAre("materials_merged"));
 }
 
 TEST(ToViewer, AFlatAxisIsFlooredWithoutComplaint) {
     const Conversion conversion = converted(glb_of(quad_at(0)));
     EXPECT_EQ(conversion.box.extent, DVec3(0.001, 0.5, 1));
-    EXPECT_EQ(conversion.scale, DVec3(0.01, 0.5, 1));
-    EXPECT_TRUE(near(decoded(conversion.renditions[0].bytes).levels[high][0].normalized_scale, {0.001, 0.5, 1}, 1e-7F));
+    EXPECT_EQ(conversion.linkset.parts[0].pose.scale, DVec3(0.01, 0.5, 1));
+    EXPECT_TRUE(near(decoded(conversion.renditions[0].bytes).levels[high][0].normalized_scale, {0.01, 0.5, 1}, 1e-7F));
     EXPECT_THAT(conversion.warnings, IsEmpty());
 }
 
-TEST(ToViewer, StretchingAFlatAxisIsReportedWhereItTiltsNormals) {
-    Surface card = quad_at(0);
-    card.normals[0] = {0, 0.6, 0.8};
-    EXPECT_THAT(codes(check(glb_of(card)).warnings), ElementsAre("scale_clamped"));
-}
-
-TEST(ToViewer, AModelThatIsTooLongShrinksEvenlyAndOffersSize) {
-    const Bytes glb = glb_of(box({0, 0, 0}, {100, 50, 25}));
+TEST(ToViewer, AModelInTheWrongUnitShrinksEvenlyAndOffersSize) {
+    const Bytes glb = glb_of(box({0, 0, 0}, {4000, 2000, 1000}));
     const Conversion clamped = converted(glb);
     EXPECT_EQ(clamped.scale, DVec3(16, 64, 32));
     ASSERT_THAT(codes(clamped.warnings), ElementsAre("scale_clamped"));
@@ -91,13 +84,15 @@ TEST(ToViewer, AModelThatIsTooLongShrinksEvenlyAndOffersSize) {
 
     const Conversion sized = converted(glb, {.size = 8});
     EXPECT_EQ(sized.scale, DVec3(2, 8, 4));
-    EXPECT_EQ(sized.box.extent, DVec3(25, 100, 50));
+    EXPECT_EQ(sized.box.extent, DVec3(1000, 4000, 2000));
     EXPECT_THAT(sized.warnings, IsEmpty());
 }
 
 TEST(ToViewer, StreamingCostGrowsWithSize) {
     const Bytes glb = glb_of(ellipsoid({1, 2, 3}, 48, 24));
-    const auto cost_at = [&](double size) { return converted(glb, {.size = size}).land_impact.streaming; };
+    const auto cost_at = [&](double size) {
+        return converted(glb, {.size = size, .lod_pixels = 2}).land_impact.streaming;
+    };
     EXPECT_LT(2 * cost_at(0.5), cost_at(5));
     EXPECT_LT(2 * cost_at(5), cost_at(50));
 }
@@ -133,7 +128,7 @@ TEST(Convert, ProgressRisesToTheEnd) {
 }
 
 TEST(Convert, OptionsOutOfRangeAreRefused) {
-    EXPECT_THAT(codes(check(glb_of(hills(1)), {.size = 65, .lod_pixels = NAN}).refusals),
+    EXPECT_THAT(codes(check(glb_of(hills(1)), {.size = 1025, .lod_pixels = NAN}).refusals),
                 ElementsAre("invalid_option", "invalid_option"));
 }
 

@@ -59,7 +59,7 @@ TEST(Oracle, NormalsAreStoredInTheUnitBoxsSpace) {
 }
 
 TEST(Oracle, EveryLevelAndTheHullOfTheExampleDecodeAlike) {
-    const Conversion conversion = converted(read_bytes(source_path("examples/gatehouse.glb")));
+    const Conversion conversion = converted(read_bytes(source_path("examples/gatehouse.glb")), {.lod_pixels = 2});
     const JsonDocument theirs = ask_oracle("mesh", {conversion.renditions[0].bytes});
     const JsonView mesh = theirs.root.items()[0];
     for (std::size_t level = 0; level < level_count; ++level) {

@@ -152,7 +152,8 @@ RC_GTEST_PROP(Property, AnySoupOfTrianglesConvertsWithinTolerance, ()) {
     const Conversion conversion =
         converted(builder.glb(),
                   {.collision = std::array{Collision::hulls, Collision::mesh, Collision::hull, Collision::box}[pick(4)],
-                   .size = std::array{0.02, 1.0, 8.0, 64.0}[pick(4)]});
+                   .size = std::array{0.02, 1.0, 8.0, 64.0}[pick(4)],
+                   .lod_pixels = 2});
     assert_usable(read_collision(conversion.renditions.back().bytes).value());
     RC_ASSERT(drawn(conversion).triangles.size() == soup.triangles.size());
 

@@ -24,6 +24,11 @@ std::map<std::string_view, Example> option_examples() {
         {"skipTextures", {"true", {.skip_textures = true}, "boolean"}},
         {"maxTextureSize", {"256", {.max_texture_size = 256}, "integer"}},
         {"rig", {R"("keep-proportions")", {.rig = Rig::keep_proportions}, "string"}},
+        {"target", {R"("opensimulator")", {.target = Target::opensimulator}, "string"}},
+        {"parts", {R"("objects")", {.parts = Parts::objects}, "string"}},
+        {"mergeFaces", {"true", {.merge_faces = true}, "boolean"}},
+        {"maxTriangles", {"5000", {.max_triangles = 5000}, "integer"}},
+        {"turn", {"-22.5", {.turn = -22.5}, "number"}},
         {"rigMap",
          {R"({"Hips":"mPelvis","Tail":""})",
           {.rig = Rig::retarget, .rig_map = {{"Hips", "mPelvis"}, {"Tail", ""}}},
@@ -65,7 +70,7 @@ TEST(OptionTable, EveryOptionHasASchemaThatAllowsItsValue) {
     }
     EXPECT_EQ(schemas.at("maxLandImpact").at("x-flag").compact(), R"("--max-land-impact")");
     EXPECT_EQ(schemas.at("maxTextureSize").at("enum").compact(), "[32,64,128,256,512,1024,2048]");
-    EXPECT_EQ(schemas.at("collision").at("default").compact(), R"("hulls")");
+    EXPECT_EQ(schemas.at("collision").at("default").compact(), R"("auto")");
 }
 
 }  // namespace

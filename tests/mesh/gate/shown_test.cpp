@@ -173,7 +173,7 @@ TEST(Metadata, PassesTheGateInSilence) {
 }
 
 TEST(Advice, AManifestsWarningsKeepTheirFixes) {
-    const Json manifest = json(converted(glb_of(box(Vec3(0), {100, 1, 1}))).manifest);
+    const Json manifest = json(converted(glb_of(box(Vec3(0), {10000, 100, 100}))).manifest);
     EXPECT_EQ(manifest["warnings"].at(0).at("fixes").at(0).at("option"), "size");
 }
 

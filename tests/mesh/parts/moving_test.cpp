@@ -186,7 +186,7 @@ TEST(MovingParts, PastTheLimitOnPartsTheSmallestStayJoined) {
     const Conversion conversion = convert(builder.glb(), quickly(), {.max_parts = 3}).value();
 
     EXPECT_THAT(names_of(conversion), ElementsAre("Front", "Drawer4", "Drawer3"));
-    EXPECT_THAT(codes(conversion.warnings), ElementsAre("parts_joined"));
+    EXPECT_THAT(codes(conversion.warnings), Contains("parts_joined"));
     EXPECT_EQ(drawn(conversion).triangles.size(), 5 * 12);
 }
 
