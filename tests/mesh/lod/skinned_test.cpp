@@ -55,7 +55,7 @@ Model rigged(const Surfaces& surfaces, const std::vector<DVec3>& pivots) {
 }
 
 PerLevel<Surfaces> levels_of(const Model& model) {
-    const auto source = lod::prepare(authored_surfaces(model, high), model, pixels);
+    const auto source = lod::prepare(authored_surfaces(model, high), model, {}, pixels);
     const auto generated = lod::generate(*source, LevelSet().set(), pixels);
     PerLevel<Surfaces> levels{model.groups[0].levels[high]};
     for (const std::size_t level : generated_levels) levels[level] = generated[level].value().surfaces;

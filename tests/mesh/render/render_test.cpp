@@ -59,7 +59,7 @@ TEST(Render, AMaskCutsAndBlendingCoversItsShare) {
     EXPECT_TRUE(frame.covers(255));
 
     const std::array blended{render::Paint{{.colour = {1, 1, 1, 0.25}, .alpha_mode = AlphaMode::blend}}};
-    EXPECT_NEAR(covered_samples(render::Frame({refs_to(surfaces), blended}, from_above)), 64, 3);
+    EXPECT_LE(std::abs(covered_samples(render::Frame({refs_to(surfaces), blended}, from_above)) - 64), 3);
 }
 
 TEST(Render, StripesThatAreFinerThanAPixelAreAveraged) {
