@@ -185,7 +185,7 @@ double LevelCandidates::guess_changed(const Candidate& candidate, double bytes, 
             const double finer =
                 candidate.coarseness < other.coarseness ? std::pow(candidate.coarseness / other.coarseness, 0.7) : 10;
             guess = at_level(*other.changed[drawn], shown_radius[drawn]) *
-                    std::min(std::pow(gain, gain > 1 ? -0.7 : -0.4), finer) * (drawn == level ? 1 : 0.9);
+                    std::min(std::pow(gain, gain > 1 ? -0.7 : -0.4), finer) * (drawn == level ? 1 : 0.7);
         }
     }
     return std::min(guess, 1.0);

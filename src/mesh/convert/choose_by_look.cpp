@@ -24,7 +24,8 @@ double burden_of(int impact) {
 }
 
 /// A baked level takes textures, and cannot follow a change of them, so it must be this much better than a surface.
-constexpr double handicap_of_baking = 0.02;
+/// At the medium level's size it also looks soft, in ways that are too slight to count as changed pixels.
+constexpr PerLevel<double> handicap_of_baking{0, 0.15, 0.02, 0.02};
 
 /// In a fine pattern, such as foliage, nearly every pixel changes however good the level is, so pixels alone cannot
 /// tell a thousand leaves from ten. This is the share of changed pixels that a pixel of lost detail counts as.
@@ -144,7 +145,7 @@ public:
             high_weight += tradeoff_of(meshes_[mesh]->offers(0).front(), mesh, 0).cost;
         constexpr double ruined_score = 0.45;
         std::optional<Choice> choice = search(budget);
-        if (choice && (choice->score < ruined_score || high_weight < 0.6 * budget)) return choice;
+        if (choice && (choice->score < ruined_score || high_weight < 0.75 * (budget + 0.5))) return choice;
         for (const auto& mesh : meshes_) mesh->offer_last_resorts();
         return search(budget);
     }
@@ -168,7 +169,7 @@ private:
     [[nodiscard]] Tradeoff tradeoff_of(const LevelOffer& offer, std::size_t mesh, std::size_t level) const {
         // Any change to the high level is a loss, even one that does not show at the size that it is drawn at.
         const double reduction = level == 0 && !offer.is_source ? 0.03 : 0;
-        const double fault = offer.changed + reduction + (offer.is_baked ? handicap_of_baking : 0);
+        const double fault = offer.changed + reduction + (offer.is_baked ? handicap_of_baking[level] : 0);
         const double blur = fault_of_blur * std::max(offer.blur - 2, 0.0);
         return {.cost = offer.charged_bytes * roles_[mesh].prices[level],
                 .loss = roles_[mesh].share *

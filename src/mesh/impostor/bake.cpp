@@ -55,9 +55,20 @@ struct Found {
 };
 
 struct Ray {
-    Seen model;     ///< Its weight is 1 if the ray meets the model, and otherwise 0.
-    Index end = 0;  ///< Its crossings, nearest first, run from the end of the previous ray's to here.
+    Seen model;      ///< Its weight is 1 if the ray meets the model, and otherwise 0.
+    float hole = 0;  ///< How wrong the picture would be if nothing showed.
+    Index end = 0;   ///< Its crossings, nearest first, run from the end of the previous ray's to here.
 };
+
+/// A thin part is better drawn too thick, or a little out of place, than not at all.
+float penalty_of_a_hole(const render::Sighting& sighting, std::size_t sample) {
+    if (!sighting.covers(sample)) return 0;
+    const auto is_thin_across = [&](std::size_t step) {
+        return sample >= step && sample + step < sighting.depths.size() && !sighting.covers(sample - step) &&
+               !sighting.covers(sample + step);
+    };
+    return is_thin_across(2) || is_thin_across(2 * static_cast<std::size_t>(sighting.view.width)) ? 1.9F : 1.2F;
+}
 
 struct Trace {
     std::vector<Ray> rays;
@@ -168,8 +179,9 @@ private:
             for (Index index = firsts[sample]; index != no_index; index = nexts[index])
                 result.crossings.emplace_back(found[index].crossing).miss =
                     std::abs(found[index].depth - sighting.depths[sample]) * to_radii;
-            result.rays.push_back(
-                {.model = seen_at(sighting, sample), .end = static_cast<Index>(result.crossings.size())});
+            result.rays.push_back({.model = seen_at(sighting, sample),
+                                   .hole = penalty_of_a_hole(sighting, sample),
+                                   .end = static_cast<Index>(result.crossings.size())});
         }
         return result;
     }
@@ -184,7 +196,7 @@ private:
     template <typename Traced, typename Visit>
     static void for_each_ray(Traced& trace, const Visit& visit) {
         for (Index first = 0; const Ray& ray : trace.rays) {
-            visit(ray.model, std::span(trace.crossings).subspan(first, ray.end - first));
+            visit(ray, std::span(trace.crossings).subspan(first, ray.end - first));
             first = ray.end;
         }
     }
@@ -201,7 +213,8 @@ private:
     [[nodiscard]] std::vector<Seen> gather() const {
         std::vector<Seen> sums(area_);
         for (const Trace& trace : traces_) {
-            for_each_ray(trace, [&](const Seen& model, std::span<const Crossing> crossings) {
+            for_each_ray(trace, [&](const Ray& ray, std::span<const Crossing> crossings) {
+                const Seen& model = ray.model;
                 if (model.weight == 0) return;
                 float clear = 1;
                 for (const Crossing& crossing : crossings) {
@@ -215,7 +228,8 @@ private:
 
     void set_penalties(const std::vector<Seen>& means) {
         for (Trace& trace : traces_) {
-            for_each_ray(trace, [&](const Seen& model, std::span<Crossing> crossings) {
+            for_each_ray(trace, [&](const Ray& ray, std::span<Crossing> crossings) {
+                const Seen& model = ray.model;
                 if (model.weight == 0) return;
                 const float brightness = largest(model.colour * model.colour);
                 for (Crossing& crossing : crossings) {
@@ -231,16 +245,15 @@ private:
     }
 
     void vote(const Trace& trace) {
-        constexpr float penalty_of_a_hole = 1.2F;
         std::vector<Vec2> layers;  // Each crossing's opacity, and how much of the ray reaches it.
-        for_each_ray(trace, [&](const Seen& model, std::span<const Crossing> crossings) {
+        for_each_ray(trace, [&](const Ray& ray, std::span<const Crossing> crossings) {
             layers.clear();
             for (float clear = 1; const Crossing& crossing : crossings) {
                 layers.emplace_back(opacity_of(crossing), clear);
                 // Even a solid texel lets a little by, or two wrong ones would each wait for the other to go.
                 clear *= 1 - 0.9F * layers.back().x;
             }
-            float behind = penalty_of_a_hole * model.weight;
+            float behind = ray.hole;
             for (std::size_t index = crossings.size(); index-- > 0;) {
                 const Crossing& crossing = crossings[index];
                 const float opacity = layers[index].x;
