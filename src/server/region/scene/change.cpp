@@ -92,7 +92,7 @@ void read_mode(Fields& fields, Object& object) {
     const std::string_view name = given.text().value_or("");
     object.mode = parse_collision(name);
     // The last two are what an object reports for some prims' own collision.
-    if (!object.mode && name != "default" && name != "authored" && name != "prim")
+    if (!object.mode && name != "default" && name != "authored" && name != "mixed" && name != "prim")
         fields.refuse("collision.mode", "auto, hulls, hull, mesh, box, none or default");
 }
 
