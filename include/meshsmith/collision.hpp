@@ -55,7 +55,7 @@ struct CollisionLimits {
     std::uint64_t hull_vertices = 256;
     std::uint64_t compound_children = 1024;  ///< The most hulls, meshes and analytic shapes in one body.
     std::uint64_t bytes = 256 << 20;         ///< Working memory to prepare one shape, estimated from its counts.
-    std::uint64_t milliseconds = 30'000;     ///< To prepare one shape. The clock only aborts: it changes no result.
+    std::uint64_t milliseconds = 30'000;     ///< The work to prepare one shape, in a typical processor's time.
 
     bool operator==(const CollisionLimits&) const = default;
 };

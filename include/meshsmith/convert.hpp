@@ -37,7 +37,7 @@ struct LandImpact {
 
 /// What the `collision` rendition holds. `read_collision` gives its shapes.
 struct CollisionReport {
-    std::string policy;  ///< "authored", or the `Collision` option that derived the shapes.
+    std::string policy;  ///< "authored", "mixed", or the `Collision` option that derived the shapes.
     std::size_t hulls = 0;
     std::size_t vertices = 0;  ///< The total over all the hulls.
     std::size_t triangles = 0;
@@ -75,10 +75,10 @@ using Progress = std::function<void(double done)>;
 
 /// Converts a GLB to a viewer's assets, or a viewer's mesh, material or texture to glTF or PNG.
 ///
-/// It touches no file, socket or global, and gives the same bytes on every run. It reads the clock only
-/// to give up on collision that takes longer than the policy allows. It uses all the threads of the
-/// caller's oneTBB arena. Bad input is a verdict; only a failure of the machine, such as
-/// `std::bad_alloc`, is thrown.
+/// It touches no file, socket, clock or global, and gives the same bytes on every run. It uses all the
+/// threads of the caller's oneTBB arena.
+///
+/// Bad input is a verdict. Only a failure of the machine, such as `std::bad_alloc`, is thrown.
 [[nodiscard]] Result<Conversion> convert(ByteView file, const Options& options = {}, const Policy& policy = {},
                                          const Progress& progress = {});
 

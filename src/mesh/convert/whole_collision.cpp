@@ -70,9 +70,10 @@ collision::DrawnShape fixed_shape_of(const parts::Division& division) {
 Result<collision::CollisionResult> whole_collision(const parts::Division& division,
                                                    std::span<const collision::CollisionResult> results,
                                                    const ModelSize& size, const CollisionLimits& limits) {
-    // A lone part's box is the model's, unless the file states it. If it was made thick enough for a prim, its shapes
-    // thin with it.
-    if (division.parts.size() == 1 && !division.parts.front().linkset) return results.front();
+    // A lone part's box is the model's, unless the file states it or it is centred on a hinge. If it was made thick
+    // enough for a prim, its shapes thin with it.
+    const parts::Part& first = division.parts.front();
+    if (division.parts.size() == 1 && !first.linkset && first.pose.position == DVec3(0)) return results.front();
     const Model model{.box = {.extent = size.scale}, .proxies = proxies_of_parts(division.parts, results)};
     auto whole = collision::make_collision(model, glm::max(size.scale, min_prim_scale), {.collision = Collision::none},
                                            limits, collision::Overhang::pressed_in);

@@ -101,7 +101,11 @@ private:
         }
         // An empty node only groups things, as "Door" does a leaf and its frame, and "Wheels" does each wheel.
         if (own.meaning.is_fixed) return no_index;
-        return has_moving_name || (carrier.meaning.is_plural && above == parent_of(object)) ? object : above;
+        const bool is_one_of_two_leaves = carrier.meaning.movement == Movement::door &&
+                                          origin(object) != origin(above) &&
+                                          std::abs(own.area / carrier.area - 0.5) < 0.15;
+        const bool is_member = above == parent_of(object) && (carrier.meaning.is_plural || is_one_of_two_leaves);
+        return has_moving_name || is_member ? object : above;
     }
 
     /// A member of a group such as "Wheels" moves as the group's name says.
@@ -196,9 +200,24 @@ private:
         if (doors.size() > 2 && doors.size() > objects.size() / 3) doors.clear();
         if (wheels.size() < 2) wheels.clear();
         doors.append_range(wheels);
-        for (const Mover& mover : doors)
+        add_with_descendants(std::move(doors));
+    }
+
+    void add_with_descendants(std::vector<Mover> found) {
+        std::vector<Mover*> carriers(model_.objects.size());
+        for (Mover& mover : found) {
+            carriers[mover.object] = &mover;
             for (const Index group : mover.groups) is_taken_[group] = true;
-        movers_.append_range(doors);
+        }
+        for (const Index object : parents_first(model_.objects))
+            if (!carriers[object] && parent_of(object) != no_index) carriers[object] = carriers[parent_of(object)];
+        for (Index group = 0; group < model_.groups.size(); ++group) {
+            Mover* carrier = carriers[model_.groups[group].object];
+            if (!carrier || is_taken_[group]) continue;
+            add_to(*carrier, group);
+            is_taken_[group] = true;
+        }
+        movers_.append_range(found);
     }
 
     void add_fittings() {
@@ -228,6 +247,18 @@ private:
         return front;
     }
 
+    /// The centre of a door that stands edge to edge with this one.
+    [[nodiscard]] std::optional<DVec3> other_leaf(const Mover& door) const {
+        const Vec3 size = door.bounds.extent();
+        for (const Mover& other : movers_) {
+            const Vec3 gap = glm::max(other.bounds.low - door.bounds.high, door.bounds.low - other.bounds.high);
+            if (&other != &door && other.movement == Movement::door && gap.z < -size.z / 2 &&
+                largest(gap) < size.z / 40)
+                return other.bounds.center();
+        }
+        return std::nullopt;
+    }
+
     [[nodiscard]] Selection selection_of(const Mover& mover, std::span<const DVec3> fixed_origins,
                                          const std::optional<DVec3>& front) const {
         const DVec3 own_origin = origin(mover.object);
@@ -241,7 +272,7 @@ private:
                             .object = mover.object,
                             .pivot = is_known ? own_origin
                                               : pivot_of(mover.movement, outline_of(model_, mover.groups), own_origin,
-                                                         is_shared, front)};
+                                                         {is_shared, front, other_leaf(mover).value_or(DVec3(0))})};
         if (selection.name.empty()) selection.name = model_.objects[model_.groups[mover.groups.front()].object].name;
         std::ranges::sort(selection.groups);
         return selection;
@@ -257,6 +288,18 @@ private:
 };
 
 }  // namespace
+
+std::optional<DVec3> hinge_of_lone_door(const Model& model, const Selection& whole) {
+    const std::vector<Selection> objects = each_object(model, whole.groups);
+    const Selection& largest = objects.front();
+    const auto is_fitting = [](const Selection& object) { return meaning_of(object.name).is_fitting; };
+    if (meaning_of(largest.name).movement != Movement::door ||
+        !std::ranges::all_of(objects | std::views::drop(1), is_fitting))
+        return std::nullopt;
+    const Outline outline = outline_of(model, whole.groups);
+    const DVec3 origin = origin_of(model.objects[largest.object].frame);
+    return is_leaf(outline) && is_on_a_side(outline, origin) ? std::optional(origin) : std::nullopt;
+}
 
 std::vector<Selection> find_movers(const Model& model, double metres_per_unit) {
     return MoverSearch(model, metres_per_unit).run();

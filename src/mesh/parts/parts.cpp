@@ -99,6 +99,8 @@ public:
     [[nodiscard]] Division with(std::span<const Selection> apart) const {
         std::vector<Selection> selections{{.groups = groups_outside(apart)}};
         selections.front().name = each_object(model_, selections.front().groups).front().name;
+        if (apart.empty() && options_.parts != Parts::one && !model_.skin)
+            selections.front().pivot = hinge_of_lone_door(model_, selections.front());
         selections.append_range(apart);
         return of(std::move(selections));
     }
@@ -110,7 +112,7 @@ public:
         for (const Selection& selection : selections) {
             Piece piece = piece_of(model_, selection);
             // A lone part keeps the model's box. So does each part of a worn model, whose skin places it.
-            if ((selections.size() == 1 && !selection.linkset) || model_.skin)
+            if ((selections.size() == 1 && !selection.linkset && !selection.pivot) || model_.skin)
                 piece.box = DBox{.low = model_.box.extent / -2.0, .high = model_.box.extent / 2.0};
             if (model_.skin) {
                 add(std::move(piece), division);

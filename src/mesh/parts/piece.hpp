@@ -39,6 +39,9 @@ struct Piece {
 /// The objects that move, with the largest first. At least one group is left out of them.
 [[nodiscard]] std::vector<Selection> find_movers(const Model& model, double metres_per_unit);
 
+/// The origin of a model that is only a door, if the creator has put that on its hinge.
+[[nodiscard]] std::optional<DVec3> hinge_of_lone_door(const Model& model, const Selection& whole);
+
 /// A selection for each of the creator's objects among `groups`, with the largest first.
 [[nodiscard]] std::vector<Selection> each_object(const Model& model, std::span<const Index> groups);
 

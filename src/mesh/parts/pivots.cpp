@@ -22,12 +22,12 @@ DVec3 widest_direction(const glm::dmat3& covariance) {
     return {glm::normalize(doubled + DVec2(1, 0)), 0};
 }
 
-/// The hinge is on the side away from the handle, or else on the side away from the middle of the model.
-DVec3 door_hinge(const Outline& outline, const std::optional<DVec3>& front) {
-    if (const double along = front ? glm::dot(*front, outline.axes[0]) : 0; std::abs(along) > 0.7)
+/// The hinge is on the side away from the handle, or else on the side away from the middle of its surroundings.
+DVec3 door_hinge(const Outline& outline, const Surroundings& around) {
+    if (const double along = around.front ? glm::dot(*around.front, outline.axes[0]) : 0; std::abs(along) > 0.7)
         return outline.center() + outline.axes[0] * std::copysign(outline.size().x / 2, along);
     const double handle = outline.place_of(outline.mean_vertex).x;
-    const double inward = std::abs(handle) > 0.05 ? handle : outline.place_of(DVec3(0)).x;
+    const double inward = std::abs(handle) > 0.05 ? handle : outline.place_of(around.middle).x;
     return outline.center() + outline.axes[0] * (outline.size().x / (inward < -1e-3 ? 2 : -2));
 }
 
@@ -133,15 +133,13 @@ bool is_mounted_like_a_wheel(const Outline& outline, const DVec3& origin) {
            std::max(place.x, place.z) < 0.06 && is_near(outline, origin);
 }
 
-DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared,
-               const std::optional<DVec3>& front) {
+DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, const Surroundings& around) {
     const DVec3 place = glm::abs(outline.place_of(origin));
-    const bool is_placed = is_near(outline, origin) && !is_shared;
+    const bool is_placed = is_near(outline, origin) && !around.shares_origin;
     switch (movement) {
         case Movement::door:
-            if (outline.size().z < outline.size().y / 2)
-                return pivot_of(Movement::lid, outline, origin, is_shared, front);
-            return is_placed || is_on_a_side(outline, origin) ? origin : door_hinge(outline, front);
+            if (outline.size().z < outline.size().y / 2) return pivot_of(Movement::lid, outline, origin, around);
+            return is_placed || is_on_a_side(outline, origin) ? origin : door_hinge(outline, around);
         case Movement::lid: return is_placed ? origin : lid_hinge(outline);
         case Movement::wheel:
             // An origin under a wheel is in line with its centre too.

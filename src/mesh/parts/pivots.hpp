@@ -39,10 +39,16 @@ struct Outline {
 /// Whether a point is on one of its upright edges.
 [[nodiscard]] bool is_on_a_side(const Outline& outline, const DVec3& point);
 
+/// What the rest of a model says about where a thing's pivot is.
+struct Surroundings {
+    bool shares_origin = false;  ///< A fixed object has the same origin, so the creator has not placed it.
+    std::optional<DVec3> front;  ///< The direction in which a vehicle drives, towards which its doors are hinged.
+    DVec3 middle{0};  ///< A door with no handle is hinged away from this: the other leaf, or the model's centre.
+};
+
 /// The point that a thing moves about. That is its `origin`, unless the creator has clearly not placed it, as when
-/// transforms have been applied. A fixed object has the same origin if `is_shared`.
-/// A vehicle's doors are hinged towards its `front`.
-[[nodiscard]] DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin, bool is_shared,
-                             const std::optional<DVec3>& front);
+/// transforms have been applied.
+[[nodiscard]] DVec3 pivot_of(Movement movement, const Outline& outline, const DVec3& origin,
+                             const Surroundings& around);
 
 }  // namespace meshsmith::parts

@@ -29,9 +29,13 @@ constexpr auto moving_words = std::to_array<MovingWords>({
 });
 
 constexpr std::string_view fixed_words =
-    " frame doorframe doorway jamb arch archway well trim sill threshold casing surround architrave lintel step mat "
-    "bell stop wall floor roof ceiling fender guard mudguard spare post pillar column tower track rail hole opening "
-    "mount base mast housing shadow rahmen cadre marco with without no of ";
+    " frame doorframe doorway jamb wall hole opening spare rahmen cadre marco with without no of ";
+
+/// "Roof_Hatch" is a hatch, but "Hatch_Roof" is a roof.
+constexpr std::string_view fixed_unless_followed =
+    " arch archway well trim sill threshold casing surround architrave lintel step mat bell stop floor roof ceiling "
+    "fender guard mudguard post pillar column tower track rail mount base mast housing shadow sign light lamp poster "
+    "number rack ";
 
 constexpr std::string_view fitting_words =
     " handle knob doorknob doorhandle pull latch lock keyhole knocker glass window mirror rim hub hubcap spoke griff ";
@@ -60,19 +64,23 @@ std::vector<std::string> words_in(std::string_view name) {
 
 NameMeaning meaning_of(std::string_view name) {
     NameMeaning meaning;
+    bool ends_as_fixed = false;
     for (const std::string& word : words_in(name)) {
         if (word.empty()) continue;
         const std::string_view singular = std::string_view(word).substr(0, word.size() - (word.ends_with('s') ? 1 : 0));
         const auto is_in = [&](std::string_view words) { return lists(words, word) || lists(words, singular); };
         meaning.is_fixed |= is_in(fixed_words);
+        ends_as_fixed |= is_in(fixed_unless_followed);
         meaning.is_fitting |= is_in(fitting_words);
         meaning.is_mirror |= singular == "mirror";
         for (const auto& [movement, words] : moving_words) {
             if (!is_in(words)) continue;
             meaning.movement = movement;
+            ends_as_fixed = false;
             meaning.is_plural = !lists(words, word);
         }
     }
+    meaning.is_fixed |= ends_as_fixed;
     if (meaning.is_fixed) meaning.movement = Movement::none;
     return meaning;
 }

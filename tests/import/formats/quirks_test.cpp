@@ -98,6 +98,23 @@ TEST_F(ImportQuirks, AnStlWithoutItsCountIsCountedByItsLength) {
     EXPECT_EQ(run_import(scratch.write("streamed.stl", stl)).report.root["triangles"].whole_number(), 1);
 }
 
+TEST_F(ImportQuirks, ADaesFacesStayApartWithoutMaterials) {
+    const Import result = run_import(scratch.write("faces.dae", bytes_of(R"(<COLLADA><library_geometries>
+        <geometry id="g"><mesh><source id="p"><float_array id="a" count="12">0 0 0 1 0 0 0 1 0 1 1 1</float_array>
+        <technique_common><accessor source="#a" count="4" stride="3"/></technique_common></source>
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <triangles count="1" material="top"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+        <triangles count="1" material="side"><input semantic="VERTEX" source="#v" offset="0"/><p>2 1 3</p></triangles>
+        </mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">
+        <node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes></COLLADA>)")));
+
+    ASSERT_EQ(result.status, 0) << result.text();
+    const std::vector<LinksetFace> faces = converted(result.glb).linkset.parts.at(0).faces;
+    ASSERT_EQ(faces.size(), 2);
+    EXPECT_EQ(faces[0].name, "top");
+    EXPECT_EQ(faces[1].name, "side");
+}
+
 TEST_F(ImportQuirks, WhatADaeTakesFromAnotherFileIsNamed) {
     const Import result = run_import(scratch.write("car.dae", bytes_of(R"(<COLLADA version="1.4.1">
         <library_visual_scenes><visual_scene id="s"><node><instance_node url="parts.dae#wheel"/></node></visual_scene>

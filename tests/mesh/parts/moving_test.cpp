@@ -77,6 +77,49 @@ TEST(MovingParts, WithTransformsAppliedTheHingeIsAwayFromTheHandleWhichGoesAlong
     }
 }
 
+TEST(MovingParts, DoubleDoorsAreHingedAtTheirOuterEdges) {
+    GlbBuilder applied = with_wall();
+    applied.add(moved(leaf(), {4.6, 0, 2.5}), "Tower_Door_L");
+    applied.add(moved(leaf(), {5.5, 0, 2.5}), "Tower_Door_R");
+
+    GlbBuilder grouped = with_wall();
+    const Json leaves = Json::array(
+        {grouped.add(leaf(), "Left", {}, false), grouped.add(moved(leaf(), {-0.9, 0, 0}), "Right", {}, false)});
+    grouped.document["nodes"][1]["translation"] = Vec3(-0.9, 0, 0);
+    grouped.document["nodes"][2]["translation"] = Vec3(0.9, 0, 0);
+    grouped.add_node(Json::object({{"name", "DoubleDoor"}, {"translation", Vec3(5.5, 0, 2.5)}, {"children", leaves}}));
+
+    for (const GlbBuilder& builder : {applied, grouped}) {
+        const Conversion conversion = converted(builder.glb(), quickly());
+        std::vector<long> hinges;
+        for (const std::string& name : names_of(conversion) | std::views::drop(1))
+            hinges.push_back(std::lround(100 * center_of(conversion, name).x));
+        EXPECT_THAT(hinges, UnorderedElementsAre(460, 640));
+    }
+}
+
+TEST(MovingParts, ADoorThatOnlyItsPivotShowsTakesItsChildren) {
+    GlbBuilder builder = with_wall();
+    const std::size_t door = add_at(builder, leaf(), "Cube.001", {3, 0, 2.5});
+    const std::size_t knob = builder.add(box({0.7, 1, 0.02}, {0.8, 1.1, 0.1}), "Cube.002", {}, false);
+    builder.document["nodes"][door]["children"] = Json::array({knob});
+
+    EXPECT_EQ(part_named(converted(builder.glb(), quickly()), "Cube.001").levels[high].triangles, 24);
+}
+
+TEST(MovingParts, AProxyMovesWithItsDoorByANumberedNameOrByItsPlace) {
+    for (const char* proxy : {"UCX_SM_Door_01_00", "UCX_SM_Door_01_LOD0_00", "UCX_Leaf"}) {
+        GlbBuilder builder = with_wall();
+        add_at(builder, leaf(), "SM_Door_01", {3, 0, 2.5});
+        add_at(builder, leaf(), proxy, {3, 0, 2.5});
+
+        const Conversion conversion = converted(builder.glb(), {.collision = Collision::none, .lod_pixels = 8});
+
+        EXPECT_NE(part_named(conversion, "SM_Door_01").shape_type, "none") << proxy;
+        EXPECT_EQ(part_named(conversion, "Front").shape_type, "none") << proxy;
+    }
+}
+
 TEST(MovingParts, ACarsDoorIsHingedTowardsItsMirror) {
     GlbBuilder builder;
     builder.add(box({-0.8, 0.3, -2}, {0.8, 1.2, 2}), "Body");
@@ -88,7 +131,7 @@ TEST(MovingParts, ACarsDoorIsHingedTowardsItsMirror) {
 }
 
 TEST(MovingParts, NamesThatOnlyMentionADoorOrAWheelStayJoined) {
-    for (const char* name : {"Doorway", "door_frame", "Wall_Door", "Outdoor", "WheelArch", "Wheelchair", "Solid"}) {
+    for (const char* name : {"Doorway", "door_frame", "Wall_Door", "Outdoor", "WheelArch", "Wheelchair", "Door_Sign"}) {
         GlbBuilder builder = with_wall();
         builder.add(moved(leaf(), {3, 0, 2.5}), name);
         EXPECT_THAT(names_of(converted(builder.glb(), quickly())), ElementsAre("Front")) << name;
@@ -159,7 +202,10 @@ TEST(MovingParts, AModelThatIsADoorOrIsOnATurntableIsOnePart) {
     animate(door, door.add(leaf(), "Door"), {{0, 0, 0, 1}, {0, 1, 0, 0}});
     const Conversion conversion = converted(door.glb(), quickly());
     ASSERT_THAT(names_of(conversion), ElementsAre("Door"));
-    EXPECT_TRUE(near(conversion.linkset.parts[0].pose.scale, {0.04, 0.9, 2.1}));
+    EXPECT_TRUE(near(center_of(conversion, "Door"), {0, 0, 0}));
+    // The whole model's collision fills the model's box, though the part's does not fill the part's.
+    const auto whole = std::ranges::find(conversion.renditions, "collision", &Rendition::kind);
+    EXPECT_TRUE(near(bounds_of(read_collision(whole->bytes).value().convex.hulls.at(0)).extent(), Vec3(1), 0.01F));
 }
 
 TEST(MovingParts, ADoorTakesItsOwnLevelsAndItsOwnProxy) {

@@ -39,7 +39,8 @@ TEST_P(Migrations, UploadsFromBeforeLinksetsGetTheOptionsThatKeepThemAsTheyAre) 
     EXPECT_EQ(options_of(with_proxy), R"({"collision":"none","size":null,"lodPixels":3.0,)" + added);
     EXPECT_EQ(options_of(proxy_as_box), R"({"collision":"box","size":null,"lodPixels":3.0,)" + added);
     for (const std::string& asset : {hall, hall_as_box})
-        EXPECT_EQ(options_of(asset), R"({"collision":"box","size":64.0,"lodPixels":3.0,)" + added);
+        EXPECT_EQ(options_of(asset), R"({"collision":"box","size":null,"lodPixels":3.0,"rig":"check",)"
+                                     R"("target":"opensimulator","parts":"one","mergeFaces":true})");
 }
 
 }  // namespace

@@ -96,13 +96,22 @@ private:
                 materials_.find(index_.find("material", binding.attribute("target").as_string(symbol.c_str())));
             // Others bind nothing, which leaves no doubt if the file has one material.
             if (bindings.empty() && !symbol.empty() && materials_.size() == 1) found = materials_.begin();
-            indices.push_back(found == materials_.end() ? no_index : found->second);
+            indices.push_back(found == materials_.end() ? blank_material(symbol) : found->second);
             if (found != materials_.end())
                 bind_uv_sets(found->second, binding);
             else if (!binding.empty())
                 absent_.insert(in_quotes(binding.attribute("target").value()));
         }
         return indices;
+    }
+
+    /// Files that are made for texturing in the world name their faces, and define no materials.
+    Index blank_material(const std::string& symbol) {
+        constexpr std::size_t most_blank_materials = 64;
+        if (symbol.empty() || (!blanks_.contains(symbol) && blanks_.size() == most_blank_materials)) return no_index;
+        const auto [entry, is_new] = blanks_.try_emplace(symbol, static_cast<Index>(scene_.materials.size()));
+        if (is_new) scene_.materials.emplace_back().plain.name = valid_utf8(symbol);
+        return entry->second;
     }
 
     Added add_instance(pugi::xml_node instance, pugi::xml_node element, Index node) {
@@ -219,6 +228,7 @@ private:
     std::vector<std::tuple<Index, std::size_t, pugi::xml_node>> skins_;
     std::size_t elements_seen_ = 0;
     std::set<std::string_view> dropped_;
+    std::map<std::string, Index> blanks_;
     std::set<std::string> absent_;
     std::vector<std::string> miscounted_;
 };

@@ -35,6 +35,13 @@ std::vector<SceneObject> objects_of(const Document& document, const NamingRules&
     return objects;
 }
 
+/// "Door_01" for "Door_01_00", and nothing for a name that does not end in a number.
+std::string without_last_number(std::string_view name) {
+    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+    if (digits == 0 || digits == name.size()) return "";
+    return std::string(name.substr(0, name[digits - 1] == '_' || name[digits - 1] == '.' ? digits - 1 : digits));
+}
+
 /// How nearly `outer` holds `inner`, from 0 to 1, on the axis where it does so least.
 float coverage(const Box& outer, const Box& inner) {
     const float margin = std::max(0.05F * largest(inner.extent()), 1e-6F);
@@ -46,7 +53,7 @@ float coverage(const Box& outer, const Box& inner) {
 class ProxyOwners {
 public:
     ProxyOwners(const Document& document, const NamingRules& naming, Model& model)
-        : model_(model), own_bounds_(model.objects.size()), is_replaced_(model.objects.size()) {
+        : model_(model), naming_(naming), own_bounds_(model.objects.size()), is_replaced_(model.objects.size()) {
         for (const LodGroup& group : model.groups)
             for (const Surface& surface : group.levels.front())
                 own_bounds_[group.object].add(bounds_of(surface.positions));
@@ -91,9 +98,10 @@ private:
         // The proxies under an empty node such as "Chair_PHYS" have its name. That node has nothing drawn under it.
         Index node = proxy.object;
         for (; node != no_index && all_bounds_[node].empty(); node = model_.objects[node].parent) {
-            std::string name = lower_case(model_.objects[node].name);
-            if (!named_.contains(name)) name.erase(name.find_last_not_of("0123456789_.") + 1);
-            if (!name.empty() && named_.contains(name)) return nearest_named(name, center);
+            for (std::string name = model_.objects[node].name; !name.empty(); name = without_last_number(name)) {
+                const std::string key = lower_case(parse_lod_name(name, naming_).object);
+                if (named_.contains(key)) return nearest_named(key, center);
+            }
         }
         return node != no_index && !own_bounds_[node].empty() ? node : no_index;
     }
@@ -121,10 +129,26 @@ private:
             if (covered > most) std::tie(most, most_covered) = std::pair(covered, node);
         }
         if (most_covered != no_index) is_replaced_[most_covered] = true;
-        for (Proxy* proxy : proxies) proxy->object = no_index;
+        constexpr std::size_t most_comparisons = 10'000'000;
+        const bool can_compare = proxies.size() * own_bounds_.size() <= most_comparisons;
+        for (Proxy* proxy : proxies)
+            proxy->object = can_compare ? object_like(bounds_of(proxy->mesh.positions)) : no_index;
+    }
+
+    /// The replaced object that has nearly the same box as a proxy, if there is one. The proxy then moves with it.
+    [[nodiscard]] Index object_like(const Box& bounds) const {
+        Index best = no_index;
+        float best_match = 0.6F;
+        for (Index node = 0; node < own_bounds_.size(); ++node) {
+            if (own_bounds_[node].empty() || !is_replaced_[node]) continue;
+            const float match = std::min(coverage(bounds, own_bounds_[node]), coverage(own_bounds_[node], bounds));
+            if (match > best_match) std::tie(best_match, best) = std::pair(match, node);
+        }
+        return best;
     }
 
     Model& model_;
+    const NamingRules& naming_;
     std::vector<Box> own_bounds_;  ///< The bounds of what each object draws.
     std::vector<Box> all_bounds_;  ///< The same, with all that is under it.
     std::vector<bool> is_replaced_;

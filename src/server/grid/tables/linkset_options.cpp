@@ -16,7 +16,7 @@ struct AssetBeforeLinksets {
     JsonDocument manifest;  ///< Absent if it has never been converted.
 };
 
-bool is_longer_than_a_prim(const AssetBeforeLinksets& asset, double longest) {
+bool is_longer_than(const AssetBeforeLinksets& asset, double longest) {
     const JsonView info = asset.upload_info.root;
     // A rigged model is still made to fit one prim.
     return asset.upload_type == "glb" && info["rigged"].boolean() != true &&
@@ -25,7 +25,6 @@ bool is_longer_than_a_prim(const AssetBeforeLinksets& asset, double longest) {
 }
 
 Json options_for_linksets(const AssetBeforeLinksets& asset) {
-    constexpr double longest_prim = 64;
     Json options = asset.options.root.copy();
     const auto fill_in = [&](const char* key, Json value) {
         if (options[key].is_null()) options[key] = std::move(value);
@@ -33,10 +32,13 @@ Json options_for_linksets(const AssetBeforeLinksets& asset) {
     fill_in("collision", "hulls");
     fill_in("lodPixels", 2.0);
     fill_in("rig", "check");
-    fill_in("target", "second-life");
+    // A long model was squashed into one prim. It stays one with OpenSimulator's larger prims, where making it smaller
+    // would shrink its doorways until they were not found.
+    const bool was_squashed = !asset.options.root["size"].number() && is_longer_than(asset, 64);
+    fill_in("target", was_squashed ? "opensimulator" : "second-life");
     fill_in("parts", "one");
     fill_in("mergeFaces", true);
-    if (is_longer_than_a_prim(asset, longest_prim)) fill_in("size", longest_prim);
+    if (is_longer_than(asset, 256)) fill_in("size", 256.0);
     // Its proxies were all of its collision. With any other value, the objects that have none would gain some.
     if (asset.type == "glb" && asset.manifest.root["collision"]["policy"].text() == "authored")
         options["collision"] = "none";

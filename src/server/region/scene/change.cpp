@@ -91,7 +91,7 @@ void read_mode(Fields& fields, Object& object) {
     if (!given.exists()) return;
     const std::string_view name = given.text().value_or("");
     object.mode = parse_collision(name);
-    // The last two are what an object reports for some prims' own collision.
+    // The last three are what an object reports for some prims' own collision.
     if (!object.mode && name != "default" && name != "authored" && name != "mixed" && name != "prim")
         fields.refuse("collision.mode", "auto, hulls, hull, mesh, box, none or default");
 }
