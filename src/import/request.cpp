@@ -55,6 +55,7 @@ Bytes write_request(const Request& request) {
     const Json head = Json::object({{"unit", Json(choices.unit)},
                                     {"zUp", choices.up ? Json(*choices.up == Up::z) : Json()},
                                     {"objects", choices.objects},
+                                    {"jointPositions", choices.joint_positions},
                                     {"policy", json_of(request.policy)},
                                     {"listsOnly", request.lists_only}});
     // A path need not be UTF-8, so it cannot go in the JSON.
@@ -69,7 +70,8 @@ Request read_request(ByteView bytes) {
     Request request{.file = text_of(bundle.files.at(0)),
                     .choices = {.unit = head["unit"].number(),
                                 .up = head["zUp"].boolean().transform([](bool is_z) { return is_z ? Up::z : Up::y; }),
-                                .drop = text_of(bundle.files.at(1))},
+                                .drop = text_of(bundle.files.at(1)),
+                                .joint_positions = head["jointPositions"].boolean().value()},
                     .policy = read_policy(head["policy"]).value(),
                     .lists_only = head["listsOnly"].boolean().value()};
     for (const ByteView folder : std::span(bundle.files).subspan(2))

@@ -33,6 +33,9 @@ struct Choices {
     /// If set, a folder above the model that holds a stranger's files and no links. Side files may lie anywhere in it,
     /// and nothing outside it is looked at, even to say that it is there.
     std::filesystem::path drop;
+
+    /// A DAE that was made for Second Life keeps its own joint positions, as with the uploader's box for that.
+    bool joint_positions = false;
 };
 
 struct Request {

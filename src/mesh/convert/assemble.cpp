@@ -94,8 +94,7 @@ public:
         Model model{.materials = materials_.materials(), .images = materials_.images(), .groups = {LodGroup{}}};
         model.groups.front().levels.front() = std::move(surfaces_);
         if (skeleton_) model.skin = skeleton_->skin();
-        return Assembly{.glb = gltf::write_glb(model, skeleton_ && skeleton_->locks_scale()),
-                        .warnings = std::move(verdict_.warnings)};
+        return Assembly{.glb = gltf::write_glb(model), .warnings = std::move(verdict_.warnings)};
     }
 
 private:

@@ -38,7 +38,7 @@ Result<Converted> to_gltf(const slmesh::Asset& asset, const Options& options, co
     const DVec3 scale = wrapper_scale(model.box, options.size);
     Converted converted{.manifest = {.size = ModelSize{model.box, scale}}, .faces = model.materials.size()};
     Manifest& manifest = converted.manifest;
-    manifest.model = converted.add("gltf", "model", gltf::write_glb(model, asset.skin.lock_scale));
+    manifest.model = converted.add("gltf", "model", gltf::write_glb(model));
     manifest.levels.emplace();
     for (std::size_t level = 0; level < level_count; ++level)
         (*manifest.levels)[level] = {

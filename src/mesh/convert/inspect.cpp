@@ -72,7 +72,7 @@ Json skin_json(const slmesh::Asset& asset) {
                          {"referenceCenter", box.center},
                          {"overrides", rig::overridden_joints(asset.skin)},
                          {"pelvisOffset", static_cast<float>(skeleton.skin().pelvis_offset)},
-                         {"lockScale", skeleton.locks_scale()}});
+                         {"lockScale", skeleton.skin().locks_scale}});
 }
 
 void describe(const slmesh::Asset& asset, Json& json) {

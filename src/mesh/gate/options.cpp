@@ -122,7 +122,8 @@ constexpr auto choices_of(Rig /*type*/) {
     return std::to_array<Choice<Rig>>({{Rig::check, "check", "Check against Bento"},
                                        {Rig::keep_proportions, "keep-proportions", "Keep its proportions"},
                                        {Rig::retarget, "retarget", "Retarget to Bento"},
-                                       {Rig::rest_pose, "static", "Static, not worn"}});
+                                       {Rig::rest_pose, "static", "Static, not worn"},
+                                       {Rig::fit, "fit", "Fit to a body (command only)"}});
 }
 
 constexpr auto choices_of(Target /*type*/) {

@@ -32,10 +32,30 @@ rig::Binding bind_as_asked(gltf::PlacedModel& placed, const Options& options, co
     return binding;
 }
 
+Finding nothing_rigged(Rig mode) {
+    return {.code = Code::nothing_rigged,
+            .message = concat("The file has no skin, so --rig ", to_string(mode),
+                              " rigged nothing. Worn, it will not bend with the body."),
+            .remedy = "Export it with its armature, or give a garment a body's weights with --rig fit --body FILE."};
+}
+
 }  // namespace
 
 rig::Binding check_rig(gltf::PlacedModel& placed, const Options& options, const Policy& policy, Verdict& verdict) {
-    if (!placed.model.skin || placed.model.groups.empty()) return {};
+    if (options.rig == Rig::fit) {
+        report(verdict.refusals,
+               {.code = Code::invalid_option,
+                .message = "Fitting a garment needs the body's file too, which only the command takes.",
+                .remedy = "Run `meshsmith convert` with --rig fit --body FILE, and use the rigged.glb "
+                          "that it writes."});
+        return {};
+    }
+    if (placed.model.groups.empty()) return {};
+    if (!placed.model.skin) {
+        if (options.rig == Rig::keep_proportions || options.rig == Rig::retarget)
+            report(verdict.warnings, nothing_rigged(options.rig));
+        return {};
+    }
     Verdict own;
     rig::Binding binding = bind_as_asked(placed, options, policy, own);
     if (own.accepted()) rig::split_by_joints(placed.model, policy.max_joints_per_mesh, own);

@@ -7,6 +7,7 @@
 #include "base/findings.hpp"
 #include "base/text.hpp"
 #include "mesh/model/posing.hpp"
+#include "mesh/rig/distortion.hpp"
 #include "mesh/rig/fit.hpp"
 #include "mesh/rig/proportions.hpp"
 
@@ -51,11 +52,24 @@ struct PoseFit {
     Comparison used;
 };
 
+/// A file that declares its overrides has the viewer's joint frames, which tell its facing whatever its build.
+std::optional<Facing> declared_facing(const Skin& skin, std::span<const Match> matches) {
+    if (!skin.declares_overrides || matches.empty()) return std::nullopt;
+    const Match& match = matches.front();
+    glm::dmat3 to_gltf(1);
+    for (int axis = 0; axis < 3; ++axis) to_gltf[axis] = gltf_from_region(to_gltf[axis]);
+    for (int turns = 0; turns < 4; ++turns)
+        if (turn_alike(glm::dmat3(turned_by(turns) * skin.joints[match.source].rest) * to_gltf,
+                       glm::dmat3(rest_frame(bento()[match.joint]))))
+            return Facing{.quarter_turns = turns};
+    return std::nullopt;
+}
+
 PoseFit fit_pose(PoseKind pose_kind, const Skin& skin, std::span<const Match> matches) {
     std::vector<NamedJoint> named_joints;
     for (const Match& match : matches)
         named_joints.push_back({match.joint, position_in(pose_kind, skin.joints[match.source]), match.used});
-    PoseFit fit{.pose_kind = pose_kind, .facing = find_facing(named_joints)};
+    PoseFit fit{.pose_kind = pose_kind, .facing = declared_facing(skin, matches).value_or(find_facing(named_joints))};
     const DMat4 turn = turned_by(fit.facing.quarter_turns);
     for (std::size_t i = 0; i < matches.size() && matches[i].used; ++i) {
         const Joint& joint = skin.joints[matches[i].source];
@@ -119,8 +133,9 @@ void check_matrices(const Skin& skin, std::span<const Match> matches, std::span<
 }
 
 /// The file's positions for only the weighted joints and their ancestors: an override moves all that the wearer has on.
+/// A file that declares its overrides keeps them all.
 JointPositions own_positions(const Skin& skin, std::span<const Match> matches, const DMat4& turn) {
-    std::vector<bool> needed(bento().size());
+    std::vector<bool> needed(bento().size(), skin.declares_overrides);
     JointPositions positions(bento().size());
     for (const Match& match : matches) {
         for (Index joint = match.joint; match.used && joint != no_index; joint = bento()[joint].parent)
@@ -183,10 +198,48 @@ void report_binding(const Skin& skin, const PoseFit& fit, bool poses_differ, Fin
         report(warnings, {.code = Code::joints_overridden,
                           .message = concat("Wearing this moves ", overrides,
                                             " of the wearer's joints, and all else "
-                                            "that is worn on them, and changes the pelvis's height by ",
+                                            "that is worn on them, and has a pelvis offset of ",
                                             rounded(1000 * skin.pelvis_offset), " mm."),
                           .found = figure(overrides),
                           .remedy = "That suits a body. Rig clothing for the standard body at Bento's own positions."});
+}
+
+/// A body's shape only scales and shifts its joints, where a pose turns them.
+bool turns_a_joint(std::span<const Match> matches, std::span<const DMat4> moves) {
+    return std::ranges::any_of(matches, [&](const Match& match) {
+        return match.used && !turn_alike(glm::dmat3(moves[match.source]), glm::dmat3(1));
+    });
+}
+
+/// The viewer discards a file's joint frames for its own, so each matrix is re-based onto those.
+Skin rebased(const Skin& source, std::span<const Match> matches, std::span<const DMat4> moves, const PoseFit& fit,
+             Proportions proportions, Findings& warnings) {
+    const DMat4 turn = turned_by(fit.facing.quarter_turns);
+    JointPositions positions;
+    if (proportions == Proportions::own) positions = own_positions(source, matches, turn);
+    if (proportions == Proportions::own && !source.declares_overrides) {
+        report_implausible(positions, warnings);
+        positions = with_spine_locked(with_gaps_filled(std::move(positions)));
+    }
+    Skin skin = bento_skin(positions);
+    if (source.declares_overrides) {
+        skin.pelvis_offset = source.pelvis_offset;
+        skin.locks_scale = source.locks_scale;
+    }
+    skin.to_model = turned_by(-fit.facing.quarter_turns);
+    for (Joint& joint : skin.joints) joint.inverse_bind *= turn;
+    for (std::size_t i = 0; i < fit.used.size(); ++i)
+        if (const Match& match = matches[i]; i == 0 || match.joint != matches[i - 1].joint)
+            skin.joints[match.joint].inverse_bind *= moves[match.source];
+    return skin;
+}
+
+/// For each of the file's joints, what a viewer does to its vertices at rest.
+std::vector<DMat4> worn_moves(const Skin& skin, std::span<const Match> matches, std::size_t source_joints) {
+    const std::vector<DMat4> by_bento = moves_to_rest(skin);
+    std::vector<DMat4> moves(source_joints, DMat4(1));
+    for (const Match& match : matches) moves[match.source] = by_bento[match.joint];
+    return moves;
 }
 
 }  // namespace
@@ -195,15 +248,17 @@ Binding bind(Model& model, Proportions proportions, Verdict& verdict) {
     const Skin source = model.skin.value();
     const auto matches = match_names(model, source, verdict.refusals);
     if (!matches) return {};
+    if (source.declares_overrides) proportions = Proportions::own;
 
-    // Overrides follow the stored pose, which a glTF client shows and turns its joints about. Without them the bind
-    // pose must fit, and a stored one that was only left on a sound rig by an animation is set aside.
+    // The stored pose is what a glTF client shows, and turns its joints about. It is used if it is Bento's, whatever
+    // shape of body the mesh was bound to. One that was only left on a sound rig by an animation is set aside.
     const PoseFit stored = fit_pose(PoseKind::stored, source, *matches);
     const PoseFit bound = fit_pose(PoseKind::bind, source, *matches);
-    const PoseFit& fit =
-        proportions == Proportions::own || (is_in_place(stored) && is_in_place(bound)) ? stored : bound;
     std::vector<DMat4> moves = moves_to_rest(source);
-    const bool poses_differ = farthest_move(model, moves) > joint_tolerance;
+    const bool rests_as_bento = is_in_place(stored) && !(is_in_place(bound) && check_distortion(model, moves));
+    const PoseFit& fit = proportions == Proportions::own || rests_as_bento ? stored : bound;
+    const bool is_only_shaped = (rests_as_bento || source.declares_overrides) && !turns_a_joint(*matches, moves);
+    const bool poses_differ = !is_only_shaped && farthest_move(model, moves) > joint_tolerance;
     if (fit.pose_kind == PoseKind::bind) std::ranges::fill(moves, DMat4(1));
 
     Findings refusals;
@@ -217,24 +272,14 @@ Binding bind(Model& model, Proportions proportions, Verdict& verdict) {
     verdict.refusals.append_range(refusals);
     if (!refusals.empty()) return {};
 
-    // The viewer discards a file's joint frames for its own, so each matrix is re-based onto those.
-    const DMat4 turn = turned_by(fit.facing.quarter_turns);
-    JointPositions positions;
-    if (proportions == Proportions::own) {
-        positions = own_positions(source, *matches, turn);
-        report_implausible(positions, verdict.warnings);
+    Skin skin = rebased(source, *matches, moves, fit, proportions, verdict.warnings);
+    if (auto distorted = check_distortion(model, worn_moves(skin, *matches, source.joints.size()))) {
+        verdict.refusals.push_back(std::move(*distorted));
+        return {};
     }
-    Skin skin = bento_skin(with_gaps_filled(std::move(positions)));
-    skin.to_model = turned_by(-fit.facing.quarter_turns);
-    for (Joint& joint : skin.joints) joint.inverse_bind *= turn;
-    for (std::size_t i = 0; i < fit.used.size(); ++i)
-        if (const Match& match = (*matches)[i]; i == 0 || match.joint != (*matches)[i - 1].joint)
-            skin.joints[match.joint].inverse_bind *= moves[match.source];
-
     renumber_weights(model, *matches, source.joints.size(), verdict.warnings);
     report_binding(skin, fit, poses_differ, verdict.warnings);
-    const PoseFit& reported = is_in_place(fit) && !is_in_place(bound) ? bound : fit;
-    RigReport joints = report_of(reported.used, skin, fit.facing.quarter_turns);
+    RigReport joints = report_of(fit.used, skin, fit.facing.quarter_turns);
     model.skin = std::move(skin);
     // Its collision is of the rest pose, and shares the box.
     DBox bounds = bounds_of(model);

@@ -51,6 +51,33 @@ Finding with_distances(Finding finding, std::string_view lead, Comparison joints
     return finding;
 }
 
+/// Whether the joints are arranged as Bento's are, at a size that could be meant.
+bool stands_like_bento(const Comparison& joints) {
+    const auto count = static_cast<double>(joints.size());
+    DVec3 own_mean(0);
+    DVec3 standard_mean(0);
+    for (const ComparedJoint& one : joints) {
+        own_mean += one.position / count;
+        standard_mean += bento()[one.joint].position / count;
+    }
+    double own = 0;
+    double standard = 0;
+    for (const ComparedJoint& one : joints) {
+        own += length_squared(one.position - own_mean);
+        standard += length_squared(bento()[one.joint].position - standard_mean);
+    }
+    const double size = standard > 0 ? std::sqrt(own / standard) : 1;
+    // An arm that hangs at 45 degrees puts its wrist farther than this from its place.
+    constexpr double most_stray = 0.25;
+    return size > 0.05 && size < 10 &&
+           std::ranges::all_of(
+               joints,
+               [&](const ComparedJoint& one) {
+                   return glm::distance((one.position - own_mean) / size, bento()[one.joint].position - standard_mean) <
+                          most_stray;
+               });
+}
+
 }  // namespace
 
 Agreement agreement_of(const Comparison& joints) {
@@ -89,21 +116,23 @@ Finding unknown_joints(const Skin& skin, std::span<const Joint* const> joints) {
         .found = figure(joints.size()),
         .details = as_details(names)};
     const Fix retarget{"rig", "retarget"};
-    const std::string_view lead = is_foreign ? "Fit it to the Second Life skeleton with "
-                                  : family.key == "bento"
-                                      ? "Give each joint its exact Second Life name, or fit the rig with "
-                                      : "Fit a humanoid to that skeleton with ";
-    return with_remedy(std::move(refusal),
-                       Remedy(lead, retarget, ", or make a statue with ", Fix{"rig", "static"}, "."));
+    if (is_foreign)
+        return with_remedy(std::move(refusal), Remedy("Fit it to the Second Life skeleton with ", retarget, "."));
+    if (family.key == "bento")
+        return with_remedy(std::move(refusal), Remedy("Fold those joints into their neighbours with ", retarget, "."));
+    return with_remedy(std::move(refusal), Remedy("Fit a humanoid to that skeleton with ", retarget,
+                                                  ", or make a statue with ", Fix{"rig", "static"}, "."));
 }
 
 Finding misplaced_joints(const Comparison& joints) {
+    if (stands_like_bento(joints))
+        return with_distances(
+            with_remedy({.code = Code::joint_misplaced},
+                        Remedy("Move the wearer's joints to match with ", Fix{"rig", "keep-proportions"}, ".")),
+            "This is a Second Life rig with proportions of its own. ", joints);
     return with_distances(
-        with_remedy(
-            {.code = Code::joint_misplaced},
-            Remedy("To keep these positions as joint overrides, use ", Fix{"rig", "keep-proportions"},
-                   ". If the body is not upright in a T-pose, or not in metres, use ", Fix{"rig", "retarget"}, ".")),
-        "", joints);
+        with_remedy({.code = Code::joint_misplaced}, Remedy("Stand it in a T-pose with ", Fix{"rig", "retarget"}, ".")),
+        "This is a Second Life rig in another pose or unit. ", joints);
 }
 
 Finding mirrored_rig(const Comparison& joints) {

@@ -1,5 +1,7 @@
 #include "mesh/rig/proportions.hpp"
 
+#include <algorithm>
+
 #include "base/findings.hpp"
 #include "base/text.hpp"
 
@@ -56,6 +58,23 @@ JointPositions with_gaps_filled(JointPositions positions) {
         if (const Index parent = bento()[joint].parent; parent != no_index && carries[joint] && !positions[joint])
             positions[joint] =
                 positions[parent].transform([&](const DVec3& from) { return from + size * bento()[joint].offset; });
+    return positions;
+}
+
+JointPositions with_spine_locked(JointPositions positions) {
+    const auto named = [](std::string_view name) { return find_joint(name).value(); };
+    const Skin skin = bento_skin(positions);
+    if (std::ranges::none_of(std::array{"mTorso", "mChest", "mNeck"},
+                             [&](const char* name) { return skin.joints[named(name)].overridden; }))
+        return positions;
+    // Each pair goes out and comes back, so the joints above it stay where they were.
+    const DVec3 nudge(3 * least_override, 0, 0);
+    for (const auto& [first, second] :
+         {std::pair(named("mSpine1"), named("mSpine2")), std::pair(named("mSpine3"), named("mSpine4"))}) {
+        if (skin.joints[first].overridden && skin.joints[second].overridden) continue;
+        positions[first] = origin_of(skin.joints[first].rest) + nudge;
+        positions[second] = origin_of(skin.joints[second].rest);
+    }
     return positions;
 }
 

@@ -10,6 +10,10 @@ namespace meshsmith::rig {
 /// would bend it about points outside it. They are given offsets in proportion.
 [[nodiscard]] JointPositions with_gaps_filled(JointPositions positions);
 
+/// Sliders scale mSpine1 to mSpine4, and a viewer locks the scale only of a joint that is overridden. If the trunk has
+/// its own proportions, this moves those joints by too little to see, so that they are locked too.
+[[nodiscard]] JointPositions with_spine_locked(JointPositions positions);
+
 /// Warns of a body that no one could mean to wear: in the wrong unit, lying down, or beside its wearer.
 void report_implausible(const JointPositions& positions, Findings& warnings);
 

@@ -57,6 +57,28 @@ struct JointReport {
     bool overridden = false;
 };
 
+/// A patch of the body that comes through a garment.
+struct PokeThrough {
+    std::string joint;  ///< The joint that moves the patch most.
+    DVec3 position{0};  ///< Its deepest point in the pose, in metres and the avatar's axes.
+    double depth = 0;
+    std::size_t vertices = 0;
+};
+
+struct PoseReport {
+    std::string pose;
+    std::size_t vertices = 0;         ///< How many of the body's vertices come through the garment.
+    std::vector<PokeThrough> places;  ///< The deepest few, in that order.
+};
+
+/// How a garment was given a body's weights.
+struct FitReport {
+    std::size_t copied = 0;   ///< The garment's vertices that took the weights of the skin under them.
+    std::size_t filled = 0;   ///< Those whose weights were filled in smoothly.
+    std::size_t covered = 0;  ///< The body's vertices that the garment lies over.
+    std::vector<PoseReport> poses;
+};
+
 struct RigReport {
     std::string outcome;  ///< "agrees", "disagrees" or "unproven".
     int quarter_turns = 0;
@@ -64,6 +86,7 @@ struct RigReport {
     double pelvis_offset = 0;
     std::vector<JointReport> joints;
     std::optional<RetargetReport> retarget;
+    std::optional<FitReport> fit;
     std::string mode;  ///< The `rig` option.
 };
 
@@ -111,6 +134,26 @@ void json_fields(JointReport& joint, auto&& field) {
     field("overridden", joint.overridden);
 }
 
+void json_fields(PokeThrough& place, auto&& field) {
+    field("joint", place.joint);
+    field("position", place.position);
+    field("depth", place.depth);
+    field("vertices", place.vertices);
+}
+
+void json_fields(PoseReport& report, auto&& field) {
+    field("pose", report.pose);
+    field("vertices", report.vertices);
+    field("places", report.places);
+}
+
+void json_fields(FitReport& report, auto&& field) {
+    field("copied", report.copied);
+    field("filled", report.filled);
+    field("covered", report.covered);
+    field("poses", report.poses);
+}
+
 void json_fields(RigReport& report, auto&& field) {
     field("outcome", report.outcome);
     field("quarterTurns", report.quarter_turns);
@@ -118,6 +161,7 @@ void json_fields(RigReport& report, auto&& field) {
     field("pelvisOffset", report.pelvis_offset);
     field("joints", report.joints);
     field("retarget", report.retarget, Omit::if_empty);
+    field("fit", report.fit, Omit::if_empty);
     field("mode", report.mode);
 }
 

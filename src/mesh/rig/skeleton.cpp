@@ -1,10 +1,32 @@
 #include "mesh/rig/skeleton.hpp"
 
+#include <algorithm>
 #include <map>
+#include <numbers>
 
 #include <glm/ext/matrix_transform.hpp>
 
 namespace meshsmith::rig {
+namespace {
+
+/// A viewer measures a body by its left leg and its spine, and draws it about the centre of the simulator's capsule.
+/// This is the height above the ground at which it then puts the pelvis, with OpenSimulator's capsule.
+double drawn_pelvis_height(const Skin& skin) {
+    const auto rise = [&](std::string_view name) {
+        return offset_from_parent(skin, skin.joints[find_joint(name).value()]).z;
+    };
+    // The hip's sign is the viewer's own.
+    const double leg = rise("mHipLeft") - rise("mKneeLeft") - rise("mAnkleLeft") - rise("mFootLeft");
+    const double body =
+        leg + std::numbers::sqrt2 * rise("mSkull") + rise("mHead") + rise("mNeck") + rise("mChest") + rise("mTorso");
+    const double capsule = std::max(body + 0.2, 1.2);
+    return capsule / 2 - body / 2 + leg;
+}
+
+/// How far the viewer's placing leaves the standard body above the ground, in metres.
+constexpr double standard_hover = 0.012;
+
+}  // namespace
 
 std::optional<Index> find_joint(std::string_view name) {
     static const std::map<std::string_view, Index> by_name = [] {
@@ -42,7 +64,8 @@ Skin bento_skin(const JointPositions& positions) {
                                .inverse_bind = glm::inverse(rest),
                                .overridden = overridden});
     }
-    skin.pelvis_offset = origin_of(skin.joints[pelvis].rest).z - bento()[pelvis].position.z;
+    const double offset = origin_of(skin.joints[pelvis].rest).z + standard_hover - drawn_pelvis_height(skin);
+    skin.pelvis_offset = std::abs(offset) > least_override ? offset : 0;
     return skin;
 }
 

@@ -42,7 +42,7 @@ inline constexpr double least_override = 0.0001;
 using JointPositions = std::vector<std::optional<DVec3>>;
 
 /// The whole skeleton, bound as it rests, with overrides that bring its joints to `positions`.
-/// With no positions given, it is the standard skeleton.
+/// With no positions given, it is the standard skeleton. Its pelvis offset stands what is at z = 0 on the ground.
 [[nodiscard]] Skin bento_skin(const JointPositions& positions = {});
 
 }  // namespace meshsmith::rig

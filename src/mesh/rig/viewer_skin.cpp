@@ -24,12 +24,12 @@ slmesh::SkinBlock block_of(const Skin& skin, const ReferenceBox& box, std::span<
         block.inverse_binds.push_back(skin.joints[joint].inverse_bind);
     }
     // Overrides move every mesh that the avatar wears, so a standard rig carries none.
-    if (proportions == Proportions::standard &&
+    if (proportions == Proportions::standard && skin.pelvis_offset == 0 &&
         std::ranges::none_of(joints, [&](Index joint) { return skin.joints[joint].overridden; }))
         return block;
     for (const Index joint : joints) block.overrides.push_back(offset_of(skin, joint));
     block.pelvis_offset = skin.pelvis_offset;
-    block.lock_scale = true;
+    block.lock_scale = skin.locks_scale;
     return block;
 }
 

@@ -45,13 +45,11 @@ public:
     WornMesh add_mesh(const slmesh::Asset& asset);
 
     [[nodiscard]] const Skin& skin() const { return skin_; }
-    [[nodiscard]] bool locks_scale() const { return locks_scale_; }
 
 private:
     Index bind(Index joint, const DMat4& inverse_bind);
 
     Skin skin_;
-    bool locks_scale_ = false;
     std::map<Index, std::map<std::array<float, 16>, Index>> bindings_;  ///< By Bento's joint, then by matrix.
 };
 

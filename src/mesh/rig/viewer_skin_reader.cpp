@@ -160,10 +160,11 @@ Surface worn_face(const slmesh::Face& face, const WornMesh& mesh) {
 SharedSkeleton::SharedSkeleton(std::span<const slmesh::SkinBlock* const> blocks) {
     std::map<Index, DVec3> offsets;
     double pelvis_offset = 0;
+    bool locks_scale = false;
     for (const slmesh::SkinBlock* block : blocks) {
         for (const auto& [joint, offset] : overrides_in(*block)) offsets[joint] = offset;
         if (block->pelvis_offset != 0 && is_modest(DVec3(block->pelvis_offset))) pelvis_offset = block->pelvis_offset;
-        locks_scale_ |= block->lock_scale;
+        locks_scale |= block->lock_scale;
     }
     JointPositions positions;
     for (Index joint = 0; joint < bento().size(); ++joint) {
@@ -173,6 +174,7 @@ SharedSkeleton::SharedSkeleton(std::span<const slmesh::SkinBlock* const> blocks)
     }
     skin_ = bento_skin(positions);
     skin_.pelvis_offset = pelvis_offset;
+    skin_.locks_scale = locks_scale;
 }
 
 WornMesh SharedSkeleton::add_mesh(const slmesh::Asset& asset) {

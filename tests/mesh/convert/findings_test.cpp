@@ -134,7 +134,7 @@ void expect_fixes(const Verdict& verdict, std::string_view code, const std::vect
 TEST(Fixes, ARefusalCarriesTheOptionsThatItsRemedyNames) {
     std::vector<TestJoint> renamed = bento_body();
     renamed.back().name = "Claw";
-    expect_fixes(check(rigged(renamed).glb()), "unknown_joint", {{"rig", "retarget"}, {"rig", "static"}});
+    expect_fixes(check(rigged(renamed).glb()), "unknown_joint", {{"rig", "retarget"}});
     expect_fixes(check(rigged(bento_joints({"mPelvis", "mTorso"})).glb(), {.rig = Rig::retarget}), "not_humanoid",
                  {{"rigMap", ""}, {"rig", "static"}});
     expect_fixes(check(sound_box().glb(), {}, {.collision = {.bytes = 1000}}), "collision_too_large",
@@ -148,7 +148,7 @@ TEST(Fixes, ApplyingOneAnswersItsRefusal) {
     joints.back().position.x += 0.05;
     const Bytes file = rigged(joints).glb();
     const Verdict verdict = check(file);
-    expect_fixes(verdict, "joint_misplaced", {{"rig", "keep-proportions"}, {"rig", "retarget"}});
+    expect_fixes(verdict, "joint_misplaced", {{"rig", "keep-proportions"}});
     for (const Fix& fix : verdict.refusals.at(0).fixes) {
         Options options;
         ASSERT_EQ(set_option(*find_option(fix.option), fix.value, options), std::nullopt);

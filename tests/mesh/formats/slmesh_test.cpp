@@ -44,6 +44,8 @@ Bytes asset_with(const Map& face_changes) {
 
 TEST(SlMeshCost, MatchesWorkedExamplesOfTheViewersFormula) {
     EXPECT_NEAR(slmesh::streaming_cost({20000, 6000, 2000, 600}, {2, 2, 1}), 1.5592, 1e-4);
+    // The levels count as 1,226, 976, 101 and 13.5 triangles, and only the second passes half of the one before it.
+    EXPECT_NEAR(slmesh::animated_cost({20000, 16000, 2000, 600}), (1226 + 976 - 613) * 0.0015, 1e-9);
     EXPECT_NEAR(slmesh::streaming_cost({20000, 6000, 2000, 600}, {20, 20, 10}), 27.3180, 1e-4);
     EXPECT_NEAR(slmesh::streaming_cost({400, 300, 200, 1}, {1, 1, 1}), 0.06, 1e-9);
     EXPECT_EQ(slmesh::streaming_cost({20000, 0, 2000, 600}, {2, 2, 1}),

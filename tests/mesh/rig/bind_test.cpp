@@ -193,6 +193,41 @@ TEST(Rig, APoseLeftOnASoundRigIsSetAside) {
         conversion.box.extent);
 }
 
+/// A belt whose matrix for BELLY undoes that volume's scale, although its node has none. glTF draws it 2.3 m wide.
+GlbBuilder belt_with_unscaled_volume(const DVec3& bound_away) {
+    const std::vector<TestJoint> joints = bento_joints({"BELLY"});
+    GlbBuilder builder = armature(joints, {.arbitrary_frames = false});
+    const DMat4 matrix =
+        glm::scale(DMat4(1), {7.7, 6.6, 11}) * translation(-gltf_from_region(joints[0].position + bound_away));
+    std::ranges::copy(bytes_of(std::vector{glm::mat4(matrix)}), builder.binary.begin());
+    Surface belt = box({-0.15, 1.14, -0.1}, {0.15, 1.24, 0.1});
+    belt.influences.assign(belt.positions.size(), {.slots = {Influence{0, 1}}});
+    add_skinned(builder, belt);
+    return builder;
+}
+
+TEST(Rig, AMeshIsNeverWornAtManyTimesItsModelledSize) {
+    const Admission belt = admit(belt_with_unscaled_volume({0, 0, 0}));
+    ASSERT_THAT(codes(belt.verdict.refusals), IsEmpty());
+    expect_near(belt.worn().extent(), {0.2, 0.3, 0.1});
+    EXPECT_THAT(codes(admit(belt_with_unscaled_volume({0, 0, 0}), Rig::keep_proportions).verdict.refusals),
+                ElementsAre("skin_distorted"));
+    EXPECT_THAT(codes(admit(belt_with_unscaled_volume({0, 0, 0.03})).verdict.refusals), ElementsAre("skin_distorted"));
+}
+
+TEST(Rig, AMisplacedRigIsGivenTheOneModeThatSuitsIt) {
+    std::vector<TestJoint> hanging = with_moved(bento_body(), "mWristLeft", {0, -0.13, -0.32});
+    const Findings refusals = admit(rigged(with_moved(hanging, "mElbowLeft", {0, -0.07, -0.18}))).verdict.refusals;
+    EXPECT_TRUE(refusals.at(0).fixes == (std::vector<Fix>{{"rig", "retarget"}}));
+}
+
+TEST(Rig, AModeThatFindsNoSkinSaysSo) {
+    const Bytes glb = glb_of(lopsided_tetrahedron());
+    EXPECT_THAT(codes(check(glb).warnings), IsEmpty());
+    for (const Rig mode : {Rig::keep_proportions, Rig::retarget})
+        EXPECT_THAT(codes(check(glb, {.rig = mode}).warnings), ElementsAre("nothing_rigged"));
+}
+
 TEST(Rig, StaticConvertsTheStoredPoseOfAnySkeleton) {
     std::vector<TestJoint> joints = bento_body();
     joints.push_back({"Antenna", "mHead", {0, 0, 1.9}});

@@ -59,6 +59,7 @@ public:
         pugi::xml_node top =
             index_.find("visual_scene", root_.child("scene").child("instance_visual_scene").attribute("url").value());
         if (top.empty()) top = root_.child("library_visual_scenes").child("visual_scene");
+        find_unplaced_skins();
         const Added added = add_contents(top, no_index, 0);
         if (!added) return unreadable(Format::dae, added.error());
         for (const auto& [node, instance, element] : skins_)
@@ -69,6 +70,20 @@ public:
 
 private:
     using Added = std::expected<void, std::string>;
+
+    /// Second Life's uploader finds a skin by its geometry, so some scenes place only that.
+    void find_unplaced_skins() {
+        std::set<pugi::xml_node> placed;
+        root_.find_node([&](pugi::xml_node element) {
+            if (std::string_view(element.name()) == "instance_controller")
+                placed.insert(index_.find("controller", element.attribute("url").value()));
+            return false;
+        });
+        for (const pugi::xml_node library : root_.children("library_controllers"))
+            for (const pugi::xml_node controller : library.children("controller"))
+                if (const pugi::xml_node skin = controller.child("skin"); !skin.empty() && !placed.contains(controller))
+                    unplaced_skins_.try_emplace(index_.find("geometry", skin.attribute("source").value()), controller);
+    }
 
     /// An effect has its own names for UV sets. The first instance that binds a material says which sets they are.
     void bind_uv_sets(Index material, pugi::xml_node binding) {
@@ -115,6 +130,7 @@ private:
     }
 
     Added add_instance(pugi::xml_node instance, pugi::xml_node element, Index node) {
+        if (const auto skin = unplaced_skins_.find(element); skin != unplaced_skins_.end()) element = skin->second;
         auto known = shapes_.find(element);
         if (known == shapes_.end()) {
             auto shape = read_dae_shape(element, index_, dropped_);
@@ -222,6 +238,7 @@ private:
     std::map<pugi::xml_node, Index> materials_;
     std::set<Index> bound_materials_;
     std::map<pugi::xml_node, DaeShape> shapes_;
+    std::map<pugi::xml_node, pugi::xml_node> unplaced_skins_;  ///< Controllers, by their geometry.
     std::map<pugi::xml_node, Index> nodes_;
     std::map<pugi::xml_node, std::map<std::string_view, Index>> joint_labels_;
     /// Each skinned instance's node, its place in that, and its element, whose joints may not have been read yet.

@@ -8,6 +8,7 @@
 #include "import/reader/scene/levels.hpp"
 #include "import/reader/scene/skins.hpp"
 #include "import/reader/scene/udim.hpp"
+#include "import/reader/scene/viewer_rig.hpp"
 #include "import/reader/scene/write_scene.hpp"
 
 namespace meshsmith::import {
@@ -51,7 +52,8 @@ Result<Scene> read_scene(ByteView file, Format format, const Choices& choices, s
     glm::dmat3 axes = scene->axes.value_or(axes_with_up(declared.up));
     if (const std::string_view up = choices.up == Up::z ? "z" : "y"; choices.up && up != declared.up)
         axes = axes_with_up(up);
-    change_basis(scene->tree, glm::dmat4(axes * unit_of(*scene, choices)));
+    scene->from_file = glm::dmat4(axes * unit_of(*scene, choices));
+    change_basis(scene->tree, scene->from_file);
     for (Node& node : scene->tree)
         node.name = valid_utf8(node.name.empty() && !node.instances.empty() ? default_name : node.name);
     return scene;
@@ -137,6 +139,7 @@ Result<ReadModel> read_model(ByteView file, Format format, const Choices& choice
     if (auto added = add_side_files(*scene, format, choices, side_files, warnings); !added)
         return std::unexpected(std::move(added.error()));
     split_udim_materials(*scene, side_files);
+    if (format == Format::dae) use_viewer_skeleton(*scene, choices.joint_positions, warnings);
     settle_skins(scene->tree, warnings);
     bring_near_origin(scene->tree, warnings);
 

@@ -52,6 +52,7 @@ struct Scene {
     std::vector<SourceMaterial> materials;
     Declarations declared;
     std::optional<glm::dmat3> axes;  ///< From the file's axes to glTF's, if the file says more than which is up.
+    glm::dmat4 from_file{1};         ///< The change of unit and axes that the tree has had since it was read.
 };
 
 /// A node's transform into the world. For `no_index` it is the identity.

@@ -65,6 +65,13 @@ Armature gather_joints(const Document& document, const std::map<Index, SkinUse>&
         const DMat4 rest = (parent == no_index ? axis_map() : joints[parent].rest) * document.nodes[node].transform;
         joints.push_back({.name = document.nodes[node].name, .parent = parent, .rest = rest, .node = node});
     }
+    for (const auto& [skin, use] : uses) {
+        const SkinEntry& entry = document.skins[skin];
+        if (!entry.pelvis_offset) continue;
+        armature.skin.pelvis_offset = *entry.pelvis_offset;
+        armature.skin.locks_scale = entry.locks_scale;
+        armature.skin.declares_overrides = true;
+    }
     for (const auto& [name, node] : document.humanoid)
         if (armature.joint_of_node[node] != no_index)
             armature.skin.humanoid.emplace_back(name, armature.joint_of_node[node]);
@@ -155,9 +162,14 @@ private:
             return length_squared(change[0]) + length_squared(change[1]) + length_squared(change[2]) > 1e-6;
         };
         if (!is_invertible(by_top)) return axis_map();
-        if (std::ranges::none_of(weighted, is_posed)) return by_top;
-        for (const DMat4& to_region : {axis_map(), mesh_to_region})
-            if (is_invertible(to_region) && misfit(to_region) < 1.5 * misfit(by_top)) return to_region;
+        const bool is_mesh_nearer = is_invertible(mesh_to_region) && misfit(mesh_to_region) < misfit(axis_map());
+        const DMat4 likeliest = is_mesh_nearer ? mesh_to_region : axis_map();
+        // A space that brings the joints this near to their places is the true one, even if the topmost is scaled.
+        const double near = 0.2 * misfit(DMat4(0));
+        const double growth = std::abs(glm::determinant(by_top) / glm::determinant(likeliest));
+        if (std::ranges::any_of(weighted, is_posed) ? misfit(likeliest) < std::max(1.5 * misfit(by_top), near)
+                                                    : misfit(likeliest) < near && (growth > 8 || growth < 0.125))
+            return likeliest;
         return by_top;
     }
 

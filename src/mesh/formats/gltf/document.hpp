@@ -78,6 +78,9 @@ struct SkinEntry {
     std::string name;
     std::vector<Index> joints;  ///< The joints' nodes. There are none if the skin has been refused.
     Index inverse_binds = no_index;
+    /// A skin that meshsmith wrote has this in its extras if it overrides any of the wearer's joints.
+    std::optional<double> pelvis_offset;
+    bool locks_scale = true;
 };
 
 struct MaterialEntry {

@@ -1,10 +1,11 @@
 #include "mesh/formats/gltf/skin_writer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "mesh/formats/gltf/scene.hpp"
+#include "mesh/formats/gltf/container.hpp"
 #include "mesh/model/posing.hpp"
 
 namespace meshsmith::gltf {
@@ -36,16 +37,45 @@ std::vector<bool> joints_to_write(const Model& model) {
     const std::vector<Joint>& joints = model.skin->joints;
     const std::vector<double> weights = joint_weights(model);
     std::vector<bool> wanted(joints.size());
+    // Joints on the body's axis cannot show which way a turned rig faces, and its hips can.
+    const bool is_turned = model.skin->to_model != DMat4(1);
     for (std::size_t joint = joints.size(); joint-- > 0;) {
-        if (weights[joint] > 0 || joints[joint].overridden) wanted[joint] = true;
+        if (weights[joint] > 0 || joints[joint].overridden || (is_turned && joints[joint].name.starts_with("mHip")))
+            wanted[joint] = true;
         if (wanted[joint] && joints[joint].parent != no_index) wanted[joints[joint].parent] = true;
     }
     return wanted;
 }
 
+/// A file as a draft, whose first buffer is its binary chunk and whose first scene is the one that is shown.
+Draft reopened(ByteView file, const Document& document) {
+    const Container container = split_glb(file).value();
+    Draft draft{.json = parse_json(container.json).value().root.copy(),
+                .binary = Bytes(std::from_range, container.binary)};
+    draft.binary.resize((draft.binary.size() + 3) / 4 * 4);
+    if (Json& buffers = draft.json["buffers"]; buffers.at(0).contains("uri")) {
+        buffers.insert(buffers.begin(), Json::object());
+        for (Json& view : draft.json["bufferViews"]) view["buffer"] = view["buffer"].get<std::size_t>() + 1;
+    }
+    draft.json["scene"] = 0;
+    if (document.scene != 0) std::swap(draft.json["scenes"].at(0), draft.json["scenes"].at(document.scene));
+    return draft;
+}
+
+/// glTF ignores the transform of a skinned mesh's node, so that goes into the matrices of a skin of its own.
+std::size_t add_placed_skin(Draft& draft, Json json, const Skin& skin, std::span<const Index> places,
+                            const DMat4& to_region) {
+    std::vector<glm::mat4> inverse_binds;
+    for (std::size_t joint = 0; joint < places.size(); ++joint)
+        if (places[joint] != no_index)
+            inverse_binds.emplace_back(glm::transpose(axis_map()) * skin.joints[joint].inverse_bind * to_region);
+    json["inverseBindMatrices"] = add_accessor(draft, inverse_binds, "MAT4", Component::f32, Target::none);
+    return append(draft.json["skins"], std::move(json));
+}
+
 }  // namespace
 
-std::vector<Index> add_skin(Draft& draft, const Model& model, bool locks_scale) {
+std::vector<Index> add_skin(Draft& draft, const Model& model) {
     const Skin& skin = *model.skin;
     const std::vector<bool> wanted = joints_to_write(model);
     const std::size_t root = add_scene_node(draft, node_json("Armature", in_gltf_axes(skin.to_model)));
@@ -68,7 +98,7 @@ std::vector<Index> add_skin(Draft& draft, const Model& model, bool locks_scale) 
          {"inverseBindMatrices", add_accessor(draft, inverse_binds, "MAT4", Component::f32, Target::none)}});
     if (skin.pelvis_offset != 0 || std::ranges::any_of(skin.joints, &Joint::overridden))
         json["extras"] = Json::object(
-            {{"pelvisOffset", static_cast<float>(skin.pelvis_offset)}, {"lockScaleIfJointPosition", locks_scale}});
+            {{"pelvisOffset", static_cast<float>(skin.pelvis_offset)}, {"lockScaleIfJointPosition", skin.locks_scale}});
     draft.json["skins"].push_back(std::move(json));
     return places;
 }
@@ -87,6 +117,42 @@ void add_influences(Draft& draft, const Surface& surface, std::span<const Index>
     }
     attributes["JOINTS_0"] = add_accessor(draft, joints, "VEC4", Component::u16, Target::vertices);
     attributes["WEIGHTS_0"] = add_accessor(draft, weights, "VEC4", Component::f32, Target::vertices);
+}
+
+Bytes with_skin(ByteView file, const Document& document, std::span<const Placement> placements, const Model& weighted,
+                const std::function<Influences(const DVec3&)>& influences_at) {
+    Draft draft = reopened(file, document);
+    const std::vector<Index> places = add_skin(draft, weighted);
+    const std::size_t plain_skin = draft.json["skins"].size() - 1;
+    std::vector<std::size_t> uses(document.meshes.size());
+    for (const Node& node : document.nodes)
+        if (node.mesh != no_index) ++uses[node.mesh];
+
+    for (const Placement& placement : placements) {
+        if (placement.role != Role::drawn) continue;
+        Json mesh = draft.json["meshes"].at(placement.mesh);
+        for (std::size_t number = 0; const Primitive& primitive : document.meshes[placement.mesh].primitives) {
+            Json& attributes = mesh["primitives"].at(number++)["attributes"];
+            if (primitive.positions == no_index || !document.accessors[primitive.positions].readable) continue;
+            std::vector<Index> vertices(document.accessors[primitive.positions].count);
+            std::iota(vertices.begin(), vertices.end(), 0);
+            Surface surface;
+            for (const Vec3& position : read_vectors<Vec3>(document.accessors[primitive.positions], vertices))
+                surface.influences.push_back(influences_at(transformed(placement.to_region, position)));
+            add_influences(draft, surface, places, attributes);
+        }
+        // Each place that shows a shared mesh has other weights, so all but the last get a copy.
+        const std::size_t index = --uses[placement.mesh] == 0 ? placement.mesh : append(draft.json["meshes"], {});
+        draft.json["meshes"].at(index) = std::move(mesh);
+        const std::size_t skin = placement.to_region == axis_map()
+                                     ? plain_skin
+                                     : add_placed_skin(draft, draft.json["skins"].at(plain_skin), weighted.skin.value(),
+                                                       places, placement.to_region);
+        draft.json["nodes"].at(placement.node)["mesh"] = index;
+        draft.json["nodes"].at(placement.node)["skin"] = skin;
+    }
+    draft.json["buffers"].at(0)["byteLength"] = draft.binary.size();
+    return join_glb(draft.json.compact(), draft.binary);
 }
 
 }  // namespace meshsmith::gltf

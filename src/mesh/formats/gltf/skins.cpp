@@ -26,7 +26,11 @@ std::vector<std::pair<Index, Index>> read_skinning(JsonView attributes, std::siz
 
 SkinEntry read_skin(JsonView skin, std::span<const Accessor> accessors, std::size_t nodes) {
     SkinEntry entry{.name = std::string(skin["name"].text().value_or("")),
-                    .inverse_binds = index_below(skin["inverseBindMatrices"], accessors.size())};
+                    .inverse_binds = index_below(skin["inverseBindMatrices"], accessors.size()),
+                    .pelvis_offset = skin["extras"]["pelvisOffset"].number(),
+                    .locks_scale = skin["extras"]["lockScaleIfJointPosition"].boolean().value_or(true)};
+    constexpr double most_pelvis_offset = 1000;
+    if (!(std::abs(entry.pelvis_offset.value_or(0)) < most_pelvis_offset)) entry.pelvis_offset.reset();
     for (const JsonView& joint : skin["joints"].items()) entry.joints.push_back(index_below(joint, nodes));
     const auto holds_matrices = [&](const Accessor& matrices) {
         return matrices.readable && matrices.width == 16 && matrices.component == Component::f32 &&

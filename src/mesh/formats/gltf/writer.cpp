@@ -29,10 +29,10 @@ Json add_primitive(Draft& draft, const Surface& surface, const Model& model, std
 
 }  // namespace
 
-Bytes write_glb(const Model& model, bool locks_scale) {
+Bytes write_glb(const Model& model) {
     Draft draft = empty_draft();
     add_scene_node(draft, model.skin ? Json::object({{"mesh", 0}, {"skin", 0}}) : Json::object({{"mesh", 0}}));
-    const std::vector<Index> joint_places = model.skin ? add_skin(draft, model, locks_scale) : std::vector<Index>();
+    const std::vector<Index> joint_places = model.skin ? add_skin(draft, model) : std::vector<Index>();
     Json primitives;
     for (const Surface* surface : authored_surfaces(model, 0))
         primitives.push_back(add_primitive(draft, *surface, model, joint_places));

@@ -7,8 +7,8 @@
 namespace meshsmith::gltf {
 
 /// Writes the high level as one mesh in glTF's axes, with a primitive for each surface, and any skin.
-/// Images must be PNG or JPEG. `locks_scale` says whether overridden joints ignore the wearer's sliders.
-[[nodiscard]] Bytes write_glb(const Model& model, bool locks_scale = true);
+/// Images must be PNG or JPEG.
+[[nodiscard]] Bytes write_glb(const Model& model);
 
 /// Triangles with no material or normals, in metres and region axes.
 struct BareShape {

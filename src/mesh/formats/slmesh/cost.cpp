@@ -41,4 +41,20 @@ double streaming_cost(PerLevel<std::size_t> level_bytes, const DVec3& scale) {
     return cost;
 }
 
+double animated_cost(const PerLevel<std::size_t>& level_bytes) {
+    // The high level is charged whole. Each lower one is free up to half of the one before it.
+    constexpr double cost_per_triangle = 0.0015;
+    constexpr double least_allowance = 64;
+    const auto triangles = [&](std::size_t level) {
+        return static_cast<double>(std::max(level_bytes[level], free_level_bytes) - free_level_bytes) / 16 + 1;
+    };
+    double charged = triangles(0);
+    double allowance = charged;
+    for (std::size_t level = 1; level < level_count; ++level) {
+        allowance = allowance / 2 < least_allowance ? least_allowance : std::min(allowance / 2, triangles(level));
+        charged += std::max(triangles(level) - allowance, 0.0);
+    }
+    return charged * cost_per_triangle;
+}
+
 }  // namespace meshsmith::slmesh

@@ -41,6 +41,13 @@ const BodyBones& body_bones() {
     return bones;
 }
 
+std::vector<Index> needed_bones() {
+    std::vector<Index> bones{pelvis, body_bones().head};
+    for (const SideBones& side : body_bones().sides)
+        bones.insert(bones.end(), {side.shoulder, side.elbow, side.wrist, side.hip, side.knee, side.ankle});
+    return bones;
+}
+
 bool hangs_from(Index joint, Index bone) {
     while (joint != no_index && joint != bone) joint = bento()[joint].parent;
     return joint == bone;

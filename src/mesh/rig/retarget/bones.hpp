@@ -26,6 +26,9 @@ struct BodyBones {
 
 [[nodiscard]] const BodyBones& body_bones();
 
+/// The bones without which a body is no humanoid.
+[[nodiscard]] std::vector<Index> needed_bones();
+
 [[nodiscard]] inline DVec3 standard_position(Index bone) {
     return bento()[bone].position;
 }

@@ -89,11 +89,11 @@ void warn_of_the_rest(const RetargetChanges& changes, Findings& warnings) {
     if (changes.placement.scale != 1)
         report(warnings, {.code = Code::rig_rescaled,
                           .message = concat("The body was ", rounded(changes.placement.shown_height),
-                                            " m tall, and is now ", rounded(avatar_height), " m."),
+                                            " m from end to end, and is now ", rounded(avatar_height), " m."),
                           .found = changes.placement.shown_height,
                           .limit = changes.placement.scale > 1 ? least_plausible_height : most_plausible_height,
                           .remedy = concat("Export it between ", rounded(least_plausible_height), " and ",
-                                           rounded(most_plausible_height), " m tall to keep its size.")});
+                                           rounded(most_plausible_height), " m to keep its size.")});
     if (changes.trimmed.vertices > 0)
         report(warnings, {.code = Code::weights_trimmed,
                           .message = concat("Only the heaviest weights were kept on ",

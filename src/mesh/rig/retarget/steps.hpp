@@ -57,7 +57,7 @@ inline constexpr double most_plausible_height = 3;
 /// How an upright body in a T-pose is brought to size and stood on z = 0.
 struct BodyPlacement {
     DMat4 move{1};
-    double shown_height = 0;  ///< The body's height in metres, as its file shows it.
+    double shown_height = 0;  ///< The body's height in metres, as its file shows it, or a creature's longest side.
     double scale = 1;         ///< The factor that is applied to that height.
     double crown = 0;         ///< The top of its head, after the move.
 };
@@ -69,6 +69,23 @@ struct BodyPlacement {
 /// The mapped bones after the move, and with them those that the file lacks but a viewer bends or measures a body by.
 [[nodiscard]] JointPositions placed_joints(JointPositions positions, const BodyPlacement& placement,
                                            const BoneMap& map);
+
+// A creature that is no humanoid has these steps in place of those above. It keeps the pose that it was bound in.
+
+/// Whether the creator's map leaves nothing to guess: it has every weighted joint, or all that a humanoid needs.
+[[nodiscard]] bool is_complete(const SourceRig& rig, const BoneMap& map);
+
+/// Gives every joint the target of its nearest mapped ancestor, or else the pelvis.
+void fold_into_ancestors(const SourceRig& rig, BoneMap& map);
+
+/// Turns the creature about its file's vertical to face +X, with its pelvis over the origin.
+[[nodiscard]] TPose creature_pose(const SourceRig& rig, const BoneMap& map);
+
+/// Stands the creature's lowest point on z = 0. It is sized by its longest side, which may be its length.
+[[nodiscard]] BodyPlacement place_creature(const Model& model, const SourceRig& rig, const TPose& pose);
+
+/// The mapped bones after the move. Each bone that is missing between them is put at its parent, inside the body.
+[[nodiscard]] JointPositions creature_joints(JointPositions positions, const BodyPlacement& placement);
 
 /// Binds each vertex that no joint moves to the joint nearest to it, and says how many there were.
 std::size_t bind_loose_vertices(Model& model, const SourceRig& rig, const BoneMap& map, const StickFigure& figure);

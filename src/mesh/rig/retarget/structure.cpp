@@ -12,8 +12,8 @@ namespace meshsmith::rig {
 namespace {
 
 Remedy map_it_by_hand() {
-    return Remedy("If it is a humanoid, say which joint is which with ", Fix{"rigMap"}, " FILE. Otherwise use ",
-                  Fix{"rig", "static"}, ".");
+    return Remedy("Say which of Bento's joints each weighted joint is with ", Fix{"rigMap"},
+                  " FILE, which serves for any creature, or make a statue with ", Fix{"rig", "static"}, ".");
 }
 
 /// A leg swings no farther than this from the line of the trunk in anything that stands on two.
@@ -47,31 +47,23 @@ struct Body {
     }
 };
 
-std::vector<Index> needed_bones() {
-    std::vector<Index> bones{pelvis, body_bones().head};
-    for (const SideBones& side : body_bones().sides)
-        bones.insert(bones.end(), {side.shoulder, side.elbow, side.wrist, side.hip, side.knee, side.ankle});
-    return bones;
-}
-
 void refuse_missing(const SourceRig& rig, const BoneMap& map, Findings& refusals) {
     std::vector<std::string> missing;
     for (const Index bone : needed_bones())
         if (!map.has(bone)) missing.emplace_back(bento()[bone].name);
     if (missing.empty()) return;
-    report(refusals,
-           with_remedy(
-               {.code = Code::not_humanoid,
-                .message = concat("A humanoid needs joints that were not found in this rig: ", listed(missing), "."),
-                .details = missing},
-               map_it_by_hand()));
+    std::vector<std::string> unmatched;
     for (Index joint = 0; joint < rig.size(); ++joint)
-        if (rig[joint].weight > 0 && map.targets[joint] == no_index)
-            report(refusals,
-                   with_remedy({.code = Code::unmapped_joint,
-                                .message = concat("The joint ", in_quotes(rig[joint].name), " has no match in Bento."),
-                                .where = in_quotes(rig[joint].name)},
-                               map_it_by_hand()));
+        if (rig[joint].weight > 0 && map.targets[joint] == no_index) unmatched.push_back(in_quotes(rig[joint].name));
+    constexpr std::size_t most_listed = 1000;
+    unmatched.resize(std::min(unmatched.size(), most_listed));
+    report(refusals,
+           with_remedy({.code = Code::not_humanoid,
+                        .message = concat("A humanoid needs joints that were not found in this rig: ", listed(missing),
+                                          ".", unmatched.empty() ? "" : " Nothing in Bento was matched to ",
+                                          unmatched.empty() ? "" : concat(listed(unmatched), ".")),
+                        .details = unmatched},
+                       map_it_by_hand()));
 }
 
 bool in_proportion(double one, double other) {

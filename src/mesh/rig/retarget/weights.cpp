@@ -21,7 +21,9 @@ std::size_t bind_loose_vertices(Model& model, const SourceRig& rig, const BoneMa
             surface.positions[vertex] = position - model.box.center;
             if (!surface.normals.empty())
                 surface.normals[vertex] = unit_or(normal_to_bind * DVec3(surface.normals[vertex]), DVec3(0, 0, 1));
-            surface.influences[vertex].slots[0] = {.joint = map.source(figure.nearest(position).bone), .weight = 1};
+            // A creature may have none of the stick figure's bones, and then its first joint stands in.
+            const Index bone = figure.nearest(position).bone;
+            surface.influences[vertex].slots[0] = {.joint = map.has(bone) ? map.source(bone) : 0, .weight = 1};
             ++count;
         }
     });

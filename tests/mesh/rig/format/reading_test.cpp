@@ -3,6 +3,7 @@
 #include "mesh/formats/slmesh/writer.hpp"
 #include "mesh/rig/fixtures.hpp"
 #include "mesh/rig/format/skinning.hpp"
+#include "mesh/rig/skeleton.hpp"
 #include "meshsmith/assemble.hpp"
 #include "support/programs.hpp"
 #include "support/testing.hpp"
@@ -49,15 +50,38 @@ TEST(RiggedMeshBack, OverridesSurviveTheRoundTrip) {
     EXPECT_EQ(ask_oracle("gltf", {glb}).root.copy().compact(), "[[]]");
     const JsonDocument written = json_in(glb);
     const JsonView extras = written.root["skins"].items().at(0)["extras"];
-    EXPECT_NEAR(extras["pelvisOffset"].number().value(), 0.2 * 1.067, close);
+    EXPECT_NEAR(extras["pelvisOffset"].number().value(), asset.skin.pelvis_offset, close);
     EXPECT_EQ(extras["lockScaleIfJointPosition"].boolean(), true);
 
-    const Conversion again = converted(glb, {.collision = Collision::none, .rig = Rig::keep_proportions});
+    const Conversion again = converted(glb, {.collision = Collision::none});
+    EXPECT_NEAR(parts_of(again).at(0).skin.pelvis_offset, asset.skin.pelvis_offset, close);
     EXPECT_LT(worst_gap(viewer_motion({&asset, 1}), viewer_motion(parts_of(again))), 1e-4);
     EXPECT_LT(glm::distance(again.box.center, conversion.box.center), close);
     EXPECT_LT(glm::distance(again.box.extent, conversion.box.extent), close);
     EXPECT_THAT(parse_json(inspect(file_of(asset)).value())->root["skin"]["overrides"].copy().compact(),
                 HasSubstr("mKneeLeft"));
+}
+
+TEST(RiggedMeshBack, AMeshThatIsBoundToAShapedBodyComesBackAsItWas) {
+    for (const bool has_offset : {false, true}) {
+        slmesh::Asset asset = body();
+        const DMat4 yaw = rotation(90, {0, 0, 1});
+        asset.skin.bind_shape = yaw * asset.skin.bind_shape;
+        for (DMat4& inverse_bind : asset.skin.inverse_binds) inverse_bind *= glm::inverse(yaw);
+        DMat4& elbow = asset.skin.inverse_binds[place_of(asset, "mElbowLeft")];
+        elbow = glm::scale(translation({0, 0.05, 0}), {1, 0.85, 1}) * elbow;
+        if (has_offset) {
+            for (const std::string& name : asset.skin.joint_names)
+                asset.skin.overrides.push_back(rig::bento()[rig::find_joint(name).value()].offset);
+            asset.skin.pelvis_offset = 0.125;
+        }
+        const std::vector<slmesh::Asset> again =
+            parts_of(converted(read_back(asset).renditions[0].bytes, {.collision = Collision::none}));
+        EXPECT_LT(worst_gap(viewer_motion({&asset, 1}), viewer_motion(again)), 1e-4);
+        EXPECT_EQ(again.at(0).skin.pelvis_offset, asset.skin.pelvis_offset);
+        EXPECT_EQ(again.at(0).skin.overrides.empty(), !has_offset);
+        EXPECT_FALSE(again.at(0).skin.lock_scale);
+    }
 }
 
 TEST(RiggedMeshBack, ABindShapeMayTurnMirrorAndBeInCentimetres) {
@@ -138,8 +162,8 @@ TEST(RiggedMeshBack, MeshesAreAssembledAsWornOnlyWhenAskedAndAllAreRigged) {
     const Assembly worn = assemble_worn_glb(prims, find).value();
     EXPECT_THAT(worn.warnings, IsEmpty());
     EXPECT_EQ(ask_oracle("gltf", {worn.glb}).root.copy().compact(), "[[]]");
-    ASSERT_EQ(assets[0].skin.joint_names, assets[1].skin.joint_names);
-    assets[0].skin.overrides = assets[1].skin.overrides;
+    for (const std::string& name : assets[0].skin.joint_names)
+        assets[0].skin.overrides.push_back(assets[1].skin.overrides.at(place_of(assets[1], name)));
     EXPECT_LT(worst_gap(viewer_motion(assets), gltf_motion(worn.glb)), close);
 
     EXPECT_FALSE(is_skinned(assemble_glb(prims, find)->glb));

@@ -78,7 +78,8 @@ TEST(RiggedMesh, OtherProportionsBecomeOverrides) {
     expect_skins_alike(glb, conversion);
     const slmesh::SkinBlock skin = parts_of(conversion).at(0).skin;
     EXPECT_EQ(skin.overrides.size(), skin.joint_names.size());
-    EXPECT_NEAR(skin.pelvis_offset, 0.2 * 1.067, 1e-5);
+    // The viewer allows for all of the longer legs but their 0.088 m from the sole and the hip.
+    EXPECT_NEAR(skin.pelvis_offset, 0.2 * 0.088, 1e-5);
     EXPECT_TRUE(skin.lock_scale);
     EXPECT_EQ(parse_json(conversion.manifest)->root["parts"].items().at(0)["joints"].copy().compact(),
               Json(skin.joint_names).compact());

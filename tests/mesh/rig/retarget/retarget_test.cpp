@@ -277,7 +277,8 @@ TEST(Retarget, TakesEitherVersionOfVrmsTable) {
 TEST(Retarget, NamelessJointsNeedTheCreatorsMap) {
     Puppet unmapped = puppet_of(nameless_family);
     ASSERT_FALSE(unmapped.retarget());
-    EXPECT_EQ(std::ranges::count(codes(unmapped.verdict.refusals), "unmapped_joint"), 25);
+    EXPECT_THAT(codes(unmapped.verdict.refusals), ElementsAre("not_humanoid"));
+    EXPECT_EQ(unmapped.verdict.refusals[0].details.size(), 25);
     EXPECT_THAT(unmapped.verdict.refusals[0].remedy, HasSubstr("--rig-map FILE"));
 
     Puppet puppet = puppet_of(nameless_family);
@@ -287,6 +288,46 @@ TEST(Retarget, NamelessJointsNeedTheCreatorsMap) {
     ASSERT_TRUE(puppet.retarget(given)) << to_json(puppet.verdict);
     expect_bones(puppet);
     EXPECT_THAT(puppet.account, HasSubstr(R"({"from":"b3","to":"mElbowRight","by":"given"})"));
+}
+
+/// Where OpenSimulator and a viewer draw z = 0 of a worn skeleton, above where they draw the standard body's.
+double drawn_sole(const Skin& skin) {
+    const auto z = [&](std::string_view name) {
+        return offset_from_parent(skin, skin.joints[rig::find_joint(name).value()]).z;
+    };
+    const double pelvis_to_foot = z("mHipLeft") - z("mKneeLeft") - z("mAnkleLeft") - z("mFootLeft");
+    const double body = pelvis_to_foot + 1.414 * z("mSkull") + z("mHead") + z("mNeck") + z("mChest") + z("mTorso");
+    return std::max(body + 0.2, 1.2) / 2 - body / 2 + pelvis_to_foot + skin.pelvis_offset - z("mPelvis") - 0.012;
+}
+
+TEST(Retarget, BodiesOfAnyHeightStandOnTheGroundWithTheirSpinesLocked) {
+    // The shortest is under the capsule's least height.
+    for (const double size : {0.35, 0.7, 1.5}) {
+        Puppet puppet = puppet_of(mixamo_family, glm::scale(DMat4(1), DVec3(size)));
+        ASSERT_TRUE(puppet.retarget());
+        EXPECT_NEAR(drawn_sole(*puppet.model.skin), 0, 1e-3) << size;
+        for (const std::string_view name : {"mSpine1", "mSpine2", "mSpine3", "mSpine4"})
+            EXPECT_TRUE(puppet.model.skin->joints[puppet.joint(name)].overridden) << name;
+        EXPECT_NEAR(puppet.at("mChest").z - puppet.at("mPelvis").z, 0.28 * size, 1e-5);
+    }
+}
+
+TEST(Retarget, ACompleteMapIsHonouredForAnyCreature) {
+    // It has no limbs, and lies along -Y with its head in front.
+    constexpr RigFamily snake{"Snake", "unknown", {"", ""}, "- a@pelvis b@chest c@head d@crown\na e@ground"};
+    const DMat4 lying = turn_about({0, 0, 0}, {1, 0, 0}, 90);
+    JointMap given{{"a", "mPelvis"}, {"b", "mChest"}, {"c", "mHead"}, {"e", "mTail1"}};
+    EXPECT_FALSE(puppet_of(snake, lying).retarget(given));
+
+    given.emplace_back("d", "");
+    Puppet puppet = puppet_of(snake, lying);
+    ASSERT_TRUE(puppet.retarget(given)) << to_json(puppet.verdict);
+    EXPECT_THAT(puppet.at("mHead"), is_at(0.6, 0, 0));
+    EXPECT_THAT(puppet.at("mTail1"), is_at(-0.95, 0, 0));
+    EXPECT_THAT(puppet.at("mNeck"), is_at(0.28, 0, 0));
+    EXPECT_THAT(puppet.account, HasSubstr(R"({"from":"d","to":"mHead","weight")"));
+    EXPECT_NEAR(bounds_of(puppet.model).low.z, 0, 1e-6);
+    EXPECT_NEAR(drawn_sole(*puppet.model.skin), 0, 1e-3);
 }
 
 TEST(Retarget, TheCreatorsMapWinsOverNames) {
@@ -334,6 +375,7 @@ void expect_avatar(Model& model) {
     const auto& [left, right] = rig::body_bones().sides;
     const double height = at(rig::body_bones().head).z;
     EXPECT_NEAR(bounds_of(model).low.z, 0, 0.02);
+    EXPECT_NEAR(drawn_sole(*model.skin), 0, 1e-3);
     EXPECT_THAT(glm::normalize(at(left.wrist) - at(left.shoulder)), is_at(0, 1, 0));
     EXPECT_THAT(glm::normalize(at(right.wrist) - at(right.shoulder)), is_at(0, -1, 0));
     EXPECT_GT(at(left.foot).x, at(left.ankle).x);
