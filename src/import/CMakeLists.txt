@@ -2,7 +2,7 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED)
-meshsmith_module(import USES mesh/convert os LIBRARIES ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
+meshsmith_module(import USES mesh/convert mesh/fitting os LIBRARIES ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
 
 # The readers are a program of their own, so that a crash is only a refusal, and no service loads their libraries.
 find_package(draco CONFIG REQUIRED)

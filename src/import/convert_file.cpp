@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "import/launch.hpp"
 #include "import/text.hpp"
+#include "mesh/fitting/garment.hpp"
 #include "mesh/formats/gltf/container.hpp"
 #include "mesh/gate/gate.hpp"
 
@@ -44,8 +45,9 @@ std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file
                                                          const Progress& progress,
                                                          const std::function<void()>& on_import) {
     on_import();
-    auto imported =
-        run_importer({.file = file, .choices = settings.choices, .policy = settings.policy}, settings.import_limits);
+    Request request{.file = file, .choices = settings.choices, .policy = settings.policy};
+    request.choices.joint_positions = settings.options.rig != Rig::check;
+    auto imported = run_importer(request, settings.import_limits);
     if (!imported) return std::unexpected(std::move(imported.error()));
     progress(0);
     Options options = settings.options;
@@ -60,6 +62,44 @@ std::expected<ConvertedFile, Failure> import_and_convert(const std::string& file
 
     conversion->manifest.import = json_of(imported->summary);
     return ConvertedFile{.converted = std::move(*conversion), .imported = std::move(*imported)};
+}
+
+std::expected<Imported, Failure> import_named(const std::string& file, const Choices& choices,
+                                              const ConvertSettings& settings) {
+    if (const auto format = identify(file); !format) return std::unexpected(format.error());
+    return run_importer({.file = file, .choices = choices, .policy = settings.policy}, settings.import_limits);
+}
+
+/// Rigs a garment from the body, and converts the GLB that results as any other upload.
+std::expected<ConvertedFile, Failure> fit_and_convert(const std::string& file, const ConvertSettings& settings,
+                                                      const Progress& progress) {
+    const auto garment = import_named(file, settings.choices, settings);
+    if (!garment) return std::unexpected(garment.error());
+    auto body = import_named(settings.body, {}, settings);
+    if (!body) {
+        if (auto* verdict = std::get_if<Verdict>(&body.error()))
+            for (Finding& refusal : verdict->refusals) refusal.message.insert(0, "The body cannot be read. ");
+        return std::unexpected(std::move(body.error()));
+    }
+    auto fitted = fitting::fit_garment(garment->glb, body->glb, settings.policy);
+    if (!fitted) return std::unexpected(std::move(fitted.error()));
+    Options options = settings.options;
+    options.rig = Rig::check;
+    auto conversion = convert_upload(fitted->glb, options, settings.policy, progress);
+    if (!conversion) return std::unexpected(std::move(conversion.error()));
+
+    Manifest& manifest = conversion->manifest;
+    add_import_warnings(manifest.warnings, *garment, options);
+    manifest.warnings.append_range(fitted->warnings);
+    manifest.import = json_of(garment->summary);
+    manifest.options = settings.options;
+    manifest.rig.value().mode = to_string(Rig::fit);
+    manifest.rig.value().fit = std::move(fitted->report);
+    os::FileContent input{.storage = std::make_unique<std::uint8_t[]>(fitted->glb.size()), .size = fitted->glb.size()};
+    std::ranges::copy(fitted->glb, input.storage.get());
+    input.bytes = {input.storage.get(), fitted->glb.size()};
+    conversion->add("imported", "rigged", std::move(fitted->glb));
+    return ConvertedFile{.converted = std::move(*conversion), .input = std::move(input)};
 }
 
 }  // namespace
@@ -103,6 +143,7 @@ bool is_imported_glb(ByteView file) {
 std::expected<ConvertedFile, Failure> convert_file(const std::string& file, const ConvertSettings& settings,
                                                    const Progress& progress,
                                                    const std::function<void()>& on_import) try {
+    if (settings.options.rig == Rig::fit && !settings.body.empty()) return fit_and_convert(file, settings, progress);
     const auto format = identify(file);
     if (!format) return std::unexpected(format.error());
     if (needs_import(file, *format, settings.choices)) return import_and_convert(file, settings, progress, on_import);

@@ -18,12 +18,13 @@ struct ConvertSettings {
     Choices choices;
     Policy policy;
     os::ChildLimits import_limits;
+    std::string body;  ///< For `Rig::fit`, the file of the rigged body.
 };
 
 struct ConvertedFile {
     Converted converted;  ///< Its warnings include the import's.
     std::optional<Imported> imported;
-    os::FileContent input;  ///< Empty if the file was imported.
+    os::FileContent input;  ///< Empty if the file was imported. For a fitted garment it is the rigged GLB.
 };
 
 /// A failure of the machine is returned too, so that a batch can go on. `on_import` is called if an import begins.

@@ -22,6 +22,7 @@ meshsmith_module(mesh/reduce USES mesh/model LIBRARIES meshoptimizer::meshoptimi
 meshsmith_module(mesh/parts USES mesh/formats/slmesh LIBRARIES meshoptimizer::meshoptimizer)
 meshsmith_module(mesh/baking USES mesh/materials mesh/parts)
 meshsmith_module(mesh/gate USES mesh/collision mesh/materials mesh/parts mesh/rig/retarget)
+meshsmith_module(mesh/fitting USES mesh/gate)
 meshsmith_module(mesh/prim USES mesh/gate)
 meshsmith_module(mesh/convert USES mesh/baking mesh/impostor mesh/prim mesh/reduce)
 add_library(meshsmith::meshsmith ALIAS meshsmith_mesh_convert)

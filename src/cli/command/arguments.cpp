@@ -79,6 +79,11 @@ void add_conversion_options(CLI::App& command, Arguments& arguments) {
                          [&](unsigned jobs) { arguments.jobs = jobs; });
 }
 
+void add_body_option(CLI::App& command, Arguments& arguments) {
+    command.add_option("--body", arguments.body, "For --rig fit: the rigged body that the garment was modelled on")
+        ->type_name("FILE");
+}
+
 std::string file_help(Command command) {
     if (command == Command::check) return "A GLB, or a viewer's mesh, material or texture";
     const bool takes_assets = command == Command::convert || command == Command::inspect;
@@ -157,6 +162,7 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
         ->type_name("DIR");
     convert.add_flag("--report", arguments.report, "Also write report.html, which shows the result in a browser");
     add_conversion_options(convert, arguments);
+    add_body_option(convert, arguments);
     add_import_options(convert, arguments);
     CLI::App& import =
         add_command(Command::import_model, "import", "A model to a GLB that passes the gate, without converting it");
@@ -175,6 +181,7 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
     archive.get_option("--target")
         ->description(
             "Whose limits, costs and physics to build for: second-life or opensimulator (default for an OAR or IAR)");
+    add_body_option(archive, arguments);
     add_import_options(archive, arguments);
     add_conversion_options(add_command(Command::check, "check", "Say whether a file would be accepted, and why not"),
                            arguments);
@@ -196,6 +203,8 @@ std::expected<Arguments, Status> parse_arguments(CommandLine words) {
         return wrong_usage("--at places models in a region, and an IAR is an inventory. Leave it out.", arguments.json);
     if (archive.parsed() && archive.count("--target") == 0 && names_an_archive(arguments.output))
         arguments.options.target = Target::opensimulator;
+    if (arguments.command != Command::check && (arguments.options.rig == Rig::fit) == arguments.body.empty())
+        return wrong_usage("--rig fit and --body FILE go together. Give both to rig a garment.", arguments.json);
     if (const Findings faults = check_options(arguments.options); !faults.empty())
         return wrong_usage(concat(faults.front().message, " ", faults.front().remedy), arguments.json);
     return arguments;

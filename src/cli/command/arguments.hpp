@@ -19,6 +19,7 @@ struct Arguments {
     std::vector<std::string> files;
     std::string output;
     std::string policy_file;
+    std::string body;
     Options options;
     import::Choices choices;
     os::ChildLimits import_limits{.time = std::chrono::minutes(2)};

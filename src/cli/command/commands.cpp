@@ -82,7 +82,8 @@ import::ConvertSettings convert_settings(const Arguments& arguments, const Polic
     return {.options = arguments.options,
             .choices = arguments.choices,
             .policy = policy,
-            .import_limits = arguments.import_limits};
+            .import_limits = arguments.import_limits,
+            .body = arguments.body};
 }
 
 std::vector<std::string> distinct_names(const std::vector<std::string>& files) {

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 
 #include "base/text.hpp"
 #include "cli/common/print.hpp"
 #include "mesh/convert/land_impact.hpp"
+#include "mesh/formats/slmesh/cost.hpp"
 #include "mesh/model/world.hpp"
 #include "mesh/parts/parts.hpp"
 
@@ -77,13 +79,35 @@ std::string describe_collision(const CollisionReport& collision, std::string_vie
         lead.empty() ? "" : concat("; ", lead, shape_type_label(collision.shape_type)), "\n");
 }
 
-std::string describe_rig(const rig::RigReport& rig) {
-    const std::string joints = concat("  rig of ", counted(rig.joints.size(), "joint"));
-    const std::string fit = rig.overrides > 0 ? concat(counted(rig.overrides, "override"), ", pelvis offset ",
-                                                       two_decimals(rig.pelvis_offset), " m")
-                                              : concat(rig.outcome, ", no overrides");
-    if (!rig.retarget) return concat(joints, ": ", fit, "\n");
-    return concat(joints, ", retargeted: ", fit, "; --json lists what became of each joint\n");
+std::string describe_fit(const rig::FitReport& fit) {
+    return concat("  fitted to the body: ", grouped(fit.copied), " vertices took its weights, and ",
+                  grouped(fit.filled), " were filled in smoothly; upload rigged.glb\n");
+}
+
+std::string describe_animated_cost(const Manifest& manifest) {
+    if (!limits_of(manifest.options.value().target).charges_land_impact) return "";
+    double streaming = slmesh::animated_object_cost;
+    for (const LinksetPart& part : manifest.linkset.parts) {
+        PerLevel<std::size_t> bytes{};
+        std::ranges::transform(part.levels, bytes.begin(), &LevelReport::bytes);
+        streaming += slmesh::animated_cost(bytes);
+    }
+    const LandImpact& impact = manifest.land_impact.value();
+    return concat("  land impact ", std::lround(std::max({streaming, impact.physics, impact.server})),
+                  " as an animated object, and none when worn\n");
+}
+
+/// What matters of an item when it is worn.
+std::string describe_rig(const Manifest& manifest) {
+    const rig::RigReport& rig = manifest.rig.value();
+    const std::string overrides = rig.overrides > 0
+                                      ? concat(counted(rig.overrides, "override"), ", pelvis offset ",
+                                               two_decimals(std::round(100 * rig.pelvis_offset) / 100 + 0.0), " m")
+                                      : concat(rig.outcome, ", no overrides");
+    return concat("  worn: ", counted(total_levels(manifest).front().triangles, "triangle"), " on a rig of ",
+                  counted(rig.joints.size(), "joint"), rig.retarget ? ", retargeted: " : ": ", overrides,
+                  rig.retarget ? "; --json lists what became of each joint\n" : "\n",
+                  rig.fit ? describe_fit(*rig.fit) : "", describe_animated_cost(manifest));
 }
 
 std::string describe_size(const DVec3& scale) {
@@ -158,13 +182,15 @@ std::string describe_result(std::string_view heading, const Converted& converted
         return concat(", ",
                       counted(std::ranges::count(manifest.renditions, kind.name, &ManifestRendition::kind), kind.noun));
     };
-    return concat(
-        heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
-        counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "", ", ",
-        describe_size(manifest.size->scale), "\n", describe_parts(manifest.linkset.parts),
-        describe_levels(total_levels(manifest), to_viewer), describe_baked_maps(manifest.textures),
-        describe_collision(manifest.collision.value().report, manifest.linkset.parts.size() > 1 ? "" : shape_lead),
-        describe_cost(manifest), manifest.rig ? describe_rig(*manifest.rig) : "", warnings);
+    return concat(heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
+                  counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "",
+                  ", ", describe_size(manifest.size->scale), "\n", describe_parts(manifest.linkset.parts),
+                  describe_levels(total_levels(manifest), to_viewer), describe_baked_maps(manifest.textures),
+                  manifest.rig ? describe_rig(manifest)
+                               : describe_collision(manifest.collision.value().report,
+                                                    manifest.linkset.parts.size() > 1 ? "" : shape_lead) +
+                                     describe_cost(manifest),
+                  warnings);
 }
 
 /// The first few codes, each once.
