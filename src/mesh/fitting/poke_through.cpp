@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "base/parallel.hpp"
 #include "mesh/fitting/poses.hpp"
@@ -19,6 +20,8 @@ constexpr float cover_reach = 0.2F;
 /// Skin that is farther than this outside the cloth as it was modelled is not meant to be under it.
 constexpr float most_modelled_depth = 0.02F;
 constexpr std::size_t most_places = 16;
+/// Each test of whether a patch is enclosed visits the whole garment, so only the deepest get one.
+constexpr std::size_t most_tested_patches = 100;
 
 /// A vertex of the body, and where the cloth lay over it as it was modelled.
 struct CoveredVertex {
@@ -53,6 +56,19 @@ std::vector<CoveredVertex> covered_vertices(const Shell& body, const Shell& garm
             found && found->depth < most_modelled_depth)
             covered.push_back({.vertex = vertex, .cloth = found->cloth.position});
     return covered;
+}
+
+/// Where a pose folds the garment into itself, skin can be outside one fold and still inside the whole. The cloth then
+/// fills more than half of the view from it, which is to say that its winding number is over a half.
+bool is_enclosed(const Shell& garment, const DVec3& point) {
+    double solid_angle = 0;
+    for (const Triangle& triangle : garment.triangles) {
+        const auto towards = [&](Index vertex) { return unit_or(DVec3(garment.positions[vertex]) - point, DVec3(0)); };
+        const auto [a, b, c] = std::array{towards(triangle[0]), towards(triangle[1]), towards(triangle[2])};
+        solid_angle +=
+            2 * std::atan2(glm::dot(a, glm::cross(b, c)), 1 + glm::dot(a, b) + glm::dot(b, c) + glm::dot(c, a));
+    }
+    return solid_angle > 2 * std::numbers::pi;
 }
 
 /// Whether other cloth lies straight out from a point, as it does in an armpit or behind a bent knee. Each step goes as
@@ -92,7 +108,6 @@ std::vector<rig::PokeThrough> patches_of(const Shell& body, const Skin& skin, st
     patches.reserve(by_set.size());
     for (auto& [set, patch] : by_set) patches.push_back(std::move(patch));
     std::ranges::stable_sort(patches, std::greater(), &rig::PokeThrough::depth);
-    patches.resize(std::min(patches.size(), most_places));
     return patches;
 }
 
@@ -102,7 +117,6 @@ rig::PoseReport report_on_pose(const TestPose& pose, const Shell& body, const Sh
     const Shell posed_body = skinned_shell(body, moves);
     const Shell posed_garment = skinned_shell(garment, moves);
     const ShellSearch search(posed_garment);
-    rig::PoseReport report{.pose = pose.name};
     std::vector<float> depths(body.positions.size());
     for (const CoveredVertex& one : covered) {
         // A lowered arm lies outside the coat's side, but that cloth never covered it.
@@ -111,13 +125,16 @@ rig::PoseReport report_on_pose(const TestPose& pose, const Shell& body, const Sh
             return glm::distance(corners[0], one.cloth) < cover_reach + std::sqrt(longest_edge_squared(corners));
         };
         const std::optional<ClothDepth> found = depth_of(posed_body, one.vertex, posed_garment, search, was_near);
-        if (!found || found->depth < least_depth ||
-            is_hidden_by_cloth(search, posed_body.positions[one.vertex], posed_body.normals[one.vertex]))
-            continue;
-        depths[one.vertex] = found->depth;
-        ++report.vertices;
+        if (!found || found->depth < least_depth) continue;
+        if (!is_hidden_by_cloth(search, posed_body.positions[one.vertex], posed_body.normals[one.vertex]))
+            depths[one.vertex] = found->depth;
     }
-    report.places = patches_of(posed_body, skin, depths);
+    rig::PoseReport report{.pose = pose.name};
+    for (std::size_t tested = 0; rig::PokeThrough& patch : patches_of(posed_body, skin, depths)) {
+        if (tested++ < most_tested_patches && is_enclosed(posed_garment, patch.position)) continue;
+        report.vertices += patch.vertices;
+        if (report.places.size() < most_places) report.places.push_back(std::move(patch));
+    }
     return report;
 }
 

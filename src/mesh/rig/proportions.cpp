@@ -47,9 +47,7 @@ double size_of(const Spread& spread) {
 
 }  // namespace
 
-JointPositions with_gaps_filled(JointPositions positions) {
-    const double size = size_of(spread_of(positions));
-    if (size > 0.75 && size < 1.5) return positions;
+JointPositions with_gaps_filled(JointPositions positions, double size) {
     std::vector<bool> carries(positions.size());
     for (auto joint = static_cast<Index>(positions.size()); joint-- > 0;)
         if (const Index parent = bento()[joint].parent; parent != no_index && (positions[joint] || carries[joint]))
@@ -59,6 +57,12 @@ JointPositions with_gaps_filled(JointPositions positions) {
             positions[joint] =
                 positions[parent].transform([&](const DVec3& from) { return from + size * bento()[joint].offset; });
     return positions;
+}
+
+JointPositions with_gaps_filled(JointPositions positions) {
+    const double size = size_of(spread_of(positions));
+    if (size > 0.75 && size < 1.5) return positions;
+    return with_gaps_filled(std::move(positions), size);
 }
 
 JointPositions with_spine_locked(JointPositions positions) {

@@ -6,6 +6,9 @@
 /// Bodies that keep their own joint positions.
 namespace meshsmith::rig {
 
+/// Gives each joint that is missing between others its standard offset, times `size`.
+[[nodiscard]] JointPositions with_gaps_filled(JointPositions positions, double size);
+
 /// On a body far from the standard size, joints that it lacks between those that it has, such as mSpine1,
 /// would bend it about points outside it. They are given offsets in proportion.
 [[nodiscard]] JointPositions with_gaps_filled(JointPositions positions);

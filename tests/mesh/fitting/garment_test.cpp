@@ -210,6 +210,12 @@ TEST(Fitting, ReportsSkinThatComesThroughAndNotSkinBesideAHem) {
     EXPECT_GT(dented.report_on("sit").places.at(0).position.z, 1);
 }
 
+TEST(Fitting, SkinThatAnOuterLayerHidesIsNotReported) {
+    const Surface sunken = tube(0.08F, {0.4, 0.7}, {0.065, 0.065});
+    EXPECT_GT(dress(glb_of(sunken)).report_on("rest").vertices, 0);
+    EXPECT_EQ(dress(glb_of(joined({sunken, tube(0, {0.1, 1}, {0.3, 0.3})}))).report_on("rest").vertices, 0);
+}
+
 TEST(Fitting, KeepsWithinThePolicysJointsAndInfluences) {
     Policy policy;
     policy.max_joints_per_mesh = 3;

@@ -5,6 +5,7 @@
 
 #include "mesh/model/posing.hpp"
 #include "mesh/rig/fit.hpp"
+#include "mesh/rig/proportions.hpp"
 #include "mesh/rig/retarget/steps.hpp"
 
 namespace meshsmith::rig {
@@ -82,15 +83,7 @@ BodyPlacement place_creature(const Model& model, const SourceRig& rig, const TPo
 }
 
 JointPositions creature_joints(JointPositions positions, const BodyPlacement& placement) {
-    positions = moved(std::move(positions), placement.move);
-    std::vector<bool> carries(positions.size());
-    for (auto joint = static_cast<Index>(positions.size()); joint-- > 0;)
-        if (const Index parent = bento()[joint].parent; parent != no_index && (positions[joint] || carries[joint]))
-            carries[parent] = true;
-    for (Index joint = 0; joint < positions.size(); ++joint)
-        if (const Index parent = bento()[joint].parent; parent != no_index && carries[joint] && !positions[joint])
-            positions[joint] = positions[parent];
-    return positions;
+    return with_gaps_filled(moved(std::move(positions), placement.move), 0);
 }
 
 }  // namespace meshsmith::rig
