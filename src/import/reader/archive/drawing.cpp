@@ -103,7 +103,6 @@ public:
         scene_.provenance.origin = origin;
         if (skeleton_) {
             scene_.skin = skeleton_->skin();
-            scene_.locks_scale = skeleton_->locks_scale();
             // Only the root can be without a rig, so the last prim still has the place that it stood in.
             if (origin) scene_.provenance.origin = *origin + scene_.linksets.back().back().pose.position;
         }

@@ -26,7 +26,6 @@ struct Scene {
     std::vector<Material> materials;
     std::vector<Image> images;  ///< They must be PNG.
     std::optional<Skin> skin;   ///< It moves the faces that have influences, whatever their prims' poses.
-    bool locks_scale = false;
     opensim::Provenance provenance;  ///< Its prims are added when their nodes are named.
 };
 

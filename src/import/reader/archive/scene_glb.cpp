@@ -64,7 +64,7 @@ private:
         Model model{.groups = {LodGroup{}}, .skin = scene_.skin};
         for (const ScenePrim& prim : scene_.linksets | std::views::join)
             if (is_skinned(prim.faces)) model.groups.front().levels.front().append_range(prim.faces);
-        joint_places_ = gltf::add_skin(draft_, model, scene_.locks_scale);
+        joint_places_ = gltf::add_skin(draft_, model);
     }
 
     /// A name that no other node has in any letter case, and that is not taken for a level of detail's or a proxy's.
