@@ -86,6 +86,13 @@ export interface Retarget {
   droppedProxies: number;
 }
 
+export interface Fit {
+  copied: number;
+  filled: number;
+  covered: number;
+  poses: { pose: string; vertices: number; places: { joint: string; position: Vector; depth: number }[] }[];
+}
+
 export interface Rig {
   mode: string;
   outcome: Outcome;
@@ -94,6 +101,7 @@ export interface Rig {
   pelvisOffset: number;
   joints: { name: string; source: string; outcome: Outcome; distance: number; overridden: boolean }[];
   retarget?: Retarget;
+  fit?: Fit;
 }
 
 export interface LandImpact {

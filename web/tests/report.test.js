@@ -167,6 +167,19 @@ describe('report.html', { skip }, () => {
     assert.equal(await overflowOf(page), 0);
   });
 
+  test('a fitted garment lists where the body comes through in each pose', async (t) => {
+    const places = [{ joint: 'mKneeLeft', position: [0.3, 0.1, 0.6], depth: 0.042, vertices: 9 }];
+    const poses = [
+      { pose: 'rest', vertices: 0, places: [] },
+      { pose: 'walk', vertices: 9, places },
+    ];
+    const fit = { copied: 10, filled: 20, covered: 30, poses };
+    const rig = { mode: 'fit', outcome: 'agrees', quarterTurns: 0, overrides: 0, pelvisOffset: 0, joints: [], fit };
+    const page = await openWithoutWebGl(t, withManifest(example.report, { rig }));
+    const cells = await page.locator('.fit tbody :is(th, td)').allTextContents();
+    assert.deepEqual(cells, ['At rest', '0', 'None', '', 'Walking', '9', '42 mm', 'mKneeLeft']);
+  });
+
   test("a viewer's mesh has levels and a plot, and claims no error", async (t) => {
     const { page, complaints } = await open(t, reportOf(join(example.folder, 'part-0.llmesh')).report, narrow);
     assert.equal(await page.getAttribute('.result', 'data-ready'), 'drawn');

@@ -4,6 +4,7 @@ import type { Preview } from '../preview.ts';
 import { partsOf } from '../rules/parts.ts';
 import { isWorn } from '../rules/worn.ts';
 import { distanceControls } from './distance.ts';
+import { fitSection } from './fit.ts';
 import { heading } from './heading.ts';
 import { costSection } from './impact.ts';
 import { facesSection, partList } from './parts.ts';
@@ -51,6 +52,7 @@ export async function showResult(host: HTMLElement, preview: Preview): Promise<R
     element('div', { class: 'workspace' }, pictures.element, panel),
     distance.slider,
     element('div', { class: 'columns' }, details, await costSection(preview)),
+    manifest.rig?.fit && fitSection(manifest.rig.fit),
     manifest.rig && rigSection(manifest.rig),
     element('footer', { class: 'note' }, `Converted by ${manifest.generator}`),
   );

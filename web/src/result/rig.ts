@@ -5,7 +5,7 @@ import { counted, figure, metres, threeDigits } from './words.ts';
 
 /** Where it does, a joint that is away from Bento's position is no fault. */
 function movesJoints(rig: Rig): boolean {
-  return rig.mode === 'keep-proportions' || rig.mode === 'retarget';
+  return rig.mode === 'keep-proportions' || rig.mode === 'retarget' || rig.overrides > 0;
 }
 
 function verdictOf(rig: Rig): string {
@@ -25,7 +25,7 @@ function consequencesOf(rig: Rig): string {
   return [
     rig.overrides > 0 &&
       `Wearing it overrides ${counted(rig.overrides, 'joint position')}, which also moves all else that is worn.`,
-    millimetres !== 0 && `Its pelvis is ${figure(Math.abs(millimetres))} mm ${millimetres > 0 ? 'higher' : 'lower'}.`,
+    millimetres !== 0 && `Its pelvis offset is ${figure(millimetres)} mm.`,
     rig.quarterTurns !== 0 && `It was turned ${rig.quarterTurns * 90}° to face forward.`,
   ]
     .filter(Boolean)

@@ -41,8 +41,13 @@ function controlFor(name: string, schema: OptionSchema): Control {
   }
   if (schema.contentMediaType)
     return element('input', { type: 'file', name, accept: `.json,${schema.contentMediaType}` });
-  const control = schema.enum
-    ? select(name, schema.enum.map(String).map((value, i) => [value, schema['x-labels']?.[i] ?? value]))
+  // Fitting a garment needs the body's file too, which only the command takes.
+  const choices = schema.enum
+    ?.map(String)
+    .map((value, i): [string, string] => [value, schema['x-labels']?.[i] ?? value])
+    .filter(([value]) => name !== 'rig' || value !== 'fit');
+  const control = choices
+    ? select(name, choices)
     : element('input', {
         type: 'number',
         name,

@@ -31,7 +31,7 @@ const curledFingers = Object.fromEntries(
   ),
 );
 
-/** How each pose turns joints against their parents. */
+/** How each pose turns joints against their parents. src/mesh/fitting/poses.cpp has the same figures. */
 export const poseTurns: Record<Pose, Turns> = {
   rest: {},
   armsDown,

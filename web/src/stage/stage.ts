@@ -12,6 +12,7 @@ import { figureBeside, forwardArrow } from './figure.ts';
 import { partMarker } from './marker.ts';
 import { createPainter } from './painter.ts';
 import { moveTo, stageFromPart } from './placement.ts';
+import { pokeThroughSpots } from './poke-through.ts';
 import { type Arrangement, atRest, closeImages, type Side } from './side.ts';
 
 export interface View extends Arrangement {
@@ -82,6 +83,7 @@ export async function createStage(
   const parts = partsOf(manifest);
   const canSwing = parts.length > 1 && !isWorn(preview);
   const marker = partMarker();
+  const spots = pokeThroughSpots(manifest.rig?.fit);
   let view = defaultView;
   let orbit = homeOrbit;
   let nextFrame: Promise<void> | undefined;
@@ -143,6 +145,7 @@ export async function createStage(
     const over = [
       view.hulls && cast.hulls.object,
       view.skeleton && cast.joints.object,
+      spots.get(view.pose),
       side === cast.viewer && fittedMarker(camera, shot),
     ];
     painter.paint(canvas, camera, {
