@@ -24,8 +24,8 @@ using SceneLinkset = std::vector<ScenePrim>;  ///< The root is first.
 struct Scene {
     std::vector<SceneLinkset> linksets;
     std::vector<Material> materials;
-    std::vector<Image> images;  ///< They must be PNG.
-    std::optional<Skin> skin;   ///< It moves the faces that have influences, whatever their prims' poses.
+    std::vector<Image> images;       ///< They must be PNG.
+    std::optional<Skin> skin;        ///< It moves the faces that have influences, whatever their prims' poses.
     opensim::Provenance provenance;  ///< Its prims are added when their nodes are named.
 };
 
