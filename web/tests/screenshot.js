@@ -30,7 +30,7 @@ const pictures = {
   },
   'chair-lowest': {
     model: 'chair.glb',
-    flags: ['--collision', 'hull', '--max-land-impact', '2'],
+    flags: [],
     async prepare(page) {
       await toggle(page, 'Figure and arrow');
       await showLevel(page, 'Lowest');
@@ -38,12 +38,12 @@ const pictures = {
   },
   'gatehouse-collision': {
     model: 'gatehouse.glb',
-    flags: ['--max-land-impact', '8'],
+    flags: [],
     prepare: (page) => toggle(page, 'Collision'),
   },
   mannequin: {
     model: 'mannequin.glb',
-    flags: ['--rig', 'retarget', '--collision', 'none'],
+    flags: ['--rig', 'retarget'],
     async prepare(page) {
       await toggle(page, 'Figure and arrow');
       await page.getByLabel('Pose').selectOption('Walking');
