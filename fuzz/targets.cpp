@@ -141,7 +141,7 @@ bool read_scene_object(JsonView json, JsonView change) {
     };
     require_storable();
     protocol::Fields fields(change);
-    std::ignore = scene::apply_change(fields, *object);
+    std::ignore = scene::apply_change(fields, *object, [](const scene::Prim&) { return nullptr; });
     if (fields.finish()) require_storable();
     return true;
 }

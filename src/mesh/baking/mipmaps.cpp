@@ -29,7 +29,8 @@ Mipmaps::Mipmaps(Picture picture, const materials::Resampling& how) : how_(how) 
 std::size_t Mipmaps::level_for(double texels) {
     // Bilinear filtering already averages about four texels.
     std::size_t level = 0;
-    for (; texels > 3 && levels_[level].size.area() > 1; texels /= 4) {
+    while (texels > 3 && levels_[level].size.area() > 1) {
+        texels /= 4;
         const auto [width, height] = levels_[level].size;
         if (++level == levels_.size())
             levels_.push_back(

@@ -63,8 +63,10 @@ bool ball_fits(const FloorPlan& plan, const Vec3& center) {
 std::optional<Vec3> ball_stop(const FloorPlan& plan, Vec3 from, const Vec3& direction, float reach) {
     constexpr int halvings = 5;
     float step = aperture_ball_radius;
-    for (float gone = 0; ball_fits(plan, from + direction * step); from += direction * step)
-        if ((gone += step) > reach) return std::nullopt;
+    for (int steps = 1; ball_fits(plan, from + direction * step); ++steps) {
+        if (static_cast<float>(steps) * step > reach) return std::nullopt;
+        from += direction * step;
+    }
     for (int i = 0; i < halvings; ++i) {
         step /= 2;
         if (ball_fits(plan, from + direction * step)) from += direction * step;

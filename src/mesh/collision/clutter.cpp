@@ -53,8 +53,9 @@ TriangleMesh without_clutter(const TriangleMesh& mesh, float metre) {
     std::vector<Index> numbers(mesh.positions.size(), no_index);
     for (const Triangle& triangle : mesh.triangles) {
         const LoosePiece& piece = pieces[sets.find(triangle[0])];
-        if (!(piece.is_small() && small < most_share * total) && !(piece.is_rope() && ropes < most_share * total))
-            add_triangle(kept, triangle, mesh.positions, numbers);
+        const bool is_clutter =
+            (piece.is_small() && small < most_share * total) || (piece.is_rope() && ropes < most_share * total);
+        if (!is_clutter) add_triangle(kept, triangle, mesh.positions, numbers);
     }
     return kept;
 }

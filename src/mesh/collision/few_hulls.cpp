@@ -43,6 +43,7 @@ Polytope roughened(Polytope shape, const Frame& frame, std::size_t most_vertices
 std::vector<Polytope> hulls_round(const std::vector<std::vector<Vec3>>& blocks, const Frame& frame,
                                   const Allowance& allowance) {
     std::vector<Polytope> hulls;
+    hulls.reserve(blocks.size());
     for (const std::vector<Vec3>& block : blocks) hulls.push_back(close_hull(block, frame));
     std::ranges::stable_sort(hulls, {}, [](const Polytope& hull) { return hull.vertices.size(); });
     std::size_t left = allowance.hulls_and_vertices;

@@ -41,6 +41,8 @@ struct FloorPlan {
     [[nodiscard]] Vec2 center_of(const glm::ivec2& column) const { return origin + (Vec2(column) + 0.5F) * cell; }
     [[nodiscard]] glm::ivec2 column_at(const Vec2& point) const { return glm::floor((point - origin) / cell); }
 
+    /// How many cells it takes to cover a length.
+    [[nodiscard]] int cells_along(float length) const { return static_cast<int>(std::ceil(length / cell)); }
     [[nodiscard]] bool has_column(const glm::ivec2& column) const {
         return column.x >= 0 && column.y >= 0 && column.x < size.x && column.y < size.y;
     }

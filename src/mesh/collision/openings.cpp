@@ -33,6 +33,7 @@ Openings check_openings(const TriangleMesh& drawn, const CollisionSource& source
     if (openings.count == 0) return openings;
 
     std::vector<Polytope> hulls;
+    hulls.reserve(source.convex.hulls.size());
     for (const Hull& hull : source.convex.hulls) hulls.push_back(convex_hull(frame.from_unit_box(hull)));
     const FitTest fits = source.mesh.triangles.empty()
                              ? fit_among(hulls, frame.metre)

@@ -20,7 +20,8 @@ std::vector<Vec3> points_on(const MergedHull& merged, const std::vector<Fragment
         for (const Triangle& triangle : mesh.triangles) {
             const Corners corners = at_corners(mesh.positions, triangle);
             owed += count * glm::length(area_vector(corners)) / std::max(area, 1e-20F);
-            for (; owed >= 1; owed -= 1) {
+            while (owed >= 1) {
+                owed -= 1;
                 // The R2 sequence (Roberts, 2018), folded into the triangle.
                 place = glm::fract(place + Vec2(0.7548777F, 0.5698403F));
                 const Vec2 within = place.x + place.y > 1 ? 1.0F - place : place;
@@ -85,6 +86,7 @@ std::vector<MergedHull> without_trim(const std::vector<MergedHull>& merged, cons
     constexpr float farthest = 0.13F;
     constexpr float on_average = 0.055F;
     std::vector<std::pair<float, std::size_t>> by_volume;
+    by_volume.reserve(merged.size());
     for (const MergedHull& one : merged) by_volume.emplace_back(volume_of(one.hull), by_volume.size());
     std::ranges::sort(by_volume);
     Cover cover(merged, fragments);

@@ -24,7 +24,7 @@ bool is_steep(const FloorPlan& plan, const Steps& steps, Index gap) {
     constexpr float most_rise = 0.53F;
     for (std::size_t way = 0; way < sideways.size(); ++way) {
         Index at = gap;
-        for (float gone = plan.cell / 2; gone < run && steps[at].is_level[way]; gone += plan.cell)
+        for (int cell = 0; cell < plan.cells_along(run - plan.cell / 2) && steps[at].is_level[way]; ++cell)
             at = steps[at].to[way];
         if (plan.gaps[at].floor > plan.gaps[gap].floor + most_rise) return true;
     }
@@ -44,7 +44,7 @@ bool is_flat_at(const FloorPlan& plan, const Steps& steps, Index gap) {
 float riser_along(const FloorPlan& plan, const Steps& steps, Index gap, std::size_t way) {
     constexpr float longest_tread = 0.55F;
     constexpr float lowest_riser = 0.08F;
-    for (float gone = 0; gone < longest_tread && steps[gap].is_level[way]; gone += plan.cell) {
+    for (int cell = 0; cell < plan.cells_along(longest_tread) && steps[gap].is_level[way]; ++cell) {
         const Index next = steps[gap].to[way];
         const float rise = plan.gaps[next].floor - plan.gaps[gap].floor;
         if (std::abs(rise) >= lowest_riser) {
@@ -63,7 +63,7 @@ std::optional<Spot> past_tall_riser(const FloorPlan& plan, Spot spot, const glm:
     constexpr float longest_tread = 1;
     constexpr float tallest_riser = 0.7F;
     const float floor = plan.gaps[spot.gap].floor;
-    for (float gone = 0; gone < longest_tread; gone += plan.cell) {
+    for (int cell = 0; cell < plan.cells_along(longest_tread); ++cell) {
         spot.column += step;
         spot.gap = plan.gap_holding(spot.column, floor + tallest_riser, floor + avatar_height);
         if (spot.gap == no_index) return std::nullopt;
@@ -99,7 +99,7 @@ float deck_share_of(const FloorPlan& plan, const Spot& spot) {
     const float level = plan.gaps[spot.gap].floor + lowest_side;
     const auto meets_a_side = [&](const glm::ivec2& step) {
         glm::ivec2 column = spot.column;
-        for (float gone = 0; gone < farthest_side && plan.has_column(column += step); gone += plan.cell)
+        for (int cell = 0; cell < plan.cells_along(farthest_side) && plan.has_column(column += step); ++cell)
             if (plan.gap_holding(column, level, level) == no_index) return true;
         return false;
     };

@@ -111,7 +111,8 @@ std::optional<float> distance_to_wider(const FloorPlan& plan, const Walls& walls
     const float half_width = glm::length(opening.to_one_side);
     const float wider = half_width + std::max(0.12F * half_width, 1.5F * plan.cell);
     Vec3 foot = opening.path[1].foot;
-    for (float gone = 0; gone < longest_passage; gone += plan.cell) {
+    for (int cell = 0; cell < plan.cells_along(longest_passage); ++cell) {
+        const float gone = static_cast<float>(cell) * plan.cell;
         foot += Vec3(onward * plan.cell, 0);
         const glm::ivec2 column = plan.column_at(foot);
         if (!plan.has_column(column)) return gone;

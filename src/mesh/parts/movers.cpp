@@ -63,6 +63,7 @@ public:
         if (fixed_origins.empty() && !movers_.empty()) movers_.erase(movers_.begin());
         const std::optional<DVec3> front = front_of_vehicle();
         std::vector<Selection> selections;
+        selections.reserve(movers_.size());
         for (const Mover& mover : movers_) selections.push_back(selection_of(mover, fixed_origins, front));
         return selections;
     }

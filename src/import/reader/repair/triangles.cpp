@@ -71,6 +71,7 @@ std::size_t add_subset(Asset& asset, std::string_view name, const gltf::Accessor
     if (name == "POSITION") json.update(Json::object({{"min", bounds.low}, {"max", bounds.high}}));
     if (!is_joints) return add_accessor(asset, values, gltf::Target::vertices, std::move(json));
     std::vector<std::uint16_t> joints;
+    joints.reserve(values.size());
     for (const float value : values)
         joints.push_back(value >= 0 && value <= 65535 ? static_cast<std::uint16_t>(value) : 0);
     return add_accessor(asset, joints, gltf::Target::vertices, std::move(json));

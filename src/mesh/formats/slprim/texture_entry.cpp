@@ -64,6 +64,7 @@ void append_mask(Bytes& out, std::uint64_t faces) {
 
 Bytes write_texture_entry(std::span<const FaceLook> faces, std::span<const std::string> legacy_materials) {
     std::vector<Fields> by_face;
+    by_face.reserve(faces.size());
     for (std::size_t face = 0; face < faces.size(); ++face)
         by_face.push_back(
             fields_of(faces[face].fallback, face < legacy_materials.size() ? legacy_materials[face] : ""));
