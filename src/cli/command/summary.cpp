@@ -27,24 +27,24 @@ std::string two_decimals(double number) {
 }
 
 /// How a level differs from the source.
-std::string describe_difference(const LevelReport& report, bool is_high) {
-    if (is_high && !report.changed) return "exact";
-    const std::string_view kind = report.authored ? ", from the file"
-                                  : report.baked  ? ", baked"
-                                  : is_high       ? ", reduced"
-                                                  : "";
+std::string describe_difference(const LevelReport& report, bool is_high, bool is_reduced) {
+    if (is_high && !report.changed) return is_reduced ? "reduced" : "exact";
+    const std::string_view kind = is_high           ? ", reduced"
+                                  : report.authored ? ", from the file"
+                                  : report.baked    ? ", baked"
+                                                    : "";
     return report.changed ? concat(std::lround(100 * *report.changed), "% of pixels", kind)
                           : concat(two_decimals(report.pixels), " px", kind);
 }
 
-std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured) {
+std::string describe_levels(const PerLevel<LevelReport>& levels, bool measured, bool is_reduced) {
     std::string text = concat("  level     triangles       bytes", measured ? "   error" : "", "\n");
     for (std::size_t level = 0; level < level_count; ++level) {
         const LevelReport& report = levels[level];
         text +=
             concat("  ", level_names[level], right_aligned(grouped(report.triangles), 19 - level_names[level].size()),
                    right_aligned(grouped(report.bytes), 12),
-                   measured ? concat("   ", describe_difference(report, level == 0)) : "", "\n");
+                   measured ? concat("   ", describe_difference(report, level == 0, is_reduced)) : "", "\n");
     }
     return text;
 }
@@ -166,9 +166,11 @@ std::string describe_cost(const Manifest& manifest) {
     if (!manifest.linkset.parts.empty() && !limits_of(manifest.options.value().target).charges_land_impact)
         return concat("  counts as ", counted(manifest.linkset.parts.size(), "prim"), " on a parcel\n");
     const LandImpact& impact = manifest.land_impact.value();
+    // That warning has advice of its own.
+    const bool has_missed_budget = std::ranges::contains(manifest.warnings, Code::land_impact_missed, &Finding::code);
     return concat("  land impact ", impact.total, " (streaming ", two_decimals(impact.streaming), ", physics ",
                   two_decimals(impact.physics), ", server ", two_decimals(impact.server), ")\n",
-                  manifest.linkset.parts.empty() ? "" : describe_heaviest(impact));
+                  manifest.linkset.parts.empty() || has_missed_budget ? "" : describe_heaviest(impact));
 }
 
 std::string describe_result(std::string_view heading, const Converted& converted, std::string_view shape_lead) {
@@ -185,7 +187,9 @@ std::string describe_result(std::string_view heading, const Converted& converted
     return concat(heading, to_viewer ? counted(manifest.linkset.parts.size(), "part") : first_file, ", ",
                   counted(converted.faces, "face"), to_viewer ? count_of("sl-material") + count_of("j2c-texture") : "",
                   ", ", describe_size(manifest.size->scale), "\n", describe_parts(manifest.linkset.parts),
-                  describe_levels(total_levels(manifest), to_viewer), describe_baked_maps(manifest.textures),
+                  describe_levels(total_levels(manifest), to_viewer,
+                                  std::ranges::contains(manifest.warnings, Code::triangles_reduced, &Finding::code)),
+                  describe_baked_maps(manifest.textures),
                   manifest.rig ? describe_rig(manifest)
                                : describe_collision(manifest.collision.value().report,
                                                     manifest.linkset.parts.size() > 1 ? "" : shape_lead) +

@@ -37,6 +37,9 @@ constexpr PerLevel<double> most_useful_bytes{std::numeric_limits<double>::infini
 /// Even a level that costs no land impact has to be fetched and drawn. This is the loss that a byte counts as.
 constexpr PerLevel<double> loss_of_a_byte{0, 2e-8, 1.5e-7, 3e-7};
 
+/// A high level that changes more than this has holes that show from nearby, so a budget is missed instead.
+constexpr double most_change_to_the_high_level = 0.2;
+
 /// Joining atlases and dropping an empty face can move a level's size by a few bytes.
 constexpr double rounding_margin = 0.02;
 
@@ -183,6 +186,9 @@ private:
         // Where bytes cost next to nothing, baking has nothing to save.
         std::erase_if(offers, [&](const LevelOffer& offer) {
             return (only_known && !offer.is_known) || (offer.is_baked && is_slight(most_useful_bytes[level]));
+        });
+        std::erase_if(offers, [&](const LevelOffer& offer) {
+            return level == 0 && offer.is_known && offer.changed > most_change_to_the_high_level;
         });
         const auto is_wasteful = [&](const LevelOffer& offer) {
             return offer.bytes > most_useful_bytes[level] && !is_slight(offer.bytes);

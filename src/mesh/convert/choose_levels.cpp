@@ -75,7 +75,10 @@ std::vector<MeshLevels> choose_by_tolerance(const LevelInputs& inputs, double to
     };
     CostedLevels asked = price_at(tolerance);
     if (!budget || asked.impact <= *budget) return std::move(asked.meshes);
-    CostedLevels fitting = price_at(max_lod_pixels);
+    // A worn model costs no land impact, so its levels are not ruined for the sake of the one that is rezzed.
+    constexpr double loosest_when_rigged = 8;
+    const bool is_rigged = inputs.division.meshes.front().model.skin.has_value();
+    CostedLevels fitting = price_at(is_rigged ? std::max(loosest_when_rigged, tolerance) : max_lod_pixels);
     if (fitting.impact > *budget) return std::move(asked.meshes);
 
     constexpr double close_enough_ratio = 1.05;
@@ -98,7 +101,8 @@ void report_missed(const LandImpact& impact, int target, bool authored_collision
         if (is_over(impact.physics))
             return {"Its collision alone weighs more.",
                     authored_collision ? Remedy("Give it simpler collision proxies, or remove them.")
-                                       : Remedy("Use ", Fix{"collision", "hull"}, ", if nobody has to enter it.")};
+                                       : Remedy("Try ", Fix{"maxLandImpact", concat(std::lround(impact.physics))},
+                                                ", or use ", Fix{"collision", "hull"}, " if nobody has to enter it.")};
         if (is_over(impact.server))
             return {"Each part adds 0.5, whatever its levels.",
                     Remedy("Use fewer materials, or ", Fix{"parts", "one"}, ".")};

@@ -1,4 +1,5 @@
 #include "base/parallel.hpp"
+#include "mesh/convert/land_impact.hpp"
 #include "mesh/convert/linkset_writer.hpp"
 #include "mesh/convert/materials.hpp"
 #include "mesh/convert/pipelines.hpp"
@@ -6,9 +7,12 @@
 #include "mesh/parts/cost_split.hpp"
 
 namespace meshsmith {
+namespace {
 
-Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, const Options& options,
-                            const Policy& policy, ProgressMeter& progress) {
+/// `solids` are the parts that collide. `division` is the same, with any detail that has been split off for its cost.
+Result<Converted> convert_parts(const Model& model, const parts::Division& solids, const parts::Division& division,
+                                const materials::Plan& plan, const Options& options, const Policy& policy,
+                                ProgressMeter& progress) {
     // A triangle takes about as long as ten texels.
     double texels = 0;
     for (const materials::Recipe& recipe : plan.recipes) texels += static_cast<double>(recipe.size.area());
@@ -17,10 +21,6 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     const auto advance = [&](double share) { progress.add(share * (1 - texture_share)); };
 
     const ModelSize size{model.box, parts::world_scale(model, options)};
-    const parts::Division solids = parts::divide(model, options, policy.max_parts);
-    const std::optional<parts::Division> split = parts::split_for_cost(solids, options, policy.max_parts);
-    const parts::Division& division = split ? *split : solids;
-
     const std::optional<double> tolerance = tolerance_for(division, options);
     Result<ViewerMaterials> materials;
     std::vector<ProposedLevels> proposed(division.meshes.size());
@@ -64,6 +64,26 @@ Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, con
     manifest.materials = std::move(materials->materials);
     manifest.textures = std::move(materials->textures);
     return converted;
+}
+
+}  // namespace
+
+Result<Converted> to_viewer(const Model& model, const materials::Plan& plan, const Options& options,
+                            const Policy& policy, ProgressMeter& progress) {
+    const parts::Division solids = parts::divide(model, options, policy.max_parts);
+    const std::optional<parts::Division> split = parts::split_for_cost(solids, options, policy.max_parts);
+    const auto convert_as = [&](const std::optional<parts::Division>& division) {
+        return convert_parts(model, solids, division ? *division : solids, plan, options, policy, progress);
+    };
+    // A budget may not pay for all those prims. If fewer do not meet it either, they would only raise the cost.
+    if (const std::optional<int> budget = options.max_land_impact; budget && split) {
+        const auto affordable = static_cast<std::size_t>(*budget / server_weight_of_a_prim);
+        if (parts::most_prims_for(*split) > affordable) {
+            Result<Converted> fewer = convert_as(parts::split_for_cost(solids, options, affordable));
+            if (!fewer || fewer->manifest.land_impact.value().total <= *budget) return fewer;
+        }
+    }
+    return convert_as(split);
 }
 
 }  // namespace meshsmith

@@ -13,17 +13,34 @@ namespace {
 /// Cloth that is farther than this from the skin, in metres, says nothing of the fit.
 constexpr float telling_gap = 0.1F;
 
+/// Vertices of a garment, chosen by the area round them, so that a finely meshed buckle does not outvote the cloth.
+std::vector<Vec3> samples_of(const Shell& garment) {
+    constexpr std::size_t count = 1000;
+    const auto area_of = [&](const Triangle& triangle) {
+        return double{glm::length(area_vector(at_corners(garment.positions, triangle)))};
+    };
+    double total = 0;
+    for (const Triangle& triangle : garment.triangles) total += area_of(triangle);
+    std::vector<Vec3> samples;
+    double passed = 0;
+    for (const Triangle& triangle : garment.triangles) {
+        passed += area_of(triangle);
+        while ((static_cast<double>(samples.size()) + 0.5) * total < passed * count)
+            samples.push_back(garment.positions[triangle[samples.size() % 3]]);
+    }
+    return samples;
+}
+
 /// How wide and how uneven the gap between cloth and skin is, or infinity if none of the cloth is near. Cloth under the
 /// skin counts more. By its width alone, the gap would always favour the stouter of two shapes.
-double misfit_of(const Shell& body, const ShellSearch& search, const Shell& garment, const DMat4& turn) {
-    constexpr std::size_t samples = 1000;
+double misfit_of(const Shell& body, const ShellSearch& search, std::span<const Vec3> cloth, const DMat4& turn) {
     constexpr double buried_factor = 5;
-    const std::size_t count = std::min(samples, garment.positions.size());
+    const std::size_t count = cloth.size();
     double sum = 0;
     double sum_of_squares = 0;
     bool is_near = false;
-    for (std::size_t sample = 0; sample < count; ++sample) {
-        const Vec3 point = transformed(turn, garment.positions[sample * garment.positions.size() / count]);
+    for (const Vec3& sample : cloth) {
+        const Vec3 point = transformed(turn, sample);
         const std::optional<ShellPoint> skin = search.nearest(point, telling_gap);
         is_near |= skin.has_value();
         const bool is_buried = skin && glm::dot(point - skin->position, body.face_normals[skin->triangle]) < 0;
@@ -54,6 +71,7 @@ std::optional<Alignment> align(const Model& body, const Shell& garment) {
     const std::array shapes{Alignment{.body = bound, .skin = as_bound},
                             Alignment{.body = skinned_shell(bound, moves_to_rest(as_bound)), .skin = at_rest}};
 
+    const std::vector<Vec3> cloth = samples_of(garment);
     const Alignment* best_shape = nullptr;
     int best_turns = 0;
     double least = std::numeric_limits<double>::infinity();
@@ -62,7 +80,7 @@ std::optional<Alignment> align(const Model& body, const Shell& garment) {
         // Loose cloth fits either shape, and an editor shows the mesh as it was bound.
         const double shape_doubt = &shape == &shapes.front() ? 1 : 1.02;
         for (const auto& [turns, doubt] : turn_choices) {
-            const double misfit = shape_doubt * doubt * misfit_of(shape.body, search, garment, rig::turned_by(turns));
+            const double misfit = shape_doubt * doubt * misfit_of(shape.body, search, cloth, rig::turned_by(turns));
             if (!(misfit < least)) continue;
             least = misfit;
             best_shape = &shape;

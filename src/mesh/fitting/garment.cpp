@@ -47,9 +47,16 @@ Finding garment_is_elsewhere(const Model& garment, const Model& body) {
         return concat("from ", rounded(box.low.z), " to ", rounded(box.high.z), " m high");
     };
     return {.code = Code::garment_unusable,
-            .message = concat("The garment is nowhere near the body. It is ", span_of(garment), ", and the body is ",
+            .message = concat("The garment does not lie on the body. It is ", span_of(garment), ", and the body is ",
                               span_of(body), "."),
             .remedy = "Export it where it lies on the body. If its unit or its up axis is wrong, give --unit or --up."};
+}
+
+/// An exporter that moves each object to the origin leaves half of it underground. A shoe may lie there by right.
+bool is_centred_on_the_ground(const Model& garment, const Model& body) {
+    constexpr double tallest_shoe = 0.35;
+    const DBox box = bounds_of(garment);
+    return bounds_of(body).low.z > -0.05 && box.extent().z > tallest_shoe && box.center().z < 0.03;
 }
 
 void report_poke_through(const rig::FitReport& fit, Findings& warnings) {
@@ -99,7 +106,8 @@ Result<FittedGarment> fit_garment(ByteView garment, ByteView body, const Policy&
     if (!wearer) return std::unexpected(wearer.error());
     Shell shell = shell_of(glb->model);
     const std::optional<Alignment> aligned = align(*wearer, shell);
-    if (!aligned) return refused(garment_is_elsewhere(glb->model, *wearer));
+    if (!aligned || is_centred_on_the_ground(glb->model, *wearer))
+        return refused(garment_is_elsewhere(glb->model, *wearer));
 
     const WeightLimits limits{.influences = std::clamp<std::size_t>(policy.max_influences, 1, viewer_influences),
                               .joints = policy.max_joints_per_mesh};
@@ -108,6 +116,8 @@ Result<FittedGarment> fit_garment(ByteView garment, ByteView body, const Policy&
     fitted.report.filled = shell.positions.size() - fitted.report.copied;
     find_poke_through(aligned->body, shell, aligned->skin, fitted.report);
     report_poke_through(fitted.report, fitted.warnings);
+    // Something as small as a ring may cover no vertex, so this does not refuse.
+    if (fitted.report.covered == 0) report(fitted.warnings, garment_is_elsewhere(glb->model, *wearer));
     fitted.glb = rigged_glb(garment, *glb, shell, aligned->skin, limits.influences);
     return fitted;
 }

@@ -222,8 +222,6 @@ std::optional<Division> split_for_cost(const Division& division, const Options& 
     if (options.parts != Parts::automatic || options.lod_pixels || !limits_of(options.target).charges_land_impact)
         return std::nullopt;
     if (division.parts.front().linkset) return std::nullopt;  // The file's own prims stay as they are.
-    if (options.max_land_impact)
-        most_prims = std::min(most_prims, static_cast<std::size_t>(*options.max_land_impact / server_weight));
     std::optional<Division> result;
     for (const Part& part : division.parts) {
         if (!may_be_split(division, part)) continue;

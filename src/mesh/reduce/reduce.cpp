@@ -137,13 +137,15 @@ std::vector<std::vector<Triangle>> fewer_triangles(const SurfaceRefs& surfaces, 
 }
 
 void reduce_to(Model& model, std::size_t most) {
-    const SurfaceRefs surfaces = authored_surfaces(model, 0);
-    if (triangle_count(surfaces) <= most) return;
-    const std::vector<std::vector<Triangle>> kept = fewer_triangles(surfaces, most);
-    auto next = kept.begin();
-    for (LodGroup& group : model.groups) {
-        for (Surface& surface : group.levels.front()) surface = extracted(surface, *next++);
-        std::erase_if(group.levels.front(), [](const Surface& surface) { return surface.triangles.empty(); });
+    for (std::size_t level = 0; level < level_count; ++level) {
+        const SurfaceRefs surfaces = authored_surfaces(model, level);
+        if (triangle_count(surfaces) <= most) continue;
+        const std::vector<std::vector<Triangle>> kept = fewer_triangles(surfaces, most);
+        auto next = kept.begin();
+        for (LodGroup& group : model.groups) {
+            for (Surface& surface : group.levels[level]) surface = extracted(surface, *next++);
+            std::erase_if(group.levels[level], [](const Surface& surface) { return surface.triangles.empty(); });
+        }
     }
 }
 

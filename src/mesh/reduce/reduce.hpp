@@ -9,7 +9,7 @@ namespace meshsmith::reduce {
 /// least one. Surfaces that meet are simplified together, so no crack opens between them. They need no normals.
 [[nodiscard]] std::vector<std::vector<Triangle>> fewer_triangles(const SurfaceRefs& surfaces, std::size_t most);
 
-/// Reduces a model's high level to at most `most` triangles. Its box, its other levels and its proxies stay.
+/// Reduces each of a model's levels to at most `most` triangles. Its box and its proxies stay.
 void reduce_to(Model& model, std::size_t most);
 
 }  // namespace meshsmith::reduce

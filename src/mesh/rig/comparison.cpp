@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/findings.hpp"
 #include "base/text.hpp"
@@ -119,7 +120,14 @@ Finding unknown_joints(const Skin& skin, std::span<const Joint* const> joints) {
     if (is_foreign)
         return with_remedy(std::move(refusal), Remedy("Fit it to the Second Life skeleton with ", retarget, "."));
     if (family.key == "bento")
-        return with_remedy(std::move(refusal), Remedy("Fold those joints into their neighbours with ", retarget, "."));
+        return with_remedy(
+            std::move(refusal),
+            Remedy("Give those joints Second Life's names, or fold them into their neighbours with ", retarget, "."));
+    // A head or a hand has too few joints to be retargeted.
+    const auto known =
+        std::ranges::count_if(skin.joints, [](const Joint& joint) { return find_joint(joint.name).has_value(); });
+    if (std::cmp_greater(known, 3 * joints.size()))
+        return with_remedy(std::move(refusal), Remedy("Give each of them its exact Second Life name."));
     return with_remedy(std::move(refusal), Remedy("Fit a humanoid to that skeleton with ", retarget,
                                                   ", or make a statue with ", Fix{"rig", "static"}, "."));
 }

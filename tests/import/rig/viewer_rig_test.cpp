@@ -143,6 +143,12 @@ TEST(ViewerRig, ALoneCollisionVolumeKeepsItsMeshsSizeAndFacing) {
     expect_as_uploaded({{"BELLY"}}, {.to_file = glm::scale(DMat4(1), DVec3(100))});
 }
 
+TEST(ViewerRig, AMeshMayBeModelledAtAnySizeOrPlaceThatItsBindMatrixUndoes) {
+    for (const DMat4& to_file :
+         {glm::scale(DMat4(1), DVec3(4)), glm::scale(DMat4(1), DVec3(0.25)), translation({5, 0, 0})})
+        expect_as_uploaded({{"BELLY"}}, {.to_file = to_file});
+}
+
 TEST(ViewerRig, ASceneThatPlacesTheBareGeometryKeepsItsSkin) {
     expect_as_uploaded(shaped_body(), {.instance = R"(<instance_geometry url="#g"/>)"});
 }

@@ -187,6 +187,7 @@ TEST(Fitting, NodesKeepTheirPlacesAndATurnedGarmentIsRecognised) {
             Json::object({{"mesh", mesh}, {"translation", DVec3(x, 0, 0)}, {"scale", DVec3(0.5)}}), false));
     builder.add_node(Json::object({{"children", children}, {"rotation", json("[0, 0.70710678, 0, 0.70710678]")}}));
     const Dressed pair = dress(builder.glb());
+    EXPECT_THAT(codes(check(pair.fitted.glb).warnings), Not(Contains("attribute_ignored")));
     const fitting::Shell worn = pair.posed("rest");
     EXPECT_NEAR(bounds_of(worn.positions).high.y, 0.155, 1e-4);
     EXPECT_NEAR(bounds_of(worn.positions).high.z, 0.85, 1e-4);
@@ -266,6 +267,7 @@ TEST(Fitting, RefusesWhatCannotBeFitted) {
     EXPECT_THAT(refusals(skirt, rigged({{"Hips", "", {0, 0, 1}}}).glb()), ElementsAre("body_unusable"));
     EXPECT_THAT(refusals(lower_body(), lower_body()), ElementsAre("garment_unusable"));
     EXPECT_THAT(refusals(glb_of(tube(0, {50, 115}, {30, 15})), lower_body()), ElementsAre("garment_unusable"));
+    EXPECT_THAT(refusals(glb_of(tube(0, {-0.3, 0.3}, {0.3, 0.155})), lower_body()), ElementsAre("garment_unusable"));
     EXPECT_THAT(codes(check(skirt, {.rig = Rig::fit}).refusals), ElementsAre("invalid_option"));
 }
 

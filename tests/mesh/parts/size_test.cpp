@@ -121,6 +121,20 @@ TEST(CostlyModels, DenseObjectsInALargeBuildGetPrimsOfTheirOwn) {
     EXPECT_EQ(converted(glb, {.collision = Collision::hull, .target = Target::opensimulator}).linkset.parts.size(), 1);
 }
 
+TEST(CostlyModels, AMissedBudgetDoesNotTakeAwayThePrimsThatLowerTheCost) {
+    GlbBuilder builder;
+    builder.add(hills(50, 30), "Land");
+    // Three drawers and the land weigh 2 on the server.
+    for (int i = 0; i < 3; ++i) add_at(builder, box({0, 0, 0}, {0.4, 0.1, 0.3}), "Drawer", {i, 1, 3});
+
+    const Conversion usual = converted(builder.glb(), {.collision = Collision::box});
+    const Conversion missed = converted(builder.glb(), {.collision = Collision::box, .max_land_impact = 1});
+
+    ASSERT_GT(usual.linkset.parts.size(), 4);
+    EXPECT_THAT(codes(missed.warnings), Contains("land_impact_missed"));
+    EXPECT_EQ(missed.land_impact.total, usual.land_impact.total);
+}
+
 TEST(CostlyModels, OneDenseSurfaceIsDividedWithNoCrack) {
     const Conversion conversion = converted(glb_of(hills(70, 24)), {.collision = Collision::hull});
 

@@ -324,13 +324,17 @@ void use_viewer_skeleton(Scene& scene, bool joint_positions, Findings& warnings)
     const BoundJoints joints = bound_joints(tree);
     if (joints.empty()) return;
     const std::optional<DMat4> to_avatar = avatar_space(joints, glm::length(scene.from_file[0]));
-    if (!to_avatar) return;
-    const RigEvidence evidence{.joints = joints, .to_avatar = *to_avatar};
+    // A mesh may be modelled at any size or place, if its bind matrices undo that. The viewer then goes by them alone.
+    const DMat4 as_skinned = rig::rest_frame(joints.front().standard()) * joints.front().inverse_bind;
+    const RigEvidence evidence{.joints = joints, .to_avatar = to_avatar.value_or(as_skinned)};
     if (!evidence.needs_viewer_volumes() &&
-        (!evidence.has_viewer_frames() || (joint_positions && evidence.nodes_are_posed())))
+        (!to_avatar || !evidence.has_viewer_frames() || (joint_positions && evidence.nodes_are_posed())))
         return;
+    if (!std::isnormal(glm::determinant(evidence.to_avatar))) return;
 
-    replace_skeleton(tree, joints, choose_positions(tree, evidence, joint_positions, warnings), *to_avatar);
+    replace_skeleton(tree, joints,
+                     to_avatar ? choose_positions(tree, evidence, joint_positions, warnings) : rig::JointPositions(),
+                     evidence.to_avatar);
     glm::dmat3 to_gltf(1);
     for (int axis = 0; axis < 3; ++axis) to_gltf[axis] = gltf_from_region(to_gltf[axis]);
     change_basis(tree, DMat4(to_gltf));

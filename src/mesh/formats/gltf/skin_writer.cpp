@@ -123,7 +123,10 @@ Bytes with_skin(ByteView file, const Document& document, std::span<const Placeme
                 const std::function<Influences(const DVec3&)>& influences_at) {
     Draft draft = reopened(file, document);
     const std::vector<Index> places = add_skin(draft, weighted);
-    const std::size_t plain_skin = draft.json["skins"].size() - 1;
+    // The skin is listed only if a node uses it as it is.
+    const Json plain_skin = draft.json["skins"].back();
+    draft.json["skins"].erase(draft.json["skins"].size() - 1);
+    std::optional<std::size_t> plain_index;
     std::vector<std::size_t> uses(document.meshes.size());
     for (const Node& node : document.nodes)
         if (node.mesh != no_index) ++uses[node.mesh];
@@ -144,10 +147,11 @@ Bytes with_skin(ByteView file, const Document& document, std::span<const Placeme
         // Each place that shows a shared mesh has other weights, so all but the last get a copy.
         const std::size_t index = --uses[placement.mesh] == 0 ? placement.mesh : append(draft.json["meshes"], {});
         draft.json["meshes"].at(index) = std::move(mesh);
-        const std::size_t skin = placement.to_region == axis_map()
-                                     ? plain_skin
-                                     : add_placed_skin(draft, draft.json["skins"].at(plain_skin), weighted.skin.value(),
-                                                       places, placement.to_region);
+        const bool is_plain = placement.to_region == axis_map();
+        if (is_plain && !plain_index) plain_index = append(draft.json["skins"], plain_skin);
+        const std::size_t skin =
+            is_plain ? plain_index.value()
+                     : add_placed_skin(draft, plain_skin, weighted.skin.value(), places, placement.to_region);
         draft.json["nodes"].at(placement.node)["mesh"] = index;
         draft.json["nodes"].at(placement.node)["skin"] = skin;
     }
