@@ -46,6 +46,19 @@ Remedy remedy_for_closed_openings(const collision::CollisionResult& whole, const
     return Remedy("Use ", Fix{"collision", "mesh"}, ", or add a collision proxy to the model.");
 }
 
+/// A thin model does not fill its prim, which is `ratio` times as large as the model's own box.
+collision::CollisionResult in_thinner_box(collision::CollisionResult result, const DVec3& ratio) {
+    if (largest(ratio) < 1.001) return result;
+    const auto stretch = [&](std::vector<Vec3>& points) {
+        for (Vec3& point : points) point = glm::clamp(DVec3(point) * ratio, -0.5, 0.5);
+    };
+    for (Hull& hull : result.source.convex.hulls) stretch(hull);
+    stretch(result.source.mesh.positions);
+    result.source.mesh = collision::clean(result.source.mesh);
+    stretch(result.bounding_hull);
+    return result;
+}
+
 }  // namespace
 
 collision::DrawnShape fixed_shape_of(const parts::Division& division) {
@@ -70,10 +83,10 @@ collision::DrawnShape fixed_shape_of(const parts::Division& division) {
 Result<collision::CollisionResult> whole_collision(const parts::Division& division,
                                                    std::span<const collision::CollisionResult> results,
                                                    const ModelSize& size, const CollisionLimits& limits) {
-    // A lone part's box is the model's, unless the file states it or it is centred on a hinge. If it was made thick
-    // enough for a prim, its shapes thin with it.
+    // A lone part stands in the middle of the model's box, unless the file states its box or it is centred on a hinge.
     const parts::Part& first = division.parts.front();
-    if (division.parts.size() == 1 && !first.linkset && first.pose.position == DVec3(0)) return results.front();
+    if (division.parts.size() == 1 && !first.linkset && first.pose.position == DVec3(0))
+        return in_thinner_box(results.front(), first.pose.scale / size.scale);
     const Model model{.box = {.extent = size.scale}, .proxies = proxies_of_parts(division.parts, results)};
     auto whole = collision::make_collision(model, glm::max(size.scale, min_prim_scale), {.collision = Collision::none},
                                            limits, collision::Overhang::pressed_in);

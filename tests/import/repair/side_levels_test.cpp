@@ -26,7 +26,7 @@ TEST(SideLevels, ObjectsAndMaterialsAreMatchedByNameAndTheProxyCollides) {
     ASSERT_EQ(result.status, 0) << result.text();
     EXPECT_EQ(result.report.root["collisionProxies"].number(), 1);
     EXPECT_EQ(result.report.root["materials"].number(), 2);
-    const Conversion conversion = converted(result.glb);
+    const Conversion conversion = converted(result.glb, {.lod_pixels = 2});
     const Surfaces faces = drawn_faces(conversion, medium);
     ASSERT_EQ(faces.size(), 2);
     EXPECT_NEAR(signed_volume(faces[0]), signed_volume(ball_at(0, 12)), 0.01);

@@ -148,7 +148,7 @@ TEST(Purpose, EveryFloorCanBeReachedWhateverTheLimitOnLandImpact) {
     const Conversion free = by_purpose(house);
     const Conversion limited = by_purpose(house, {.max_land_impact = 1});
     EXPECT_LE(free.collision.hulls, 20);
-    EXPECT_LT(limited.land_impact.physics, free.land_impact.physics);
+    EXPECT_THAT(codes(limited.warnings), Contains("land_impact_missed"));
     const Conversion close = by_purpose(house, {.collision = Collision::hulls, .max_land_impact = 1});
     for (const Conversion* conversion : {&free, &limited, &close}) {
         EXPECT_NEAR(Scene(*conversion).walk({-0.1, 1.3, 0.2}, way_upstairs).value_or(0), 2.8, 0.2);

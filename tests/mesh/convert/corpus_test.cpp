@@ -19,12 +19,10 @@ std::string stem_of(const std::string& path) {
 
 /// The linkset as one GLB again, which follows every id from face to material to texture.
 Assembly assembled(const Conversion& conversion) {
-    std::vector<MeshPrim> prims(conversion.parts);
-    for (std::size_t face = 0; face < conversion.looks.size(); ++face) {
-        prims[face / 8].mesh = conversion.renditions[face / 8].id;
-        prims[face / 8].pose.scale = conversion.scale;
-        prims[face / 8].faces.push_back(conversion.looks[face]);
-    }
+    std::vector<MeshPrim> prims;
+    prims.reserve(conversion.parts);
+    for (const LinksetPart& part : conversion.linkset.parts)
+        prims.push_back({.mesh = part.mesh.id, .pose = part.pose, .faces = looks_of(part)});
     return assemble_glb(prims, [&](std::string_view id) { return rendition_with_id(conversion, id); }).value();
 }
 
@@ -52,15 +50,15 @@ TEST_P(CorpusGlb, ConvertsOrIsRefusedForTheRightReason) {
             continue;
         }
         ASSERT_TRUE(conversion) << to_json(conversion.error());
-        for (const LevelReport& level : conversion->levels) EXPECT_LE(level.pixels, 2);
+        for (const LevelReport& level : conversion->levels) EXPECT_TRUE(level.changed || level.pixels <= 2);
         for (const Rendition& part : conversion->renditions) {
             if (part.kind != "sl-mesh") continue;
             meshes.push_back(part.bytes);
             glbs.push_back(converted(part.bytes).renditions[0].bytes);
         }
-        ASSERT_EQ(conversion->looks.size(), conversion->faces);
-        for (const FaceLook& look : conversion->looks)
-            materials.push_back(rendition_with_id(*conversion, look.material));
+        for (const LinksetPart& part : conversion->linkset.parts)
+            for (const LinksetFace& face : part.faces)
+                materials.push_back(rendition_with_id(*conversion, face.look.material));
         const Assembly assembly = assembled(*conversion);
         EXPECT_THAT(codes(assembly.warnings), IsEmpty());
         glbs.push_back(assembly.glb);

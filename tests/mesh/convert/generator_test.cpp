@@ -70,7 +70,7 @@ std::string fingerprint(const std::vector<Input>& inputs) {
         const Conversion conversion = converted(file, options);
         manifests += conversion.manifest;
         for (const Rendition& rendition : conversion.renditions)
-            if (rendition.kind != "collision" && rendition.kind != "gltf")
+            if (!rendition.kind.ends_with("collision") && rendition.kind != "gltf")
                 manifests += converted(rendition.bytes).manifest;
     }
     return sha256(bytes_of(manifests));

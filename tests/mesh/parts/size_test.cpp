@@ -101,6 +101,8 @@ TEST(ThinModels, ACardIsNotStretchedToFillItsPrim) {
 
     EXPECT_TRUE(near(conversion.linkset.parts[0].pose.scale, {0.01, 0.09, 0.05}, 1e-6F));
     EXPECT_NEAR(bounds_of(vertices_by_part(conversion)[0]).extent().x, 0.002, 1e-5);
+    const auto whole = std::ranges::find(conversion.renditions, "collision", &Rendition::kind);
+    EXPECT_TRUE(near(bounds_of(read_collision(whole->bytes).value().convex.hulls.at(0)).extent(), Vec3(1), 0.01F));
     EXPECT_THAT(conversion.warnings, IsEmpty());
 }
 

@@ -37,7 +37,8 @@ struct RegionViewerUpload : ScriptedGrid {
 };
 
 TEST_F(RegionViewerUpload, TheFeeIsFreeAndTheImpactFollowsScaleAndShape) {
-    const Conversion ball = convert(glb_of(ellipsoid({4, 3, 2}, 32, 16)), {.collision = Collision::mesh}).value();
+    const Conversion ball =
+        convert(glb_of(ellipsoid({4, 3, 2}, 32, 16)), {.collision = Collision::mesh, .lod_pixels = 2}).value();
     const auto data = [&](double factor, int shape_type) {
         const glm::dvec3 size = ball.scale * factor;
         const Value reply =

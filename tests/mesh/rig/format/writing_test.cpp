@@ -157,16 +157,16 @@ TEST(RiggedMesh, APolicysBudgetHoldsOrTheTriangleThatBreaksItIsNamed) {
     EXPECT_THAT(refusals[0].message, HasSubstr("mPelvis"));
 }
 
-TEST(RiggedMesh, ASplitBodyExportsAndItsRigIsNotLostInSilenceOnImport) {
+TEST(RiggedMesh, ASplitBodyExportsAndKeepsItsRigOnImport) {
     const Scratch scratch;
     const std::string glb = scratch.write("body.glb", rigged(whole_skeleton()).glb());
     for (const std::string& archive : {scratch.path("body.oar"), scratch.path("body.iar")}) {
         ASSERT_EQ(run_meshsmith({"export", glb, "--collision", "box", "-o", archive}).status, 0);
         const Exit exit = run_meshsmith({"import", archive, "-o", archive + ".glb", "--json"});
-        EXPECT_THAT(exit.out, HasSubstr("skin_ignored"));
+        EXPECT_THAT(exit.out, Not(HasSubstr("skin_ignored")));
         const Conversion back = converted(read_bytes(archive + ".glb"), as_rigged);
         EXPECT_EQ(back.levels[high].triangles, 159 * 12);
-        EXPECT_EQ(back.faces, 1);
+        EXPECT_THAT(back.linkset.parts.at(0).joints, Not(IsEmpty()));
     }
 }
 
