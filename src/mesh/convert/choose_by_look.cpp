@@ -6,7 +6,6 @@
 #include "mesh/convert/frontier.hpp"
 #include "mesh/convert/land_impact.hpp"
 #include "mesh/formats/slmesh/cost.hpp"
-#include "mesh/model/world.hpp"
 
 namespace meshsmith {
 namespace {
@@ -86,12 +85,10 @@ std::vector<MeshRole> roles_in(const parts::Division& division) {
 
 class LookChooser {
 public:
-    LookChooser(const LevelInputs& inputs, const Options& options, const Policy& policy)
+    LookChooser(const LevelInputs& inputs, const Options& options)
         : roles_(roles_in(inputs.division)), physics_(inputs.collision.weight) {
         for (const parts::Part& part : inputs.division.parts)
             prims_ += inputs.proposed[part.mesh].authored.layout.size();
-        const std::size_t most_prims = std::min<std::size_t>(policy.max_parts, limits_of(options.target).prims);
-        const int least_impact = impact_at(0);
         std::vector<std::size_t> order(std::from_range, std::views::iota(std::size_t{0}, roles_.size()));
         std::ranges::stable_sort(order, std::greater(), [&](std::size_t mesh) { return roles_[mesh].share; });
 
@@ -101,17 +98,12 @@ public:
             const ProposedLevels& proposed = inputs.proposed[mesh];
             const bool is_major = rank++ < most_major_meshes;
             const DVec2 areas = areas_of(model);
-            // A baked face may have a prim of its own only if that cannot raise the land impact.
-            const std::size_t prims = with_baked_face(proposed.authored.layout).size();
-            const std::size_t added = (prims - proposed.authored.layout.size()) * roles_[mesh].parts;
-            const bool has_room =
-                added == 0 || (limits_of(options.target).charges_land_impact && prims_ + added <= most_prims &&
-                               land_impact_of(0, physics_, prims_ + added).total == least_impact);
+            // A prim for the baked face alone would have an empty high level, which no viewer is known to handle.
+            const FaceLayout& layout = proposed.authored.layout;
+            const bool has_room = layout.back().faces.size() < slmesh::max_faces;
             const bool may_bake =
                 is_major && has_room && !proposed.series.has_seams && !options.skip_textures && 2 * areas.y < areas.x;
-            if (may_bake) prims_ += added;
-            least_streaming_ +=
-                roles_[mesh].least_streaming * static_cast<double>(may_bake ? prims : proposed.authored.layout.size());
+            least_streaming_ += roles_[mesh].least_streaming * static_cast<double>(layout.size());
             meshes_[mesh] = std::make_unique<LevelCandidates>(
                 model, proposed.authored, proposed.series, inputs.paints,
                 LevelCandidates::Settings{.is_major = is_major, .may_bake = may_bake});
@@ -173,7 +165,8 @@ private:
         // Any change to the high level is a loss, even one that does not show at the size that it is drawn at.
         const double reduction = level == 0 && !offer.is_source ? 0.03 : 0;
         const double fault = offer.changed + reduction + (offer.is_baked ? handicap_of_baking[level] : 0);
-        const double blur = fault_of_blur * std::max(offer.blur - 2, 0.0);
+        // A plain model can lose little however coarse its level is allowed to be, and then few of its pixels change.
+        const double blur = std::min(fault_of_blur * std::max(offer.blur - 2, 0.0), 1.5 * offer.changed);
         return {.cost = offer.charged_bytes * roles_[mesh].prices[level],
                 .loss = roles_[mesh].share *
                         (level_weights[level] * (fault * fault + blur * blur) + loss_of_a_byte[level] * offer.bytes)};
@@ -263,17 +256,16 @@ void report_reduction(const LevelInputs& inputs, std::span<const MeshLevels> mes
 
 }  // namespace
 
-std::vector<MeshLevels> choose_by_look(const LevelInputs& inputs, const Options& options, const Policy& policy,
-                                       Findings& warnings) {
+std::vector<MeshLevels> choose_by_look(const LevelInputs& inputs, const Options& options, Findings& warnings) {
     if (const std::optional<int> budget = options.max_land_impact) {
-        LookChooser chooser(inputs, options, policy);
+        LookChooser chooser(inputs, options);
         if (const auto choice = chooser.search_within(*budget)) {
             std::vector<MeshLevels> meshes = chooser.assemble(*choice);
             report_reduction(inputs, meshes, *budget, warnings);
             return meshes;
         }
     }
-    LookChooser chooser(inputs, options, policy);
+    LookChooser chooser(inputs, options);
     return chooser.assemble(chooser.search(std::nullopt).value());
 }
 

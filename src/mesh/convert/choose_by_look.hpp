@@ -7,6 +7,6 @@ namespace meshsmith {
 /// Chooses the levels of all the meshes together, for the best look at their land impact.
 /// A budget that cannot be met is disregarded.
 [[nodiscard]] std::vector<MeshLevels> choose_by_look(const LevelInputs& inputs, const Options& options,
-                                                     const Policy& policy, Findings& warnings);
+                                                     Findings& warnings);
 
 }  // namespace meshsmith

@@ -183,11 +183,11 @@ ProposedLevels propose_levels(const Model& model, std::span<const Vec3> seams, s
     return proposed;
 }
 
-ChosenLevels choose_levels(const LevelInputs& inputs, const Options& options, const Policy& policy) {
+ChosenLevels choose_levels(const LevelInputs& inputs, const Options& options) {
     const std::optional<double> tolerance = tolerance_for(inputs.division, options);
     ChosenLevels chosen;
     chosen.meshes = tolerance ? choose_by_tolerance(inputs, *tolerance, options.max_land_impact, chosen.warnings)
-                              : choose_by_look(inputs, options, policy, chosen.warnings);
+                              : choose_by_look(inputs, options, chosen.warnings);
     chosen.impact = impact_of(inputs, chosen.meshes);
     if (options.max_land_impact && chosen.impact.total > *options.max_land_impact)
         report_missed(chosen.impact, *options.max_land_impact, inputs.collision.whole.authored, chosen.warnings);

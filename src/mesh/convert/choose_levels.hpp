@@ -34,6 +34,6 @@ struct ChosenLevels {
     Findings warnings;
 };
 
-[[nodiscard]] ChosenLevels choose_levels(const LevelInputs& inputs, const Options& options, const Policy& policy);
+[[nodiscard]] ChosenLevels choose_levels(const LevelInputs& inputs, const Options& options);
 
 }  // namespace meshsmith

@@ -97,7 +97,6 @@ std::optional<std::vector<PrimLevel>> compress_level(PackedLevel level, const Fa
 }
 
 FaceLayout with_baked_face(FaceLayout layout) {
-    if (layout.back().faces.size() == slmesh::max_faces) layout.emplace_back();
     layout.back().has_baked_face = true;
     return layout;
 }

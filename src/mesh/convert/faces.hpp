@@ -30,7 +30,7 @@ struct PrimLevel {
 /// Gives each material as many faces as it needs in any level. No prim mixes two of the model's joint sets.
 [[nodiscard]] FaceLayout layout_for(std::span<const PackedLevel> levels, const Model& model);
 
-/// Adds a face for baked levels to the last prim, or on a prim of its own if that one is full.
+/// Adds a face for baked levels to the last prim, which must have room for it.
 [[nodiscard]] FaceLayout with_baked_face(FaceLayout layout);
 
 /// Compresses a level that draws only the baked face, which the layout must have.

@@ -49,7 +49,7 @@ Result<Converted> convert_parts(const Model& model, const parts::Division& solid
     }
     if (!materials) return std::unexpected(std::move(materials.error()));
     if (!collision) return std::unexpected(std::move(collision.error()));
-    ChosenLevels levels = choose_levels({division, proposed, materials->paints, *collision}, options, policy);
+    ChosenLevels levels = choose_levels({division, proposed, materials->paints, *collision}, options);
     restore_hulls(*collision, levels.impact, solids, size, options, policy.collision);
     std::vector<FaceLook> baked_looks;
     for (const MeshLevels& mesh : levels.meshes)

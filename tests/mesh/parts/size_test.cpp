@@ -125,7 +125,7 @@ TEST(CostlyModels, DenseObjectsInALargeBuildGetPrimsOfTheirOwn) {
 
 TEST(CostlyModels, AMissedBudgetDoesNotTakeAwayThePrimsThatLowerTheCost) {
     GlbBuilder builder;
-    builder.add(hills(50, 30), "Land");
+    builder.add(hills(70, 24), "Land");
     // Three drawers and the land weigh 2 on the server.
     for (int i = 0; i < 3; ++i) add_at(builder, box({0, 0, 0}, {0.4, 0.1, 0.3}), "Drawer", {i, 1, 3});
 

@@ -150,6 +150,14 @@ struct RigEvidence {
         });
     }
 
+    /// The nodes would stretch the flesh of some collision volume unevenly, whatever its size.
+    [[nodiscard]] bool nodes_distort_volumes() const {
+        return !all([](const BoundJoint& joint) {
+            const glm::dmat3 move(joint.node_world.value_or(DMat4(1)) * joint.inverse_bind);
+            return joint.standard().kind != rig::Kind::volume || scales_by(move, glm::length(move[0]), 1.1);
+        });
+    }
+
     [[nodiscard]] bool nodes_are_posed() const {
         const auto move = [](const BoundJoint& joint) {
             return glm::dmat3(joint.node_world.value_or(DMat4(1)) * joint.inverse_bind);
@@ -327,9 +335,10 @@ void use_viewer_skeleton(Scene& scene, bool joint_positions, Findings& warnings)
     // A mesh may be modelled at any size or place, if its bind matrices undo that. The viewer then goes by them alone.
     const DMat4 as_skinned = rig::rest_frame(joints.front().standard()) * joints.front().inverse_bind;
     const RigEvidence evidence{.joints = joints, .to_avatar = to_avatar.value_or(as_skinned)};
-    if (!evidence.needs_viewer_volumes() &&
-        (!to_avatar || !evidence.has_viewer_frames() || (joint_positions && evidence.nodes_are_posed())))
-        return;
+    const bool is_for_the_viewer =
+        to_avatar ? evidence.has_viewer_frames() && !(joint_positions && evidence.nodes_are_posed())
+                  : evidence.nodes_distort_volumes();
+    if (!evidence.needs_viewer_volumes() && !is_for_the_viewer) return;
     if (!std::isnormal(glm::determinant(evidence.to_avatar))) return;
 
     replace_skeleton(tree, joints,
