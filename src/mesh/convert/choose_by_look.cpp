@@ -113,6 +113,7 @@ public:
     /// An offer for each level of each mesh.
     struct Choice {
         std::vector<LevelOffer> offers;
+        int impact = 0;
         double score = 0;  ///< Less is better. Within a budget, it is about the share of pixels that change.
     };
 
@@ -132,7 +133,17 @@ public:
         return known;
     }
 
-    /// The same, with the high level reduced if its weight is over the budget, or leaves the other levels in ruins.
+    /// The best look for its cost. Guesses that are too gloomy would hide a far cheaper set, so one is always tried.
+    Choice search_freely() {
+        constexpr int least_worth_halving = 6;
+        Choice choice = search(std::nullopt).value();
+        if (choice.impact < least_worth_halving) return choice;
+        search(std::max(impact_at(0), choice.impact * 2 / 5));
+        return search(std::nullopt).value();
+    }
+
+    /// The best look within a budget. The high level is reduced if its weight is over that, or leaves the other levels
+    /// in ruins.
     std::optional<Choice> search_within(int budget) {
         if (impact_at(0) > budget) return std::nullopt;
         double high_weight = 0;
@@ -209,7 +220,7 @@ private:
             if (!found || scored < *found) found = scored;
         }
         if (!found) return std::nullopt;
-        Choice choice{.score = found->first};
+        Choice choice{.impact = impact_at(frontier.totals()[found->second].cost), .score = found->first};
         for (std::size_t slot = 0; const Index option : frontier.options_of(found->second))
             choice.offers.push_back(offers[slot++][option]);
         return choice;
@@ -266,7 +277,7 @@ std::vector<MeshLevels> choose_by_look(const LevelInputs& inputs, const Options&
         }
     }
     LookChooser chooser(inputs, options);
-    return chooser.assemble(chooser.search(std::nullopt).value());
+    return chooser.assemble(chooser.search_freely());
 }
 
 }  // namespace meshsmith
