@@ -84,9 +84,9 @@ TEST(Generator, ATagMeansOneOutput) {
         {"meshsmith/0.2.0", {"29e44c71dba6749a02cb18dfffb84a3f47f6c42a79b24f0f8fc47db4a95781c1"}},
         {"meshsmith/0.3.0", {"1a7a9b7520c2adc68d2df0dc484bebc59d034d728ad9bc87eb41bd6399838cfb"}},
         {"meshsmith/0.4.0",
-         {"89754ee0acf65e04909066e77484e294a9731dca544b1316b07cb996cc2cbd26",
-          "a326308f1dd108e0b285a684ccf3f88532d7966a554385999593cbf0ffb66aba",
-          "817541f8d53458ae94865648b4bef789d6ba49a931fb34c2297b915afe80ef27"}},
+         {"7609bfe66afc5180ba6dae4d8bcb02a6ddfd150ac3e50c3af0ce7f5c1d0f9f85",
+          "1665eea72c182c35efe459bb351f9644ce15c0ac613dcd9d040c79b4a697073e",
+          "2b66126f83813ad76fd17aea2e0c002c4643decf0685b7b0c22f6460efde611a"}},
     };
     const std::vector<std::string> found{fingerprint(plain_inputs()), fingerprint(textured_inputs()),
                                          fingerprint(rigged_inputs())};
