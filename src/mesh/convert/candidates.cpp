@@ -240,7 +240,10 @@ Surfaces LevelCandidates::surfaces_for(const Candidate& candidate) {
     const auto unfitted = static_cast<Index>(std::ranges::find_if(candidates_, is_twin) - candidates_.begin());
     make(unfitted);
     surfaces = candidates_[unfitted].surfaces;
-    lod::fit_outline(surfaces, survey(), source_.paints, tolerance < 0.04F ? 256 : tolerance < 0.08F ? 128 : 64);
+    lod::fit_outline(surfaces, survey(), source_.paints,
+                     tolerance < 0.04F   ? 256.0F
+                     : tolerance < 0.08F ? 128.0F
+                                         : 64.0F);
     return surfaces;
 }
 

@@ -110,6 +110,7 @@ void make_names_distinct(std::vector<LinksetPart>& prims) {
 
 std::vector<std::vector<Index>> linksets_of(const LinksetSources& sources, Target target, Findings& warnings) {
     std::vector<parts::Linkable> linkables;
+    linkables.reserve(sources.division.parts.size());
     for (const parts::Part& part : sources.division.parts)
         linkables.push_back({.position = part.pose.position,
                              .prims = sources.levels[part.mesh].layout.size(),

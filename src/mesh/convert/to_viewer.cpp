@@ -52,6 +52,7 @@ Result<Converted> convert_parts(const Model& model, const parts::Division& solid
     ChosenLevels levels = choose_levels({division, proposed, materials->paints, *collision}, options);
     restore_hulls(*collision, levels.impact, solids, size, options, policy.collision);
     std::vector<FaceLook> baked_looks;
+    baked_looks.reserve(levels.meshes.size());
     for (const MeshLevels& mesh : levels.meshes)
         baked_looks.push_back(mesh.maps ? add_baked_material(*materials, *mesh.maps) : FaceLook{});
 

@@ -63,6 +63,7 @@ collision::CollisionResult in_thinner_box(collision::CollisionResult result, con
 
 collision::DrawnShape fixed_shape_of(const parts::Division& division) {
     std::vector<collision::DrawnShape> shapes;
+    shapes.reserve(division.meshes.size());
     for (const parts::Mesh& mesh : division.meshes)
         shapes.push_back(mesh.moves ? collision::DrawnShape{}
                                     : collision::drawn_shape(authored_surfaces(mesh.model, 0), mesh.model.materials));

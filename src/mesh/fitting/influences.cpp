@@ -66,6 +66,7 @@ std::vector<Index> joints_within_budget(std::span<const double> totals, std::siz
     std::ranges::stable_sort(kept, std::greater(), [&](Index joint) { return totals[joint]; });
     kept.resize(std::min(kept.size(), std::max<std::size_t>(most, 1)));
     std::vector<Index> targets;
+    targets.reserve(totals.size());
     for (Index joint = 0; joint < totals.size(); ++joint)
         targets.push_back(kept.empty() || std::ranges::contains(kept, joint)
                               ? joint

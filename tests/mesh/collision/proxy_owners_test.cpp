@@ -5,9 +5,9 @@
 namespace meshsmith::testing {
 namespace {
 
-const Box post{{0, 0, 0}, {0.4, 0.4, 1}};
-const Box crate{{3, 0, 0}, {3.8, 0.6, 0.5}};
-const Box round_the_post{{0.05, 0.05, 0}, {0.35, 0.35, 0.9}};
+constexpr Box post{{0, 0, 0}, {0.4, 0.4, 1}};
+constexpr Box crate{{3, 0, 0}, {3.8, 0.6, 0.5}};
+constexpr Box round_the_post{{0.05, 0.05, 0}, {0.35, 0.35, 0.9}};
 
 Surface block_of(const Box& box) {
     return block(box.low, box.high);

@@ -39,7 +39,7 @@ std::vector<Surface> room_with(const std::vector<Hole>& holes, float height = 3)
             block({0.2, 4.8, 0}, {5.8, 5, height}), block({0, 0, height}, {6, 5, height + 0.2F})};
 }
 
-const Hole front_door{{0.8, 0}, {1.8, 2.2}};
+constexpr Hole front_door{{0.8, 0}, {1.8, 2.2}};
 
 /// A door and three windows below, and a stair along the far side to an upper floor at 2.8 m.
 Surface house_with_stairs() {
@@ -54,7 +54,9 @@ Surface house_with_stairs() {
     return joined(pieces);
 }
 
-const std::vector<DVec2> way_upstairs{{0.7, 1.3}, {0.7, 4.25}, {5.2, 4.25}, {5.2, 2}, {1, 2}};
+std::vector<DVec2> way_upstairs() {
+    return {{0.7, 1.3}, {0.7, 4.25}, {5.2, 4.25}, {5.2, 2}, {1, 2}};
+}
 
 TEST(Purpose, AChairIsAFewHullsWithItsSeatInPlace) {
     for (const float degrees : {0.0F, 30.0F}) {
@@ -69,7 +71,7 @@ TEST(Purpose, AChairIsAFewHullsWithItsSeatInPlace) {
 }
 
 TEST(Purpose, NoHeapOfBlocksBelowTheWaistSetsItsLandImpact) {
-    std::mt19937 random(19);
+    std::mt19937 random(19);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
     const auto point = [&] { return Vec3{random() % 90, random() % 90, random() % 90} / 100.0F; };
     for (int heap = 0; heap < 8; ++heap) {
         std::vector<Surface> pieces;
@@ -151,7 +153,7 @@ TEST(Purpose, EveryFloorCanBeReachedWhateverTheLimitOnLandImpact) {
     EXPECT_THAT(codes(limited.warnings), Contains("land_impact_missed"));
     const Conversion close = by_purpose(house, {.collision = Collision::hulls, .max_land_impact = 1});
     for (const Conversion* conversion : {&free, &limited, &close}) {
-        EXPECT_NEAR(Scene(*conversion).walk({-0.1, 1.3, 0.2}, way_upstairs).value_or(0), 2.8, 0.2);
+        EXPECT_NEAR(Scene(*conversion).walk({-0.1, 1.3, 0.2}, way_upstairs()).value_or(0), 2.8, 0.2);
         EXPECT_THAT(codes(conversion->warnings), Not(Contains("opening_closed")));
     }
 }
@@ -232,12 +234,17 @@ TEST(Purpose, TheResultDoesNotDependOnTheThreads) {
     EXPECT_EQ(source_of(by_purpose(house)), alone);
 }
 
-const std::vector<Vec2> stem{{0, 0}, {0.2, 0}, {0.15, 3}, {0, 3}};
-const std::vector<Vec2> round_crown{{0, 2.5}, {1.5, 3}, {2, 4.2}, {1.4, 5.5}, {0, 6}};
+std::vector<Vec2> stem() {
+    return {{0, 0}, {0.2, 0}, {0.15, 3}, {0, 3}};
+}
+
+std::vector<Vec2> round_crown() {
+    return {{0, 2.5}, {1.5, 3}, {2, 4.2}, {1.4, 5.5}, {0, 6}};
+}
 
 /// A stem among cut-out cards that hang to the ground, so that its outline is no tree's.
 Bytes weeping_tree() {
-    std::mt19937 random(7);
+    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
     const auto point = [&] { return Vec3{random() % 200, random() % 200, random() % 200} / 100.0F - 1.0F; };
     std::vector<Surface> cards;
     for (int i = 0; i < 80; ++i) {
@@ -249,16 +256,16 @@ Bytes weeping_tree() {
     builder.document["textures"] = json(R"([{"source": 0}])");
     builder.document["materials"] =
         json(R"([{"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])");
-    builder.add(lathed(stem), "A");
+    builder.add(lathed(stem()), "A");
     builder.add(joined(cards), "B", 0);
     return builder.glb();
 }
 
 TEST(Trees, ATreeCollidesAsItsTrunk) {
     GlbBuilder in_two;
-    in_two.add(lathed(stem), "A");
-    in_two.add(lathed(round_crown), "B");
-    const Surface fir = joined({lathed(stem), lathed({{0, 0.6}, {1.6, 0.6}, {0, 6}})});
+    in_two.add(lathed(stem()), "A");
+    in_two.add(lathed(round_crown()), "B");
+    const Surface fir = joined({lathed(stem()), lathed({{0, 0.6}, {1.6, 0.6}, {0, 6}})});
     for (const Conversion& tree : {by_purpose(in_two.glb()), by_purpose(in_two.glb(), {.parts = Parts::objects}),
                                    by_purpose(glb_of(fir)), by_purpose(weeping_tree())}) {
         const std::vector<Box> boxes = hull_boxes(tree);

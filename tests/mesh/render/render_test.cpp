@@ -6,13 +6,13 @@ namespace meshsmith::testing {
 namespace {
 
 /// Looks down the Z axis at the square from 0 to 1, whose samples are the middles of 16 by 16 cells.
-const render::View from_above{.toward = {0, 0, 1},
-                              .right = {1, 0, 0},
-                              .up = {0, 1, 0},
-                              .scale = 16,
-                              .centre = Vec2(-0.5),
-                              .width = 16,
-                              .height = 16};
+constexpr render::View from_above{.toward = {0, 0, 1},
+                                  .right = {1, 0, 0},
+                                  .up = {0, 1, 0},
+                                  .scale = 16,
+                                  .centre = Vec2(-0.5),
+                                  .width = 16,
+                                  .height = 16};
 
 /// Its V runs down the picture, as in glTF.
 Surface square_at(float height, Index material = 0) {
