@@ -206,6 +206,8 @@ private:
         std::vector<std::vector<Tradeoff>> lists;
         for (std::size_t slot = 0; slot < meshes_.size() * level_count; ++slot) {
             offers.push_back(sensible_offers(slot / level_count, slot % level_count, only_known));
+            // A level that the file supplies has nothing known until it has been drawn.
+            if (offers.back().empty()) return std::nullopt;
             lists.emplace_back();
             for (const LevelOffer& offer : offers.back())
                 lists.back().push_back(tradeoff_of(offer, slot / level_count, slot % level_count));
