@@ -249,7 +249,7 @@ TEST_F(Previews, AreForgottenByNumberAndAgeAndCountAsUploads) {
 TEST_F(Previews, MakeRoomWithinTheBudget) {
     // A result holds its source, so there is room for one of these and not for two.
     glb = text_of(read_bytes(source_path("examples/gatehouse.glb")));
-    const Json quickly = Json::object({{"options", Json::object({{"collision", "none"}})}});
+    const Json quickly = Json::object({{"options", Json::object({{"collision", "none"}, {"lodPixels", 2}})}});
     settings.previews.budget_bytes = 2 * glb.size();
     restart_region();
     const std::string first = path_in(post({{"a.glb", glb}}, quickly));
